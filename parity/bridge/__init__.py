@@ -1,0 +1,1 @@
+"""Real R: its installer, the rpy2 worker, the session, and values in both directions."""

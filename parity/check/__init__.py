@@ -1,0 +1,1 @@
+"""Comparisons of values and trees, their causes and reports, and the pytest plugin."""

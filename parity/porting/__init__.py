@@ -1,0 +1,1 @@
+"""An R script in, checked Python out."""

@@ -1,0 +1,1 @@
+"""R's ways, in Python: random numbers, formulas, number formats, collation and tables."""

@@ -1,0 +1,1 @@
+"""Estimators, parameter translation, and a scikit-learn tree seen as a Tree."""

@@ -1,0 +1,1 @@
+"""Fitting, the Tree type, pruning, prediction, text and model files."""

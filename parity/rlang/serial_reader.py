@@ -1,0 +1,280 @@
+"""Decode an uncompressed stream of R's serialization format.
+
+rdata reads the header and the numbers and strings of the three encodings. The walk over the
+objects is ours, since rdata's recurses once per term of a formula, builds two objects per string
+and trusts every length.
+"""
+
+import codecs
+import struct
+from typing import Any
+
+import numpy as np
+from rdata.parser import CharFlags
+from rdata.parser import RObjectType as Code
+from rdata.parser._ascii import ParserASCII
+from rdata.parser._binary import ParserBinary
+from rdata.parser._xdr import ParserXDR
+
+from parity.base.errors import ModelFileError
+from parity.rlang.nesting import Nested, unnest
+from parity.rlang.numbers import as_character
+from parity.rlang.robject import DTYPES, NULL, RObject
+
+IS_OBJECT, HAS_ATTRIBUTES, HAS_TAG = 1 << 8, 1 << 9, 1 << 10
+#: R's own limit on a name. It also bounds the text that references to one name can give.
+MAX_NAME_BYTES = 10_000
+
+VECTORS = {
+    Code.LGL.value: "logical",
+    Code.INT.value: "integer",
+    Code.REAL.value: "double",
+    Code.CPLX.value: "complex",
+    Code.RAW.value: "raw",
+    Code.STR.value: "character",
+    Code.VEC.value: "list",
+    Code.EXPR.value: "expression",
+}
+CHAINS = {Code.LIST.value: "pairlist", Code.LANG.value: "language", Code.DOT.value: "..."}
+ENVIRONMENTS = {
+    Code.GLOBALENV.value: "global",
+    Code.BASEENV.value: "base",
+    Code.EMPTYENV.value: "empty",
+}
+# rdata has no names for these.
+_PERSISTENT, _PACKAGE, _BASE_NAMESPACE, _UNBOUND = 247, 248, 250, 252
+
+_OPAQUE_ENVIRONMENT = RObject("environment")
+_CONSTANTS = {code: RObject("environment", name) for code, name in ENVIRONMENTS.items()} | {
+    Code.NILVALUE.value: NULL,
+    Code.MISSINGARG.value: RObject("symbol", ""),
+    _BASE_NAMESPACE: _OPAQUE_ENVIRONMENT,
+    _UNBOUND: NULL,
+}
+_CODE_CELLS = {code.value for code in (Code.LANG, Code.LIST, Code.ATTRLANG, Code.ATTRLIST)}
+_INT, _TWO_INTS = struct.Struct(">i").unpack, struct.Struct(">ii").unpack
+
+
+class _QuickXDR(ParserXDR):
+    def parse_int(self) -> int:
+        return _INT(self.file.read(4))[0]
+
+
+def read_stream(content: bytes, limit: int) -> RObject:
+    """Return the one value in a stream that starts with its format line."""
+    parser = {b"X": _QuickXDR, b"B": ParserBinary, b"A": ParserASCII}[content[:1]]
+    try:
+        body: Any = content.partition(b"\n")[2]
+        tokens = parser(body, expand_altrep=False, altrep_constructor_dict={})
+        return unnest(_Reader(tokens, len(body), limit).value())
+    except ModelFileError:
+        raise
+    except (struct.error, EOFError):
+        raise ModelFileError("it is cut short") from None
+    except NotImplementedError as error:
+        raise ModelFileError(f"it is damaged, or from a newer R ({error})") from None
+    # rdata reports bad bytes by whichever of these the failing line happens to raise.
+    except (ValueError, LookupError, OverflowError, AssertionError, RecursionError) as error:
+        raise ModelFileError(f"it is damaged or cut short ({error})") from None
+
+
+class _Reader:
+    def __init__(self, tokens: Any, size: int, limit: int) -> None:
+        self.tokens, self.size, self.room = tokens, size, limit
+        self.int = tokens.parse_int
+        self.seen: list[RObject] = []
+        native = tokens.parse_extra_info(tokens.parse_versions()).encoding or "UTF-8"
+        native = codecs.lookup(native).name
+        # An R in the C locale says ASCII and passes on whatever bytes its files held.
+        self.native = "utf-8" if native == "ascii" else native
+
+    def length(self) -> int:
+        length = self.int()
+        if length < 0:
+            raise ValueError("a vector has an impossible length")
+        if length > self.size:
+            raise EOFError
+        return length
+
+    def decode(self, flags: int, length: int) -> str | None:
+        if flags & 0xFF != Code.CHAR.value or length < -1:
+            raise ValueError("a string was expected")
+        if length == -1:
+            return None
+        raw = self.tokens.parse_string(length)
+        if len(raw) != length:
+            raise EOFError
+        marks = flags >> 12
+        if marks & CharFlags.LATIN1:
+            return raw.decode("cp1252", "surrogateescape")  # What R means by latin1.
+        unmarked = not marks & (CharFlags.UTF8 | CharFlags.ASCII | CharFlags.BYTES)
+        return raw.decode(self.native if unmarked else "utf-8", "surrogateescape")
+
+    def strings(self, count: int) -> list[str | None]:
+        if not isinstance(self.tokens, ParserXDR):
+            return [self.decode(self.int(), self.int()) for _ in range(count)]
+        plain = {int(mark) << 12 | Code.CHAR.value for mark in (CharFlags.ASCII, CharFlags.UTF8)}
+        read = self.tokens.file.read
+        texts: list[str | None] = []
+        for _ in range(count):
+            flags, length = _TWO_INTS(read(8))
+            if flags in plain and length >= 0:
+                raw = read(length)
+                if len(raw) != length:
+                    raise EOFError
+                texts.append(raw.decode("utf-8", "surrogateescape"))
+            else:
+                texts.append(self.decode(flags, length))
+        return texts
+
+    def numbers(self, type: str) -> Any:
+        length = self.length()
+        if type == "raw" and isinstance(self.tokens, ParserASCII):
+            return np.array([int(self.tokens._readline(), 16) for _ in range(length)], np.uint8)
+        values = self.tokens._parse_array_values(DTYPES[type], length)
+        if len(values) != length:
+            raise EOFError
+        return values
+
+    def attributes(self, present: int = 1) -> Nested[dict[str, RObject]]:
+        pairs = (yield self.value()) if present else NULL
+        return {name: value for name, value in pairs.items() if name is not None}
+
+    def value(self, flags: int | None = None) -> Nested[RObject]:
+        flags = self.int() if flags is None else flags
+        code = flags & 0xFF
+        if code in _CONSTANTS:
+            return _CONSTANTS[code]
+        if code == Code.REF.value:
+            position = flags >> 8 or self.int()
+            if not 0 < position <= len(self.seen):
+                raise ValueError("a reference leads nowhere")
+            return self.seen[position - 1]
+        if code == Code.SYM.value:
+            name = self.strings(1)[0]
+            if name is None or len(name) > MAX_NAME_BYTES:
+                raise ValueError("a name is missing or too long")
+            self.seen.append(RObject("symbol", name))
+            return self.seen[-1]
+        if code in CHAINS:
+            return (yield from self.chain(flags))
+        if code == Code.ALTREP.value:
+            return (yield from self.compact())
+        if code not in VECTORS:
+            return (yield from self.opaque(flags))
+        type = VECTORS[code]
+        if type in DTYPES:
+            data = self.numbers(type)
+        elif type == "character":
+            data = self.strings(self.length())
+        else:
+            data = []
+            for _ in range(self.length()):
+                data.append((yield self.value()))
+        return RObject(type, data, (yield from self.attributes(flags & HAS_ATTRIBUTES)))
+
+    def chain(self, flags: int) -> Nested[RObject]:
+        type = CHAINS[flags & 0xFF]
+        attributes = yield from self.attributes(flags & HAS_ATTRIBUTES)
+        cells = []
+        while True:
+            tag = (yield self.value()) if flags & HAS_TAG else NULL
+            cells.append((tag.data if tag.type == "symbol" else None, (yield self.value())))
+            flags = self.int()
+            if flags & 0xFF not in CHAINS:
+                break
+            yield from self.attributes(flags & HAS_ATTRIBUTES)
+        if flags & 0xFF != Code.NILVALUE.value:  # A dotted pair, which only R's internals make.
+            cells.append((None, (yield self.value(flags))))
+        return RObject(type, cells, attributes)
+
+    def compact(self) -> Nested[RObject]:
+        """Expand a vector that R keeps in a compact form, such as ``1:n``."""
+        info = (yield self.value()).items()
+        state = yield self.value()
+        attributes = yield from self.attributes()
+        form = info[0][1].data if info and info[0][1].type == "symbol" else ""
+        inner = next((value for _, value in state.items()), NULL)
+        if form in ("compact_intseq", "compact_realseq") and state.type == "double":
+            length, start, step = map(int, state.data)
+            self.spend(8 * length)
+            type = "integer" if form == "compact_intseq" else "double"
+            sequence = np.arange(length) * step + start
+            return RObject(type, sequence.astype(DTYPES[type]), attributes)
+        if form == "deferred_string" and inner.type in ("integer", "double"):
+            self.spend(8 * len(inner.data))
+            show: Any = str if inner.type == "integer" else as_character
+            texts = list(map(show, inner.data.tolist()))
+            for position in np.flatnonzero(inner.is_na()):
+                texts[position] = None
+            return RObject("character", texts, attributes)
+        if form.startswith("wrap_") and inner.type in VECTORS.values():
+            return RObject(inner.type, inner.data, attributes)
+        return RObject("ALTREP", None, attributes)
+
+    def spend(self, size: int) -> None:
+        self.room -= size
+        if size < 0 or self.room < 0:
+            raise ModelFileError("it holds sequences that expand past the size limit")
+
+    def opaque(self, flags: int) -> Nested[RObject]:
+        """Pass over code, environments and pointers, keeping only their type and attributes."""
+        code = flags & 0xFF
+        if code in (Code.CLO.value, Code.PROM.value):
+            attributes = yield from self.attributes(flags & HAS_ATTRIBUTES)
+            for _ in range(3 if flags & HAS_TAG else 2):
+                yield self.value()
+            return RObject("closure" if code == Code.CLO.value else "promise", None, attributes)
+        if code in (Code.NAMESPACE.value, _PACKAGE, _PERSISTENT):
+            self.int()
+            self.strings(self.length())
+            self.seen.append(_OPAQUE_ENVIRONMENT)
+            return _OPAQUE_ENVIRONMENT
+        if code == Code.ENV.value:
+            position = len(self.seen)
+            self.seen.append(_OPAQUE_ENVIRONMENT)
+            self.int()
+            for _ in range(3):
+                yield self.value()
+            self.seen[position] = RObject("environment", None, (yield from self.attributes()))
+            return self.seen[position]
+        if code in (Code.EXTPTR.value, Code.WEAKREF.value):
+            type = "externalptr" if code == Code.EXTPTR.value else "weakref"
+            self.seen.append(RObject(type))
+            for _ in range(2 if type == "externalptr" else 0):
+                yield self.value()
+        elif code in (Code.BUILTIN.value, Code.SPECIAL.value):
+            type = "builtin" if code == Code.BUILTIN.value else "special"
+            self.tokens.parse_string(self.length())
+        elif code == Code.BCODE.value:
+            type = "bytecode"
+            self.int()
+            yield self.bytecode()
+        elif code == Code.CHAR.value:
+            type = "char"
+            self.decode(flags, self.int())
+        elif code == Code.S4.value:
+            type = "S4"
+        else:
+            raise ValueError(f"R has no type {code}")
+        return RObject(type, None, (yield from self.attributes(flags & HAS_ATTRIBUTES)))
+
+    def bytecode(self) -> Nested[None]:
+        yield self.value()
+        for _ in range(self.length()):
+            code = self.int()
+            yield self.bytecode() if code == Code.BCODE.value else self.code_constant(code)
+
+    def code_constant(self, code: int) -> Nested[None]:
+        while code in _CODE_CELLS or code == Code.BCREPDEF.value:
+            if code == Code.BCREPDEF.value:
+                self.int()
+                code = self.int()
+            for _ in range(2 if code in (Code.ATTRLANG.value, Code.ATTRLIST.value) else 1):
+                yield self.value()
+            yield self.code_constant(self.int())
+            code = self.int()
+        if code == Code.BCREPREF.value:
+            self.int()
+        else:
+            yield self.value()

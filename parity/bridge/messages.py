@@ -1,0 +1,56 @@
+"""What a session asks of R, and what R answers."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from parity.rlang.robject import NULL, RObject, named_list, strings
+from parity.rlang.serial import from_bytes, to_bytes
+
+Operation = Literal["eval", "call", "source", "rpart", "versions", "stamp", "reset"]
+_NO_VALUES = RObject("list", [])
+
+
+@dataclass(frozen=True)
+class Request:
+    """An operation of r_scripts/bridge.R. `text` is its code, function, file or formula."""
+
+    operation: Operation
+    text: tuple[str, ...] = ()
+    values: RObject = _NO_VALUES
+
+    def encode(self, directory: str | None) -> bytes:
+        """Return the bytes for the worker, which first moves to `directory` if there is one."""
+        parts = {"operation": strings(self.operation), "text": strings(self.text)}
+        parts |= {"values": self.values, "directory": strings(directory) if directory else NULL}
+        return to_bytes(named_list(parts))
+
+
+@dataclass(frozen=True)
+class Reply:
+    """Everything that came of one request."""
+
+    value: RObject = NULL
+    #: Whether R's console would print the value.
+    visible: bool = True
+    #: R's name for the class of the value.
+    r_class: str = ""
+    output: str = ""
+    warnings: tuple[str, ...] = ()
+    error: str | None = None
+    #: Whether the error was the end of R.
+    fatal: bool = False
+    #: Why the R before this one ended, if this was the first request to a new one.
+    restarted: str | None = None
+    #: The files that ``source`` read.
+    sourced: tuple[str, ...] = ()
+
+    @classmethod
+    def decode(cls, content: bytes, output: str) -> "Reply":
+        parts = from_bytes(content)
+        if parts.get("error") is not NULL:
+            value, visible, r_class, error = NULL, True, "", parts.get("error").data[0]
+        else:
+            value, visible = parts.get("value"), bool(parts.get("visible").data[0])
+            r_class, error = parts.get("class").data[0], None
+        warnings, sourced = (tuple(parts.get(name).data) for name in ("warnings", "sourced"))
+        return cls(value, visible, r_class, output, warnings, error, sourced=sourced)

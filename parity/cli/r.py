@@ -1,0 +1,65 @@
+"""``parity r``: install, inspect and remove real R."""
+
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(help="Install, inspect or remove real R.", no_args_is_help=True)
+
+
+@app.command()
+def install(
+    packages: Annotated[
+        list[str] | None,
+        typer.Option("--with", metavar="PKG", help="Add an R package. Can be repeated."),
+    ] = None,
+) -> None:
+    """Install a private R from conda-forge under PARITY_HOME. Needs neither root nor conda."""
+    from rich.console import Console
+    from rich.progress import BarColumn, DownloadColumn, Progress, TimeElapsedColumn
+
+    from parity.bridge import install as installer
+
+    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    columns = (BarColumn(), DownloadColumn(), TimeElapsedColumn())
+    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    task = bar.add_task("", total=None)
+    fifths = {0}
+
+    def advance(done: int, total: int) -> None:
+        bar.update(task, completed=done, total=total)
+        # A log gets a few lines in place of a moving bar.
+        if bar.disable and (fifth := 5 * done // max(total, 1)) not in fifths:
+            fifths.add(fifth)
+            console.print(f"  {installer.size_text(done)} of {installer.size_text(total)}")
+
+    with bar:
+        installer.install(packages or (), console.print, advance)
+
+
+@app.command()
+def status() -> None:
+    """Start R, and show where it is and its versions."""
+    from parity.bridge.home import RPART_VERSION, Home, chosen_r
+    from parity.bridge.install import disk_size, size_text
+    from parity.bridge.session import R
+
+    with R() as r:
+        facts = {"using": f"the {chosen_r()} R"} | r.versions()
+        facts["folder"] = r.call("R.home")
+    if chosen_r() == "private":
+        home = Home.current()
+        facts["folder"] = f"{home.root} ({size_text(disk_size(home.prefix))})"
+        facts["added"] = ", ".join(name.removeprefix("r-") for name in home.added) or "nothing"
+    for name, value in facts.items():
+        typer.echo(f"{name:<10}{value}")
+    if facts.get("rpart") != RPART_VERSION:
+        typer.echo(f"Equality to the last bit is promised for rpart {RPART_VERSION} only.")
+
+
+@app.command()
+def remove() -> None:
+    """Delete the private R, and nothing else."""
+    from parity.bridge import install as installer
+
+    installer.remove(lambda line: typer.echo(line, err=True))

@@ -136,9 +136,12 @@ def _doubles(array: Any) -> NDArray[np.float64]:
 
 def _seconds(array: Any) -> Vector:
     per_second = _PER_SECOND[array.type.unit]
-    whole, part = np.divmod(array.cast(pa.int64()).fill_null(0).to_numpy(), per_second)
+    ticks = array.cast(pa.int64()).fill_null(0).to_numpy()
+    whole, part = np.divmod(np.abs(ticks), per_second)
     missing = array.is_null().to_numpy(zero_copy_only=False)
-    return Vector("numeric", np.where(missing, np.nan, whole + part / per_second))
+    return Vector(
+        "numeric", np.where(missing, np.nan, np.sign(ticks) * (whole + part / per_second))
+    )
 
 
 def _from_objects(series: pd.Series) -> Vector:

@@ -117,10 +117,7 @@ def connect(operator: str, left: Value, right: Value) -> Value:
     if left.is_factor or right.is_factor:
         return meaningless(operator, len(left))
     x, y = numbers(left), numbers(right)
-    if operator == "&":
-        settled = (x == 0) | (y == 0)
-    else:
-        settled = (np.abs(x) > 0) | (np.abs(y) > 0)
+    settled = (x == 0) | (y == 0) if operator == "&" else (np.abs(x) > 0) | (np.abs(y) > 0)
     return logical(settled == (operator == "|"), ~settled & (left.missing | right.missing))
 
 

@@ -1,0 +1,1 @@
+"""The steps of `read_table`: cells from a file, a header and columns, and their types."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -22,6 +22,7 @@ from parity.tree.parts import (
     Nodes,
     RateParms,
     ReadOnlyArrays,
+    Source,
     Splits,
     Training,
     Variable,
@@ -55,8 +56,8 @@ class Tree(ReadOnlyArrays):
     #: Set only in a view of a scikit-learn tree: per node, whether missing values go left. Such a
     #: tree rounds values to float32 and counts one equal to the cut as lower.
     missing_left: NDArray[np.bool_] | None = None
-    #: The retained rows of the training table, for `xpred`. Never saved or pickled.
-    source: pd.DataFrame | None = field(default=None)
+    #: The training table, for `xpred`. Never saved or pickled.
+    source: Source | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ReadOnlyArrays.__reduce__(replace(self, source=None))

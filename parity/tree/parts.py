@@ -122,3 +122,11 @@ class Training(ReadOnlyArrays):
     y: Floats | None
     weights: Floats | None
     dropped: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """The table that a tree was fitted on, and the positions of the retained rows, unless all."""
+
+    data: pd.DataFrame
+    rows: NDArray[np.intp] | None

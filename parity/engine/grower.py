@@ -1,0 +1,207 @@
+"""Drives the growth kernel: gives it memory, and grows large right subtrees on other threads."""
+
+from concurrent.futures import Future
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parity.engine import grow as growth
+from parity.engine.crew import Crew
+from parity.engine.criterion import Criterion, for_root, widths
+from parity.engine.jit import kernel
+from parity.engine.layout import (
+    FOUND,
+    FRAME,
+    MAX_BLOCKS,
+    MAX_DEPTH,
+    NEGLIGIBLE,
+    NODE,
+    SPLIT,
+    STATE,
+    Floats,
+    Lanes,
+    Records,
+    Rows,
+    Search,
+    Shape,
+    Sums,
+)
+from parity.engine.screen import GROUP_ROWS
+from parity.engine.table import Orders, Table
+
+_FRAMES = 2 * (MAX_DEPTH + 2)
+_FIRST_NODES = 128
+#: The label of no fold, so that all rows are grown on.
+NO_FOLD = -1
+
+
+class WrongGuessError(Exception):
+    """A subtree grown ahead of its turn is not the one that R would have grown."""
+
+
+class Grower:
+    """The working memory for one tree at a time."""
+
+    def __init__(self, table: Table, crit: Criterion, slots: Floats, rows: Rows, n: int) -> None:
+        """`rows` is the room for the lanes, and `n` the most rows that a node will have."""
+        self.table, self.crit = table, crit
+        n_sums, n_details = widths(crit)
+        p, levels = len(table.levels), max(table.levels)
+        self.path = growth.Path(
+            np.empty(0),
+            np.zeros(1, STATE),
+            np.zeros(_FRAMES, FRAME),
+            np.empty((_FRAMES, n_details)),
+        )
+        spans = np.zeros((_FRAMES, len(rows), 2), np.int64)
+        self.lanes = Lanes(
+            rows, spans, np.empty(table.n_rows, np.uint8), np.empty(n + 1, np.uint32)
+        )
+        self.search = Search(
+            np.zeros(p, FOUND),
+            np.zeros(sum(table.levels), np.uint8),
+            np.empty((p, MAX_BLOCKS)),
+            np.empty(p, np.int64),
+            np.empty(p + 2),
+            slots,
+        )
+        self.sums = Sums(
+            np.empty((GROUP_ROWS, n_sums)),
+            np.empty((levels, n_sums)),
+            np.empty(levels, np.int64),
+            np.empty(levels),
+            np.empty(levels, np.int64),
+        )
+        self.shape = Shape(
+            np.empty(_FIRST_NODES, NODE),
+            np.empty((_FIRST_NODES, n_details)),
+            np.empty(4 * _FIRST_NODES, SPLIT),
+            np.empty(4 * _FIRST_NODES, np.uint8),
+        )
+        self.state = self.path.state[0]
+
+    def plant(
+        self, orders: Orders, folds: NDArray[np.int32], fold: int, rules: Records, record: float
+    ) -> None:
+        """Start a tree on the rows outside `fold`. `record` is the largest improvement so far."""
+        n = _select(orders.rows, orders.lengths, folds, fold, self.lanes)
+        rows = self.lanes.spare[:n]
+        self.crit = for_root(self.crit, rows)
+        self.path = self.path._replace(rules=rules)
+        self.path.state[0] = (record, np.inf, 0, 0, 0, 0, 0, 0)
+        growth.describe_root(self.crit, rows, self.path)
+        root = self.path.frames[0]
+        root["bound"] = root["risk"]
+
+    def grow(self, crew: Crew) -> Shape:
+        """Grow the planted tree, and return it with complexities not yet capped."""
+        away: dict[int, Future[Grower]] = {}
+        state, reported = self.state, 0
+        while True:
+            status = growth.grow(
+                self.crit,
+                self.table.columns,
+                self.path,
+                self.lanes,
+                self.search,
+                self.sums,
+                self.shape,
+            )
+            crew.settled += int(state["settled"]) - reported
+            reported = int(state["settled"])
+            crew.check()
+            if status == growth.FINISHED:
+                return self._grown()
+            if status == growth.FULL:
+                self._enlarge(1, 2 * len(self.table.levels) + 2, 2 * len(self.search.sides))
+            elif status == growth.FORK:
+                at = int(state["at"]) + 1
+                away[at] = self._fork(at, crew)
+            elif status == growth.JOIN:
+                self._join(crew.result(away.pop(int(state["at"]))))
+
+    def _grown(self) -> Shape:
+        nodes, splits, sides = self._used()
+        old = self.shape
+        return Shape(old.nodes[:nodes], old.details[:nodes], old.splits[:splits], old.sides[:sides])
+
+    def _used(self) -> tuple[int, int, int]:
+        return int(self.state["nodes"]), int(self.state["splits"]), int(self.state["sides"])
+
+    def _enlarge(self, nodes: int, splits: int, sides: int) -> None:
+        """Make room for this many more nodes, splits and sides."""
+        arrays = []
+        extras = (nodes, nodes, splits, sides)
+        for whole, used, extra in zip(self.shape, self._grown(), extras, strict=True):
+            if len(used) + extra > len(whole):
+                whole = np.empty((2 * (len(used) + extra), *used.shape[1:]), used.dtype)
+                whole[: len(used)] = used
+            arrays.append(whole)
+        self.shape = Shape(*arrays)
+
+    def _fork(self, at: int, crew: Crew) -> "Future[Grower]":
+        """Hand a right child to another thread, with no bound and the record as it now stands."""
+        frames = self.path.frames
+        other = Grower(self.table, self.crit, self.search.slots, self.lanes.rows, frames[at]["n"])
+        other.path = other.path._replace(rules=self.path.rules)
+        other.path.state[0] = (self.state["record"], np.inf, at, at, 0, 0, 0, 0)
+        other.path.frames[at], other.path.details[at] = frames[at], self.path.details[at]
+        other.path.frames[at]["bound"] = np.inf
+        other.lanes.spans[at] = self.lanes.spans[at]
+        frames[at]["stage"] = growth.AWAY
+
+        def task() -> Grower:
+            other.grow(crew)
+            return other
+
+        return crew.start(task)
+
+    def _join(self, other: "Grower") -> None:
+        """Append a subtree from another thread, if its true bound and record would not change it."""
+        state, at = self.state, int(self.state["at"])
+        frame, theirs = self.path.frames[at], other.path.frames[at]
+        bound, alpha = frame["bound"], self.path.rules[0]["alpha"]
+        lowest = bound
+        for _ in range(MAX_DEPTH):
+            bound -= alpha
+            lowest = min(lowest, bound)
+        if not (lowest > alpha and stands(other.state["weakest"], state["record"])):
+            raise WrongGuessError
+        state["record"] = max(state["record"], other.state["record"])
+        state["weakest"] = min(state["weakest"], other.state["weakest"])
+        for field in ("complexity", "kept_risk", "kept_splits", "stage"):
+            frame[field] = theirs[field]
+
+        branch, (nodes, splits, sides) = other._grown(), self._used()
+        branch.nodes["right"][branch.nodes["right"] > 0] += nodes
+        branch.nodes["split"] += splits
+        branch.splits["first_side"] += sides
+        self._enlarge(*other._used())
+        for whole, part, start in zip(
+            self.shape, branch, (nodes, nodes, splits, sides), strict=True
+        ):
+            whole[start : start + len(part)] = part
+        for field, added in zip(("nodes", "splits", "sides"), other._used(), strict=True):
+            state[field] += added
+
+
+def stands(weakest: float, record: float) -> bool:
+    """Tell whether splits chosen under too low a record would be chosen under the true one."""
+    return weakest > record * NEGLIGIBLE
+
+
+@kernel
+def _select(rows: Rows, lengths: Any, folds: Any, fold: int, lanes: Lanes) -> int:
+    """Fill the lanes with the rows outside a fold, and list them in data order in `spare`."""
+    for lane in range(len(rows)):
+        out, kept = lanes.rows[lane], np.uint64(0)
+        for row in rows[lane, : lengths[lane]]:
+            out[kept] = row
+            kept += np.uint64(folds[row] != fold)
+        lanes.spans[0, lane, 0], lanes.spans[0, lane, 1] = 0, kept
+    n = 0
+    for row in range(len(folds)):
+        lanes.spare[n] = row
+        n += folds[row] != fold
+    return n

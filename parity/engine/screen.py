@@ -1,0 +1,77 @@
+"""Cheap bounds that rule out most columns and cuts before the exact search.
+
+A group's loss never falls when rows join it. So a cut inside a block of sorted rows gains at most
+what is gained by a cut that separates the rows before the block from those after it, and fits the
+block's own rows perfectly. That needs only each block's sums, added in any order. A margin covers
+every rounding, here and in the exact search, so nothing that R would choose is ever ruled out.
+"""
+
+import math
+from typing import Any
+
+from parity.engine.criterion import Criterion, merit, rounding_margin, tally
+from parity.engine.jit import inner
+from parity.engine.layout import MAX_BLOCKS, Floats, Rows
+
+#: Below this many rows the bounds are too loose to pay.
+SCREEN_ROWS = 192
+_SMALLEST_BLOCK = 16
+#: Rows of `Sums.groups`: the blocks, then the running total.
+GROUP_ROWS = MAX_BLOCKS + 1
+
+
+@inner
+def block_size(n: int) -> int:
+    return max(_SMALLEST_BLOCK, (n + MAX_BLOCKS - 1) // MAX_BLOCKS)
+
+
+@inner
+def bound_gains(
+    crit: Criterion,
+    rows: Rows,
+    x: Any,
+    centre: float,
+    minbucket: int,
+    groups: Floats,
+    ceilings: Floats,
+) -> tuple[float, float]:
+    """Write each block's ceiling. Return the highest, and a gain that some cut probably reaches."""
+    n, width = len(rows), groups.shape[1]
+    size = block_size(n)
+    blocks = (n + size - 1) // size
+    total = groups[MAX_BLOCKS]
+
+    tally(crit, rows[:minbucket], centre, total)
+    edge = total[0]
+    tally(crit, rows[n - minbucket :], centre, total)
+    edge = min(edge, total[0])
+
+    for k in range(width):
+        total[k] = 0.0
+    for block in range(blocks):
+        ceilings[block] = merit(crit, total) if block > 0 else 0.0
+        tally(crit, rows[block * size : block * size + size], centre, groups[block])
+        for k in range(width):
+            total[k] += groups[block, k]
+    whole = merit(crit, total)
+    margin = math.inf
+    if edge > 1e-100 and total[0] < 1e100:
+        margin = rounding_margin(crit, total, centre, n * 2.0**-49, edge)
+
+    for k in range(width):
+        total[k] = 0.0
+    highest = guess = after = 0.0
+    for block in range(blocks - 1, -1, -1):
+        before = ceilings[block]
+        ceiling = before + groups[block, width - 1] + after - whole + margin
+        ceilings[block] = ceiling if ceiling < math.inf else math.inf  # NaN rules out nothing.
+        highest = max(highest, ceilings[block])
+        for k in range(width):
+            total[k] += groups[block, k]
+        after = merit(crit, total)
+        start = block * size
+        gain = before + after - whole - margin
+        allowed = minbucket <= start <= n - minbucket
+        if gain > guess and allowed and x[rows[start - 1]] != x[rows[start]]:
+            guess = gain
+    return highest, guess

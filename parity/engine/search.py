@@ -1,0 +1,157 @@
+"""The search for a node's primary split and its competitors."""
+
+import math
+from typing import Any
+
+from parity.engine.criterion import Criterion, improvement, scan_levels, scan_sorted
+from parity.engine.jit import codes_at, floats_at, inlined, inner, weight
+from parity.engine.layout import NEGLIGIBLE, Lanes, Records, Rows, Search, Sums
+from parity.engine.ranking import enlist
+from parity.engine.screen import SCREEN_ROWS, block_size, bound_gains
+
+# Gains this close may round to one improvement, where the earlier column wins.
+_CLOSE = 1 - 1e-9
+
+
+@inner
+def midpoint(low: float, high: float, mend: bool) -> float:
+    cut = (low + high) / 2
+    return high if mend and not low < cut <= high else cut
+
+
+@inlined
+def _usable(crit: Criterion, column: Any, rules: Any, lanes: Lanes, at: int) -> Rows:
+    """Return the node's rows that have a value and a positive weight, in the column's order."""
+    rows = lanes.rows[
+        column.lane, lanes.spans[at, column.lane, 0] : lanes.spans[at, column.lane, 1]
+    ]
+    coded_gaps = column.gaps and column.levels > 0
+    if not (coded_gaps or rules.zero_weights):
+        return rows
+    codes, kept = codes_at(column.address), 0
+    for row in rows:
+        lanes.spare[kept] = row
+        kept += (not coded_gaps or codes[row] > 0) & (weight(crit.w, row) > 0)
+    return lanes.spare[:kept]
+
+
+@inner
+def _search_column(
+    crit: Criterion,
+    column: Any,
+    j: int,
+    rows: Rows,
+    rules: Any,
+    floor: float,
+    search: Search,
+    sums: Sums,
+) -> None:
+    """Fill in the column's best split. Its gain is left at 0 if it is below `floor`."""
+    found, n, minbucket = search.found[j], len(rows), rules.minbucket
+    found.count, found.cut, found.adj = n, 0.0, 0.0
+    x, codes, slots = floats_at(column.address), codes_at(column.address), search.slots
+    if minbucket == 0:
+        for i in range(n):
+            slots[i] = codes[rows[i]] if column.levels > 0 else x[rows[i]]
+    if n == 0 or n < 2 * minbucket:
+        return
+    if column.levels > 0:
+        out = search.sides[column.first_level :]
+        found.gain = scan_levels(crit, rows, codes, column.levels, minbucket, sums, out)
+    elif x[rows[0]] != x[rows[n - 1]]:
+        stop, leftover = n - minbucket, 0.0
+        if minbucket == 0 and n < len(slots):
+            # R compares the largest value with whatever follows it in its buffer, and if they
+            # differ, tries a cut with no row above it.
+            leftover = slots[n]
+            stop = n - 1 if leftover == x[rows[n - 1]] else n
+        size, ceilings = n, search.ceilings[j]
+        if found.ceiling < math.inf:
+            size = block_size(n)
+        else:
+            ceilings[0] = math.inf
+        guess = max(floor, found.guess)
+        while True:
+            gain, i, side = scan_sorted(
+                crit, rows, x, minbucket - 1, stop, ceilings, size, guess, sums
+            )
+            if gain >= guess or guess == floor:
+                break
+            guess = floor
+        above = x[rows[i + 1]] if i + 1 < n else leftover
+        found.gain, found.lower = gain, side
+        found.cut = midpoint(x[rows[i]], above, rules.mend_cuts)
+    if not found.gain >= floor:
+        found.gain = 0.0
+
+
+@inner
+def _raise_floor(leaders: Any, listed: int, gain: float) -> float:
+    """Keep the `listed` largest gains; return the gain below which a column cannot join them."""
+    for i in range(listed):
+        if gain > leaders[i]:
+            gain, leaders[i] = leaders[i], gain
+    return leaders[listed - 1] * _CLOSE
+
+
+@inner
+def find_primaries(
+    crit: Criterion,
+    columns: Records,
+    rules: Any,
+    state: Any,
+    frame: Any,
+    lanes: Lanes,
+    search: Search,
+    sums: Sums,
+) -> int:
+    """Leave the node's best columns in `search.ranking`, as R ranks them; return their number."""
+    found, minbucket, listed = search.found, rules.minbucket, rules.listed
+    promising, highest = 0, 0.0
+    for j in range(len(columns)):
+        found[j].ceiling, found[j].guess = math.inf, 0.0
+        if columns[j].levels == 0 and minbucket > 0 and frame.n >= SCREEN_ROWS:
+            rows = _usable(crit, columns[j], rules, lanes, state.at)
+            x, n = floats_at(columns[j].address), len(rows)
+            if n >= max(SCREEN_ROWS, 2 * minbucket) and x[rows[0]] != x[rows[n - 1]]:
+                found[j].ceiling, found[j].guess = bound_gains(
+                    crit, rows, x, frame.value, minbucket, sums.groups, search.ceilings[j]
+                )
+                if found[j].ceiling > highest:
+                    promising, highest = j, found[j].ceiling
+
+    # A column that cannot reach the list may be skipped, unless costs reorder the gains or its
+    # mere presence matters, as it does in a list of two.
+    skipping = rules.equal_costs and listed != 2 and minbucket > 0
+    while True:
+        floor = 0.0
+        for i in range(listed):
+            search.leaders[i] = 0.0
+        for turn in range(len(columns)):
+            j = promising if turn == 0 else turn - (turn <= promising)
+            found[j].gain = 0.0
+            if found[j].ceiling >= floor:
+                rows = _usable(crit, columns[j], rules, lanes, state.at)
+                _search_column(crit, columns[j], j, rows, rules, floor, search, sums)
+                if skipping:
+                    floor = _raise_floor(search.leaders, listed, found[j].gain)
+
+        length, record = 0, state.record
+        for j in range(len(columns)):
+            if found[j].gain > 0:
+                raw = improvement(crit, found[j].gain, frame.risk)
+                if raw > record:
+                    record = raw
+                if raw > record * NEGLIGIBLE:
+                    found[j].merit = raw / columns[j].cost
+                    length = enlist(search, length, listed, j)
+        # If a leader turned out negligible, a skipped column may have been listed in its place.
+        if floor == 0 or (length == listed and found[search.ranking[length - 1]].gain >= floor):
+            break
+        skipping = False
+
+    state.record = record
+    for i in range(length):
+        raw = improvement(crit, found[search.ranking[i]].gain, frame.risk)
+        state.weakest = min(state.weakest, raw)
+    return length

@@ -5,7 +5,7 @@ state <- new.env()
 # Functions whose effects reset_state() cannot undo. Code that names one gets a new R instead.
 irreversible <- c(
   "assignInNamespace", "assignInMyNamespace", "unlockBinding", "lockEnvironment", "trace",
-  "baseenv", "asNamespace", "getNamespace", "unloadNamespace", "detach", "autoload", "load_all",
+  "baseenv", "asNamespace", "getNamespace", "unloadNamespace", "autoload", "load_all",
   "registerS3method", ".S3method", "setClass", "setRefClass", "setClassUnion", "setOldClass",
   "setGeneric", "setMethod", "setAs", "setValidity", "setHook", "addTaskCallback",
   "Sys.setlocale", "Sys.setLanguage", "Sys.umask", "icuSetCollate", "setTimeLimit",

@@ -77,7 +77,7 @@ def _value(value: Any) -> RObject:
     if isinstance(value, os.PathLike):
         return strings(os.fspath(value))
     if isinstance(value, Mapping):
-        return _list(list(value.values()), [_label(key) for key in value])
+        return _list(list(value.values()), [label_of(key) for key in value])
     if isinstance(value, RList):
         return _list(value, value.names)
     if isinstance(value, list | tuple | range):
@@ -218,7 +218,7 @@ def _factor(values: pd.Categorical) -> RObject:
 # Labels.
 
 
-def _label(label: Any) -> str | None:
+def label_of(label: Any) -> str | None:
     """Return a label as R would write it."""
     if isinstance(label, str):
         return str.__str__(label)
@@ -240,7 +240,7 @@ def is_default(index: pd.Index) -> bool:
 
 def labels_of(index: pd.Index) -> list[str | None]:
     """Return an index as R's names."""
-    return [_label(label) for label in index.tolist()]
+    return [label_of(label) for label in index.tolist()]
 
 
 def _shaped(vector: RObject, axes: Sequence[pd.Index], r_class: Any) -> RObject:

@@ -1,0 +1,95 @@
+"""``parity fit``: grow a tree, and print, draw or save it."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from parity.base.errors import ControlError
+from parity.cli.options import (
+    Data,
+    Formula,
+    check_outputs,
+    example,
+    model_options,
+    shared,
+    table_options,
+)
+from parity.cli.printing import aligned
+
+if TYPE_CHECKING:
+    from parity.tree.model import Tree
+
+EXAMPLE = example(
+    'parity fit "Survived ~ Sex + Age + Pclass" titanic_train --method class --save fit.json',
+    'parity fit "medv ~ ." boston --cp 0 --seed 1 --prune 1se --show cp --plot tree.png',
+)
+
+
+class Show(StrEnum):
+    tree = "tree"
+    cp = "cp"
+    summary = "summary"
+    rules = "rules"
+
+
+@shared(model=model_options, table=table_options)
+def fit(
+    formula: Formula,
+    data: Data,
+    model: dict[str, Any],
+    table: dict[str, Any],
+    prune: Annotated[
+        str | None,
+        typer.Option(metavar="min|1se|CP", help="Prune at the least error, by 1 SE, or at a cp."),
+    ] = None,
+    show: Annotated[
+        list[Show] | None,
+        typer.Option(
+            metavar="tree|cp|summary|rules", help="What to print (tree). Can be repeated."
+        ),
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the tree: .png, .svg, .pdf or .dot.")
+    ] = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save the tree: .json, or .rds for R.")
+    ] = None,
+) -> None:
+    """Grow the tree that R's rpart grows. Needs no R."""
+    from parity.rlang.datasets import open_data
+    from parity.tree.fit import rpart
+
+    check_outputs({"--plot": plot, "--save": save}, data)
+    rule = None if prune is None else _pruning_rule(prune)
+    tree = rpart(formula, open_data(data, **table), **model)
+    if rule is not None:
+        tree = tree.prune(rule)
+    # Files come first, so that a reader who closes the pipe early still gets them.
+    if save is not None:
+        tree.save(save)
+    print("\n\n".join(_text(tree, part) for part in show or [Show.tree]))
+
+
+def _pruning_rule(text: str) -> Any:
+    try:
+        return text if text in ("min", "1se") else float(text)
+    except ValueError:
+        raise ControlError(f"--prune needs min, 1se or a number, not {text!r}") from None
+
+
+def _text(tree: "Tree", part: Show) -> str:
+    if part is Show.rules:
+        return _rules_text(tree)
+    return {Show.tree: tree.text, Show.cp: tree.cp_text, Show.summary: tree.summary}[part]()
+
+
+def _rules_text(tree: "Tree") -> str:
+    from parity.rlang.numbers import format_numbers
+
+    rules = tree.rules()
+    values = rules["prediction"].tolist()
+    shown = values if tree.method == "class" else format_numbers(values, 4)
+    rows = zip(map(str, rules.index), map(str, rules["n"]), shown, rules["rule"], strict=True)
+    return aligned(("node", "n", "prediction", "rule"), rows, left={3})

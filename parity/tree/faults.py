@@ -43,9 +43,7 @@ FOLD_LABELS = Fault(
 STRAY_MEMORY = Fault(
     "stray-memory", "with minbucket 0, R's tree depends on memory that it never set", "tree"
 )
-WEIGHTLESS_CHILD = Fault(
-    "weightless-child", "a cut left one side without weight, so R's tree holds NaN", "tree"
-)
+NAN_NODE = Fault("nan-node", "a node of R's tree has NaN for its value or its risk", "tree")
 RATE_RESIDUALS = Fault(
     "rate-residuals", "R's pearson and deviance residuals of rates are Inf or NaN", "residuals"
 )
@@ -79,13 +77,13 @@ def r_faults(ours: Tree, r_frame: Any = None, *, xval: ArrayLike | None = None) 
     if len(dev) == 1 and dev[0] == 0:
         faults.append(CONSTANT_RESPONSE)
     elif np.isnan(yval).any() or np.isnan(dev).any():
-        faults.append(WEIGHTLESS_CHILD)
+        faults.append(NAN_NODE)
     return faults
 
 
 def _meets_stray_memory(tree: Tree) -> bool:
     """Tell whether R reads past a column whose largest value is 0, as stray memory often is."""
-    if tree.control.minbucket > 0 or tree.method == "class" or tree.source is None:
+    if tree.control.minbucket > 0 or tree.method != "anova" or tree.source is None:
         return False
     columns = encode(tree, tree.source.data, tree.source.rows)
     return any(

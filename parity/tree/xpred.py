@@ -51,7 +51,7 @@ def xpred(
     values = predict_held_out(
         growth_table(tree.variables, encode(tree, source.data, source.rows), tree.cost),
         make_criterion(tree.parms, tree.y, training.weights),
-        engine_settings(tree.control),
+        engine_settings(tree.control, tree.method),
         folds,
         thread_count(n_jobs),
         float(tree.nodes.dev[0]),

@@ -33,7 +33,7 @@ def main():
             equal += not outcome.faults and not outcome.differences
             if outcome.differences:
                 failed += 1
-                print(f"seed {seed} differs:")
+                print(f"seed {seed} differs: {case.formula}, {len(case.data)} rows, {case.options}")
                 for name, gap in list(outcome.differences.items())[:3]:
                     print(f"  {name}: {gap}", flush=True)
                 if "R" in outcome.differences:

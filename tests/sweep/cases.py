@@ -35,7 +35,12 @@ class Case:
 
     def with_rows(self, rows):
         per_row = {name: values[rows] for name, values in self.per_row.items()}
-        return replace(self, data=self.data.iloc[rows].reset_index(drop=True), per_row=per_row)
+        data, new = self.data.iloc[rows].reset_index(drop=True), self.new.copy()
+        # Text has only the levels of the retained rows, so new rows must keep to those.
+        retained = data[data["y"].notna() & per_row.get("subset", True)]
+        for name in new.select_dtypes("str"):
+            new[name] = new[name].where(new[name].isin(retained[name]))
+        return replace(self, data=data, new=new, per_row=per_row)
 
     def without(self, predictor):
         return replace(self, predictors=tuple(p for p in self.predictors if p != predictor))
@@ -86,12 +91,8 @@ def make_case(seed, methods=METHODS, rows=(5, 5000), columns=(1, 9)):
     if rng.random() < 0.15:
         cost = {name: float(rng.choice([0.5, 1, 1, 2, 3.7])) for name in names}
 
-    # Text has only the levels of the retained rows, so new rows must keep to those.
-    for name in names:
-        if data[name].dtype == "str":
-            kept = data[name][data["y"].notna() & per_row.get("subset", True)]
-            new[name] = new[name].where(new[name].isin(kept))
-    return Case(seed, response, offset, tuple(names), data, new, options, per_row, cost)
+    case = Case(seed, response, offset, tuple(names), data, new, options, per_row, cost)
+    return case.with_rows(np.arange(n))
 
 
 def _column(rng, n, n_train):

@@ -39,7 +39,10 @@ def run_case(r, case, jobs=(1,)):
     arguments = case.arguments
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        fits = [parity.rpart(case.formula, case.data, n_jobs=n, **arguments) for n in jobs]
+        try:
+            fits = [parity.rpart(case.formula, case.data, n_jobs=n, **arguments) for n in jobs]
+        except parity.ParityError as error:
+            return Outcome((), {"Python": str(error)})
         theirs, failure = _ask_r(r, case, arguments)
         faults = r_faults(fits[0], xval=arguments.get("xval"), r_frame=_r_frame(theirs))
         names = tuple(fault.name for fault in faults)
@@ -63,11 +66,8 @@ def shrink(r, case, jobs):
     """Drop predictors and rows for as long as the case still differs."""
 
     def differs(smaller):
-        try:
-            differences = run_case(r, smaller, jobs).differences
-        except parity.ParityError:
-            return False
-        return differences and "R" not in differences
+        differences = run_case(r, smaller, jobs).differences
+        return differences and not differences.keys() & {"R", "Python"}
 
     for name in case.predictors:
         if len(case.predictors) > 1 and differs(case.without(name)):

@@ -1,16 +1,20 @@
 """``parity fit``: grow a tree, and print, draw or save it."""
 
+import warnings
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from parity.base.errors import ControlError
+import parity
+from parity.base.errors import ControlError, ParityWarning
 from parity.cli.options import (
+    PICTURES,
     Data,
     Formula,
     check_outputs,
+    check_suffix,
     example,
     model_options,
     shared,
@@ -53,22 +57,39 @@ def fit(
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw the tree: .png, .svg, .pdf or .dot.")
     ] = None,
+    plotcp: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the cp table, before any pruning.")
+    ] = None,
     save: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the tree: .json, or .rds for R.")
     ] = None,
 ) -> None:
     """Grow the tree that R's rpart grows. Needs no R."""
     from parity.rlang.datasets import open_data
-    from parity.tree.fit import rpart
 
-    check_outputs({"--plot": plot, "--save": save}, data)
+    check_outputs({"--plot": plot, "--plotcp": plotcp, "--save": save}, data)
+    check_suffix("--plot", plot, (*PICTURES, ".dot"))
+    check_suffix("--plotcp", plotcp, PICTURES)
+    check_suffix("--save", save, (".json", ".rds", ".RData", ".rda"))
     rule = None if prune is None else _pruning_rule(prune)
-    tree = rpart(formula, open_data(data, **table), **model)
+    tree = grown = parity.rpart(formula, open_data(data, **table), **model)
+    if "parms" in model and tree.method == "anova":
+        warnings.warn(
+            f"--{next(iter(model['parms']))} has no effect on a regression tree; choose a --method",
+            ParityWarning,
+            stacklevel=1,
+        )
     if rule is not None:
         tree = tree.prune(rule)
     # Files come first, so that a reader who closes the pipe early still gets them.
     if save is not None:
         tree.save(save)
+    if plot is not None and plot.suffix.lower() == ".dot":
+        parity.export_graphviz(tree, plot)
+    elif plot is not None:
+        parity.rpart_plot(tree, file=plot)
+    if plotcp is not None:
+        parity.plotcp(grown, file=plotcp)
     print("\n\n".join(_text(tree, part) for part in show or [Show.tree]))
 
 

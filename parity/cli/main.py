@@ -12,7 +12,7 @@ from typer.core import TyperGroup
 
 from parity import __version__
 from parity.base.errors import ParityError
-from parity.cli import fit, r
+from parity.cli import cutpoints, fit, predict, r
 from parity.cli.options import example
 
 BAD_INPUT = 2
@@ -46,6 +46,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command(epilog=fit.EXAMPLE)(fit.fit)
+app.command(epilog=predict.EXAMPLE)(predict.predict)
+app.command(epilog=cutpoints.EXAMPLE)(cutpoints.cutpoints)
 app.add_typer(r.app, name="r", epilog=example("parity r install", "parity r status"))
 
 

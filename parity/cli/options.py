@@ -3,7 +3,7 @@
 import functools
 import inspect
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,6 +21,8 @@ Data = Annotated[
         help="A CSV, TSV, xlsx, Parquet or .rds file, or a bundled data set such as titanic_train.",
     ),
 ]
+
+PICTURES = (".png", ".svg", ".pdf")
 
 Command = Callable[..., None]
 
@@ -165,10 +167,13 @@ def check_outputs(outputs: Mapping[str, Path | None], *inputs: str | Path) -> No
 
     `outputs` maps each option's name to its file, or to None if it was not given.
     """
+    taken: dict[str, str] = {}
     for option, given in outputs.items():
         if given is None:
             continue
         target = os.path.expanduser(given)
+        if (other := taken.setdefault(os.path.realpath(target), option)) != option:
+            raise ControlError(f"{other} and {option} name the same file, {str(given)!r}")
         if os.path.isdir(target):
             raise ControlError(f"{option} needs a file's name, but {str(given)!r} is a folder")
         if not os.path.isdir(os.path.dirname(target) or "."):
@@ -182,6 +187,12 @@ def check_outputs(outputs: Mapping[str, Path | None], *inputs: str | Path) -> No
                 raise ControlError(
                     f"{option} would replace the input {source!r}; choose another name"
                 )
+
+
+def check_suffix(option: str, file: Path | None, suffixes: Sequence[str]) -> None:
+    if file is not None and file.suffix.lower() not in map(str.lower, suffixes):
+        listed = f"{', '.join(suffixes[:-1])} or {suffixes[-1]}"
+        raise ControlError(f"{option} needs a name that ends in {listed}, not {str(file)!r}")
 
 
 def _given(**values: Any) -> dict[str, Any]:

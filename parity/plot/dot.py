@@ -1,0 +1,59 @@
+"""A tree in Graphviz's DOT language."""
+
+from parity.base.files import PathLike, write_whole
+from parity.plot.colours import box_colours, ink_on
+from parity.plot.wording import Lines, Wording, wrapped
+from parity.tree.model import Tree
+
+# Graphviz reads HTML's entities even in a plain string.
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+
+
+def export_graphviz(
+    fit: Tree,
+    file: PathLike | None = None,
+    *,
+    extra: int | str = "auto",
+    digits: int = 2,
+    box_palette: str | None = "auto",
+    main: str | None = None,
+) -> str:
+    """Return the tree as DOT, with R's node numbers as ids and a condition on each edge.
+
+    Parameters
+    ----------
+    fit : Tree
+        Of any size.
+    file : path
+        Also write the text there.
+    extra, digits, box_palette, main
+        As for `rpart_plot`.
+
+    Examples
+    --------
+    >>> import parity
+    >>> fit = parity.rpart("medv ~ rm", parity.load_dataset("boston"), maxdepth=1, xval=0)
+    >>> print(parity.export_graphviz(fit).splitlines()[-2])
+      1 -> 3 [label="rm >= 6.941"];
+    """
+    wording = Wording(fit, extra, digits)
+    title = f", labelloc=t, label={_quoted(wrapped(str(main), 80))}" if main else ""
+    statements = [
+        f'graph [ordering=out, fontname="Helvetica"{title}]',
+        'node [shape=box, style="rounded,filled", fontname="Helvetica"]',
+        'edge [fontname="Helvetica"]',
+    ]
+    for position, fill in enumerate(box_colours(fit, box_palette)):
+        number, colours = fit.numbers[position], f'fillcolor="{fill}", fontcolor="{ink_on(fill)}"'
+        statements.append(f"{number} [label={_quoted(wording.node(position))}, {colours}]")
+        if position:
+            condition = wording.split(int(fit.parent[position]), left=number % 2 == 0)
+            statements.append(f"{number // 2} -> {number} [label={_quoted(condition)}]")
+    text = "digraph tree {\n" + "".join(f"  {statement};\n" for statement in statements) + "}\n"
+    if file is not None:
+        write_whole(file, text)
+    return text
+
+
+def _quoted(lines: Lines) -> str:
+    return '"' + "\\n".join(line.translate(_ESCAPES) for line in lines) + '"'

@@ -1,41 +1,33 @@
 """R's ``abbreviate``."""
 
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from string import ascii_lowercase
 
-
-def _is_vowel(character: str) -> bool:
-    return unicodedata.normalize("NFD", character)[0] in "aeiou" or character in "øı"
-
-
-# What is dropped, in turn, and whether only from the ends of words.
-_STAGES: tuple[tuple[Callable[[str], bool], bool], ...] = (
-    (_is_vowel, True),
-    (_is_vowel, False),
-    (str.islower, True),
-    (str.islower, False),
-    (lambda character: not character.isspace(), False),
-)
+# Found by trying every character: in a name that is not ASCII, R drops these as vowels, the dot
+# too, and takes no other letter beyond ASCII for lower case.
+_WIDER_VOWELS = "aeiou.àáãäåèéêëìíîïòóôõöøùúûüāăąēĕėĘěĩīĭįıōŏőũūŭůűų"
 
 
 def _shorten(text: str, length: int) -> str:
-    kept = list(text.strip())
-    if len(kept) < length:
-        return "".join(kept)
+    if len(text) <= length:
+        return text
+    vowels = "aeiou" if text.isascii() else _WIDER_VOWELS
+    kept = list(text)
     spaces = sum(map(str.isspace, kept))
-    for droppable, at_ends in _STAGES:
+    # What is dropped, in turn, and whether only from the ends of words. None is any character.
+    stages = [(vowels, True), (vowels, False), (ascii_lowercase, True), (ascii_lowercase, False)]
+    for droppable, at_ends in [*stages, (None, False)]:
         for position in range(len(kept) - 1, 0, -1):
             if len(kept) - spaces <= length:
                 break
+            character = kept[position]
+            if character.isspace() or kept[position - 1].isspace():
+                continue
             ends_word = position + 1 == len(kept) or kept[position + 1].isspace()
-            starts_word = kept[position - 1].isspace()
-            if droppable(kept[position]) and not starts_word and (ends_word or not at_ends):
+            if (droppable is None or character in droppable) and (ends_word or not at_ends):
                 del kept[position]
-    for position in range(len(kept) - 1, 0, -1):
-        if len(kept) > length and kept[position].isspace():
-            del kept[position]
-    return "".join(kept)
+    return "".join("".join(kept).split())
 
 
 def abbreviate(names: Sequence[str], minlength: int = 4) -> list[str]:
@@ -46,7 +38,7 @@ def abbreviate(names: Sequence[str], minlength: int = 4) -> list[str]:
     >>> abbreviate(["Germany", "Japan", "Japan/USA", "USA"])
     ['Grmn', 'Japn', 'J/US', 'USA']
     """
-    stripped = [name.strip(" ") for name in names]
+    stripped = [name.strip() for name in names]
     short = {name: name for name in stripped}
     clashing = list(short)
     longest = max(map(len, clashing), default=0)

@@ -13,6 +13,8 @@ def _character_width(character: str) -> int:
         return 1
     if unicodedata.category(character) in ("Mn", "Me", "Cf", "Cc"):
         return 0
+    if "\u1160" <= character <= "\u11ff":  # The later parts of a Korean syllable.
+        return 0
     return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 

@@ -32,8 +32,8 @@ def from_bytes(content: bytes, limit: int = sys.maxsize) -> RObject:
         The result of ``serialize``, or the content of an .rds or .RData file, compressed or not.
         An .RData file gives a pairlist of its objects.
     limit
-        The most bytes that decompression may give, and the most that R's compact sequences may
-        expand to.
+        The most bytes that decompression may give. It also bounds what R's compact sequences,
+        such as ``1:1e9``, may expand to.
 
     Raises
     ------

@@ -62,9 +62,9 @@ class _QuickXDR(ParserXDR):
 
 def read_stream(content: bytes, limit: int) -> RObject:
     """Return the one value in a stream that starts with its format line."""
-    parser = {b"X": _QuickXDR, b"B": ParserBinary, b"A": ParserASCII}[content[:1]]
+    parser: Any = {b"X": _QuickXDR, b"B": ParserBinary, b"A": ParserASCII}[content[:1]]
     try:
-        body: Any = content.partition(b"\n")[2]
+        body = content.partition(b"\n")[2]
         tokens = parser(body, expand_altrep=False, altrep_constructor_dict={})
         return unnest(_Reader(tokens, len(body), limit).value())
     except ModelFileError:
@@ -80,7 +80,9 @@ def read_stream(content: bytes, limit: int) -> RObject:
 
 class _Reader:
     def __init__(self, tokens: Any, size: int, limit: int) -> None:
-        self.tokens, self.size, self.room = tokens, size, limit
+        self.tokens, self.size = tokens, size
+        # Row names are compact sequences, so a large stream needs room in proportion.
+        self.room = limit + 8 * size
         self.int = tokens.parse_int
         self.seen: list[RObject] = []
         native = tokens.parse_extra_info(tokens.parse_versions()).encoding or "UTF-8"
@@ -202,7 +204,7 @@ class _Reader:
             sequence = np.arange(length) * step + start
             return RObject(type, sequence.astype(DTYPES[type]), attributes)
         if form == "deferred_string" and inner.type in ("integer", "double"):
-            self.spend(8 * len(inner.data))
+            self.spend(16 * len(inner.data))
             show: Any = str if inner.type == "integer" else as_character
             texts = list(map(show, inner.data.tolist()))
             for position in np.flatnonzero(inner.is_na()):

@@ -95,7 +95,7 @@ def tree_from_json(content: bytes) -> Tree:
             return None if optional and saved[name] is None else reader(saved[name])
         except KeyError as error:
             raise ModelFileError(f"its {name!r} lacks {error}") from None
-        except (TypeError, ValueError, OverflowError, RuntimeError, OSError) as error:
+        except (TypeError, ValueError, ArithmeticError, RuntimeError, OSError) as error:
             raise ModelFileError(f"its {name!r} is damaged: {error}") from None
 
     version = read("version", lambda value: typed(value, int))

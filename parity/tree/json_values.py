@@ -1,6 +1,6 @@
 """Arrays and row labels as strict JSON, exact to the bit.
 
-The readers raise TypeError, ValueError, KeyError or OverflowError for what they cannot read.
+The readers raise TypeError, ValueError, KeyError or ArithmeticError for what they cannot read.
 """
 
 import datetime
@@ -129,7 +129,7 @@ def dump_index(index: Any) -> dict[str, Any]:
         saved = {"kind": "period", "freq": index.freqstr, "values": index.asi8.tolist()}
     elif isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex):
         zone = _dump_zone(getattr(index, "tz", None))
-        saved = {"kind": "time", "dtype": str(index.values.dtype), "zone": zone}
+        saved = {"kind": "time", "dtype": str(index.dtype.base), "zone": zone}
         saved |= {"values": index.asi8.tolist()}
     else:
         labels = index.tolist()
@@ -173,7 +173,8 @@ def load_index(saved: Any, rows: int) -> pd.Index:
         labels = typed(saved["values"], list)
         if set(map(type, labels)) - {int, str}:
             labels = [_load_label(label) for label in labels]
-        index = pd.Index(labels, dtype=saved["dtype"], tupleize_cols=False)
+        with np.errstate(over="raise"):
+            index = pd.Index(labels, dtype=saved["dtype"], tupleize_cols=False)
     else:
         raise ValueError("the index is of an unknown kind")
     index.name = _load_label(saved["name"])

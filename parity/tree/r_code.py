@@ -10,7 +10,7 @@ from dataclasses import fields
 
 import numpy as np
 
-from parity.base.errors import FormulaError
+from parity.base.errors import FormulaError, ModelFileError
 from parity.rlang.formula import parse_formula
 from parity.rlang.formula.parser import check_length, parse_expression, parse_sides
 from parity.rlang.formula.syntax import Chain, Constant, Name, Node, Prefix
@@ -38,6 +38,8 @@ _NA_ACTIONS = ("na.rpart", "na.omit", "na.exclude", "na.fail", "na.pass")
 #: Functions that only gather their arguments, allowed in a call beside those of formulas.
 _CONTAINERS = ("list", "matrix", "rpart.control")
 _MAX_CONTAINER_DEPTH = 4
+#: R's terms hold a matrix of variables by predictors, which at this size takes 1 GB.
+_MAX_VARIABLES = 16_000
 
 _FORMALS = {
     "summary": ("yval", "dev", "wt", "ylevel", "digits"),
@@ -79,6 +81,8 @@ def fit_terms(tree: Tree) -> RObject:
     formula = parse_formula(tree.formula)
     terms = formula.terms()
     every = (terms.response, *terms.predictors, *terms.offsets, *terms.removed)
+    if len(every) > _MAX_VARIABLES:
+        raise ModelFileError(f"a fit for R can have at most {_MAX_VARIABLES:,} variables")
     count = len(terms.predictors)
     variables = call("list", *(_language(term.node) for term in every))
     labels = strings(term.label for term in terms.predictors)

@@ -218,16 +218,16 @@ def _nodes(frame: RObject, method: Method, parms: ClassParms | RateParms | None)
     positions = {number: position for position, number in enumerate(numbers)}
     if numbers[:1] != [1]:
         raise ModelFileError("the fit's frame does not start with the root")
-    counts = {
-        key: _whole(frame.get(key), f"frame${key}") for key in ("n", "ncompete", "nsurrogate")
-    }
-    measures = ("wt", "dev", "yval", "complexity")
+    columns: dict[str, Any] = {}
+    for key in ("n", "ncompete", "nsurrogate"):
+        columns[key] = _whole(frame.get(key), f"frame${key}")
+    for key in ("wt", "dev", "yval", "complexity"):
+        columns[key] = _numbers(frame.get(key), f"frame${key}")
     return Nodes(
         left=np.array([positions.get(2 * number, -1) for number in numbers], np.int32),
         right=np.array([positions.get(2 * number + 1, -1) for number in numbers], np.int32),
         yval2=None if method == "anova" else _yval2(frame.get("yval2"), parms),
-        **counts,
-        **{key: _numbers(frame.get(key), f"frame${key}") for key in measures},
+        **columns,
     )
 
 
@@ -301,9 +301,10 @@ def _cost(fit: RObject, count: int) -> Floats | None:
     return cost if len(cost) == count else None
 
 
-def _index(names: RObject, rows: int) -> pd.Index:
+def _index(names: RObject, rows: int, dropped: Ints) -> pd.Index:
     if names.type != "character":
-        return pd.Index(np.arange(1, rows + 1))
+        # The names that the rows would have had in a table with R's default ones.
+        return pd.Index(np.setdiff1d(np.arange(1, rows + len(dropped) + 1), dropped))
     try:
         numbers = np.array(names.data, np.int64)
     except (ValueError, TypeError, OverflowError):
@@ -318,16 +319,18 @@ def _index(names: RObject, rows: int) -> pd.Index:
 
 
 def _training(fit: RObject, method: Method) -> Training | None:
-    where, y, dropped = fit.get("where"), fit.get("y"), fit.get("na.action")
+    where, y, omitted = fit.get("where"), fit.get("y"), fit.get("na.action")
     if where.type == "NULL":
         return None
     positions = _whole(where, "where")
+    dropped = np.empty(0, np.int32) if omitted.type == "NULL" else _whole(omitted, "na.action")
     # Pruning loses the names of `where`, which may survive elsewhere.
     candidates = (
         where.attr("names"),
         y.attr("names"),
         _row_names(y),
         _row_names(fit.get("x")),
+        fit.get("model").attr("row.names"),
     )
     names = next((names for names in candidates if names.type == "character"), NULL)
     read_y = _matrix if method in ("poisson", "exp") else _numbers
@@ -336,9 +339,9 @@ def _training(fit: RObject, method: Method) -> Training | None:
     if "wt" in fit.names and ("x" not in fit.names or "weights" in fit.get("call").names):
         weights = fit.get("wt")
     return Training(
-        index=_index(names, len(positions)),
+        index=_index(names, len(positions), dropped),
         where=positions,
         y=None if y.type == "NULL" else read_y(y, "y"),
         weights=None if weights.type == "NULL" else _numbers(weights, "weights"),
-        dropped=np.empty(0, np.int32) if dropped.type == "NULL" else _whole(dropped, "na.action"),
+        dropped=dropped,
     )

@@ -8,8 +8,8 @@ from parity.rlang.serial import from_bytes, to_bytes, workspace_bytes
 from parity.tree.model import Tree
 from parity.tree.r_fit import tree_from_r, tree_to_r
 
-#: The most that a compressed file may expand to.
-MAX_EXPANDED_BYTES = 256 * 2**20
+#: The most that a compressed file may expand to. Finding out takes about half a second.
+MAX_EXPANDED_BYTES = 128 * 2**20
 #: What R's ``load`` calls the fit in an .RData file that we write.
 WORKSPACE_NAME = "fit"
 

@@ -159,7 +159,7 @@ def _check_splits(tree: Tree) -> None:
     levels = np.array([len(v.levels) for v in tree.variables])[splits.var][coded]
     _need(np.isin(splits.ncat[~coded], (-1, 1)).all(), "a numeric split's ncat is not -1 or 1")
     _need(
-        ((splits.ncat[coded] == levels) & (levels > 1)).all(),
+        ((splits.ncat[coded] == levels) & (levels > 0)).all(),
         "a factor split's ncat is not its number of levels",
     )
     _whole(splits.index[coded], "the factor splits' index", 1, len(splits.csplit))

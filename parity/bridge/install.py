@@ -257,4 +257,4 @@ def _reporter(sizes: dict[str, int], advance: Advance) -> Any:
             linked.append(linking[index])
             advance(sum(linked), sum(sizes.values()))
 
-    return Reporter()
+    return Reporter()  # type: ignore[abstract]  # Its other methods do nothing, by design.

@@ -134,7 +134,7 @@ class Session(ABC):
         return call.tree(self._ask(call.request, timeout).value)
 
     def versions(self) -> dict[str, str]:
-        """Return the versions of R, rpart and the packages in use, the platform and the collation."""
+        """Return the versions of R, rpart and the packages in use, with platform and collation."""
         return _python_value(self._ask(Request("versions"), None))
 
     def _locate(self, path: Path) -> Path:

@@ -77,7 +77,7 @@ def dates_to_r(days: NDArray[np.datetime64]) -> RObject:
 
 
 def times_to_r(values: Any) -> RObject:
-    """Return pandas' datetimes as POSIXct, in UTC if they have no zone, or timedeltas as difftime."""
+    """Return pandas' timedeltas as difftime, or its datetimes as POSIXct, by default in UTC."""
     seconds = np.where(values.isna(), NA_REAL, _seconds(values.view("i8"), values.unit))
     if values.dtype.kind == "m":
         return doubles(seconds, **{"class": strings("difftime")}, units=strings("secs"))

@@ -190,11 +190,16 @@ def column_to_r(column: Any) -> RObject:
     if isinstance(dtype, pd.SparseDtype):
         return column_to_r(pd.Series(values.to_dense()))
     if dtype.kind in "biuf" and hasattr(dtype, "numpy_dtype") and dtype.na_value is pd.NA:
-        return _numpy(values.to_numpy(dtype.numpy_dtype, na_value=0), values.isna())
+        return _nullable(values)
     plain = np.asarray(values)
     if plain.dtype.kind == "O":
         return _scalars(plain.tolist(), nan_is_na=True) or _list(plain.tolist())
     return _numpy(plain, np.isnan(plain) if plain.dtype.kind == "f" else None)
+
+
+def _nullable(values: Any) -> RObject:
+    plain = values.dtype.numpy_dtype
+    return _numpy(values.to_numpy(plain, na_value=plain.type(0)), values.isna())
 
 
 def _arrow(values: Any) -> RObject:
@@ -202,7 +207,7 @@ def _arrow(values: Any) -> RObject:
     if pa.types.is_date(arrow.type):
         return dates_to_r(arrow.cast(pa.date32()).to_numpy())
     if values.dtype.kind in "biuf":
-        return _numpy(values.to_numpy(values.dtype.numpy_dtype, na_value=0), values.isna())
+        return _nullable(values)
     return column_to_r(arrow.to_pandas())
 
 

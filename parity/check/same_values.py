@@ -58,7 +58,8 @@ def compare_values(ours: Any, theirs: Any, path: str, tolerance: Tolerance) -> l
     if our_grid and their_grid:
         return _grids(our_grid, their_grid, path, tolerance)
     # A plain list of scalars can stand for R's vector or for R's list.
-    if (_is_list(ours) or not our_grid) and (_is_list(theirs) or not their_grid):
+    listed = (_is_list(ours) or not our_grid) and (_is_list(theirs) or not their_grid)
+    if listed or both(pd.Series):
         our_items, their_items = _items(ours), _items(theirs)
         if our_items and their_items:
             return _lists(our_items, their_items, path, tolerance)
@@ -140,25 +141,29 @@ def _grid(value: Any) -> _Grid | None:
         return None
     if isinstance(value, pd.Series):
         cells, index = cells_of(value), (value.index,)
-        return cells and _Grid(cells, index, (".index",), lambda at: _subscript(index, at))
+        return _grid_of(cells, index, (".index",), lambda at: _subscript(index, at))
     if isinstance(value, pd.DataFrame):
         columns = [column for _, column in value.items()] or [pd.Series([], dtype=object)]
         cells, axes = _shaped(pd.concat(columns), value.shape), (value.index, value.columns)
-        return cells and _Grid(cells, axes, (".index", ".columns"), lambda at: _subscript(axes, at))
+        return _grid_of(cells, axes, (".index", ".columns"), lambda at: _subscript(axes, at))
     if "xarray" in sys.modules and isinstance(value, sys.modules["xarray"].DataArray):
         labels = tuple(value.indexes.get(title) for title in value.dims)
         paths = tuple(f".get_index({title!r})" for title in value.dims)
         cells = _shaped(value.to_numpy().ravel(order="F"), value.shape)
-        return cells and _Grid(cells, labels, paths, _by_position)
+        return _grid_of(cells, labels, paths, _by_position)
     if isinstance(value, np.ndarray) and value.ndim:
         flat = np.asarray(value) if isinstance(value, np.matrix) else value
         cells = _shaped(flat.ravel(order="F"), value.shape)
-        return cells and _Grid(cells, (None,) * value.ndim, ("",) * value.ndim, _by_position)
+        return _grid_of(cells, (None,) * value.ndim, ("",) * value.ndim, _by_position)
     if isinstance(value, _SEQUENCES) and not all(map(pd.api.types.is_scalar, value)):
         return None
     sized = hasattr(value, "__len__") and not isinstance(value, str | np.ndarray)
     cells = cells_of(value)
-    return cells and _Grid(cells, (None,), ("",), _by_position if sized else lambda at: "")
+    return _grid_of(cells, (None,), ("",), _by_position if sized else lambda at: "")
+
+
+def _grid_of(cells: Cells | None, *labelling: Any) -> _Grid | None:
+    return None if cells is None else _Grid(cells, *labelling)
 
 
 def _shaped(flat: Any, shape: tuple[int, ...]) -> Cells | None:

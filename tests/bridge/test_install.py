@@ -1,0 +1,168 @@
+"""The installer, against a channel of tiny packages in a folder."""
+
+import hashlib
+import io
+import json
+import shutil
+import tarfile
+import threading
+from types import SimpleNamespace
+
+import pytest
+from typer.testing import CliRunner
+
+from parity import ParityError, RNotInstalledError
+from parity.bridge import install as installer
+from parity.bridge.home import Home, find_r
+from parity.bridge.install import install, r_available, remove
+from parity.cli.r import app
+
+PACKAGES = {"r-base": ["bin/R", "bin/python"], "r-randomforest": ["lib/forest"]}
+
+
+def publish(folder, name, files):
+    index = {"name": name, "version": "1", "build": "0", "build_number": 0, "depends": []}
+    index["subdir"] = "noarch"
+    paths = [{"_path": file, "path_type": "hardlink"} for file in files]
+    contents = dict.fromkeys(files, name) | {
+        "info/index.json": json.dumps(index),
+        "info/paths.json": json.dumps({"paths": paths, "paths_version": 1}),
+    }
+    archive = folder / f"{name}-1-0.tar.bz2"
+    with tarfile.open(archive, "w:bz2") as tar:
+        for file, text in contents.items():
+            entry = tarfile.TarInfo(file)
+            entry.size = len(text)
+            tar.addfile(entry, io.BytesIO(text.encode()))
+    content = archive.read_bytes()
+    return archive.name, index | {
+        "size": len(content),
+        "sha256": hashlib.sha256(content).hexdigest(),
+    }
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    folder = tmp_path / "channel" / "noarch"
+    folder.mkdir(parents=True)
+    packages = dict(publish(folder, name, files) for name, files in PACKAGES.items())
+    (folder / "repodata.json").write_text(json.dumps({"packages": packages}))
+    monkeypatch.setattr(installer, "CHANNEL", folder.parent.as_uri())
+    monkeypatch.setattr(installer, "SPECS", ("r-base",))
+    monkeypatch.setattr(installer, "Worker", lambda launch: io.BytesIO())
+    monkeypatch.setenv("PARITY_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("PARITY_R", raising=False)
+    return Home.current()
+
+
+def test_the_command_shows_size_and_progress_and_can_be_run_twice(home, tmp_path):
+    first = CliRunner().invoke(app, ["install"])
+    assert (first.exit_code, first.stdout) == (0, "")
+    for words in ("kB to download", "kB of", "on disk"):
+        assert words in first.stderr
+    assert r_available()
+    assert not home.cache.exists()
+    shutil.rmtree(tmp_path / "channel")
+    assert "already installed" in CliRunner().invoke(app, ["install"]).stderr
+
+
+def test_with_adds_a_package_and_is_remembered(home):
+    install()
+    assert CliRunner().invoke(app, ["install", "--with", "randomForest"]).exit_code == 0
+    assert (home.prefix / "lib" / "forest").is_file()
+    home.stamp.unlink()
+    install()
+    assert (home.prefix / "lib" / "forest").is_file()
+
+
+def test_an_unknown_package_leaves_r_as_it_was(home):
+    install()
+    with pytest.raises(ParityError, match="r-nosuch"):
+        install(["nosuch"])
+    assert r_available()
+    assert home.added == []
+
+
+def test_only_a_packages_name_is_taken(home):
+    with pytest.raises(ParityError, match="not the name of an R package"):
+        install(["other::forest >=1"])
+    assert not home.root.parent.exists()
+
+
+def test_an_interrupted_install_is_not_used_and_is_finished_next_time(home, monkeypatch):
+    def interrupt(launch):
+        (home.prefix / "bin" / "R").unlink()
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(installer, "Worker", interrupt)
+        install()
+    with pytest.raises(RNotInstalledError, match=r"incomplete.*parity r install"):
+        find_r()
+    install()
+    assert (home.prefix / "bin" / "R").read_text() == "r-base"
+    assert r_available()
+
+
+def test_a_second_installer_waits_and_then_has_nothing_to_do(home, monkeypatch):
+    news, waiting = [], threading.Event()
+    second = threading.Thread(target=install, args=((), lambda n: (news.append(n), waiting.set())))
+
+    def meanwhile(launch):
+        second.start()
+        waiting.wait(60)
+        return io.BytesIO()
+
+    monkeypatch.setattr(installer, "Worker", meanwhile)
+    install()
+    second.join()
+    assert [line.split()[:3] for line in news] == [
+        ["Waiting", "for", "another"],
+        ["R", "is", "already"],
+    ]
+
+
+def test_a_moved_r_is_installed_again(home, tmp_path, monkeypatch):
+    install()
+    monkeypatch.setenv("PARITY_HOME", str(home.root.parent.rename(tmp_path / "moved")))
+    assert not r_available()
+    install()
+    assert r_available()
+
+
+def test_a_path_with_a_space_is_refused_before_anything_is_written(home, tmp_path, monkeypatch):
+    monkeypatch.setenv("PARITY_HOME", str(tmp_path / "Application Support"))
+    with pytest.raises(ParityError, match=r"path with a space.*PARITY_HOME"):
+        install()
+    assert not (tmp_path / "Application Support").exists()
+
+
+def test_a_full_disk_is_refused_before_the_download(home, monkeypatch):
+    monkeypatch.setattr(installer, "_GROWTH", 1e6)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=2000))
+    with pytest.raises(ParityError, match="2 kB is free"):
+        install()
+
+
+def test_remove_deletes_only_what_was_installed(home):
+    install()
+    theirs = [home.root.parent / "notes.txt", home.root / "script.R"]
+    for file in theirs:
+        file.write_text("mine")
+    assert "Removed R" in CliRunner().invoke(app, ["remove"]).stderr
+    assert sorted(path for path in home.root.parent.rglob("*") if path != home.root) == theirs
+
+
+def test_a_folder_that_is_not_ours_is_neither_used_nor_removed(home):
+    home.prefix.mkdir(parents=True)
+    (home.prefix / "thesis.tex").write_text("mine")
+    with pytest.raises(ParityError, match="files that parity did not make"):
+        install()
+    remove()
+    assert (home.prefix / "thesis.tex").read_text() == "mine"
+
+
+@pytest.mark.live_r
+def test_status_starts_r_and_names_its_versions(live):
+    shown = CliRunner().invoke(app, ["status"]).stdout
+    assert f"rpart     {live.versions()['rpart']}\n" in shown

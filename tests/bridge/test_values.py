@@ -1,0 +1,266 @@
+"""Each row of the table of values, with R as the judge of what it was sent."""
+
+import datetime as dt
+import decimal
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from parity import DataError
+from parity.bridge.forms import RList
+from parity.bridge.to_r import to_r
+
+pytestmark = pytest.mark.live_r
+
+DATES = pd.ArrowDtype(pa.date32())
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("NULL", None),
+        ("TRUE", True),
+        ("3L", 3),
+        ("2.5", 2.5),
+        ("-Inf", -np.inf),
+        ("1+2i", 1 + 2j),
+        ("'naïve 木'", "naïve 木"),
+        ("'NA'", "NA"),
+        ("iconv('é', 'UTF-8', 'latin1')", "é"),
+        ("as.raw(7)", b"\x07"),
+        ("as.Date('1969-12-31')", dt.date(1969, 12, 31)),
+        ("as.POSIXct('2024-07-01 12:00', 'Europe/Paris')", pd.Timestamp("2024-07-01 10:00Z")),
+        ("as.difftime(90, units = 'mins')", pd.Timedelta(hours=1.5)),
+        ("list(a = 1L, b = list(c = NULL))", {"a": 1, "b": {"c": None}}),
+        ("pairlist(a = 1L)", {"a": 1}),
+    ],
+)
+def test_scalars_and_named_lists_arrive_as_pythons_own(live, code, expected):
+    arrived = live.eval(code)
+    assert type(arrived) is type(expected)
+    assert arrived == expected
+
+
+@pytest.mark.parametrize(
+    "code", ["NA", "NA_integer_", "NA_real_", "NA_complex_", "NA_character_", "as.Date(NA)"]
+)
+def test_a_lone_na_arrives_as_na(live, code):
+    assert live.eval(code) is pd.NA
+
+
+def test_na_stays_apart_from_nan(live):
+    for code in ("c(1, NA, NaN)", "c(a = 1, b = NA, c = NaN)", "data.frame(x = c(1, NA, NaN))$x"):
+        one, missing, undefined = live.eval(code).tolist()
+        assert (one, missing is pd.NA, np.isnan(undefined)) == (1, True, True)
+    matrix = live.eval("matrix(c(1, NA, NaN, 4), 2)")
+    assert matrix.mask.tolist() == [[False, False], [True, False]]
+    assert np.isnan(matrix[0, 1])
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "x",
+        "setNames(x, letters[1:8])",
+        "matrix(x, 2)",
+        "matrix(x, 2, dimnames = list(c('a', 'b'), NULL))",
+        "array(x, c(2, 2, 2))",
+        "array(x, c(2, 2, 2), list(c('a', 'b'), NULL, NULL))",
+        "data.frame(x)",
+        "as.table(x)",
+    ],
+)
+def test_an_integer_na_never_arrives_as_a_number(live, shape):
+    arrived = live.eval(f"local({{x <- c(NA, 1:7); {shape}}})")
+    if np.ma.isMaskedArray(arrived):
+        assert arrived.mask.sum() == 1
+        assert np.asarray(arrived).min() == 0
+    else:
+        cells = np.asarray(arrived.astype(object)).ravel().tolist()
+        assert sorted(cell for cell in cells if cell is not pd.NA) == [1, 2, 3, 4, 5, 6, 7]
+
+
+def test_vectors_arrive_as_writable_arrays(live):
+    for code, dtype in [("1:3", np.int64), ("c(1, 2)", float), ("c(TRUE, FALSE)", bool)]:
+        arrived = live.eval(code)
+        assert arrived.dtype == dtype
+        assert arrived.flags.writeable
+    assert live.eval("as.character(c(1e5, 0.1))").tolist() == ["1e+05", "0.1"]
+
+
+def test_a_factor_keeps_its_order_and_unused_levels(live):
+    arrived = live.eval("factor(c('b', NA), c('c', 'b', 'a'), ordered = TRUE)")
+    expected = pd.Categorical(["b", None], ["c", "b", "a"], ordered=True)
+    pd.testing.assert_extension_array_equal(arrived, expected)
+    assert live.eval("factor('b', c('a', 'b'))").categories.tolist() == ["a", "b"]
+
+
+def test_a_matrix_keeps_its_rows_and_columns(live):
+    assert live.eval("matrix(1:6, 2)").tolist() == [[1, 3, 5], [2, 4, 6]]
+    assert live.eval("m[1, 3]", m=np.array([[1, 2, 3], [4, 5, 6]])) == 3
+    assert live.eval("a[1, 2, 3]", a=np.arange(24).reshape(2, 3, 4)) == 6
+
+
+def test_tables_keep_their_labels(live):
+    one = live.eval("table(cyl = mtcars$cyl)")
+    assert (one.index.name, one.to_dict()) == ("cyl", {"4": 11, "6": 7, "8": 14})
+    two = live.eval("with(mtcars, table(cyl, am))")
+    assert (two.index.name, two.columns.name, two.loc["8", "0"]) == ("cyl", "am", 12)
+    assert live.eval("Titanic").sel(Class="Crew", Sex="Male", Age="Adult", Survived="No") == 670
+
+
+def test_rows_keep_their_labels_through_a_subset_taken_in_r(live):
+    table = pd.DataFrame({"x": [5.0, np.nan, 7, 8], "s": ["a", None, "c", "d"]})
+    for given in (table, table.set_axis([10, 0, -3, 7]), table.set_axis(list("wxyz"))):
+        arrived = live.eval("d[-3, ]", d=given)
+        pd.testing.assert_frame_equal(arrived, given.iloc[[0, 1, 3]])
+    assert live.eval("mtcars").loc["Valiant", "hp"] == 105
+
+
+def test_a_matrix_in_a_data_frame_becomes_columns(live):
+    arrived = live.eval("data.frame(a = 1:2, m = I(cbind(p = 3:4, 5:6)))")
+    assert arrived.to_dict("list") == {"a": [1, 2], "m.p": [3, 4], "m.2": [5, 6]}
+
+
+def test_a_list_without_unique_names_keeps_them(live):
+    arrived = live.eval("list(a = 1L, 2L, a = 3L)")
+    assert (arrived, arrived.names) == ([1, 2, 3], ["a", "", "a"])
+
+
+def test_a_matrix_that_gains_a_column_of_text_goes_back_as_a_data_frame(live):
+    matrix = live.eval("cbind(a = 1:2)")
+    assert live.call("is.matrix", matrix)
+    assert live.call("is.data.frame", matrix.assign(b="text"))
+
+
+@pytest.mark.parametrize(
+    ("value", "code"),
+    [
+        (pd.NA, "NA"),
+        (float("nan"), "NaN"),
+        (np.float32(0.5), "0.5"),
+        (np.int8(3), "3L"),
+        (2**31 - 1, "2147483647L"),
+        (-(2**31), "-2147483648"),
+        (2**80, "2^80"),
+        (np.array([1, 2**31], np.uint64), "c(1, 2^31)"),
+        ([1, None], "c(1L, NA)"),
+        ((1, 2.5), "c(1, 2.5)"),
+        (range(1, 4), "1:3"),
+        ([True, None], "c(TRUE, NA)"),
+        (["a", None], "c('a', NA)"),
+        (["a", np.nan], "c('a', NA)"),
+        ([1.0, np.nan, None], "c(1, NaN, NA)"),
+        ([], "list()"),
+        ([1, "a", None], "list(1L, 'a', NULL)"),
+        ([True, 2], "list(TRUE, 2L)"),
+        ([[1, 2], [3]], "list(1:2, 3L)"),
+        (RList([1, 2]), "list(1L, 2L)"),
+        ({"a b": 1, 2: None}, "list(`a b` = 1L, `2` = NULL)"),
+        (Path("a/b"), "'a/b'"),
+        (np.array(["a", "é"]), "c('a', 'é')"),
+        (np.array([1.0, np.nan]), "c(1, NaN)"),
+        (np.ma.masked_array([1, 2], [False, True]), "c(1L, NA)"),
+        (np.array(["2024-02-29", "NaT"], "M8[D]"), "as.Date(c('2024-02-29', NA))"),
+        (np.datetime64("2024-02-29"), "as.Date('2024-02-29')"),
+        ([dt.date(2024, 2, 29), None], "as.Date(c('2024-02-29', NA))"),
+        (dt.datetime(2024, 7, 1, 12), "as.POSIXct('2024-07-01 12:00', 'UTC')"),
+        (
+            dt.datetime(2024, 7, 1, 12, tzinfo=ZoneInfo("Asia/Tokyo")),
+            "as.POSIXct('2024-07-01 12:00', 'Asia/Tokyo')",
+        ),
+        (pd.Timestamp("2024-07-01 12:00+02:00"), "as.POSIXct('2024-07-01 12:00', 'Etc/GMT-2')"),
+        (dt.timedelta(milliseconds=-100), "as.difftime(-0.1, units = 'secs')"),
+        (pd.Series([1.0, np.nan]), "c(1, NA)"),
+        (pd.Series([1, None], dtype="Int8"), "c(1L, NA)"),
+        (pd.Series([1, None], dtype="int64[pyarrow]"), "c(1L, NA)"),
+        (pd.Series([True, None], dtype="bool[pyarrow]"), "c(TRUE, NA)"),
+        (pd.Series(["a", None], dtype=pd.ArrowDtype(pa.string())), "c('a', NA)"),
+        (pd.Series([True, np.nan], dtype=object), "c(TRUE, NA)"),
+        (pd.Series([0, 1.5], dtype="Sparse[float]"), "c(0, 1.5)"),
+        (pd.Series([1, 2], ["a", "b"]), "c(a = 1L, b = 2L)"),
+        (pd.Series([None], dtype=DATES), "as.Date(NA)"),
+        (pd.Index(["a", "b"]), "c('a', 'b')"),
+        (pd.Categorical([2.5, 1e5]), "factor(c(2.5, 1e5))"),
+        (pd.Categorical([True, None]), "factor(c(TRUE, NA))"),
+        (pd.DataFrame({0: ["b", "a"]}), "data.frame(`0` = c('b', 'a'), check.names = FALSE)"),
+    ],
+    ids=lambda part: part if isinstance(part, str) else "",
+)
+def test_python_values_reach_r(live, value, code):
+    assert live.eval(f"identical(value, {code})", value=value)
+
+
+def test_text_is_never_run(live):
+    text = "'); stop('ran'); (\"`\\\n"
+    assert live.eval("names(x)", x={text: 1}) == text
+    assert live.call("identity", text) == text
+
+
+def test_bytes_that_are_not_utf8_survive(live):
+    arrived = live.eval("data.frame(x = rawToChar(as.raw(c(97, 255))))")
+    assert live.eval("charToRaw(d$x)", d=arrived) == b"a\xff"
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("lm(mpg ~ wt, mtcars)", "class 'lm' has no Python form"),
+        ("sum", "class 'function'"),
+        ("function(x) x", "class 'function'"),
+        ("y ~ x", "class 'formula'"),
+        ("quote(x)", "class 'name'"),
+        ("new.env()", "class 'environment'"),
+        ("structure(new.env(), class = 'Stack')", "class 'Stack'"),
+        ("getClass('numeric')", "class 'classRepresentation'"),
+        ("structure(1, class = 'integer64')", r"class 'integer64'.*unclass\(\)"),
+        ("Nile", "class 'ts'"),
+        ("as.POSIXlt('2024-01-01')", r"class 'POSIXlt'.*as.POSIXct\(\)"),
+        ("addNA(factor(NA))", "class 'factor'.*missing or repeated level"),
+        ("structure(Inf, class = 'Date')", "class 'Date' is infinite"),
+        ("structure(list(), class = 'rpart')", "class 'rpart'.*not a whole fit"),
+        ("list(a = list(1, sum))", r"class 'function', at \$a\[\[2\]\],"),
+        ("data.frame(t = Nile)", r"class 'ts', at \$t,"),
+    ],
+)
+def test_a_value_with_no_python_form_names_its_class(live, code, message):
+    with pytest.raises(DataError, match=message):
+        live.eval(code)
+
+
+def looped():
+    items = []
+    items.append(items)
+    return items
+
+
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [
+        ({1, 2}, "a Python set has no R form"),
+        (len, "a Python builtin_function_or_method"),
+        (2**53 + 1, "cannot hold the integer 9007199254740993 exactly"),
+        (np.array([2**63 - 1]), "cannot hold the integer"),
+        (pd.DataFrame({"price": [decimal.Decimal(1)]}), "in column 'price', a Python Decimal"),
+        (pd.DataFrame({"x": [1, 2]}, index=[1, 1]), r"repeated.*reset_index\(drop=True\)"),
+        (pd.Series([1], pd.MultiIndex.from_tuples([(1, 2)])), "MultiIndex"),
+        (pd.Categorical([1, "1"]), "same text"),
+        (np.zeros(1, "i4,i4"), "dtype"),
+        (looped(), "contains itself"),
+    ],
+    ids=lambda part: part if isinstance(part, str) else "",
+)
+def test_a_value_with_no_r_form_is_refused_by_name(value, message):
+    with pytest.raises(DataError, match=f"cannot send x to R: .*{message}"):
+        to_r(value, "x")
+
+
+def test_text_that_r_cannot_hold_is_refused_and_the_state_is_kept(live):
+    live.eval("kept <- 1L")
+    with pytest.raises(DataError, match="NUL"):
+        live.eval("x", x="a\0b")
+    assert live.eval("kept") == 1

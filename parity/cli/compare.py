@@ -1,0 +1,61 @@
+"""``parity compare``: one model in Python, in real R and in scikit-learn."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from parity.base.errors import RNotInstalledError
+from parity.cli.options import (
+    Data,
+    Formula,
+    check_outputs,
+    example,
+    model_options,
+    shared,
+    table_options,
+)
+
+EXAMPLE = example(
+    'parity compare "Survived ~ Pclass + Sex + Age + Fare" titanic_train --cp 0.005 --seed 1',
+    'parity compare "medv ~ ." boston --no-r --html boston.html',
+)
+
+
+@shared(model=model_options, table=table_options)
+def compare(
+    formula: Formula,
+    data: Data,
+    model: dict[str, Any],
+    table: dict[str, Any],
+    json: Annotated[
+        bool, typer.Option("--json", help="Print JSON, with every parting, in place of the report.")
+    ] = False,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a page with both trees.")
+    ] = None,
+    no_r: Annotated[
+        bool, typer.Option("--no-r", help="Compare with scikit-learn only. Needs no R.")
+    ] = False,
+) -> None:
+    """Check the tree against real R, and explain where scikit-learn's differs.
+
+    Exits with 1 only if Python and R differ. If R is not installed, the comparison with
+    scikit-learn is still made, and the exit status is 2 unless --no-r is given.
+    """
+    from parity.check import compare as check
+    from parity.rlang.datasets import open_data
+
+    check_outputs({"--html": html}, data)
+    result = check.compare(formula, open_data(data, **table), r=False if no_r else None, **model)
+    # The file comes first, so that a reader who closes the pipe early still gets it.
+    if html is not None:
+        result.to_html(html)
+    print(result.to_json().rstrip() if json else result)
+    if result.r.missing:
+        # A script must not take a check that was never made for one that passed.
+        raise RNotInstalledError(
+            "the tree was not checked against R. Run `parity r install`, or pass --no-r."
+        )
+    if result.r.same is False:
+        raise typer.Exit(1)

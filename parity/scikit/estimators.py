@@ -1,0 +1,312 @@
+"""rpart as scikit-learn estimators."""
+
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from parity.base.errors import ControlError, DataError
+from parity.rlang.formula import quote_name
+from parity.tree.fit import rpart
+from parity.tree.model import Tree
+from parity.tree.parts import Floats
+
+Prune = Literal["min", "1se"] | None
+Cost = ArrayLike | Mapping[str, float] | None
+Seed = int | np.random.RandomState | None
+
+_PASSED_ON = (
+    "cp",
+    "minsplit",
+    "minbucket",
+    "maxdepth",
+    "maxcompete",
+    "maxsurrogate",
+    "usesurrogate",
+    "surrogatestyle",
+    "cost",
+    "n_jobs",
+)
+
+
+class _Rpart(BaseEstimator):
+    """What the classifier and the regressor share."""
+
+    prune: Prune
+    xval: int
+    random_state: Seed
+    tree_: Tree
+
+    def apply(self, X: ArrayLike) -> NDArray[np.int64]:
+        """Return R's number of the node where each row ends: an index of `tree_.frame`."""
+        positions = self._locate(X)
+        return np.array(self.tree_.numbers, np.int64)[positions]
+
+    def get_depth(self) -> int:
+        """Return the depth of the deepest leaf. The root has depth 0."""
+        check_is_fitted(self)
+        return int(self.tree_.depth.max())
+
+    def get_n_leaves(self) -> int:
+        """Return the number of leaves."""
+        check_is_fitted(self)
+        return self.tree_.n_leaves
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """R's variable importance, surrogates included, in column order and summing to 1."""
+        check_is_fitted(self)
+        earned = dict(self.tree_.importance)
+        values = np.array([earned.get(variable.name, 0.0) for variable in self.tree_.variables])
+        return values / (values.sum() or 1)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "tree_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _target(self, y: ArrayLike, dtype: type | None) -> NDArray[Any]:
+        if y is None:
+            raise DataError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None"
+            )
+        y = check_array(y, ensure_2d=False, dtype=dtype, input_name="y", estimator=self)
+        return column_or_1d(y, warn=True)
+
+    def _grow(self, X: ArrayLike, y: Any, sample_weight: ArrayLike | None, **method: Any) -> Tree:
+        if self.prune not in ("min", "1se", None):
+            raise ControlError(f"prune must be 'min', '1se' or None, not {self.prune!r}")
+        if self.prune and isinstance(self.xval, Integral) and self.xval < 2:
+            raise ControlError(f"prune={self.prune!r} needs xval of at least 2, not {self.xval}")
+        table = self._table(X, reset=True)
+        check_consistent_length(table, y)
+        response = "y"
+        while response in table:
+            response += "_"
+        if sample_weight is not None:
+            sample_weight = check_array(sample_weight, ensure_2d=False, input_name="sample_weight")
+        tree = rpart(
+            f"{response} ~ {' + '.join(map(quote_name, table.columns))}",
+            table.assign(**{response: y}),
+            weights=sample_weight,
+            xval=self.xval if self.prune else 0,
+            seed=self._seed() if self.prune else None,
+            **{name: getattr(self, name) for name in _PASSED_ON},
+            **method,
+        )
+        return tree.prune(self.prune) if self.prune else tree
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, Integral):
+            return int(self.random_state)
+        return int(check_random_state(self.random_state).randint(np.iinfo(np.int32).max))
+
+    def _table(self, X: ArrayLike, reset: bool) -> pd.DataFrame:
+        """Return `X` under the names that it was fitted with, each column keeping its type."""
+        if isinstance(X, pd.DataFrame):
+            table = X
+        elif hasattr(X, "to_pandas"):
+            table = X.to_pandas()
+        else:
+            # A list that mixes text and numbers must not become an array of text.
+            rows = np.array(X, object) if isinstance(X, list | tuple) else X
+            array = check_array(rows, dtype=None, ensure_all_finite=False, estimator=self)
+            table = pd.DataFrame(array, copy=False).infer_objects()
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        if not table.shape[1]:
+            raise DataError("X has no columns")
+        plain = [f"x{position}" for position in range(table.shape[1])]
+        return table.set_axis(getattr(self, "feature_names_in_", plain), axis="columns")
+
+    def _locate(self, X: ArrayLike) -> NDArray[np.int32]:
+        check_is_fitted(self)
+        return self.tree_.locate(self._table(X, reset=False))
+
+
+class RpartRegressor(RegressorMixin, _Rpart):
+    """R's regression tree (method anova) as a scikit-learn estimator.
+
+    `X` is an array or a DataFrame. Text, categories and missing values need no encoding.
+
+    Parameters
+    ----------
+    cp, minsplit, minbucket, maxdepth, maxcompete, maxsurrogate, usesurrogate, surrogatestyle, cost
+        As in `parity.rpart`, with R's defaults.
+    prune : {"min", "1se"}, optional
+        Cross-validate, then prune at the least error or by the one-standard-error rule. Without
+        it nothing is cross-validated.
+    xval : int
+        The number of folds for `prune`.
+    random_state : int or RandomState, optional
+        Draws those folds. An integer gives the folds that follow R's ``set.seed``.
+    n_jobs : int
+        The number of threads. It never changes the tree.
+
+    Attributes
+    ----------
+    tree_ : Tree
+        The fitted tree, with R's tables, text and pictures.
+    feature_importances_, n_features_in_, feature_names_in_
+        As in scikit-learn.
+
+    Examples
+    --------
+    >>> import parity
+    >>> boston = parity.load_dataset("boston")
+    >>> model = parity.RpartRegressor().fit(boston.drop(columns="medv"), boston["medv"])
+    >>> model.get_n_leaves()
+    8
+    """
+
+    def __init__(
+        self,
+        *,
+        cp: float = 0.01,
+        minsplit: int | None = None,
+        minbucket: int | None = None,
+        maxdepth: int = 30,
+        maxcompete: int = 4,
+        maxsurrogate: int = 5,
+        usesurrogate: int = 2,
+        surrogatestyle: int = 0,
+        cost: Cost = None,
+        prune: Prune = None,
+        xval: int = 10,
+        random_state: Seed = None,
+        n_jobs: int | None = 1,
+    ) -> None:
+        self.cp = cp
+        self.minsplit = minsplit
+        self.minbucket = minbucket
+        self.maxdepth = maxdepth
+        self.maxcompete = maxcompete
+        self.maxsurrogate = maxsurrogate
+        self.usesurrogate = usesurrogate
+        self.surrogatestyle = surrogatestyle
+        self.cost = cost
+        self.prune = prune
+        self.xval = xval
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Grow the tree. `sample_weight` is rpart's `weights`."""
+        self.tree_ = self._grow(X, self._target(y, np.float64), sample_weight, method="anova")
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """Return the mean of the node where each row ends."""
+        positions = self._locate(X)
+        return self.tree_.nodes.yval[positions]
+
+
+class RpartClassifier(ClassifierMixin, _Rpart):
+    """R's classification tree (method class) as a scikit-learn estimator.
+
+    `X` is an array or a DataFrame. Text, categories and missing values need no encoding.
+
+    Parameters
+    ----------
+    split : {"gini", "information"}
+        The impurity.
+    prior : array of shape (classes,), optional
+        The classes' prior probabilities, in the order of `classes_`.
+    loss : array of shape (classes, classes), optional
+        The cost of each mistake, as ``loss[true, predicted]``, in the order of `classes_`.
+    cp, minsplit, minbucket, maxdepth, maxcompete, maxsurrogate, usesurrogate, surrogatestyle, cost
+        As in `parity.rpart`, with R's defaults.
+    prune, xval, random_state, n_jobs
+        As in `RpartRegressor`.
+
+    Attributes
+    ----------
+    tree_ : Tree
+        The fitted tree, with R's tables, text and pictures.
+    classes_, feature_importances_, n_features_in_, feature_names_in_
+        As in scikit-learn.
+
+    Examples
+    --------
+    >>> import parity
+    >>> train = parity.load_dataset("titanic_train")
+    >>> X = train[["Pclass", "Sex", "Age"]]
+    >>> model = parity.RpartClassifier().fit(X, train["Survived"])
+    >>> model.predict(X.head(3))
+    array([0, 1, 1])
+    """
+
+    def __init__(
+        self,
+        *,
+        split: Literal["gini", "information"] = "gini",
+        prior: ArrayLike | None = None,
+        loss: ArrayLike | None = None,
+        cp: float = 0.01,
+        minsplit: int | None = None,
+        minbucket: int | None = None,
+        maxdepth: int = 30,
+        maxcompete: int = 4,
+        maxsurrogate: int = 5,
+        usesurrogate: int = 2,
+        surrogatestyle: int = 0,
+        cost: Cost = None,
+        prune: Prune = None,
+        xval: int = 10,
+        random_state: Seed = None,
+        n_jobs: int | None = 1,
+    ) -> None:
+        self.split = split
+        self.prior = prior
+        self.loss = loss
+        self.cp = cp
+        self.minsplit = minsplit
+        self.minbucket = minbucket
+        self.maxdepth = maxdepth
+        self.maxcompete = maxcompete
+        self.maxsurrogate = maxsurrogate
+        self.usesurrogate = usesurrogate
+        self.surrogatestyle = surrogatestyle
+        self.cost = cost
+        self.prune = prune
+        self.xval = xval
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Grow the tree. `sample_weight` is rpart's `weights`."""
+        y = self._target(y, None)
+        check_classification_targets(y)
+        classes, codes = np.unique(y, return_inverse=True)
+        response = pd.Categorical.from_codes(codes, [str(label) for label in classes])
+        parms = {"split": self.split, "prior": self.prior, "loss": self.loss}
+        given = {name: value for name, value in parms.items() if value is not None}
+        self.tree_ = self._grow(X, response, sample_weight, method="class", parms=given)
+        self.classes_ = classes
+        return self
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """Return each row's class: the cheapest under `loss`, otherwise the likeliest."""
+        positions = self._locate(X)
+        return self.classes_[self.tree_.nodes.yval[positions].astype(np.intp) - 1]
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Return each row's class probabilities, in the order of `classes_`."""
+        positions = self._locate(X)
+        return class_probabilities(self.tree_)[positions]
+
+
+def class_probabilities(tree: Tree) -> Floats:
+    """Return each node's probabilities of all declared classes, seen in fitting or not."""
+    assert tree.yval2 is not None
+    seen = (tree.yval2.shape[1] - 2) // 2
+    return np.pad(tree.yval2[:, 1 + seen : -1], ((0, 0), (0, len(tree.ylevels) - seen)))

@@ -74,6 +74,19 @@ class Launch:
     environment: dict[str, str]
 
 
+def disk_size(folder: Path) -> int:
+    """Return the bytes of the files in a folder."""
+    files = (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    return sum(os.lstat(file).st_size for file in files)
+
+
+def size_text(size: float) -> str:
+    """Return a number of bytes in kB, MB or GB."""
+    if size >= 1e9:
+        return f"{size / 1e9:.1f} GB"
+    return f"{size / 1e6:.0f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"
+
+
 def chosen_r() -> Literal["private", "system"]:
     """Return the R that `PARITY_R` asks for."""
     given = os.environ.get("PARITY_R") or "private"

@@ -6,14 +6,15 @@ import json
 import os
 import re
 import shutil
+import subprocess
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from parity.base.errors import ControlError, ParityError, RNotInstalledError
 from parity.base.files import write_whole
-from parity.bridge.home import RPART_VERSION, Home, find_r, private_launch
+from parity.bridge.home import RPART_VERSION, Home, disk_size, find_r, private_launch, size_text
 from parity.bridge.process import Worker
 
 CHANNEL = "conda-forge"
@@ -24,8 +25,6 @@ SPECS = (
     f"r-rpart {RPART_VERSION}.*",
     *("r-rpart.plot", "r-dplyr", "r-ggplot2", "r-mass", "r-survival", "r-knitr"),
 )
-# Unpacked, the default packages take 4.2 times their download.
-_GROWTH = 4.5
 
 Say = Callable[[str], None]
 Advance = Callable[[int, int], None]
@@ -64,13 +63,13 @@ def install(
     home = Home.current()
     wanted = {_conda_name(package) for package in packages}
     _check_place(home)
-    with _reported("install R in", home), _locked(home, say):
+    with _reported("install R in", home), _locked(home, say) as lock:
         _claim(home)
         added = sorted(wanted | set(home.added))
-        if home.complete and all(_has(home, name) for name in added):
+        if home.complete and wanted <= set(home.added):
             say(f"R is already installed in {home.root}.")
         else:
-            _build(home, added, say, advance)
+            _build(home, added, lock, say, advance)
             say(f"R is installed in {home.root} ({size_text(disk_size(home.prefix))} on disk).")
         shutil.rmtree(home.cache, ignore_errors=True)
     return home.prefix
@@ -94,19 +93,6 @@ def remove(say: Say = lambda line: None) -> None:
     say(f"Removed R from {home.root} ({size_text(size)}).")
 
 
-def disk_size(folder: Path) -> int:
-    """Return the bytes of the files in a folder."""
-    files = (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names)
-    return sum(os.lstat(file).st_size for file in files)
-
-
-def size_text(size: float) -> str:
-    """Return a number of bytes in kB, MB or GB."""
-    if size >= 1e9:
-        return f"{size / 1e9:.1f} GB"
-    return f"{size / 1e6:.0f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"
-
-
 def _conda_name(package: str) -> str:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9.]*", package):
         raise ControlError(
@@ -114,11 +100,6 @@ def _conda_name(package: str) -> str:
             "such as randomForest"
         )
     return f"r-{package.lower()}"
-
-
-def _has(home: Home, name: str) -> bool:
-    records = (home.prefix / "conda-meta").glob("*.json")
-    return any(record.name.rsplit("-", 2)[0] == name for record in records)
 
 
 def _check_place(home: Home) -> None:
@@ -142,7 +123,7 @@ def _reported(action: str, home: Home) -> Iterator[None]:
 
 
 @contextmanager
-def _locked(home: Home, say: Say) -> Iterator[None]:
+def _locked(home: Home, say: Say) -> Iterator[int]:
     """Keep other installers out. The system frees the lock if this process dies."""
     import fcntl
 
@@ -158,7 +139,7 @@ def _locked(home: Home, say: Say) -> Iterator[None]:
             # The last holder deletes the file, and a lock on a deleted file keeps nobody out.
             if os.fstat(file.fileno()).st_nlink:
                 try:
-                    yield
+                    yield file.fileno()
                 finally:
                     path.unlink(missing_ok=True)
                 return
@@ -176,85 +157,34 @@ def _claim(home: Home) -> None:
     write_whole(home.marker, json.dumps({"with": []}))
 
 
-def _build(home: Home, added: list[str], say: Say, advance: Advance) -> None:
-    import asyncio
-
-    import rattler
-
+def _build(home: Home, added: list[str], lock: int, say: Say, advance: Advance) -> None:
     if not home.complete:
         # Files may be half linked. What was downloaded is kept, and checked before it is used.
         home.stamp.unlink(missing_ok=True)
         if home.prefix.exists():
             shutil.rmtree(home.prefix)
-    present = [rattler.PrefixRecord.from_path(p) for p in home.prefix.glob("conda-meta/*.json")]
-    client = rattler.Client.from_config(rattler.Config.from_toml('tls-root-certs = "system"'))
-
-    say(f"Choosing packages from {CHANNEL}.")
-    with _explained("choose the packages"):
-        solving = rattler.solve(
-            [CHANNEL],
-            [*SPECS, *added],
-            gateway=rattler.Gateway(cache_dir=home.cache / "index", client=client),
-            locked_packages=present,
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        records = asyncio.run(solving)
-    old = {record.file_name for record in present}
-    sizes = {r.name.normalized: r.size or 0 for r in records if r.file_name not in old}
-    download = sum(sizes.values())
-    say(f"Installing {len(sizes)} packages: {size_text(download)} to download.")
-    _check_room(home, _GROWTH * download - disk_size(home.cache))
-
-    # While packages are only added, the R that is there stays usable.
-    if old - {record.file_name for record in records}:
-        home.stamp.unlink()
+    command = [sys.executable, "-P", "-m", "parity.bridge.fetch", str(home.root), CHANNEL]
+    errors: list[str] = []
+    listeners: dict[str, Callable[..., None]] = {
+        "say": say,
+        "advance": advance,
+        "error": errors.append,
+    }
+    # It shares the lock, so that no other installer starts while it is still writing.
+    with subprocess.Popen(
+        [*command, *SPECS, *added], stdout=subprocess.PIPE, pass_fds=[lock]
+    ) as fetching:
+        try:
+            for line in fetching.stdout or ():
+                kind, *news = json.loads(line)
+                listeners[kind](*news)
+        except BaseException:
+            fetching.kill()
+            fetching.wait()
+            raise
+    if fetching.returncode:
+        cause = errors[0] if errors else f"the download ended with status {fetching.returncode}"
+        raise ParityError(f"could not install the packages from {CHANNEL}: {cause}")
     write_whole(home.marker, json.dumps({"with": added}))
-    with _explained("install the packages"):
-        linking = rattler.install(
-            records,
-            home.prefix,
-            cache_dir=home.cache / "packages",
-            client=client,
-            reporter=_reporter(sizes, advance),
-        )
-        asyncio.run(linking)
     Worker(private_launch(home)).close()
     write_whole(home.stamp, os.fsencode(home.prefix))
-
-
-@contextmanager
-def _explained(action: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # rattler's errors have no common base.
-        raise ParityError(
-            f"could not {action} from {CHANNEL}: {str(error).strip()}\n"
-            "What was downloaded is kept for the next `parity r install`."
-        ) from error
-
-
-def _check_room(home: Home, needed: float) -> None:
-    free = shutil.disk_usage(home.root).free
-    if free < needed:
-        raise ParityError(
-            f"R needs about {size_text(needed)} in {home.root}, and {size_text(free)} is free. "
-            "Make room, or set PARITY_HOME to another disk."
-        )
-
-
-def _reporter(sizes: dict[str, int], advance: Advance) -> Any:
-    from rattler.install import InstallerReporter
-
-    linking: dict[int, int] = {}
-    linked: list[int] = []
-
-    class Reporter(InstallerReporter):
-        def on_link_start(self, operation: int, package_name: str) -> int:
-            linking[operation] = sizes.get(package_name, 0)
-            return operation
-
-        def on_link_complete(self, index: int) -> None:
-            linked.append(linking[index])
-            advance(sum(linked), sum(sizes.values()))
-
-    return Reporter()  # type: ignore[abstract]  # Its other methods do nothing, by design.

@@ -19,6 +19,7 @@ def install(
     from rich.progress import BarColumn, DownloadColumn, Progress, TimeElapsedColumn
 
     from parity.bridge import install as installer
+    from parity.bridge.home import size_text
 
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
     columns = (BarColumn(), DownloadColumn(), TimeElapsedColumn())
@@ -31,7 +32,7 @@ def install(
         # A log gets a few lines in place of a moving bar.
         if bar.disable and (fifth := 5 * done // max(total, 1)) not in fifths:
             fifths.add(fifth)
-            console.print(f"  {installer.size_text(done)} of {installer.size_text(total)}")
+            console.print(f"  {size_text(done)} of {size_text(total)}")
 
     with bar:
         installer.install(packages or (), console.print, advance)
@@ -40,8 +41,7 @@ def install(
 @app.command()
 def status() -> None:
     """Start R, and show where it is and its versions."""
-    from parity.bridge.home import RPART_VERSION, Home, chosen_r
-    from parity.bridge.install import disk_size, size_text
+    from parity.bridge.home import RPART_VERSION, Home, chosen_r, disk_size, size_text
     from parity.bridge.session import R
 
     with R() as r:

@@ -3,10 +3,10 @@
 import hashlib
 import io
 import json
+import re
 import shutil
 import tarfile
 import threading
-from types import SimpleNamespace
 
 import pytest
 from typer.testing import CliRunner
@@ -137,11 +137,19 @@ def test_a_path_with_a_space_is_refused_before_anything_is_written(home, tmp_pat
     assert not (tmp_path / "Application Support").exists()
 
 
-def test_a_full_disk_is_refused_before_the_download(home, monkeypatch):
-    monkeypatch.setattr(installer, "_GROWTH", 1e6)
-    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=2000))
-    with pytest.raises(ParityError, match="2 kB is free"):
+def test_a_full_disk_is_refused_before_the_download(home, tmp_path):
+    listing = tmp_path / "channel" / "noarch" / "repodata.json"
+    listing.write_text(re.sub(r'"size": \d+', f'"size": {10**17}', listing.read_text()))
+    with pytest.raises(ParityError, match=r"is free\. Make room"):
         install()
+    assert not home.prefix.exists()
+
+
+def test_a_damaged_download_is_an_error_and_no_r(home, tmp_path):
+    (tmp_path / "channel" / "noarch" / "r-base-1-0.tar.bz2").write_bytes(b"damaged")
+    with pytest.raises(ParityError, match=r"could not install .*r-base"):
+        install()
+    assert not r_available()
 
 
 def test_remove_deletes_only_what_was_installed(home):

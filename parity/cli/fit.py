@@ -82,14 +82,14 @@ def fit(
     if rule is not None:
         tree = tree.prune(rule)
     # Files come first, so that a reader who closes the pipe early still gets them.
-    if save is not None:
-        tree.save(save)
+    if plotcp is not None:
+        parity.plotcp(grown, file=plotcp)
     if plot is not None and plot.suffix.lower() == ".dot":
         parity.export_graphviz(tree, plot)
     elif plot is not None:
         parity.rpart_plot(tree, file=plot)
-    if plotcp is not None:
-        parity.plotcp(grown, file=plotcp)
+    if save is not None:
+        tree.save(save)
     print("\n\n".join(_text(tree, part) for part in show or [Show.tree]))
 
 
@@ -103,7 +103,9 @@ def _pruning_rule(text: str) -> Any:
 def _text(tree: "Tree", part: Show) -> str:
     if part is Show.rules:
         return _rules_text(tree)
-    return {Show.tree: tree.text, Show.cp: tree.cp_text, Show.summary: tree.summary}[part]()
+    if part is Show.summary:
+        return tree.summary()
+    return tree.cp_text() if part is Show.cp else tree.text()
 
 
 def _rules_text(tree: "Tree") -> str:

@@ -12,7 +12,7 @@ from typer.core import TyperGroup
 
 from parity import __version__
 from parity.base.errors import ParityError
-from parity.cli import cutpoints, fit, predict, r
+from parity.cli import compare, cutpoints, fit, lab, predict, r
 from parity.cli.options import example
 
 BAD_INPUT = 2
@@ -48,6 +48,8 @@ app = typer.Typer(
 app.command(epilog=fit.EXAMPLE)(fit.fit)
 app.command(epilog=predict.EXAMPLE)(predict.predict)
 app.command(epilog=cutpoints.EXAMPLE)(cutpoints.cutpoints)
+app.command(epilog=compare.EXAMPLE)(compare.compare)
+app.command(epilog=lab.EXAMPLE)(lab.lab)
 app.add_typer(r.app, name="r", epilog=example("parity r install", "parity r status"))
 
 

@@ -12,25 +12,31 @@ from matplotlib.textpath import text_to_path
 MISSING_GLYPH = r"Glyph \d+ .*missing from|Matplotlib currently does not support"
 
 
-def text_style(text: str) -> dict[str, Any]:
+def text_style(text: str, weight: str = "normal") -> dict[str, Any]:
     """Return matplotlib's settings for text that is neither mathematics nor TeX."""
-    return {"parse_math": False, "usetex": False, "fontfamily": list(families(text))}
+    families, weight = _font(text, weight)
+    return {"parse_math": False, "usetex": False, "family": list(families), "weight": weight}
 
 
-def families(text: str) -> tuple[str, ...]:
+def text_width(line: str, size: float, weight: str) -> float:
+    """Return the width of one line, in points."""
+    return _width(line, size, *_font(line, weight))
+
+
+def _font(text: str, weight: str) -> tuple[tuple[str, ...], str]:
     """Return matplotlib's own font families, then installed ones for the characters they lack."""
     chosen = list(rcParams["font.family"])
     if not text.isascii():
         for character in dict.fromkeys(text.replace("\n", "")):
             if not any(_has(_file(family), character) for family in chosen):
                 chosen += _family_with(character)
-    return tuple(chosen)
+    # A borrowed font may have no bold.
+    return tuple(chosen), weight if chosen == rcParams["font.family"] else "normal"
 
 
 @lru_cache(maxsize=4096)
-def text_width(line: str, size: float, weight: str, family: tuple[str, ...]) -> float:
-    """Return the width of one line, in points."""
-    font = FontProperties(family=list(family), size=size, weight=weight)
+def _width(line: str, size: float, families: tuple[str, ...], weight: str) -> float:
+    font = FontProperties(family=list(families), size=size, weight=weight)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", MISSING_GLYPH)
         return text_to_path.get_text_width_height_descent(line, font, ismath=False)[0]

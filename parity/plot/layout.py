@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from parity.plot.fonts import families, text_width
+from parity.plot.fonts import text_width
 from parity.plot.wording import Lines, Wording
 from parity.tree.parts import Floats
 
 #: The distance between baselines, in font sizes.
 LINE_PITCH = 1.25
 _GAP = 5.0
-#: Up to this many leaves, a split's branches are spread wider than its label.
+#: A tree of up to this many leaves is spread out.
 _ROOMY_LEAVES = 12
 #: In such a tree, the least distance between two leaves' centres.
 _ROOMY_PITCH = 72.0
@@ -50,7 +50,7 @@ class Label:
     @cached_property
     def width(self) -> float:
         size, weight = self.style.size, self.style.weight
-        widths = (text_width(line, size, weight, families(line)) for line in self.lines)
+        widths = (text_width(line, size, weight) for line in self.lines)
         # Hinted glyphs are a little wider at some sizes.
         return max(widths, default=0) * 1.04 + 2 * self.style.pad[0]
 
@@ -202,7 +202,8 @@ class Layout:
                     outlines.pop(nodes.right[position]),
                 )
                 half = (np.max(left[1] + right[0]) + gap) / 2
-                if self.fallen and (roomy or position == 0):
+                # A wide label may overhang its branches, but the root's yes and no lie on them.
+                if self.fallen and (position == 0 or (roomy and pieces[fork].reach < _ROOMY_PITCH)):
                     half = max(half, pieces[fork].reach + _GAP)
                 spread[position] = half
                 shift = np.array([[half], [-half]])

@@ -74,7 +74,7 @@ def _draw_label(ax: Axes, scaler: _Scaler, label: Label, marked: bool) -> None:
         facecolor=fill,
         edgecolor=RED if marked else INK,
         linewidth=edge,
-        zorder=2,
+        zorder=2.5 if edge else 2,
         gid=f"marked-{len(scaler.sizes)}" if marked else None,
         in_layout=False,
     )
@@ -89,11 +89,10 @@ def _draw_label(ax: Axes, scaler: _Scaler, label: Label, marked: bool) -> None:
             line,
             color=GREY if style is NOTE else ink_on(fill),
             fontsize=style.size,
-            fontweight=style.weight,
             horizontalalignment="center",
             zorder=3,
             in_layout=False,
-            **text_style(line),
+            **text_style(line, style.weight),
         )
         ax.add_artist(text)
         scaler.sizes.append((text.set_fontsize, style.size))

@@ -31,7 +31,7 @@ def rpart_plot(
     box_palette: str | None = "auto",
     legend: bool = True,
     main: str | None = None,
-    mark: int | Iterable[int] = (),
+    mark: int | Iterable[int] | None = None,
     ax: Axes | None = None,
     file: PathLike | None = None,
 ) -> Picture:
@@ -90,13 +90,18 @@ def rpart_plot(
     wording = Wording(fit, extra, digits, faclen)
     type = whole_argument("type", type, 0, 4)
     check_target(ax, file)
-    fills, positions = box_colours(fit, box_palette), set(fit.positions(mark))
+    fills = box_colours(fit, box_palette)
+    positions = set() if mark is None else set(fit.positions(mark))
     scene = Layout(wording, fills, type, bool(fallen_leaves), bool(nn)).scene()
     marked = _marked(scene, positions)
     if legend:
         _add_legend(scene, wording, box_palette)
     if main:
-        lines = [line for part in str(main).split("\n") for line in wrapped(part, _room(scene, 8))]
+        lines = [
+            line
+            for part in str(main).split("\n")
+            for line in wrapped(part, max(_room(scene, 8), 30))
+        ]
         scene.add_row([Label(tuple(lines), TITLE)], above=True, gap=8)
     return finish(paint(scene, ax, marked), file)
 
@@ -125,7 +130,7 @@ def _marked(scene: Scene, positions: set[int]) -> set[Label]:
 
 
 def _add_legend(scene: Scene, wording: Wording, palette: str | None) -> None:
-    key = Label(wrapped(wording.key(), _room(scene, 4.6)), NOTE)
+    key = Label(wrapped(wording.key(), max(_room(scene, 4.6), 64)), NOTE)
     scene.add_row([key], above=False, gap=8)
     if palette and 2 < wording.classes <= MANY_CLASSES:
         colours = enumerate(class_colours(wording.tree, palette))
@@ -136,4 +141,4 @@ def _add_legend(scene: Scene, wording: Wording, palette: str | None) -> None:
 def _room(scene: Scene, points_per_character: float) -> int:
     """Return about how many characters fit across the scene."""
     left, right, _, _ = scene.bounds()
-    return max(int((right - left) / points_per_character), 36)
+    return int((right - left) / points_per_character)

@@ -199,7 +199,7 @@ class Wording:
             texts = [f"{_level(names[code])}," for code in sent[:shown]]
             texts[-1] = texts[-1][:-1]
             more = [f"and {len(sent) - shown:,} more"] * (shown < len(sent))
-            lines = _filled([line for text in (start, *texts, *more) for line in wrapped(text)])
+            lines = _filled([line for text in (start, *texts, *more) for line in wrapped(text, 44)])
             if len(lines) <= MAX_LINES or shown == 1:
                 return lines
             shown -= 1
@@ -229,7 +229,8 @@ def _cut(value: float, digits: int) -> str:
 
 
 def _level(name: str) -> str:
-    return name if name.strip() else f'"{name}"'
+    """Quote a level that would be invisible, or would read as two."""
+    return name if name.strip() and ", " not in name else f'"{name}"'
 
 
 def _filled(pieces: Sequence[str]) -> Lines:

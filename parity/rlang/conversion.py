@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from parity.rlang.columns import MAX_INTEGER
-from parity.rlang.decimals import NUMBER, matches, read_doubles
+from parity.rlang.decimals import NUMBER, matches, read_doubles, trimmed
 from parity.rlang.names import make_names
 
 __all__ = ["make_names", "type_convert"]
@@ -50,11 +50,11 @@ def type_convert(
     ['1', '', nan, '?']
     """
     column = without(pa.array(list(cells), pa.large_string(), from_pandas=True), na)
-    present = is_filled(column)
+    present = matches(trimmed(column), "(?s).+")
     given = column.filter(present)
     if matches(given, LOGICAL).all():
         return spread(logicals(given), present)
-    numerals = with_point(pc.utf8_rtrim_whitespace(pc.ascii_ltrim_whitespace(given)), dec)
+    numerals = with_point(trimmed(given), dec)
     if not matches(numerals, NUMBER).all():
         return text_series(column)
     if matches(given, r"[\s\v]*" + INTEGER).all():

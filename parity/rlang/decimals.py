@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-HEXADECIMAL = r"0[xX](?:[0-9a-fA-F]+\.?[0-9a-fA-F]*|\.[0-9a-fA-F]+)(?:[pP][-+]?[0-9]+)?"
+HEXADECIMAL = r"0[xX][0-9a-fA-F.]+(?:[pP][-+]?[0-9]+)?"
 #: All that R reads as a number, as a pattern for Python and for Arrow.
 NUMBER = rf"[-+]?(?:{HEXADECIMAL}|{DECIMAL}|(?i:infinity|inf|nan))"
 
@@ -19,6 +19,10 @@ _EXACT_DIGITS = 19
 # Longer numerals, and larger exponents, are far outside what a double holds.
 _LONGEST = 400
 _LARGEST_EXPONENT = 4000
+# Spaces that forbid a line break are not among them.
+_SPACES = " \t\n\v\f\r\u1680\u2028\u2029\u205f\u3000" + "".join(
+    chr(code) for code in range(0x2000, 0x200B) if code != 0x2007
+)
 _SHORT_INTEGER = re.compile(r"[0-9]{1,15}")
 
 
@@ -26,6 +30,13 @@ def matches(cells: Any, pattern: str) -> NDArray[np.bool_]:
     """Return which cells of an Arrow text array match the pattern as a whole."""
     found = pc.match_substring_regex(cells, f"^(?:{pattern})$")
     return found.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def trimmed(cells: Any) -> Any:
+    """Remove the spaces that R allows around a number: any after it, and ASCII ones before."""
+    # To R, "0x" is zero if a space or an exponent follows.
+    cells = pc.replace_substring_regex(cells, r"0[xX]([\spP])", r"0x.\1")
+    return pc.ascii_ltrim_whitespace(pc.utf8_rtrim(cells, _SPACES))
 
 
 def read_double(numeral: str) -> float:
@@ -59,8 +70,12 @@ def read_doubles(numerals: Any) -> NDArray[np.float64]:
 
 
 def _unusual(numeral: str) -> float:
+    if "x" not in numeral:
+        return float(numeral)
+    # In a hexadecimal, R needs no digit and heeds only the last point.
+    numeral = numeral.replace("x", "x0").replace(".", "", max(numeral.count(".") - 1, 0))
     try:
-        return float.fromhex(numeral) if "x" in numeral else float(numeral)
+        return float.fromhex(numeral)
     except OverflowError:
         return -np.inf if numeral.startswith("-") else np.inf
 

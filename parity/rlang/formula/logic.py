@@ -91,10 +91,10 @@ def _as_dates(value: Value, other: Value) -> Value:
         moments = [datetime.datetime.fromisoformat(level) for level in value.levels]
     except ValueError:
         raise Refusal("a date is written as '2024-12-31' or '2024-12-31 23:59:00'") from None
-    dates = [
-        moment.replace(tzinfo=moment.tzinfo or other.moment.tzinfo) if timed else moment.date()  # type: ignore[attr-defined]
-        for moment in moments
-    ]
+    zones = [getattr(moment, "tzinfo", None) for moment in (other.moment, *moments)]
+    if any(zone is not None and str(zone) != "UTC" for zone in zones):
+        raise Refusal("R would read this text in its machine's time zone; compare in pandas")
+    dates = [moment if timed else moment.date() for moment in moments]
     return numeric(by_level(value, from_column(pd.Series(dates, dtype=object)).values))
 
 

@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
 from parity.base.errors import ParityWarning
 from parity.rlang.columns import MAX_INTEGER, as_vector, coded
-from parity.rlang.decimals import NUMBER, matches, read_doubles
+from parity.rlang.decimals import NUMBER, matches, read_doubles, trimmed
 from parity.rlang.numbers import as_character
 from parity.rlang.robject import NA_REAL, doubles
 from parity.rlang.vector import Kind, Vector
@@ -86,7 +85,7 @@ def labelled(kind: Kind, positions: NDArray[Any], labels: Sequence[str]) -> Valu
         used = np.flatnonzero(np.bincount(positions + 1, minlength=1)[1:])
         renumbered = np.full(len(labels) + 1, -1)
         renumbered[used] = np.arange(len(used))
-        positions, labels = renumbered[positions], [labels[at] for at in used]
+        positions, labels = renumbered[positions], [labels[at] for at in used.tolist()]
     vector = coded(kind, positions, labels)
     return Value(kind, vector.values, vector.levels)
 
@@ -126,7 +125,7 @@ def as_numeric(value: Value) -> Value:
         return numeric(value.values)
     if value.is_factor:
         return numeric(by_level(value, np.arange(len(value.levels)) + 1))
-    cells = pc.utf8_trim_whitespace(pa.array(value.levels, pa.string()))
+    cells = trimmed(pa.array(value.levels, pa.string()))
     valid = matches(cells, NUMBER)
     results = np.full(len(cells), NA_REAL)
     results[valid] = read_doubles(cells.filter(valid))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from parity.base.errors import DataError, ParityWarning
 from parity.rlang.conversion import is_filled
+from parity.rlang.decimals import NUMBER, matches
 from parity.rlang.reading.cells import Cells, option
 
 # How far down a header is looked for, to suggest how many lines to skip.
@@ -127,7 +128,7 @@ def _title(rows: _Rows) -> DataError | None:
     fitting = np.where(rows.lengths[:_TOP_ROWS] >= usual - 1, rows.filled[:_TOP_ROWS], 0)
     fitting[0] *= rows.lengths[0] <= usual
     at = int((fitting >= max(fitting.max() - 1, 2)).argmax())
-    if at == 0 or at == len(rows.lines) - 1:
+    if at in (0, len(rows.lines) - 1) or matches(pa.array(rows.row(at)), f"|{NUMBER}").all():
         return None
     return DataError(
         f"line {rows.lines[0]} ({rows.shown(0)}) looks like a title, as it does not fit the "

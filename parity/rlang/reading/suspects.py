@@ -3,6 +3,7 @@
 R makes such a column a factor without a word, and the tree is then nonsense.
 """
 
+import unicodedata
 import warnings
 from typing import Any
 
@@ -43,6 +44,8 @@ _WITH_UNIT = rf"-?{_FIGURE}{_SPACE}?(?:[\pL\x{{b0}}][\pL/\x{{b2}}\x{{b3}}]{{0,7}
 _RARE = 0.05
 _FEW_WORDS = 3
 _MANY_NUMBERS = 8
+# A column with more levels holds names or free text, where near-duplicates are no mistake.
+_MOST_LEVELS = 200
 
 
 def check_text(name: str, cells: Any, numeric: NDArray[np.bool_], lines: NDArray[Any]) -> None:
@@ -85,18 +88,23 @@ def check_text(name: str, cells: Any, numeric: NDArray[np.bool_], lines: NDArray
             _warn(f"column {name!r} is read as text: {words[0].as_py()!r} is not a number", name)
 
 
-def check_spaces(name: str, cells: Any) -> None:
-    """Warn of levels that differ only in the spaces around them."""
+def check_spelling(name: str, cells: Any) -> None:
+    """Warn of levels that differ only in case, spaces or a last period, and so stay apart."""
     levels = pc.unique(cells).drop_null()
-    trimmed = pc.utf8_trim_whitespace(levels)
-    if len(pc.unique(trimmed)) < len(levels):
-        counts = pc.value_counts(trimmed)
-        twice = counts.field("values").filter(pc.greater(counts.field("counts"), 1))[0]
-        first, second = levels.filter(pc.equal(trimmed, twice))[:2].to_pylist()
-        _warn(f"column {name!r} has both {first!r} and {second!r}, which are two levels", name)
+    if len(levels) > _MOST_LEVELS:
+        return
+    seen: dict[str, str] = {}
+    for level in levels.to_pylist():
+        if level.strip() == "NA":
+            return _warn(f"in column {name!r}, {level!r} is a level and is not missing", name)
+        plain = unicodedata.normalize("NFKC", level).casefold().strip()
+        if (first := seen.setdefault(plain.removesuffix(".") or plain, level)) != level:
+            return _warn(f"column {name!r} has {first!r} and {level!r} as two levels", name)
 
 
 def _warn(message: str, name: str) -> None:
     warnings.warn(
-        f"{message}; {option('text', name)} says that is meant", ParityWarning, stacklevel=2
+        f"{message}; {option('text', name)} keeps it so without this warning",
+        ParityWarning,
+        stacklevel=2,
     )

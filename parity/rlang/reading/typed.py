@@ -5,7 +5,6 @@ import re
 import warnings
 from collections.abc import Collection
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,9 +14,9 @@ from parity.rlang import conversion
 from parity.rlang.decimals import DECIMAL, NUMBER, matches, read_doubles
 from parity.rlang.reading.cells import Cells, option
 from parity.rlang.reading.layout import Column, Layout
-from parity.rlang.reading.suspects import check_spaces, check_text
+from parity.rlang.reading.suspects import check_spelling, check_text
 
-_SUMMARY = re.compile(r"(?i)(grand |sub)?totals?:?|sum:?|average:?")
+_SUMMARY = re.compile(r"(?i)(grand |sub)?totals?:?|sum:?")
 _WITH_MARK = r"[-+]?[0-9]*{0}[0-9]+(?:[eE][-+]?[0-9]+)?"
 _LIKE_THOUSANDS = r"[-+]?[1-9][0-9]{{0,2}}{0}[0-9]{{3}}"
 _ANY_NUMBER = rf"{NUMBER}|[-+]?[0-9]*,[0-9]+(?:[eE][-+]?[0-9]+)?"
@@ -40,17 +39,28 @@ def typed_table(
     source: Cells, layout: Layout, na: list[str], text: Collection[int], decimal: str | None
 ) -> pd.DataFrame:
     """Return the table. `text` has the positions of the columns that stay text."""
+    layout = _without_units(layout, set(na) - {"NA", ""})
     columns = [_Entries(column, na, at in text) for at, column in enumerate(layout.columns)]
     free = [column for column in columns if not column.verbatim]
     _check_first_row(free, layout)
+    _check_last_row(layout, text)
     decimal = decimal or _decimal_mark(free, source.separator)
     typed = [_typed(column, decimal, layout, source) for column in columns]
     table = pd.DataFrame(dict(enumerate(typed)), copy=False)
     table.columns = pd.Index([column.name for column in columns], dtype="str")
     if layout.row_names is not None:
         table.index = pd.Index(conversion.type_convert(layout.row_names.to_pylist(), na=()))
-    _check_last_row(table, layout)
     return table
+
+
+def _without_units(layout: Layout, markers: set[str]) -> Layout:
+    """Leave out a first row that holds only the caller's markers: its units were given as such."""
+    first = {cell.strip() for column in layout.columns for cell in column.cells[:1].to_pylist()}
+    if not (first & markers and first <= {"", *markers}):
+        return layout
+    columns = [Column(column.name, column.cells[1:]) for column in layout.columns]
+    row_names = None if layout.row_names is None else layout.row_names[1:]
+    return Layout(columns, row_names, layout.header_line, layout.lines[1:])
 
 
 def _typed(column: _Entries, decimal: str, layout: Layout, source: Cells) -> pd.Series:
@@ -71,7 +81,7 @@ def _typed(column: _Entries, decimal: str, layout: Layout, source: Cells) -> pd.
     if source.dates and all(cell in source.dates for cell in cells.to_pylist()):
         return _dates([source.dates.get(cell) for cell in column.all.to_pylist()])
     check_text(column.name, cells, numeric, layout.lines[present])
-    check_spaces(column.name, column.all)
+    check_spelling(column.name, column.all)
     return conversion.text_series(column.all)
 
 
@@ -140,14 +150,16 @@ def _check_first_row(columns: list[_Entries], layout: Layout) -> None:
         )
 
 
-def _check_last_row(table: pd.DataFrame, layout: Layout) -> None:
+def _check_last_row(layout: Layout, text: Collection[int]) -> None:
     """Refuse a spreadsheet's row of totals, which would pass for one more case."""
-    if len(table) < 3:
+    if len(layout.lines) < 3:
         return
-    labels = [column.cells for column in layout.columns[:3]]
-    for cells in [layout.row_names, *labels] if layout.row_names is not None else labels:
-        last = cells[-1].as_py()
-        if _SUMMARY.fullmatch(last.strip()) and np.sum(pc.equal(cells, last)) == 1:
+    for at, column in enumerate(layout.columns):
+        last = column.cells[-1].as_py()
+        if at in text or not _SUMMARY.fullmatch(last.strip()):
+            continue
+        if pc.index(column.cells, last).as_py() == len(layout.lines) - 1:
             raise DataError(
-                f"line {layout.lines[-1]:,} ({last!r}) looks like a row of totals. Delete it"
+                f"line {layout.lines[-1]:,} ({last!r}) looks like a row of totals. Delete it, or "
+                f"if it is data, pass {option('text', column.name)}"
             )

@@ -1,0 +1,230 @@
+import datetime as dt
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+from parity import DataError, ParityError, ParityWarning
+from parity.rlang.formula import parse_term
+
+TEXT = ["b", "a", "C", "a", None, "10", "b", "2"]
+TABLE = pd.DataFrame(
+    {
+        "x": [1, 5.5, 2, None, -4, 0, 0.1, 1e5],
+        "z": [0.5, 2, np.inf, 3, None, -0.0, -np.inf, 1 / 3],
+        "i": pd.array([100000, 1, 2, 0, -3, None, 7, 2], "Int64"),
+        "l": pd.array([True, False, None, True, False, True, None, False], "boolean"),
+        "s": TEXT,
+        "f": pd.Categorical(TEXT, ["b", "unused", "a", "C", "2", "10"]),
+        "o": pd.Categorical(TEXT, ["C", "b", "a", "2", "10"], ordered=True),
+        "a b": np.arange(8.0),
+        "day": [dt.date(2024, 1, day) for day in range(1, 9)],
+        "time": pd.date_range("2024-01-01", periods=8, freq="7h"),
+        "zoned": pd.date_range("2024-01-01", periods=8, tz="Asia/Tokyo"),
+    }
+)
+IN_R = """
+Sys.setenv(TZ = "UTC")
+Surv <- function(...) survival::Surv(...)
+v <- tryCatch(suppressWarnings(eval(str2lang(code), d)), error = function(e) NULL)
+kind <- if (is.null(v)) "error" else if (inherits(v, "Surv")) "surv" else
+    if (is.matrix(v)) "matrix" else if (is.ordered(v)) "ordered" else
+    if (is.factor(v)) "factor" else mode(v)
+if (is.character(v)) v <- factor(unclass(v))
+list(kind = kind, values = as.numeric(unclass(v)), levels = as.character(levels(v)),
+     label = deparse1(str2lang(code), backtick = TRUE, control = NULL))
+"""
+TERMS = """
+I(x^2); I(x**3); I(-x^2); I(2^-x); I(x^z); I(z^x); I(2^3^x); I(x/z); I(x %% 2); I(x %/% 0.1)
+x %% z; x %/% z; z %% x; z %/% x; i %% 0L; i %/% 2L; i * 100000L; -l; l + l; 1 - x - z; -i %% 3
+log(x); log(x, 2); log(x, base = 10); log(base = 3, x); log(x, z); log10(x); log2(x); log1p(x)
+exp(x); exp(z); sqrt(x); abs(x); floor(x); ceiling(-x); log(`a b` + 1); x * pi; 0x10 * x + 1e5
+x > 2; x <= z; !x > 2 & z < 3 | l; l & NA; l | x; !l == T; is.na(x); is.na(log(x)); is.na(s)
+s == 'a'; s != "a"; s < 'b'; x == '1'; x < '2'; f == 'a'; f == 2; f < 'b'; o < 'a'; o < 'zz'
+f == s; o >= s; f + 1; !f; l == 'TRUE'; x == c(1, 2); s == NA; s == 'a\\tb\\"\\\\\\u00e9'
+x %in% c(1, 2); x %in% c(1, NA); log(x) %in% NA; i %in% 1:3; s %in% c('a', NA); f %in% c(2, 'b')
+l %in% 1; i %in% -3:0; x %in% 0.1:3; !s %in% 'a'
+factor(x); factor(i); factor(i + 0); factor(abs(i)); factor(l); factor(s); factor(f); factor(o)
+factor(log(x)); factor(z); as.factor(f); as.factor(i); ordered(f); as.ordered(x); factor(x > 1)
+factor(s, levels = c('b', 'zz', 'a')); factor(s, c('b', 'a', NA)); factor(i, 0:2, c('u', 'v', 'u'))
+factor(i, labels = 'L'); factor(l, lab = c('no', 'yes'), ordered = TRUE); factor(o, ordered = F)
+ordered(i, levels = c(2, 1)); as.numeric(f); as.numeric(s); as.numeric(l); as.integer(x)
+as.numeric(as.character(f)); as.character(x); as.logical(x); I(s); I(f); (x); offset(log(x))
+ifelse(x > 1, 'hi', 'Lo'); ifelse(l, x, z); ifelse(l, s, 1e5); ifelse(l, f, 0); ifelse(l, T, 'a')
+ifelse(is.na(x), 0, x); ifelse(x > 1e9, 'never', 1); ifelse(l, yes = NA, no = FALSE)
+factor(ifelse(l, i, 1L)); factor(ifelse(l, i, 1))
+cut(x, 3); cut(i, 2.7); cut(x * 0, 2); cut(x * 0 - 3, 4); cut(x, c(0, 2, Inf))
+cut(x, c(-Inf, 1, Inf))
+cut(x, c(5.5, 0, 1), include.lowest = TRUE); cut(x, 0:2, right = FALSE, include.lowest = T)
+cut(z, c(-Inf, 1, Inf), right = F); cut(x, c(1.0001, 1.0002, 1e4)); cut(x, c(0, 12345), dig.lab = 5)
+cut(x, c(0, 1, 9), labels = c('lo', 'hi'), ordered_result = TRUE); cut(x, 0:3, labels = FALSE)
+cut(x, c(1, 1 + 2e-16, 3)); cut(x, 0:3, c('a', 'b', 'a'))
+cbind(x, i); cbind(t = x, 1); cbind(f, l)
+Surv(x, l); Surv(x, l + 1); Surv(x, event = i); Surv(x); survival::Surv(x, i == 2, type = 'right')
+as.numeric(day); day > '2024-01-03'; '2024-01-01 14:00' <= time; is.na(time); as.numeric(time)
+"""
+
+
+def assert_as_r(r, code, table=TABLE):
+    theirs = r.eval_object(IN_R, code=code, d=table)
+    kind, values = theirs.get("kind").data[0], theirs.get("values").data
+    term = parse_term(code)
+    assert term.label == theirs.get("label").data[0]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ParityWarning)
+        if kind == "error" or len(values) % len(table):
+            with pytest.raises(DataError):
+                term.evaluate(table)
+            return kind
+        ours = term.evaluate(table)
+    assert (ours.kind, list(ours.levels)) == (kind, theirs.get("levels").data), code
+    assert_array_equal(
+        ours.values.ravel("F"), np.nan_to_num(values) if ours.coded else values, code
+    )
+    return kind
+
+
+@pytest.mark.parametrize("line", TERMS.strip().splitlines(), ids=lambda line: line.split(";")[0])
+def test_label_and_values_are_rs(r, line):
+    for code in line.split("; "):
+        table = TABLE[[name for name in TABLE if name in parse_term(code).columns]]
+        assert assert_as_r(r, code, table) != "error", code
+
+
+@pytest.mark.live_r
+@pytest.mark.parametrize(
+    "code",
+    [
+        *("log(x)", "log10(x)", "log2(x)", "log1p(x)", "log(x, 7)", "exp(z)", "sqrt(x)", "x^2"),
+        *("x^3", "x^0.5", "x^z", "z %% 0.1", "z %/% 0.1", "(x^9) %% z", "(x^9) %/% z"),
+        *("z %% x^9", "z %/% x^9", "cut(z, 1000)"),
+    ],
+)
+def test_last_bits_are_rs(r, code):
+    z = np.random.default_rng(1).normal(size=(2, 20_000))
+    assert assert_as_r(r, code, pd.DataFrame({"x": np.exp(2 * z[0]), "z": z[1]})) != "error"
+
+
+def formatted(templates, *parts):
+    return st.builds(str.format, st.sampled_from(templates), *parts)
+
+
+CONSTANTS = st.sampled_from(["0", "1", "2", "3L", ".5", "1e5", "1e-4", "0.10", "Inf", "NA", "T"])
+OPERATORS = ["+", "-", "*", "/", "^", "%%", "%/%", "&", "|"]
+NUMBERS = st.recursive(
+    st.sampled_from(["x", "z", "i", "l", "`a b`"]),
+    lambda inner: (
+        formatted([f"{{}}{operator}{{}}" for operator in OPERATORS], inner, inner | CONSTANTS)
+        | formatted(["({}>{})", "({} == {})", "({} %in% c(1,{}))"], inner, inner | CONSTANTS)
+        | formatted(["-{}", "!{}", "({})", "log({})", "exp({})", "abs({})", "sqrt({})"], inner)
+        | formatted(["is.na({})", "as.numeric(factor({}))", "as.integer({})"], inner)
+        | formatted(["ifelse({},{},{})"], inner, inner | CONSTANTS, inner | CONSTANTS)
+    ),
+    max_leaves=6,
+)
+WRAPPERS = ["I({})", "factor({})", "cut({},3)", "cut({},c(-1,0,2.5))", "ifelse(l,{},s)"]
+
+
+@pytest.mark.live_r
+def test_generated_terms_are_rs(r):
+    table = TABLE.iloc[:, :8]
+
+    @settings(max_examples=300)
+    @given(formatted(WRAPPERS, NUMBERS))
+    def check(code):
+        assert_as_r(r, code, table)
+
+    check()
+
+
+@given(
+    st.recursive(
+        st.sampled_from([*map(str, "xzilsfo"), "day", "time", "'a'", "2", "NA", "T", "-1", "1e9"]),
+        lambda inner: (
+            formatted(
+                [f"({{}} {op} {{}})" for op in [*OPERATORS, "<", "==", "%in%", ":"]], inner, inner
+            )
+            | formatted(["!{}", "-{}", "log({})", "as.integer({})", "c({})", "factor({})"], inner)
+            | formatted(
+                [f"{name}({{}}, {{}})" for name in ("cut", "factor", "c", "cbind", "Surv", "log")],
+                inner,
+                inner,
+            )
+            | formatted(
+                ["ifelse({}, {}, {})", "cut({}, {}, {})", "factor({}, {}, {})"], *[inner] * 3
+            )
+        ),
+        max_leaves=5,
+    ),
+    st.sampled_from([8, 8, 1, 0]),
+)
+@settings(max_examples=400)
+@pytest.mark.filterwarnings("ignore::parity.ParityWarning")
+def test_ill_typed_terms_give_a_column_or_a_clear_error(code, rows):
+    try:
+        vector = parse_term(code).evaluate(TABLE.iloc[:rows])
+    except ParityError as error:
+        assert "^" in str(error)
+    else:
+        assert len(vector.values) == rows
+        assert vector.values.dtype == (np.int32 if vector.coded else np.float64)
+
+
+@pytest.mark.parametrize(
+    ("code", "fault"),
+    [
+        ("log(s)", "needs numbers and was given text, such as '10'"),
+        ("sqrt(f)", "needs numbers and was given a factor"),
+        ("log(day)", "put as.numeric"),
+        ("day > 'soon'", "a date is written as"),
+        ("zoned > '2024-01-02'", "time zone"),
+        ("day < time", "different kinds of date"),
+        ("Surv(x, z, l)", "start and stop times are not supported"),
+        ("cbind(x, z) + 1", "must stand alone"),
+        ("cut(x, 1)", "number of intervals"),
+        ("cut(z, 3)", "finite range"),
+        ("cut(x, c(1, 1))", "none of them repeated"),
+        ("cut(x, 0:3, labels = c('a', 'b'))", "2 labels for 3 levels"),
+        ("factor(s, c('a', 'a'))", "listed twice"),
+        ("f == o", "as.character"),
+        ("x %in% 1:1e9", "at most 1,000,000"),
+        ("c(x, x)", "one value for each of the 8 rows, not 16"),
+    ],
+)
+def test_errors_name_the_cause(code, fault):
+    with pytest.raises(DataError, match=fault):
+        parse_term(code).evaluate(TABLE)
+
+
+@pytest.mark.parametrize(
+    ("code", "doubt"),
+    [
+        ("log(x)", r"log\(-4\) is not a number"),
+        ("f + 1", "no meaning for a factor"),
+        ("s == c('a', 'b')", "%in%"),
+        ("s > 5", "alphabetically"),
+        ("as.numeric(s)", "such as 'a'"),
+        ("i * i", "too large for R's integers"),
+        ("ifelse(l, f, 0)", "factor's codes"),
+        ("Surv(x, i)", "count as missing"),
+    ],
+)
+def test_what_r_allows_but_is_rarely_meant_warns(code, doubt):
+    with pytest.warns(ParityWarning, match=doubt):
+        parse_term(code).evaluate(TABLE)
+
+
+def test_a_column_hides_a_built_in_name():
+    table = pd.DataFrame({"T": [3.0, 4.0], "x": [1.0, 2.0]})
+    assert parse_term("x * T + F").evaluate(table).values.tolist() == [3, 8]
+
+
+def test_the_table_is_not_changed():
+    table = TABLE.copy()
+    for code in ("exp(z)", "x^3", "log(abs(x), 2)", "-x"):
+        parse_term(code).evaluate(table)
+    pd.testing.assert_frame_equal(table, TABLE)

@@ -4,7 +4,8 @@ import os
 import signal
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -20,18 +21,27 @@ BAD_INPUT = 2
 INTERRUPTED, PIPE_CLOSED = 130, 141
 
 
+@contextmanager
+def _flushed() -> Iterator[None]:
+    """Give a closed pipe its own exit status. Typer's is 1, which here means a difference."""
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        _discard_output()
+        raise typer.Exit(PIPE_CLOSED) from None
+
+
 class _Commands(TyperGroup):
-    """Gives a closed pipe its own exit status. Typer's is 1, which here means a difference."""
+    def make_context(self, *arguments: Any, **named: Any) -> Any:
+        with _flushed():
+            return super().make_context(*arguments, **named)
 
     def invoke(self, ctx: Any) -> Any:
-        try:
-            try:
-                return super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
-        except BrokenPipeError:
-            _discard_output()
-            raise typer.Exit(PIPE_CLOSED) from None
+        with _flushed():
+            return super().invoke(ctx)
 
 
 app = typer.Typer(

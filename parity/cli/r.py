@@ -4,10 +4,12 @@ from typing import Annotated
 
 import typer
 
+from parity.cli.options import example
+
 app = typer.Typer(help="Install, inspect or remove real R.", no_args_is_help=True)
 
 
-@app.command()
+@app.command(epilog=example("parity r install", "parity r install --with randomForest"))
 def install(
     packages: Annotated[
         list[str] | None,
@@ -38,7 +40,7 @@ def install(
         installer.install(packages or (), console.print, advance)
 
 
-@app.command()
+@app.command(epilog=example("parity r status"))
 def status() -> None:
     """Start R, and show where it is and its versions."""
     from parity.bridge.home import RPART_VERSION, Home, chosen_r, disk_size, size_text
@@ -57,7 +59,7 @@ def status() -> None:
         typer.echo(f"Equality to the last bit is promised for rpart {RPART_VERSION} only.")
 
 
-@app.command()
+@app.command(epilog=example("parity r remove"))
 def remove() -> None:
     """Delete the private R, and nothing else."""
     from parity.bridge import install as installer

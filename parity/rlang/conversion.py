@@ -23,10 +23,10 @@ INTEGER = r"[-+]?0*[0-9]{1,18}"
 def type_convert(
     cells: Iterable[str | None], na: Iterable[str] = ("NA",), dec: str = "."
 ) -> pd.Series:
-    """Type a column of text exactly as R's ``read.table`` does, with no check of its own.
+    """Type a column of text as R's ``read.table`` does, with no check of its own.
 
-    The first type that fits every cell is taken: logical, integer, double, text. Complex numbers
-    stay text.
+    The first type that fits every cell is taken: logical, integer, double, text. Two cases differ
+    from R: complex numbers stay text, and "NAN" in capitals is always NaN.
 
     Parameters
     ----------

@@ -266,6 +266,10 @@ def test_workbook(workbook):
     assert_frame_equal(read_table(workbook(only=moved)), TABLE)
 
 
+def test_workbook_with_numbers_typed_as_text(workbook):
+    assert read_table(workbook(only=[["x"], ["7,25"], [8]]))["x"].tolist() == [7.25, 8]
+
+
 def test_workbook_keeps_its_doubles_and_dates(workbook):
     rows = [["x", "day"], [0.105441, dt.date(2024, 1, 31)], [1, None]]
     table = read_table(workbook(only=rows))

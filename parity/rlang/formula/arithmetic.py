@@ -78,7 +78,7 @@ def _power(x: Floats, y: Floats) -> Floats:
     # Where R departs from C: zero has no sign, and a negative base needs a whole exponent.
     result = np.where((x == 0) | ((x == -np.inf) & (y < 0)), np.abs(result), result)
     result = np.where((x < 0) & (np.isinf(y) | (y != np.floor(y))), np.nan, result)
-    result = np.where(np.isnan(x) | np.isnan(y), x + y, result)
+    result = np.select([np.isnan(y), np.isnan(x)], [y, x], result)
     return np.select([(x == 1) | (y == 0), y == 2], [1.0, x * x], result)
 
 
@@ -88,7 +88,7 @@ def _divided(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     quotient = np.floor(ratio)
     rest = x.astype(np.longdouble) - quotient.astype(np.longdouble) * y
     correction = np.floor(rest / y)
-    remainder = (rest - correction * y).astype(np.float64)
+    remainder = np.where(y == 0, np.nan, (rest - correction * y).astype(np.float64))
     corrected = (quotient + correction).astype(np.float64)
     small = np.abs(ratio) < 1
     opposite = np.sign(x) * np.sign(y) < 0

@@ -53,6 +53,8 @@ def check_text(name: str, cells: Any, numeric: NDArray[np.bool_], lines: NDArray
 
     `cells` are its trimmed cells that are not missing, and `numeric` says which are numbers.
     """
+    if not matches(pc.unique(cells), "(?s).*[0-9].*").any():
+        return
     odd, odd_lines = cells.filter(~numeric), lines[~numeric]
     as_text = f"If the column is text, pass {option('text', name)}"
     marker, dressed = matches(odd, _MARKER), matches(odd, _DRESSED)

@@ -4,6 +4,7 @@ import datetime
 import re
 import warnings
 from collections.abc import Collection
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -67,9 +68,9 @@ def _typed(column: _Entries, decimal: str, layout: Layout, source: Cells) -> pd.
     cells, present = column.cells, column.present
     if column.verbatim:
         return conversion.text_series(column.all)
-    if matches(cells, conversion.INTEGER).all() and len(cells):
+    if len(cells) and _all_match(cells, conversion.INTEGER):
         return conversion.spread(conversion.integers(cells), present)
-    if matches(cells, conversion.LOGICAL).all():
+    if _all_match(cells, conversion.LOGICAL):
         return conversion.spread(conversion.logicals(cells), present)
     numerals = conversion.with_point(cells, decimal)
     numeric = matches(numerals, NUMBER)
@@ -85,14 +86,18 @@ def _typed(column: _Entries, decimal: str, layout: Layout, source: Cells) -> pd.
     return conversion.text_series(column.all)
 
 
+def _all_match(cells: Any, pattern: str) -> bool:
+    """The first cell usually settles it, which spares a pass over the column."""
+    first = all(re.fullmatch(pattern, cell) for cell in cells[:1].to_pylist())
+    return first and bool(matches(cells, pattern).all())
+
+
 def _dates(moments: list[datetime.datetime | None]) -> pd.Series:
     return pd.Series(moments, dtype="datetime64[us]")
 
 
 def _decimal_mark(columns: list[_Entries], separator: str | None) -> str:
     """Return the mark that the file's numbers show. 1,234 and 1.234 alone may show nothing."""
-    if separator is None:
-        return "."
     certain: dict[str, int] = {".": 0, ",": 0}
     doubtful: dict[str, tuple[str, str]] = {}
     for column in columns:
@@ -101,6 +106,8 @@ def _decimal_mark(columns: list[_Entries], separator: str | None) -> str:
             continue
         for mark in certain:
             marked = column.cells.filter(pc.match_substring(column.cells, mark))
+            if not len(marked):
+                continue
             marked = marked.filter(matches(marked, _WITH_MARK.format(re.escape(mark))))
             unsure = matches(marked, _LIKE_THOUSANDS.format(re.escape(mark)))
             certain[mark] += int((~unsure).sum())

@@ -47,7 +47,7 @@ x > 2; x <= z; !x > 2 & z < 3 | l; l & NA; l | x; !l == T; is.na(x); is.na(log(x
 s == 'a'; s != "a"; s < 'b'; x == '1'; x < '2'; f == 'a'; f == 2; f < 'b'; o < 'a'; o < 'zz'
 f == s; o >= s; f + 1; !f; l == 'TRUE'; x == c(1, 2); s == NA; s == 'a\\tb\\"\\\\\\u00e9'
 x %in% c(1, 2); x %in% c(1, NA); log(x) %in% NA; i %in% 1:3; s %in% c('a', NA); f %in% c(2, 'b')
-l %in% 1; i %in% -3:0; x %in% 0.1:3; !s %in% 'a'
+(x %% 0) %in% NA; factor(i^NaN); l %in% 1; i %in% -3:0; x %in% 0.1:3; !s %in% 'a'
 factor(x); factor(i); factor(i + 0); factor(abs(i)); factor(l); factor(s); factor(f); factor(o)
 factor(log(x)); factor(z); as.factor(f); as.factor(i); ordered(f); as.ordered(x); factor(x > 1)
 factor(s, levels = c('b', 'zz', 'a')); factor(s, c('b', 'a', NA)); factor(i, 0:2, c('u', 'v', 'u'))

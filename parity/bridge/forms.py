@@ -11,6 +11,8 @@ from parity.tree.model import Tree
 R_CLASS = "r_class"
 #: The key in `attrs` for R's type of values that are held as objects, since all may be missing.
 R_TYPE = "r_type"
+#: The same for a data frame's columns: a list of [position, name, type].
+R_COLUMNS = "r_columns"
 
 
 class RList(list[Any]):

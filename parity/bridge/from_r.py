@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from parity.base.errors import DataError, ModelFileError
-from parity.bridge.forms import R_CLASS, R_TYPE, RList, renumbered
+from parity.bridge.forms import R_CLASS, R_COLUMNS, R_TYPE, RList, renumbered
 from parity.bridge.times import TIME_CLASSES, times_from_r
 from parity.rlang.robject import DTYPES, RObject
 
@@ -275,16 +275,20 @@ def _cube(value: RObject, axes: list[pd.Index]) -> Any:
 
 
 def _frame(value: RObject) -> pd.DataFrame:
-    names, columns = [], []
+    names, columns, types = [], [], []
     for position, (name, column) in enumerate(value.items()):
         for suffix, values in _inside(_frame_columns, column, name, position):
             names.append((name or "") + suffix)
+            if column.type in ("raw", "complex", "list") and not suffix:
+                types.append([len(names) - 1, names[-1], column.type])
             columns.append(pd.Series(values, dtype=values.dtype, copy=False))
     index = _row_labels(value.attr("row.names"))
     if any(len(column) != len(index) for column in columns):
         raise NoPythonFormError("data.frame", advice="Its columns have different lengths.")
     frame = pd.DataFrame(dict(enumerate(columns)), pd.RangeIndex(len(index)), copy=False)
     frame.index, frame.columns = index, _labels(names)
+    if types:
+        frame.attrs[R_COLUMNS] = types
     if "tbl_df" in value.classes:
         frame.attrs[R_CLASS] = "tibble"
     return frame

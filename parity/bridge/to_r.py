@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from parity.base.errors import DataError
-from parity.bridge.forms import R_CLASS, R_TYPE, RList, renumbered
+from parity.bridge.forms import R_CLASS, R_COLUMNS, R_TYPE, RList, renumbered
 from parity.bridge.times import dates_to_r, times_to_r
 from parity.rlang.columns import as_vector
 from parity.rlang.numbers import as_character
@@ -316,9 +316,14 @@ def _cube(cube: Any) -> RObject:
 
 def _frame(frame: pd.DataFrame) -> RObject:
     names, columns = labels_of(frame.columns), []
-    for name, (_, column) in zip(names, frame.items(), strict=True):
+    types = {(position, name): type for position, name, type in frame.attrs.get(R_COLUMNS, ())}
+    for position, (name, (_, column)) in enumerate(zip(names, frame.items(), strict=True)):
+        type = types.get((position, name))
         try:
-            columns.append(column_to_r(column))
+            if type == "list" and column.dtype == object:
+                columns.append(_list(column.tolist()))
+            else:
+                columns.append(_retyped(column_to_r(column), type))
         except DataError as error:
             raise DataError(f"in column {name!r}, {error}") from None
     is_tibble = frame.attrs.get(R_CLASS) == "tibble" and is_default(frame.index)

@@ -84,10 +84,11 @@ def dates(size):
 
 
 def times(size):
-    # Any double of recent years, and whole seconds of any century.
-    seconds = st.floats(1e8, 4e9).map(r_double) | st.integers(-(10**10), 10**11).map(str)
+    # Any double of recent years, or whole seconds of any century: pandas cannot hold both at once.
+    recent = vectors("double", size, st.floats(1e8, 4e9).map(r_double))
+    distant = vectors("double", size, st.integers(-(10**10), 10**11).map(str))
     zones = st.sampled_from(["UTC", "Europe/Paris", "America/St_Johns"])
-    return st.builds(".POSIXct({}, '{}')".format, vectors("double", size, seconds), zones)
+    return st.builds(".POSIXct({}, '{}')".format, recent | distant, zones)
 
 
 def durations(size):
@@ -128,8 +129,10 @@ def arrays(draw, table=False):
 @st.composite
 def frames(draw):
     rows, width = draw(SIZES), draw(SIZES)
-    lists = st.just(f"rep(list(1:2, 'a', NULL), length.out = {rows})") if rows else st.nothing()
-    parts = [draw(columns(rows) | lists) for _ in range(width)]
+    lists = st.sampled_from(["list(1:2, 'a', NULL)", "list(1)", "list(NULL)"]).map(
+        lambda cells: f"rep({cells}, length.out = {rows})"
+    )
+    parts = [draw(columns(rows) | raws(rows) | lists) for _ in range(width)]
     numbers = st.lists(
         st.integers(1, 99).map("{}L".format), min_size=rows, max_size=rows, unique=True
     )

@@ -126,6 +126,18 @@ def test_a_matrix_in_a_data_frame_becomes_columns(live):
     assert arrived.to_dict("list") == {"a": [1, 2], "m.p": [3, 4], "m.2": [5, 6]}
 
 
+@pytest.mark.parametrize("column", ["NA_complex_", "as.raw(1)", "list(1)"])
+def test_a_column_whose_dtype_hides_its_type_goes_back_as_it_came(live, column):
+    arrived = live.eval(f"d <- data.frame(a = 1); d$b <- {column}; d")
+    assert live.eval("identical(d, sent)", sent=arrived)
+
+
+def test_times_beyond_the_reach_of_nanoseconds_are_rounded_to_microseconds(live):
+    near, far = live.eval(".POSIXct(c(1.0000012, 1e10), 'UTC')")
+    assert near.isoformat() == "1970-01-01T00:00:01.000001+00:00"
+    assert far.isoformat() == "2286-11-20T17:46:40+00:00"
+
+
 def test_a_list_without_unique_names_keeps_them(live):
     arrived = live.eval("list(a = 1L, 2L, a = 3L)")
     assert (arrived, arrived.names) == ([1, 2, 3], ["a", "", "a"])

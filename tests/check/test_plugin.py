@@ -229,7 +229,8 @@ def test_xdist_records_and_replays(project, hide_r):
     result.stdout.fnmatch_lines(["R answers: 0 live, 6 replayed"])
 
 
-def test_the_plugin_costs_nothing_when_unused(tmp_path):
+def test_the_plugin_costs_nothing_when_unused(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
     (tmp_path / "test_other.py").write_text(
         "import sys\n"
         "def test_light():\n"

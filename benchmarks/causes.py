@@ -124,6 +124,13 @@ def own_model(rng: np.random.Generator, fit: parity.Tree, data: pd.DataFrame) ->
     return make_pipeline(make_column_transformer((encoder, factors), remainder="passthrough"), tree)
 
 
+def _criterion_can_differ(arguments: dict[str, Any]) -> bool:
+    """Costs and losses lack a counterpart, and fractional weights upset rpart's entropy."""
+    parms, fractional = arguments.get("parms", {}), np.any(arguments.get("weights", 1) % 1)
+    upset = parms.get("split") == "information" and bool(fractional)
+    return "cost" in arguments or "loss" in parms or upset
+
+
 def run_case(seed: int) -> tuple[TreeComparison, set[str]]:
     """Return a case's comparison, and the causes that its data and settings rule out."""
     rng = np.random.default_rng(seed)
@@ -148,9 +155,7 @@ def run_case(seed: int) -> tuple[TreeComparison, set[str]]:
         else:
             result = parity.compare("y ~ .", data, r=False, **arguments).sklearn
             absent["pruning"] = arguments["cp"] < 0
-            absent["criterion"] = "cost" not in arguments and "loss" not in arguments.get(
-                "parms", ()
-            )
+            absent["criterion"] = not _criterion_can_differ(arguments)
             absent["categorical"] = "factor" not in kinds
     return result, {cause for cause, ruled_out in absent.items() if ruled_out}
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,15 +21,15 @@ def check_against_r(
     formula: str,
     data: pd.DataFrame,
     arguments: Mapping[str, Any],
-    r: R | Literal[False] | None,
+    r: R | bool,
 ) -> tuple[RCheck, dict[str, str]]:
     """Return the check of `fit`, which these inputs gave, and the versions of R and rpart."""
     if r is False:
-        return RCheck(skipped="It was left out."), {}
+        return RCheck(skipped="R was left out"), {}
     try:
-        context = R() if r is None else nullcontext(r)
+        context = R() if r is True else nullcontext(r)
     except RNotInstalledError as error:
-        return RCheck(skipped=f"R was not run: {error}", missing=True), {}
+        return RCheck(skipped=f"R was not run; {error}", missing=True), {}
     with context as session:
         known = session.versions()
         versions = {name: known[name] for name in ("R", "rpart")}
@@ -45,7 +45,7 @@ def check_against_r(
 def _refused(fit: Tree, arguments: Mapping[str, Any], error: RError) -> RCheck:
     faults = tuple(r_faults(fit, xval=arguments.get("xval")))
     if any(fault.spoils == "tree" for fault in faults):
-        return RCheck(faults=faults, skipped="R gives no tree.")
+        return RCheck(faults=faults, skipped="R gives no tree")
     return RCheck((f"Python gives a tree, and R an error: {error}",), faults)
 
 
@@ -55,7 +55,7 @@ def judge(ours: Tree, theirs: Tree, xval: Any = None) -> RCheck:
     spoiled = {fault.spoils for fault in faults}
     found = differences(ours, _mended(theirs, ours, spoiled))
     if found and "tree" in spoiled:
-        return RCheck(faults=faults, tree=theirs, skipped="R's tree cannot be trusted.")
+        return RCheck(faults=faults, tree=theirs, skipped="R's tree cannot be trusted")
     lines = [
         f"fit{one.path}: {one.ours!r} in Python, {one.theirs!r} in R"
         + (f", and {one.more:,} more like it." if one.more else ".")

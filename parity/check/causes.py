@@ -11,7 +11,7 @@ from itertools import combinations
 import numpy as np
 
 from parity.check.criteria import Mask, Rows
-from parity.check.learner import Learner, Verdict
+from parity.check.learner import CENTRE, Learner, Verdict
 from parity.check.search import NO_GAIN, Rules, Search, search
 from parity.check.spots import Meeting, Spot, meet
 
@@ -214,9 +214,17 @@ class _Trial:
             if learner.surrogates and same_column and np.isnan(predictor.values[scored]).all():
                 fact = f"{_rows(len(scored))} without {predictor.name}, routed by other surrogates"
                 return Verdict(("missing-values",), f"The splits differ only in {fact}.")
-            gains = " and ".join(f"{self.gain(found, one):.12g}" for one in (0, 1))
-            fact = f"the two splits gain {gains}: the same, but for rounding"
-            return Verdict(("tie",), f"By {learner.name}'s own rules {fact}.")
+            first, second = self.gain(found, 0), self.gain(found, 1)
+            lead = f"By {learner.name}'s own rules the two splits"
+            sound = replace(learner.criterion, centred=True).tolerance(self.spots[side].rows)
+            if not learner.criterion.centred and abs(first - second) > sound:
+                return Verdict(
+                    ("criterion",),
+                    f"{lead} gain {' and '.join(_apart(first, second))}. It squares the response "
+                    f"without centring it, so rounding hides a gap below {found.tolerance:.2g}.",
+                    CENTRE,
+                )
+            return Verdict(("tie",), f"{lead} both gain {first:.10g}, up to rounding.")
         return None
 
     def values(self) -> Verdict:

@@ -1,7 +1,7 @@
 """`compare` and `compare_trees`: is it the same tree, and if not, why?"""
 
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,7 +32,7 @@ _SKLEARN = "scikit-learn"
 
 
 def compare(
-    formula: str, data: pd.DataFrame, *, r: R | Literal[False] | None = None, **arguments: Any
+    formula: str, data: pd.DataFrame, *, r: R | bool = True, **arguments: Any
 ) -> Comparison:
     """Fit one model in Python, in real R and in scikit-learn, and say how the trees differ.
 
@@ -41,8 +41,8 @@ def compare(
     formula, data, **arguments
         As for `parity.rpart`. Python and R get the same folds: without a `seed`, one is drawn
         from the shared stream and reported.
-    r : R or False, optional
-        An open R session to use, or False to leave R out. By default R is started for this call.
+    r : R or bool
+        An open R session to use, True to start one for this call, or False to leave R out.
         If it is not installed, `result.r.same` is None and the report says so.
 
     Returns
@@ -132,11 +132,7 @@ def compare_trees(
     >>> parity.compare_trees(fit, model, boston).causes
     {'stopping'}
     """
-    estimators = (RpartClassifier, RpartRegressor)
-    models = [
-        getattr(one, "tree_", one) if isinstance(one, estimators) else one
-        for one in (first, second)
-    ]
+    models = [_unwrapped(first), _unwrapped(second)]
     trees = {side: one for side, one in enumerate(models) if isinstance(one, Tree)}
     if any(tree.from_sklearn for tree in trees.values()):
         raise ParityError("a view does not hold scikit-learn's settings; pass the model itself")
@@ -149,6 +145,8 @@ def compare_trees(
     if names[0] == names[1]:
         names = ["tree 1", "tree 2"]
     grown = {side: RpartLearner(names[side], tree, data) for side, tree in trees.items()}
+    for one in grown.values():
+        one.check_splits()
     partner = next(iter(grown.values()), None)
 
     def learner(side: int) -> Learner:
@@ -157,6 +155,14 @@ def compare_trees(
         return _own_model(names[side], models[side], data, partner, response, sample_weight)
 
     return compare_pair((learner(0), learner(1)), data, newdata)
+
+
+def _unwrapped(model: Any) -> Any:
+    if not isinstance(model, RpartClassifier | RpartRegressor):
+        return model
+    if not hasattr(model, "tree_"):
+        raise ParityError(f"the {type(model).__name__} has not been fitted")
+    return model.tree_
 
 
 def _own_model(

@@ -17,6 +17,8 @@ from parity.tree.model import Tree
 from parity.tree.parts import Floats, Ints, Method
 from parity.tree.response import make_response
 
+CENTRE = "Subtract the response's mean before fitting."
+
 
 @dataclass(frozen=True)
 class Verdict:

@@ -28,6 +28,8 @@ def compare_pair(pair: Pair, data: pd.DataFrame, newdata: pd.DataFrame | None) -
         for one, other in (pair, pair[::-1])
         if (extra := len(np.setdiff1d(other.root.rows, one.root.rows)))
     ]
+    if found.partings and _same_leaves(pair):
+        notes.append("The trees end in the same groups of rows.")
     if found.twins:
         notes.append(
             f"At {count(found.twins, 'node')} different columns divide the rows alike, "
@@ -41,6 +43,11 @@ def compare_pair(pair: Pair, data: pd.DataFrame, newdata: pd.DataFrame | None) -
         predictions=_predictions(first.tree, second.tree, *ends),
         notes=tuple(notes),
     )
+
+
+def _same_leaves(pair: Pair) -> bool:
+    first, second = (pd.factorize(one.root.ends)[0] for one in pair)
+    return np.array_equal(pair[0].root.rows, pair[1].root.rows) and np.array_equal(first, second)
 
 
 def library_versions() -> dict[str, str]:

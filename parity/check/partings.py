@@ -145,7 +145,9 @@ def condition(learner: Learner, spot: Spot, side: int) -> str:
         lower = (splits.ncat[spot.split] < 0) == (side < 0)
         signs = (">", "<=") if spot.tree.from_sklearn else (">=", "<")
         text = f"{name} {signs[int(lower)]} {_cut(float(splits.index[spot.split]), values[known])}"
-    return f"{text} or missing" if one_side and (here & ~known).any() else text
+    if one_side and not known.all():
+        return f"{text} {'or' if (here & ~known).any() else 'and not'} missing"
+    return text
 
 
 def _among(name: str, shown: list[str], codes: Rows) -> str:

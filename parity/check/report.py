@@ -36,7 +36,7 @@ def settings(result: Comparison) -> str:
 
 def r_verdict(check: RCheck) -> str:
     if check.skipped:
-        return f"not compared. {check.skipped}"
+        return f"not compared: {check.skipped}"
     if check.differences:
         return f"DIFFERENT: {count(len(check.differences), 'difference')}"
     return "the same tree, bit for bit" + (", except where R is wrong" if check.faults else "")

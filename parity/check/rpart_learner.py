@@ -10,7 +10,7 @@ import pandas as pd
 
 from parity.base.errors import DataError, ParityWarning
 from parity.check.criteria import Criterion, Rows
-from parity.check.learner import Learner, Pruning, Verdict, column_of, read_response
+from parity.check.learner import Learner, Pruning, Response, Verdict, column_of, read_response
 from parity.check.search import Limits, Predictor
 from parity.check.spots import Spot
 from parity.rlang.formula import Term, parse_formula
@@ -18,7 +18,7 @@ from parity.scikit.params import class_factors, effective_cp
 from parity.tree.design import prepare
 from parity.tree.fit import rpart
 from parity.tree.model import Tree
-from parity.tree.parts import ClassParms, Floats, Ints, RateParms, Training, Variable
+from parity.tree.parts import NOWHERE, ClassParms, Floats, Ints, RateParms, Training, Variable
 from parity.tree.predict import encode
 
 #: rpart passes over a gain below this share of the largest that it has seen.
@@ -50,6 +50,27 @@ class RpartLearner(Learner):
         cp, measure = effective_cp(tree), _MEASURES.get(tree.method, "the deviance")
         self.pruning = Pruning("cp", cp, float(tree.nodes.dev[0]) or 1.0, measure, cp >= 0)
         self.ways = self._ways()
+
+    def check_splits(self) -> None:
+        """Refuse a table whose predictors do not send the rows where the tree has them."""
+        splits = self.tree.split_rows
+        for spot in self.root.branch():
+            if spot.is_leaf:
+                continue
+            variable, values = self.tree.variables[spot.var], self.predictors[spot.var].values
+            scored = ~np.isnan(values[spot.rows]) & (self.criterion.weights[spot.rows] > 0)
+            values, index = values[spot.rows[scored]], splits.index[spot.split]
+            if variable.levels:
+                sides = splits.csplit[int(index) - 1] - NOWHERE
+                levels = Response(values - 1, self.predictors[spot.var].levels)
+                expected = sides[levels.recoded(variable.levels).astype(np.intp)]
+            else:
+                expected = np.where(values < index, 1, -1) * splits.ncat[spot.split]
+            if not np.array_equal(expected, spot.sides[scored]):
+                raise DataError(
+                    "this table is not the one that the rpart tree was fitted on: "
+                    f"{variable.name!r} divides node {self.tree.numbers[spot.node]} differently"
+                )
 
     def limits(self, spot: Spot) -> Limits:
         control, usable = self.tree.control, self.criterion.usable[spot.rows]

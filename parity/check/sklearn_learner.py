@@ -14,7 +14,7 @@ from sklearn.utils.class_weight import compute_class_weight
 
 from parity.base.errors import DataError, ParityError
 from parity.check.criteria import EPSILON, Criterion, Impurity, Rows
-from parity.check.learner import Learner, Pruning, Response, column_of
+from parity.check.learner import CENTRE, Learner, Pruning, Response, Verdict, column_of
 from parity.check.search import Limits, Predictor
 from parity.check.spots import Spot
 from parity.scikit.encoding import Encoded
@@ -34,6 +34,8 @@ _CRITERIA: dict[str, tuple[Impurity, str, float]] = {
 }
 #: A branch that is grown again may break its ties differently, so several seeds are tried.
 _REGROWTHS = 20
+#: An error of this share in a sum of squares is far beyond the rounding of a sound formula.
+_DIGITS_LOST = 1e-6
 
 
 class SklearnLearner(Learner):
@@ -69,7 +71,8 @@ class SklearnLearner(Learner):
             raise DataError(
                 f"the scikit-learn tree was fitted on {view.nodes.n[0]:,} rows, and this table of "
                 f"{len(self._ends):,} does not give its leaves' sizes and values. Pass the table "
-                "that it was fitted on, and its sample_weight if it had one"
+                "that it was fitted on, with any values that were filled in, and its "
+                "sample_weight if it had one"
             )
         self.criterion, self.surrogates = criterion, None
         self.predictors = tuple(
@@ -114,6 +117,19 @@ class SklearnLearner(Learner):
             if grown and not grown.is_leaf and not self.pruning.keeps(self.worth(grown), -1):
                 return grown
         return None
+
+    def lapse(self, spot: Spot) -> Verdict | None:
+        if self.impurity != "squared" or self.untraceable:
+            return None
+        recorded, true = spot.tree.nodes.dev[spot.node], self.criterion.spread(spot.rows)
+        if abs(recorded - true) <= _DIGITS_LOST * true:
+            return None
+        return Verdict(
+            ("criterion",),
+            f"{self.name} squares the response without centring it, and loses its digits: it has "
+            f"{recorded:.7g} for this node's sum of squares, which is {true:.7g}.",
+            CENTRE,
+        )
 
     def ends(self, rows: Rows) -> Ints:
         return self._ends[rows]

@@ -47,7 +47,7 @@ def compare(
     from parity.rlang.datasets import open_data
 
     check_outputs({"--html": html}, data)
-    result = check.compare(formula, open_data(data, **table), r=False if no_r else None, **model)
+    result = check.compare(formula, open_data(data, **table), r=not no_r, **model)
     # The file comes first, so that a reader who closes the pipe early still gets it.
     if html is not None:
         result.to_html(html)

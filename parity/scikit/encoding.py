@@ -67,6 +67,12 @@ def encode(model: Any, data: pd.DataFrame, columns: Sequence[str] = ()) -> Encod
         kinds = ", ".join(type(step).__name__ for step in steps)
         raise ParityError(f"only one encoding step can stand before the tree, not {kinds}")
     sources, transform = _behind(steps[0], data) if steps else _bare(estimator, data, columns)
+    for column, encoded in sources:
+        if not encoded and as_vector(data[column]).kind == "character":
+            raise DataError(
+                f"{column!r} is text in this table, but the scikit-learn tree took it as numbers; "
+                "code it in a Pipeline, with an OrdinalEncoder, so that the codes can be read"
+            )
 
     def features(rows: pd.DataFrame) -> Any:
         with warnings.catch_warnings(action="ignore"):
@@ -76,10 +82,7 @@ def encode(model: Any, data: pd.DataFrame, columns: Sequence[str] = ()) -> Encod
     try:
         matrix = features(data)
     except (ValueError, TypeError) as error:
-        raise DataError(
-            f"the scikit-learn model cannot take this table: {error}. If a column was coded as "
-            "numbers before fitting, do that in a Pipeline, with an OrdinalEncoder"
-        ) from error
+        raise DataError(f"the scikit-learn model cannot take this table: {error}") from error
     used = {column for column, _ in sources}
     order = getattr(steps[0], "feature_names_in_", ()) if steps else [name for name, _ in sources]
     inputs = [
@@ -127,10 +130,13 @@ def _dummy(name: str, data: pd.DataFrame) -> tuple[str, Any]:
     """Return the column and the value behind a name made by `pandas.get_dummies`."""
     for column in data.columns:
         if name.startswith(f"{column}_"):
-            known = data[column].astype("category").cat.categories
-            for value in (*known, None):
-                if name == f"{column}_{'nan' if value is None else value}":
+            label = name.removeprefix(f"{column}_")
+            for value in data[column].astype("category").cat.categories:
+                # With dummy_na, whole numbers are written as floats.
+                if label in (str(value), f"{value}.0"):
                     return column, value
+            if label == "nan":
+                return column, None
     raise _no_column(name, data)
 
 

@@ -1,6 +1,7 @@
 """rpart as scikit-learn estimators."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, Literal, Self
 
@@ -83,28 +84,31 @@ class _Rpart(BaseEstimator):
         y = check_array(y, ensure_2d=False, dtype=dtype, input_name="y", estimator=self)
         return column_or_1d(y, warn=True)
 
-    def _grow(self, X: ArrayLike, y: Any, sample_weight: ArrayLike | None, **method: Any) -> Tree:
+    def _grow(
+        self, X: ArrayLike, y: Any, name: Any, sample_weight: ArrayLike | None, **method: Any
+    ) -> Tree:
         if self.prune not in ("min", "1se", None):
             raise ControlError(f"prune must be 'min', '1se' or None, not {self.prune!r}")
         if self.prune and isinstance(self.xval, Integral) and self.xval < 2:
             raise ControlError(f"prune={self.prune!r} needs xval of at least 2, not {self.xval}")
         table = self._table(X, reset=True)
         check_consistent_length(table, y)
-        response = "y"
+        response = name if isinstance(name, str) and name.isidentifier() else "y"
         while response in table:
             response += "_"
         if sample_weight is not None:
             sample_weight = check_array(sample_weight, ensure_2d=False, input_name="sample_weight")
         tree = rpart(
-            f"{response} ~ {' + '.join(map(quote_name, table.columns))}",
-            table.assign(**{response: y}),
+            f"{quote_name(response)} ~ {' + '.join(map(quote_name, table.columns))}",
+            pd.concat([table, pd.Series(y, table.index, name=response)], axis=1),
             weights=sample_weight,
             xval=self.xval if self.prune else 0,
             seed=self._seed() if self.prune else None,
-            **{name: getattr(self, name) for name in _PASSED_ON},
+            **{key: getattr(self, key) for key in _PASSED_ON},
             **method,
         )
-        return tree.prune(self.prune) if self.prune else tree
+        # A hundred bagged trees should not each keep a copy of the table.
+        return replace(tree.prune(self.prune) if self.prune else tree, source=None)
 
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):
@@ -201,7 +205,8 @@ class RpartRegressor(RegressorMixin, _Rpart):
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow the tree. `sample_weight` is rpart's `weights`."""
-        self.tree_ = self._grow(X, self._target(y, np.float64), sample_weight, method="anova")
+        name, values = getattr(y, "name", None), self._target(y, np.float64)
+        self.tree_ = self._grow(X, values, name, sample_weight, method="anova")
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
@@ -284,13 +289,13 @@ class RpartClassifier(ClassifierMixin, _Rpart):
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow the tree. `sample_weight` is rpart's `weights`."""
-        y = self._target(y, None)
+        name, y = getattr(y, "name", None), self._target(y, None)
         check_classification_targets(y)
         classes, codes = np.unique(y, return_inverse=True)
         response = pd.Categorical.from_codes(codes, [str(label) for label in classes])
         parms = {"split": self.split, "prior": self.prior, "loss": self.loss}
-        given = {name: value for name, value in parms.items() if value is not None}
-        self.tree_ = self._grow(X, response, sample_weight, method="class", parms=given)
+        given = {key: value for key, value in parms.items() if value is not None}
+        self.tree_ = self._grow(X, response, name, sample_weight, method="class", parms=given)
         self.classes_ = classes
         return self
 
@@ -302,11 +307,5 @@ class RpartClassifier(ClassifierMixin, _Rpart):
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Return each row's class probabilities, in the order of `classes_`."""
         positions = self._locate(X)
-        return class_probabilities(self.tree_)[positions]
-
-
-def class_probabilities(tree: Tree) -> Floats:
-    """Return each node's probabilities of all declared classes, seen in fitting or not."""
-    assert tree.yval2 is not None
-    seen = (tree.yval2.shape[1] - 2) // 2
-    return np.pad(tree.yval2[:, 1 + seen : -1], ((0, 0), (0, len(tree.ylevels) - seen)))
+        assert self.tree_.yval2 is not None
+        return self.tree_.yval2[positions, 1 + len(self.classes_) : -1]

@@ -60,7 +60,7 @@ def sklearn_params(fit: Tree) -> SklearnParams:
     if not isinstance(fit, Tree) or fit.from_sklearn:
         raise ParityError(f"sklearn_params needs a tree fitted by rpart, not {type(fit).__name__}")
     if fit.method not in ("anova", "class"):
-        raise ParityError(f"scikit-learn has no counterpart of rpart's method {fit.method!r}")
+        raise ParityError(f"scikit-learn has no counterpart of rpart's method {fit.method}")
     control = fit.control
     params = SklearnParams(
         criterion="squared_error",
@@ -99,7 +99,7 @@ def class_factors(fit: Tree) -> tuple[Floats, Floats]:
     assert isinstance(fit.parms, ClassParms)
     totals = _class_totals(fit)
     shares = np.where(totals > 0, totals / totals.sum(), 1)
-    altered = fit.parms.loss.sum(1) * fit.parms.prior
+    altered = fit.parms.loss.sum(1) * fit.parms.prior if len(totals) > 1 else fit.parms.prior
     return altered / (altered.sum() * shares), fit.parms.prior / shares
 
 

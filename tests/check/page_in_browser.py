@@ -1,0 +1,124 @@
+"""The comparison page in headless Chromium. Its name keeps it to `make test-page`."""
+
+import html
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pandas as pd
+import pytest
+
+import parity
+
+FLAGS = [
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--allow-file-access-from-files",
+    *["--no-sandbox"] * (os.geteuid() == 0),
+]
+
+# The page allows no script, so it is measured from outside, in a frame of the wanted width.
+FRAME = """<!DOCTYPE html><meta charset="utf-8"><pre id="out"></pre>
+<script>
+function measure(frame) {
+  const page = frame.contentDocument, all = query => [...page.querySelectorAll(query)];
+  const box = element => element.getBoundingClientRect().toJSON();
+  const inside = (a, b) => a.left >= b.left - 1 && a.right <= b.right + 1
+    && a.top >= b.top - 1 && a.bottom <= b.bottom + 1;
+  document.getElementById("out").textContent = JSON.stringify({
+    title: page.title,
+    text: page.body.innerText,
+    tags: [...new Set(all("*").map(element => element.localName))],
+    overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
+    loaded: frame.contentWindow.performance.getEntriesByType("resource").map(one => one.name),
+    figures: all("figure").map(figure => {
+      const svg = figure.querySelector("svg"), texts = [...svg.querySelectorAll("text")];
+      return {
+        box: box(figure),
+        labels: texts.map(text => text.textContent),
+        smallest: Math.min(...texts.map(text => box(text).height)),
+        clipped: texts.filter(text => !inside(box(text), box(svg))).length,
+        // The labels that lie within each red outline.
+        marked: [...svg.querySelectorAll(".marked")].map(mark => texts
+          .filter(text => inside(box(text), box(mark))).map(text => text.textContent)),
+      };
+    }),
+  });
+}
+</script>
+<iframe src="page.html" width="WIDTH" height="900" onload="measure(this)"></iframe>
+"""
+
+
+@pytest.fixture
+def look(tmp_path):
+    program = shutil.which(os.environ.get("CHROMIUM", "chromium"))
+    assert program, "Chromium is needed: put chromium on PATH, or name the program in CHROMIUM"
+
+    def look(result, width=1400):
+        result.to_html(tmp_path / "page.html")
+        (tmp_path / "frame.html").write_text(FRAME.replace("WIDTH", str(width)))
+        profile, address = (
+            f"--user-data-dir={tmp_path / 'profile'}",
+            (tmp_path / "frame.html").as_uri(),
+        )
+        command = [program, *FLAGS, profile, "--dump-dom", address]
+        dom = subprocess.run(
+            command, capture_output=True, text=True, check=True, timeout=120
+        ).stdout
+        return json.loads(html.unescape(re.search(r'<pre id="out">(.*?)</pre>', dom, re.DOTALL)[1]))
+
+    return look
+
+
+@pytest.fixture(scope="module")
+def titanic():
+    formula = "Survived ~ Pclass + Sex + Age + SibSp + Parch + Fare + Embarked"
+    return parity.compare(formula, parity.load_dataset("titanic_train"), cp=0.005, seed=1)
+
+
+def test_the_trees_stand_side_by_side_with_their_partings_marked(look, titanic):
+    page = look(titanic)
+    left, right = (figure["box"] for figure in page["figures"])
+    assert left["top"] == right["top"] and left["right"] <= right["left"]
+    for figure in page["figures"]:
+        assert sorted(figure["marked"]) == [["0.36", "13%"], ["0.59", "13%"]]
+        assert figure["clipped"] == 0 and figure["smallest"] >= 9
+    assert (page["overflow"], page["loaded"]) == (0, [])
+
+
+def test_the_verdicts_causes_and_versions_can_be_read(look, titanic):
+    text = look(titanic)["text"]
+    assert "the same tree, bit for bit" in text
+    assert "missing-values at node 13" in text and "Missing here: Age in 34 rows" in text
+    assert re.search(r"R \d\S+, rpart \d\S+, parity \S+, scikit-learn \d\S+", text)
+
+
+def test_on_a_phone_the_trees_are_stacked_and_legible(look, titanic):
+    page = look(titanic, 380)
+    upper, lower = page["figures"]
+    assert upper["box"]["bottom"] <= lower["box"]["top"] and page["overflow"] == 0
+    assert min(upper["smallest"], lower["smallest"]) >= 7
+
+
+@pytest.mark.parametrize("name", ["<script>", 'a"b', "$x$", "</svg><img src=x>", "Größe 身高"])
+def test_a_column_name_stays_text(look, name):
+    table = pd.DataFrame({name: [name, "b", "c", "d"] * 5, "y": [0, 10, 1, 12] * 5})
+    page = look(parity.compare("y ~ .", table, minsplit=2, maxdepth=1, r=False))
+    assert name in page["title"] and f"{name} in {{" in page["text"]
+    assert all(any(name in label for label in figure["labels"]) for figure in page["figures"])
+    assert len(page["figures"]) == 2 and not {"script", "img"} & set(page["tags"])
+
+
+def test_a_rate_tree_says_that_scikit_learn_has_no_counterpart(look):
+    boston = parity.load_dataset("boston")
+    page = look(parity.compare("rad ~ crim", boston, method="poisson", r=False))
+    assert "scikit-learn has no counterpart of rpart's method poisson" in page["text"]
+    assert [figure["marked"] for figure in page["figures"]] == [[]]

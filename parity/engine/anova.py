@@ -3,9 +3,10 @@
 import math
 from typing import Any, NamedTuple
 
+from parity.engine.cuts import differ
 from parity.engine.jit import inner, unweighted, weight
 from parity.engine.layout import LEFT, RIGHT, Floats, Rows, Sums
-from parity.engine.levels import clear_levels, direct_levels, order_levels
+from parity.engine.levels import clear_levels, direct_levels, level_of, order_levels
 
 
 class Anova(NamedTuple):
@@ -24,6 +25,7 @@ def _mean(crit: Anova, rows: Rows) -> tuple[float, float]:
         w = weight(crit.w, row)
         total += crit.y[row] * w
         mass += w
+    mass = len(rows) if unweighted(crit.w) else mass
     return total / mass, mass
 
 
@@ -48,7 +50,8 @@ def tally(crit: Anova, rows: Rows, centre: float, out: Floats) -> None:
         mass += w
         total += deviation * w
         squares += deviation * deviation * w
-    out[MASS], out[SUM], out[SQUARES] = mass, total, squares
+    out[MASS] = len(rows) if unweighted(crit.w) else mass
+    out[SUM], out[SQUARES] = total, squares
 
 
 def merit(crit: Anova, sums: Floats) -> float:
@@ -68,7 +71,7 @@ def rounding_margin(crit: Anova, sums: Floats, centre: float, error: float, edge
 def scan_sorted(
     crit: Anova,
     rows: Rows,
-    x: Any,
+    column: Any,
     first: int,
     stop: int,
     ceilings: Floats,
@@ -81,11 +84,11 @@ def scan_sorted(
     mass_a = sum_a = best = 0.0
     where, side = 0, LEFT
     limit = floor * (1 - 1e-12) if tame and 1e-100 < floor < 1e100 else 0.0
-    last = len(rows) - 1
-    for block in range((stop + size - 1) // size):
-        hopeful = ceilings[block] >= max(best, floor)
-        for i in range(block * size, min(block * size + size, stop)):
-            row = rows[i]
+    for start in range(0, stop, size):
+        block = rows[start : min(start + size, stop)]
+        hopeful = ceilings[start // size] >= max(best, floor)
+        for k in range(len(block)):
+            row, i = block[k], start + k
             w = weight(crit.w, row)
             sum_a += (crit.y[row] - mean) * w
             mass_a += w
@@ -94,7 +97,7 @@ def scan_sorted(
             square = sum_a * sum_a
             if not hopeful or square * (mass_a + mass_b) < limit * mass_a * mass_b:
                 continue
-            if i >= first and (i == last or x[row] != x[rows[i + 1]]):
+            if i >= first and (i + 1 == len(rows) or differ(column, row, rows[i + 1])):
                 score = square / mass_a + square / mass_b
                 if score > best:  # Strict: on a tie, R keeps the earlier cut.
                     best, where, side = score, i, LEFT if sum_a < 0 else RIGHT
@@ -110,7 +113,7 @@ def scan_levels(
     table, counts = sums.levels, sums.counts
     clear_levels(sums, levels)
     for row in rows:
-        level = codes[row] - 1
+        level = level_of(codes, row)
         w = weight(crit.w, row)
         counts[level] += 1
         table[level, SUM] += (crit.y[row] - mean) * w

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.engine.jit import inner, weight
+from parity.engine.cuts import differ
+from parity.engine.jit import inner, unweighted, weight
 from parity.engine.layout import BOTH, LEFT, RIGHT, STAY, Floats, Rows, Sums
-from parity.engine.levels import clear_levels, direct_levels, order_levels
+from parity.engine.levels import clear_levels, direct_levels, level_of, order_levels
 
 
 class Classes(NamedTuple):
@@ -40,7 +41,8 @@ def classes(
 
 # The running sums: the weight under the altered priors, then the plain weight of each class.
 MASS, COUNTS = 0, 1
-A, B = 0, 1
+# The rows of `Sums.groups`: the two groups, and the rows that move between them in one step.
+A, B, MOVED = 0, 1, 2
 
 
 @inner
@@ -70,16 +72,33 @@ def _side_of_a(crit: Classes, groups: Floats, mass_a: float, mass_b: float) -> i
 
 
 @inner
+def _count(crit: Classes, rows: Rows, sums: Floats) -> None:
+    """Write the weight of each class."""
+    n_classes = len(crit.altered)
+    for k in range(n_classes):
+        sums[COUNTS + k] = 0.0
+    if not unweighted(crit.w) or n_classes > 8:
+        for row in rows:
+            sums[np.uint64(COUNTS + crit.y[row])] += weight(crit.w, row)
+        return
+    # Counts are exact in any order, so each class gets one byte of a single register.
+    for start in range(0, len(rows), 255):
+        packed = np.uint64(0)
+        for row in rows[start : start + 255]:
+            packed += np.uint64(1) << np.uint64(8 * crit.y[row])
+        for k in range(n_classes):
+            sums[COUNTS + k] += np.uint8(packed >> np.uint64(8 * k))
+
+
+@inner
 def _all_in_b(crit: Classes, rows: Rows, groups: Floats) -> tuple[float, float]:
     """Start a search with every row in group B; return B's mass and its impurity."""
-    for k in range(len(crit.altered)):
-        groups[A, COUNTS + k] = groups[B, COUNTS + k] = 0.0
+    _count(crit, rows, groups[B])
     mass = baseline = 0.0
     for row in rows:
-        w = weight(crit.w, row)
-        groups[B, COUNTS + crit.y[row]] += w
-        mass += crit.altered[crit.y[row]] * w
+        mass += crit.altered[crit.y[row]] * weight(crit.w, row)
     for k in range(len(crit.altered)):
+        groups[A, COUNTS + k] = 0.0
         baseline += _contribution(crit.information, crit.altered[k] * groups[B, COUNTS + k], mass)
     return mass, baseline
 
@@ -110,10 +129,8 @@ def improvement(crit: Classes, gain: float, risk: float) -> float:
 
 
 def tally(crit: Classes, rows: Rows, centre: float, out: Floats) -> None:
-    for k in range(len(out)):
-        out[k] = 0.0
-    for row in rows:
-        out[COUNTS + crit.y[row]] += weight(crit.w, row)
+    _count(crit, rows, out)
+    out[MASS] = out[len(out) - 1] = 0.0
     for k in range(len(crit.altered)):
         out[MASS] += crit.altered[k] * out[COUNTS + k]
 
@@ -135,7 +152,7 @@ def rounding_margin(crit: Classes, sums: Floats, centre: float, error: float, ed
 def scan_sorted(
     crit: Classes,
     rows: Rows,
-    x: Any,
+    column: Any,
     first: int,
     stop: int,
     ceilings: Floats,
@@ -147,17 +164,26 @@ def scan_sorted(
     mass_b, baseline = _all_in_b(crit, rows, groups)
     mass_a, best = 0.0, baseline
     where, side = 0, LEFT
-    last = len(rows) - 1
-    for block in range((stop + size - 1) // size):
-        hopeful = ceilings[block] >= max(baseline - best, floor)
-        for i in range(block * size, min(block * size + size, stop)):
-            row = rows[i]
-            k, w = crit.y[row], weight(crit.w, row)
-            groups[A, COUNTS + k] += w
-            groups[B, COUNTS + k] -= w
-            mass_a += crit.altered[k] * w
-            mass_b -= crit.altered[k] * w
-            if hopeful and i >= first and (i == last or x[row] != x[rows[i + 1]]):
+    for start in range(0, stop, size):
+        block = rows[start : min(start + size, stop)]
+        hopeful = ceilings[start // size] >= max(baseline - best, floor)
+        if unweighted(crit.w) and not hopeful:
+            _count(crit, block, groups[MOVED])
+            for k in range(COUNTS, COUNTS + len(crit.altered)):
+                groups[A, k] += groups[MOVED, k]
+                groups[B, k] -= groups[MOVED, k]
+            for row in block:
+                mass_a += crit.altered[crit.y[row]]
+                mass_b -= crit.altered[crit.y[row]]
+            continue
+        for offset in range(len(block)):
+            row, i = block[offset], start + offset
+            y, w = crit.y[row], weight(crit.w, row)
+            groups[A, np.uint64(COUNTS + y)] += w
+            groups[B, np.uint64(COUNTS + y)] -= w
+            mass_a += crit.altered[y] * w
+            mass_b -= crit.altered[y] * w
+            if hopeful and i >= first and (i + 1 == len(rows) or differ(column, row, rows[i + 1])):
                 impurity = _impurity(crit, groups, mass_a, mass_b)
                 if impurity < best:
                     best, where, side = impurity, i, _side_of_a(crit, groups, mass_a, mass_b)
@@ -172,10 +198,10 @@ def scan_levels(
     mass_b, baseline = _all_in_b(crit, rows, groups)
     clear_levels(sums, levels)
     for row in rows:
-        level = codes[row] - 1
+        level = level_of(codes, row)
         w = weight(crit.w, row)
         counts[level] += 1
-        table[level, COUNTS + crit.y[row]] += w
+        table[level, np.uint64(COUNTS + crit.y[row])] += w
         table[level, MASS] += crit.altered[crit.y[row]] * w
 
     # Two classes move their levels in order of purity. More try every subset, in Gray code,

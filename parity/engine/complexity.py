@@ -72,5 +72,6 @@ def _add_risks(
     # Preorder meets the leaves of every pruned tree from left to right, which is R's order.
     for at in range(len(nodes)):
         risk = nodes[at].risk
-        for j in range(max(leaf_from[at] - start, 0), min(split_from[at] - start, len(out))):
-            out[j] += risk
+        leaf_in = out[max(leaf_from[at] - start, 0) : max(split_from[at] - start, 0)]
+        for j in range(len(leaf_in)):
+            leaf_in[j] += risk

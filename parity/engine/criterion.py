@@ -73,7 +73,7 @@ def rounding_margin(crit: Criterion, sums: Floats, centre: float, error: float, 
 def scan_sorted(
     crit: Criterion,
     rows: Rows,
-    x: Any,
+    column: Any,
     first: int,
     stop: int,
     ceilings: Floats,
@@ -81,7 +81,7 @@ def scan_sorted(
     floor: float,
     sums: Sums,
 ) -> Any:
-    """Find R's best cut after a position in `first` ... `stop` - 1 of rows sorted by `x`.
+    """Find R's best cut after a position in `first` ... `stop` - 1 of rows sorted by `column`.
 
     Return its gain (0 for none), its position and the side of the lower rows. `ceilings` bounds
     the gain in each block of `size` positions. A gain below `floor` may be missed.

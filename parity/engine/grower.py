@@ -13,7 +13,6 @@ from parity.engine.jit import kernel
 from parity.engine.layout import (
     FOUND,
     FRAME,
-    MAX_BLOCKS,
     MAX_DEPTH,
     NEGLIGIBLE,
     NODE,
@@ -27,7 +26,7 @@ from parity.engine.layout import (
     Shape,
     Sums,
 )
-from parity.engine.screen import GROUP_ROWS
+from parity.engine.screen import most_blocks
 from parity.engine.table import Orders, Table
 
 _FRAMES = 2 * (MAX_DEPTH + 2)
@@ -61,13 +60,13 @@ class Grower:
         self.search = Search(
             np.zeros(p, FOUND),
             np.zeros(sum(table.levels), np.uint8),
-            np.empty((p, MAX_BLOCKS)),
+            np.empty((p, most_blocks(n))),
             np.empty(p, np.int64),
             np.empty(p + 2),
             slots,
         )
         self.sums = Sums(
-            np.empty((GROUP_ROWS, n_sums)),
+            np.empty((most_blocks(n) + 1, n_sums)),
             np.empty((levels, n_sums)),
             np.empty(levels, np.int64),
             np.empty(levels),

@@ -14,7 +14,6 @@ STAY, LEFT, RIGHT, UNDECIDED = 0, 1, 2, 4
 BOTH = LEFT + RIGHT
 
 MAX_DEPTH = 30
-MAX_BLOCKS = 64
 #: An improvement counts only above this fraction of the largest so far.
 NEGLIGIBLE = 1e-10
 
@@ -26,8 +25,11 @@ def _record(**fields: type) -> np.dtype[Any]:
 f8, i8, i4, u1 = np.float64, np.int64, np.int32, np.uint8
 
 #: A predictor. `address` points to float64 values or, if `levels` > 0, to int32 codes from 1.
-#: `lane` is the list of rows that holds its order. `gaps` says that some value is missing.
-COLUMN = _record(address=i8, cost=f8, levels=i8, first_level=i8, lane=i8, gaps=np.bool_)
+#: `lane` is the list of rows that holds its order. `gaps` says that some value is missing, and
+#: `ties` that two may be equal.
+COLUMN = _record(
+    address=i8, cost=f8, levels=i8, first_level=i8, lane=i8, gaps=np.bool_, ties=np.bool_
+)
 
 #: What a growth obeys. `alpha` is cp times the root's risk. In a fold only the primary split is
 #: listed, and surrogates only where some row may need one. `mend_cuts` keeps a cut above the

@@ -2,8 +2,16 @@
 
 from typing import Any
 
+import numpy as np
+
 from parity.engine.jit import inner
 from parity.engine.layout import BOTH, STAY, Sums
+
+
+@inner
+def level_of(codes: Any, row: int) -> Any:
+    """Return a present value's level from 0; unsigned, so that indexing needs no sign check."""
+    return np.uint64(codes[row] - 1)
 
 
 @inner

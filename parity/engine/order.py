@@ -15,8 +15,8 @@ _SHORT_STRETCH = 11
 _LONGEST_RUN = 64
 
 
-def sort_column(x: Floats, address: int, out: Rows, with_missing: bool) -> int:
-    """Write the column's rows in R's order; return how many.
+def sort_column(x: Floats, address: int, out: Rows, with_missing: bool) -> tuple[int, bool]:
+    """Write the column's rows in R's order; return how many, and whether values may tie.
 
     Rows with a missing value, which R sorts as 0, are kept only if `with_missing`.
     """
@@ -29,9 +29,9 @@ def sort_column(x: Floats, address: int, out: Rows, with_missing: bool) -> int:
         packed = packed[: _pack(address, mask, packed)]
         packed.sort()
         if _unpack(address, mask, packed, out):
-            return len(packed)
-    scratch = np.empty((2, n + 1), np.uint32)
-    return _quicksort(address, with_missing, np.empty(n), scratch, np.empty((64, 2), np.int64), out)
+            return len(packed), False
+    scratch, stack = np.empty((2, n + 1), np.uint32), np.empty((64, 2), np.int64)
+    return _quicksort(address, with_missing, np.empty(n), scratch, stack, out), True
 
 
 def _ties_in_sample(x: Floats) -> bool:

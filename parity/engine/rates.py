@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from parity.engine.cuts import differ
 from parity.engine.jit import inner, weight
 from parity.engine.layout import LEFT, RIGHT, Floats, Rows, Sums
-from parity.engine.levels import clear_levels, direct_levels, order_levels
+from parity.engine.levels import clear_levels, direct_levels, level_of, order_levels
 
 # The running sums, and the columns of `Rates.terms`: weighted time, events and own merit.
 MASS, EVENTS, SATURATED = 0, 1, 2
@@ -102,7 +103,7 @@ def rounding_margin(crit: Rates, sums: Floats, centre: float, error: float, edge
 def scan_sorted(
     crit: Rates,
     rows: Rows,
-    x: Any,
+    column: Any,
     first: int,
     stop: int,
     ceilings: Floats,
@@ -114,16 +115,16 @@ def scan_sorted(
     events_a = time_a = 0.0
     baseline = best = _merit(events_b, time_b)
     where, side = 0, LEFT
-    last = len(rows) - 1
-    for block in range((stop + size - 1) // size):
-        hopeful = ceilings[block] >= max(best - baseline, floor)
-        for i in range(block * size, min(block * size + size, stop)):
-            row = rows[i]
+    for start in range(0, stop, size):
+        block = rows[start : min(start + size, stop)]
+        hopeful = ceilings[start // size] >= max(best - baseline, floor)
+        for k in range(len(block)):
+            row, i = block[k], start + k
             events_a += crit.terms[row, EVENTS]
             events_b -= crit.terms[row, EVENTS]
             time_a += crit.terms[row, MASS]
             time_b -= crit.terms[row, MASS]
-            if hopeful and i >= first and (i == last or x[row] != x[rows[i + 1]]):
+            if hopeful and i >= first and (i + 1 == len(rows) or differ(column, row, rows[i + 1])):
                 score = _merit(events_a, time_a) + _merit(events_b, time_b)
                 if score > best:
                     best, where = score, i
@@ -138,7 +139,7 @@ def scan_levels(
     clear_levels(sums, levels)
     events_b = time_b = 0.0
     for row in rows:
-        level = codes[row] - 1
+        level = level_of(codes, row)
         counts[level] += 1
         table[level, EVENTS] += crit.terms[row, EVENTS]
         table[level, MASS] += crit.terms[row, MASS]
@@ -151,7 +152,7 @@ def scan_levels(
     events_a = time_a = 0.0
     baseline = best = _merit(events_b, time_b)
     n_a, moved, side = 0, 0, LEFT
-    for i in range(present):
+    for i in range(present - 1):  # Unlike the other methods, R never moves the last level.
         level = sums.order[i]
         n_a += counts[level]
         events_a += table[level, EVENTS]

@@ -10,26 +10,31 @@ import math
 from typing import Any
 
 from parity.engine.criterion import Criterion, merit, rounding_margin, tally
+from parity.engine.cuts import differ
 from parity.engine.jit import inner
-from parity.engine.layout import MAX_BLOCKS, Floats, Rows
+from parity.engine.layout import Floats, Rows
 
 #: Below this many rows the bounds are too loose to pay.
 SCREEN_ROWS = 192
 _SMALLEST_BLOCK = 16
-#: Rows of `Sums.groups`: the blocks, then the running total.
-GROUP_ROWS = MAX_BLOCKS + 1
 
 
 @inner
 def block_size(n: int) -> int:
-    return max(_SMALLEST_BLOCK, (n + MAX_BLOCKS - 1) // MAX_BLOCKS)
+    """Balance the cost of a bound per block against the exact search of the blocks that remain."""
+    return max(_SMALLEST_BLOCK, int(0.75 * math.sqrt(n)))
+
+
+def most_blocks(n: int) -> int:
+    """Bound the number of blocks for any number of rows up to `n`."""
+    return int(1.5 * math.sqrt(n)) + 2
 
 
 @inner
 def bound_gains(
     crit: Criterion,
     rows: Rows,
-    x: Any,
+    column: Any,
     centre: float,
     minbucket: int,
     groups: Floats,
@@ -39,7 +44,7 @@ def bound_gains(
     n, width = len(rows), groups.shape[1]
     size = block_size(n)
     blocks = (n + size - 1) // size
-    total = groups[MAX_BLOCKS]
+    total = groups[blocks]
 
     tally(crit, rows[:minbucket], centre, total)
     edge = total[0]
@@ -72,6 +77,6 @@ def bound_gains(
         start = block * size
         gain = before + after - whole - margin
         allowed = minbucket <= start <= n - minbucket
-        if gain > guess and allowed and x[rows[start - 1]] != x[rows[start]]:
+        if gain > guess and allowed and differ(column, rows[start - 1], rows[start]):
             guess = gain
     return highest, guess

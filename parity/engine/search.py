@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from parity.engine.criterion import Criterion, improvement, scan_levels, scan_sorted
+from parity.engine.cuts import differ, midpoint
 from parity.engine.jit import codes_at, floats_at, inlined, inner, weight
 from parity.engine.layout import NEGLIGIBLE, Lanes, Records, Rows, Search, Sums
 from parity.engine.ranking import enlist
@@ -11,12 +12,6 @@ from parity.engine.screen import SCREEN_ROWS, block_size, bound_gains
 
 # Gains this close may round to one improvement, where the earlier column wins.
 _CLOSE = 1 - 1e-9
-
-
-@inner
-def midpoint(low: float, high: float, mend: bool) -> float:
-    cut = (low + high) / 2
-    return high if mend and not low < cut <= high else cut
 
 
 @inlined
@@ -58,29 +53,31 @@ def _search_column(
     if column.levels > 0:
         out = search.sides[column.first_level :]
         found.gain = scan_levels(crit, rows, codes, column.levels, minbucket, sums, out)
-    elif x[rows[0]] != x[rows[n - 1]]:
+    elif n > 1 and differ(column, rows[0], rows[n - 1]):
         stop, leftover = n - minbucket, 0.0
         if minbucket == 0 and n < len(slots):
             # R compares the largest value with whatever follows it in its buffer, and if they
             # differ, tries a cut with no row above it.
             leftover = slots[n]
             stop = n - 1 if leftover == x[rows[n - 1]] else n
-        size, ceilings = n, search.ceilings[j]
+        size, ceilings, guess = n, search.ceilings[j], max(floor, found.guess)
         if found.ceiling < math.inf:
             size = block_size(n)
         else:
             ceilings[0] = math.inf
-        guess = max(floor, found.guess)
         while True:
-            gain, i, side = scan_sorted(
-                crit, rows, x, minbucket - 1, stop, ceilings, size, guess, sums
+            end = stop
+            while end > 0 and ceilings[(end - 1) // size] < guess:
+                end = (end - 1) // size * size
+            found.gain, i, found.lower = scan_sorted(
+                crit, rows, column, minbucket - 1, end, ceilings, size, guess, sums
             )
-            if gain >= guess or guess == floor:
+            if found.gain >= guess or guess == floor:
                 break
             guess = floor
-        above = x[rows[i + 1]] if i + 1 < n else leftover
-        found.gain, found.lower = gain, side
-        found.cut = midpoint(x[rows[i]], above, rules.mend_cuts)
+        if found.gain >= floor:
+            above = x[rows[i + 1]] if i + 1 < n else leftover
+            found.cut = midpoint(x[rows[i]], above, rules.mend_cuts)
     if not found.gain >= floor:
         found.gain = 0.0
 
@@ -112,10 +109,10 @@ def find_primaries(
         found[j].ceiling, found[j].guess = math.inf, 0.0
         if columns[j].levels == 0 and minbucket > 0 and frame.n >= SCREEN_ROWS:
             rows = _usable(crit, columns[j], rules, lanes, state.at)
-            x, n = floats_at(columns[j].address), len(rows)
-            if n >= max(SCREEN_ROWS, 2 * minbucket) and x[rows[0]] != x[rows[n - 1]]:
+            n = len(rows)
+            if n >= max(SCREEN_ROWS, 2 * minbucket) and differ(columns[j], rows[0], rows[n - 1]):
                 found[j].ceiling, found[j].guess = bound_gains(
-                    crit, rows, x, frame.value, minbucket, sums.groups, search.ceilings[j]
+                    crit, rows, columns[j], frame.value, minbucket, sums.groups, search.ceilings[j]
                 )
                 if found[j].ceiling > highest:
                     promising, highest = j, found[j].ceiling

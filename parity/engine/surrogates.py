@@ -2,66 +2,87 @@
 
 from typing import Any
 
+import numpy as np
+
+from parity.engine.cuts import differ, midpoint
 from parity.engine.jit import codes_at, floats_at, inner, unweighted, weight
-from parity.engine.layout import LEFT, RIGHT, STAY, Floats, Lanes, Records, Rows, Search, Sums
-from parity.engine.levels import clear_levels
+from parity.engine.layout import BOTH, LEFT, RIGHT, STAY, Floats, Lanes, Records, Rows, Search, Sums
+from parity.engine.levels import clear_levels, level_of
 from parity.engine.ranking import enlist
-from parity.engine.search import midpoint
 
 _LEAST_ADJ = 1e-10
-_CHUNK = 32
+_CHUNK = 64
+# Indexed by side. Looking a factor up costs no branch and no conversion.
+_IS_LEFT = np.array([0.0, 1.0, 0.0, 0.0, 0.0])
+_IS_RIGHT = np.array([0.0, 0.0, 1.0, 0.0, 0.0])
+_PACKED = np.array([0, 1, 1 << 16, 0, 0], np.uint32)
+
+
+@inner
+def _second_counting(w: Floats | None, rows: Rows, side: Any, position: int, step: int) -> int:
+    """Return the position of the second row with a side and a weight, going from one end."""
+    seen = 0
+    while 0 <= position < len(rows):
+        seen += side[rows[position]] & BOTH > 0 and weight(w, rows[position]) > 0
+        if seen == 2:
+            break
+        position += step
+    return position
 
 
 @inner
 def _mimic_sorted(
-    w: Floats | None, rows: Rows, x: Any, side: Any, mend: bool, found: Any
+    w: Floats | None, column: Any, rows: Rows, side: Any, tallies: Rows, mend: bool, found: Any
 ) -> tuple[float, float, float]:
     """Return the best cut's agreement (0 for none), and the weights sent left and right."""
     n = len(rows)
+    first, stop = _second_counting(w, rows, side, 0, 1), _second_counting(w, rows, side, n - 1, -1)
+    if first >= stop or not differ(column, rows[first], rows[stop]):
+        return 0.0, 0.0, 0.0
     upper_left = upper_right = 0.0
-    counting = lefts = 0
-    for i in range(n - 1, -1, -1):
-        row = rows[i]
-        left, right, wt = side[row] & LEFT, (side[row] & RIGHT) >> 1, weight(w, row)
-        counting += (left + right) * (wt > 0)
-        if unweighted(w):
-            lefts += left
-        else:
-            upper_left += wt * left
-            upper_right += wt * right
     if unweighted(w):
-        upper_left, upper_right = float(lefts), float(counting - lefts)
+        # Counts are exact in any order, so each chunk is tallied once, and passed in one step
+        # below unless it might hold a better cut.
+        for start in range(0, n, _CHUNK):
+            packed = np.uint64(0)
+            for row in rows[start : start + _CHUNK]:
+                packed += _PACKED[side[row]]
+            tallies[start // _CHUNK] = packed
+            upper_left += tallies[start // _CHUNK] & 0xFFFF
+            upper_right += tallies[start // _CHUNK] >> 16
+    else:
+        for i in range(n):
+            row = rows[np.uint64(n - 1 - i)]
+            upper_left += weight(w, row) * _IS_LEFT[side[row]]
+            upper_right += weight(w, row) * _IS_RIGHT[side[row]]
     total_left, total_right = upper_left, upper_right
 
     best, where = max(upper_left, upper_right), -1
     lower_left = lower_right = 0.0
-    below = 0
-    for start in range(0, n - 1, _CHUNK):
-        chunk = rows[start : min(start + _CHUNK, n - 1)]
+    for start in range(0, stop, _CHUNK):
+        chunk = rows[start : min(start + _CHUNK, stop)]
         if unweighted(w):
-            # Counts are exact in any order, so a chunk that cannot win is passed in one step.
-            lefts = rights = 0
-            for row in chunk:
-                lefts += side[row] & LEFT
-                rights += (side[row] & RIGHT) >> 1
-            if max(upper_left + lower_right + rights, lower_left + upper_right + lefts) <= best:
+            lefts, rights = tallies[start // _CHUNK] & 0xFFFF, tallies[start // _CHUNK] >> 16
+            most = max(upper_left + lower_right + rights, lower_left + upper_right + lefts)
+            if most <= best or not differ(column, chunk[0], rows[start + len(chunk)]):
                 lower_left, upper_left = lower_left + lefts, upper_left - lefts
                 lower_right, upper_right = lower_right + rights, upper_right - rights
-                below += lefts + rights
                 continue
-        for i in range(len(chunk)):
-            row = chunk[i]
-            left, right, wt = side[row] & LEFT, (side[row] & RIGHT) >> 1, weight(w, row)
-            below += (left + right) * (wt > 0)
-            lower_left, upper_left = lower_left + wt * left, upper_left - wt * left
-            lower_right, upper_right = lower_right + wt * right, upper_right - wt * right
+        for k in range(len(chunk)):
+            row, i = chunk[k], start + k
+            left, right = (
+                weight(w, row) * _IS_LEFT[side[row]],
+                weight(w, row) * _IS_RIGHT[side[row]],
+            )
+            lower_left, upper_left = lower_left + left, upper_left - left
+            lower_right, upper_right = lower_right + right, upper_right - right
             crossed, straight = upper_left + lower_right, lower_left + upper_right
-            better = crossed > best or straight > best
-            if better and 2 <= below <= counting - 2 and x[row] != x[rows[start + i + 1]]:
-                where = start + i
+            if max(crossed, straight) > best and i >= first and differ(column, row, rows[i + 1]):
+                where = i
                 best, found.lower = (crossed, RIGHT) if crossed > best else (straight, LEFT)
     if where < 0:
         return 0.0, total_left, total_right
+    x = floats_at(column.address)
     found.cut = midpoint(x[rows[where]], x[rows[where + 1]], mend)
     return best, total_left, total_right
 
@@ -71,37 +92,34 @@ def _mimic_levels(
     w: Floats | None, rows: Rows, codes: Any, levels: int, side: Any, sums: Sums, out: Any
 ) -> tuple[float, float, float]:
     """Return the levels' agreement (0 for none), and the weights sent left and right."""
-    # Per level: the weight sent left and right, and in `counts` and `order` the rows likewise.
-    table, lefts, rights = sums.levels, sums.counts, sums.order
+    # Per level: the weight sent left and right, and in `counts` the rows, 32 bits for each side.
+    table, counts = sums.levels, sums.counts
     clear_levels(sums, levels)
-    for level in range(levels):
-        rights[level] = 0
     for row in rows:
-        level, wt = codes[row] - 1, weight(w, row)
-        if level >= 0 and wt > 0:
-            left, right = side[row] & LEFT, (side[row] & RIGHT) >> 1
-            lefts[level] += left
-            rights[level] += right
+        if codes[row] > 0 and weight(w, row) > 0:
+            level = level_of(codes, row)
+            counts[level] += (side[row] & LEFT) + ((side[row] & RIGHT) << 31)
             if not unweighted(w):
-                table[level, 0] += wt * left
-                table[level, 1] += wt * right
+                table[level, 0] += weight(w, row) * _IS_LEFT[side[row]]
+                table[level, 1] += weight(w, row) * _IS_RIGHT[side[row]]
 
     total_left = total_right = agreement = 0.0
     for level in range(levels):
         if unweighted(w):
-            table[level, 0], table[level, 1] = lefts[level], rights[level]
+            table[level, 0], table[level, 1] = counts[level] & 0xFFFFFFFF, counts[level] >> 32
         total_left += table[level, 0]
         total_right += table[level, 1]
     agreeing = disagreeing = 0
     for level in range(levels):
         left_weight, right_weight = table[level, 0], table[level, 1]
+        lefts, rights = counts[level] & 0xFFFFFFFF, counts[level] >> 32
         goes_left = left_weight > right_weight
         if left_weight == right_weight:
             goes_left = total_left > total_right
-        out[level] = STAY if lefts[level] + rights[level] == 0 else LEFT if goes_left else RIGHT
+        out[level] = STAY if counts[level] == 0 else LEFT if goes_left else RIGHT
         agreement += left_weight if goes_left else right_weight
-        agreeing += lefts[level] if goes_left else rights[level]
-        disagreeing += rights[level] if goes_left else lefts[level]
+        agreeing += lefts if goes_left else rights
+        disagreeing += rights if goes_left else lefts
     # R asks for two disagreeing rows as well, and so rejects the very best factor surrogates.
     return agreement if min(agreeing, disagreeing) >= 2 else 0.0, total_left, total_right
 
@@ -135,8 +153,9 @@ def find_surrogates(
                 w, rows, codes, column.levels, lanes.side, sums, out
             )
         else:
-            x = floats_at(column.address)
-            agreement, left, right = _mimic_sorted(w, rows, x, lanes.side, rules.mend_cuts, found)
+            agreement, left, right = _mimic_sorted(
+                w, column, rows, lanes.side, lanes.spare, rules.mend_cuts, found
+            )
         if agreement > 0:
             if rules.surrogatestyle == 0:
                 left, right = sent_left, sent_right

@@ -53,7 +53,7 @@ def sort_table(table: Table, crew: Crew) -> Orders:
     names = [None if count else j for j, count in enumerate(levels)]
     lane_of = {name: lane for lane, name in enumerate(dict.fromkeys(names), first_has_gaps)}
     rows = np.empty((len(lane_of) + first_has_gaps, n), np.uint32)
-    lengths = np.full(len(rows), n)
+    lengths, ties = np.full(len(rows), n), np.ones(len(rows), bool)
 
     def fill(name: int | None) -> None:
         lane = lane_of[name]
@@ -64,10 +64,13 @@ def sort_table(table: Table, crew: Crew) -> Orders:
             present = rows[0][np.isfinite(arrays[0])[rows[0]]]
             rows[lane, : len(present)], lengths[lane] = present, len(present)
         else:
-            lengths[lane] = sort_column(arrays[name], addresses[name], rows[lane], False)
+            lengths[lane], ties[lane] = sort_column(
+                arrays[name], addresses[name], rows[lane], False
+            )
 
     crew.each(fill, list(lane_of))
     table.columns["lane"] = [lane_of[name] for name in names]
+    table.columns["ties"] = ties[table.columns["lane"]]
     table.columns["gaps"] = [
         not array.all() if name is None else lengths[lane_of[name]] < n
         for name, array in zip(names, arrays, strict=True)

@@ -83,7 +83,7 @@ def r_faults(ours: Tree, r_frame: Any = None, *, xval: ArrayLike | None = None) 
 
 def _meets_stray_memory(tree: Tree) -> bool:
     """Tell whether R reads past a column whose largest value is 0, as stray memory often is."""
-    if tree.control.minbucket > 0 or tree.method != "anova" or tree.source is None:
+    if tree.control.minbucket > 0 or tree.method == "class" or tree.source is None:
         return False
     columns = encode(tree, tree.source.data, tree.source.rows)
     return any(

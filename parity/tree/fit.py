@@ -19,7 +19,7 @@ from parity.tree.control import drawn_folds, given_folds, make_control, make_cos
 from parity.tree.design import Design, growth_table, prepare
 from parity.tree.model import Tree
 from parity.tree.parms import make_criterion, make_parms
-from parity.tree.parts import ClassParms, Control, Floats, Method, RateParms, Source, Training
+from parity.tree.parts import ClassParms, Control, Floats, RateParms, Source, Training
 
 #: With three or more classes every subset of a factor's levels is tried, which takes about a
 #: second per node at this many levels and twice as long for each further one.
@@ -126,7 +126,7 @@ def rpart(
 
     table = growth_table(design.variables, design.columns, costs)
     criterion = make_criterion(fitted_parms, design.y, design.weights)
-    settings = engine_settings(control, design.method)
+    settings = engine_settings(control)
     grown = engine.fit(table, criterion, settings, folds, control.xval, threads)
     if _has_nan(grown):
         # R's tree holds NaN: a cut rounded onto a value and left a child without weight, or a
@@ -162,12 +162,10 @@ def rpart(
     )
 
 
-def engine_settings(control: Control, method: Method) -> engine.Settings:
-    values = {name: value for name, value in vars(control).items() if name != "xval"}
-    if method in ("poisson", "exp"):
-        # R's search of rates never tries an empty side, even when minbucket allows one.
-        values["minbucket"] = max(control.minbucket, 1)
-    return engine.Settings(**values)
+def engine_settings(control: Control) -> engine.Settings:
+    return engine.Settings(
+        **{name: value for name, value in vars(control).items() if name != "xval"}
+    )
 
 
 def _check_levels(design: Design, parms: ClassParms | RateParms | None) -> None:

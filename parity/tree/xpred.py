@@ -31,6 +31,8 @@ def xpred(
     source = tree.source if data is None else _source(data, training)
     if source is None:
         raise DataError("this tree holds no predictors; pass the table it was fitted on as data=")
+    if training.weights is None and tree.nodes.wt[0] != len(training.where):
+        raise DataError("this tree was fitted with weights that R did not keep; fit it again")
     if cp is None:
         with np.errstate(invalid="ignore"):
             thresholds = np.concatenate(([(1 + listed[0]) / 2], np.sqrt(listed[1:] * listed[:-1])))
@@ -51,7 +53,7 @@ def xpred(
     values = predict_held_out(
         growth_table(tree.variables, encode(tree, source.data, source.rows), tree.cost),
         make_criterion(tree.parms, tree.y, training.weights),
-        engine_settings(tree.control, tree.method),
+        engine_settings(tree.control),
         folds,
         thread_count(n_jobs),
         float(tree.nodes.dev[0]),

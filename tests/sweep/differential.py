@@ -55,7 +55,9 @@ def run_case(r, case, jobs=(1,)):
         excused = set().union(*(SPOILED[fault.spoils] for fault in faults))
         differences = {}
         for n, fit in zip(jobs, fits, strict=True):
-            for name, ours in _answers(fit, case.new).items():
+            # Text and predictions follow from the tables, so they are compared once.
+            answers = _answers(fit, case.new) if fit is fits[0] else _tables(fit)
+            for name, ours in answers.items():
                 gap = _difference(ours, theirs[name])
                 if gap and name.removeprefix("pruned ") not in excused:
                     differences[f"{name} (n_jobs={n})"] = gap

@@ -11,8 +11,9 @@ from parity.check.results import Comparison, TreeComparison
 from parity.plot.tree import rpart_plot
 from parity.tree.model import Tree
 
-#: A larger tree is drawn with its top levels and the ways to its leading partings.
-_MOST_LEAVES = 64
+#: A larger tree is drawn with its top levels and the ways to its leading partings, which would
+#: otherwise lie out of sight. Without partings it may be wider, and scrolls.
+_MOST_LEAVES, _MOST_LEAVES_IF_SAME = 24, 64
 _TOP_LEVELS = 3
 _LEADING = 8
 
@@ -45,7 +46,7 @@ def page(result: Comparison | TreeComparison) -> str:
 
 def _drawing(pair: TreeComparison, side: int) -> _Drawing:
     tree = shown = pair.trees[side]
-    if tree.n_leaves > _MOST_LEAVES:
+    if tree.n_leaves > (_MOST_LEAVES if pair.partings else _MOST_LEAVES_IF_SAME):
         leading = [one.choices[side].node for one in report.leading(pair.partings, _LEADING)]
         ways = {node >> up for node in leading for up in range(node.bit_length())}
         deep = np.flatnonzero(~tree.is_leaf & (tree.depth >= _TOP_LEVELS))

@@ -180,8 +180,8 @@ def _remedy(pair: Pair, cause: str) -> str:
     return {
         "categorical": "Give both the same numeric columns: dummies, or the codes of an order.",
         "missing-values": "Fill in the missing values, or drop those rows, before fitting both.",
-        "tie": "Neither is wrong. rpart takes the earliest column and scikit-learn a random one, "
-        "so reorder the columns or change random_state. Larger leaves tie less often.",
+        "tie": "Neither is wrong. Between columns, reorder them or change random_state; within "
+        "one, rounding decides. Larger leaves tie less often.",
         "float32": "Shift or rescale the column, or use its ranks, so that float32 keeps its "
         "values apart.",
         "unexplained": "Check that both were fitted on this table and not changed afterwards.",

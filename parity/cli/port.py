@@ -1,0 +1,99 @@
+"""``parity port``: turn an R lab into checked Python."""
+
+import json
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from parity.base.terminal import progress_bar
+from parity.cli.options import example
+
+if TYPE_CHECKING:
+    from parity.porting.steps import Report
+
+EXAMPLE = example("parity port lab.R -o out", "parity port lab.Rmd -o out --data ~/course/data")
+_WORDS = {
+    "checked": "translated and checked",
+    "unchecked": "translated, not checkable",
+    "loaded": "loaded from R",
+    "differing": "DIFFERING",
+    "failed": "failed in R",
+    "skipped": "skipped",
+    "setup": "set-up",
+}
+_WIDTH, _INDENT = 100, 33
+
+
+def port(
+    script: Annotated[Path, typer.Argument(metavar="SCRIPT", help="An .R, .Rmd or .qmd file.")],
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="DIR", help="The folder to write.")
+    ],
+    data: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="Look for the lab's files here too. Can be repeated."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace the files of an earlier port in DIR.")
+    ] = False,
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", help="The limit for one statement in R.")
+    ] = 60,
+    encoding: Annotated[
+        str, typer.Option(metavar="NAME", help="SCRIPT's text encoding.")
+    ] = "utf-8",
+) -> None:
+    """Port an R lab to Python, checked against R statement by statement.
+
+    The lab is run with your rights, as Rscript would run it.
+    """
+    from parity.porting.port import port as port_lab
+
+    with progress_bar("Porting") as show:
+        report = port_lab(
+            script,
+            output,
+            data=data or (),
+            force=force,
+            timeout=timeout,
+            encoding=encoding,
+            progress=show,
+        )
+    print(json.dumps(report.as_json(), indent=2) if as_json else _text(report))
+    if report.counts["differing"]:
+        raise typer.Exit(1)
+
+
+def _one_line(text: str) -> str:
+    """A lab's text must not steer the terminal."""
+    return "".join(c if c.isprintable() else "?" for c in " ".join(text.split()))
+
+
+def _text(report: "Report") -> str:
+    lines = [f"line  {'result':<25}  R"]
+    for step in report.steps:
+        if step.status == "setup" and not step.note:
+            continue
+        code, room = _one_line(step.statement.text), _WIDTH - _INDENT
+        code = code if len(code) <= room else f"{code[: room - 3]}..."
+        lines.append(f"{step.statement.first_line:>4}  {_WORDS[step.status]:<25}  {code}")
+        if step.status != "unchecked" or step.note.startswith("R's fault"):
+            notes = textwrap.wrap(_one_line(step.note), room - 2, break_on_hyphens=False)
+            lines += [" " * (_INDENT + 2) + note for note in notes]
+    counts = report.counts
+    share = f" ({counts['translated'] / counts['statements']:.0%})" if counts["statements"] else ""
+    lines += [
+        "",
+        f"{counts['statements']} statements: {counts['translated']} translated{share}, of which "
+        f"{counts['checked']} checked; {counts['loaded']} loaded from R, "
+        f"{counts['differing']} differing, {counts['failed']} failed in R.",
+    ]
+    if report.supplied_seed is not None:
+        lines.append(
+            f"The lab draws random numbers with no seed, so both sides got the seed {report.supplied_seed}."
+        )
+    main = [_one_line(str(path)) for path in report.files if path.suffix in (".py", ".ipynb")]
+    return "\n".join([*lines, f"Wrote {', '.join(main)}."])

@@ -1,0 +1,70 @@
+"""The simplest ggplot2 charts: layers of one colour, on one pair of axes."""
+
+from parity.porting.code import Action, Code
+from parity.porting.forms import is_name, need
+from parity.porting.rules.charts import drawing
+from parity.porting.rules.operators import arithmetic
+from parity.porting.syntax import Call, Node, operands_of, r_text
+from parity.porting.table import match_arguments, rule
+from parity.porting.translator import Translator
+
+_LAYERS = {
+    "geom_point": "plt.scatter({x}, {y})",
+    "geom_line": "plt.plot({x}, {y})",
+    "geom_col": "plt.bar({x}, {y})",
+    "geom_histogram": "plt.hist({x}, bins=30)",
+    "geom_bar": "{x}.value_counts().sort_index().plot.bar()",
+    "geom_label": "plt.scatter({x}, {y}, s=0)\nfor {spot} in zip({x}, {y}, {label}):\n    plt.text(*{spot})",
+}
+_LAYERS["geom_text"] = _LAYERS["geom_label"]
+_LABELS = {"ggtitle": "main", "xlab": "xlab", "ylab": "ylab"}
+_LABS = {"title": "main", "x": "xlab", "y": "ylab"}
+
+
+def _terms(node: Node) -> list[Node]:
+    sides = operands_of(node, "+")
+    return [*_terms(sides[0]), sides[1]] if len(sides) == 2 else [node]
+
+
+def _mapping(node: Node | None) -> dict[str, Node]:
+    if node is None:
+        return {}
+    need(isinstance(node, Call) and node.name == "aes", "this chart")
+    assert isinstance(node, Call)
+    matched, others = match_arguments(node.arguments, ["x", "y"], ["label"])
+    need(not others, "a chart that maps colours, sizes or groups")
+    return matched
+
+
+def _chart(t: Translator, start: Call, layers: list[Node]) -> Action:
+    given, _ = match_arguments(start.arguments, ["data", "mapping"], [])
+    need("data" in given, "a chart without data")
+    data, lines = t.expression(given["data"]), ["plt.figure()"]
+    name = data.text if is_name(data) else t.names.spare("plotted")
+    lines += [] if is_name(data) else [f"{name} = {data}"]
+    titles: list[tuple[str | None, Node]] = []
+    labels = {}
+    for layer in layers:
+        need(isinstance(layer, Call), "this chart")
+        assert isinstance(layer, Call)
+        if layer.name in _LABELS:
+            titles.append((_LABELS[layer.name], layer.operands[0]))
+        elif layer.name == "labs":
+            titles += [(_LABS.get(key or ""), node) for key, node in layer.arguments]
+        elif not layer.name.startswith("theme"):
+            own, _ = match_arguments(layer.arguments, ["mapping"], ["data", "stat"])
+            need(layer.name in _LAYERS and own.keys() <= {"mapping"}, f"this {layer.name}()")
+            mapping = _mapping(given.get("mapping")) | _mapping(own.get("mapping"))
+            with t.binding(name, data.value) as table, t.columns_of(table):
+                codes = {key: f"{t.expression(node)}" for key, node in mapping.items()}
+            lines.append(_LAYERS[layer.name].format(**codes, spot=t.names.spare("spot")))
+            labels = {f"{key}lab": r_text(mapping[key]) for key in "xy" if key in mapping}
+    return drawing(t, lines, titles, **labels)
+
+
+@rule("+")
+def plus(t: Translator, e1: Node, e2: Node | None = None) -> Code | Action | str:
+    first, *layers = _terms(e1)
+    if e2 is not None and isinstance(first, Call) and first.name == "ggplot":
+        return _chart(t, first, [*layers, e2])
+    return arithmetic("+")(t, t.expression(e1), e2 and t.expression(e2))

@@ -1,0 +1,94 @@
+"""The table of rules, one per R function, and R's way of matching arguments to them.
+
+A rule is a function of the translator and of R's parameters, in R's order and with underscores
+for dots. A parameter's annotation says what it receives:
+
+=========== ============================================================
+``Code``    the argument, translated
+``Node``    R's syntax, for an argument that is not evaluated as usual
+``bool``    the value of TRUE or FALSE
+``Dots``    the arguments that are left, as R's ``...``
+=========== ============================================================
+
+An argument that a rule does not name makes the call untranslatable, so nothing is guessed.
+"""
+
+import inspect
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
+
+from parity.porting.code import Action, Code, Untranslatable
+from parity.porting.syntax import EMPTY, Argument, Call, Node
+
+if TYPE_CHECKING:
+    from parity.porting.translator import Translator
+
+Dots = list[Argument]
+Rule = Callable[..., Code | Action | str]
+_Rule = TypeVar("_Rule", bound=Rule)
+
+RULES: dict[str, Rule] = {}
+
+
+def rule(*functions: str) -> Callable[[_Rule], _Rule]:
+    """Make a function the rule for these R functions."""
+
+    def register(translate: _Rule) -> _Rule:
+        RULES.update(dict.fromkeys(functions, translate))
+        return translate
+
+    return register
+
+
+def match_arguments(
+    arguments: tuple[Argument, ...], leading: list[str], trailing: list[str]
+) -> tuple[dict[str, Node], Dots]:
+    """Match by name, by the start of a name and by position. `trailing` come after R's dots."""
+    matched: dict[str, Node] = {}
+    rest: Dots = []
+    exact = {name for name, _ in arguments}
+    for name, node in arguments:
+        near = [p for p in leading if name and p.startswith(name) and p not in exact]
+        if name is not None and name in (*leading, *trailing):
+            matched[name] = node
+        elif len(near) == 1:
+            matched[near[0]] = node
+        else:
+            rest.append((name, node))
+    free, dots = [p for p in leading if p not in matched], []
+    for name, node in rest:
+        if name is None and free:
+            matched[free.pop(0)] = node
+        else:
+            dots.append((name, node))
+    return matched, dots
+
+
+def apply_rule(t: "Translator", call: Call) -> Code | Action | str:
+    if call.name not in RULES:
+        raise Untranslatable(f"no rule for {call.name or 'this call'}()")
+    translate = RULES[call.name]
+    parameters = list(inspect.signature(translate).parameters.values())[1:]
+    names = [parameter.name for parameter in parameters]
+    end = names.index("dots") if "dots" in names else len(names)
+    spelled = {name.rstrip("_").replace("_", "."): name for name in names}
+    r_names = list(spelled)
+    matched, dots = match_arguments(call.arguments, r_names[:end], r_names[end + 1 :])
+    if "dots" not in names and (extra := [pair for pair in dots if pair[1] != EMPTY]):
+        argument = f"{extra[0][0]}=" if extra[0][0] else "so many arguments"
+        raise Untranslatable(f"no rule for {call.name}() with {argument}")
+    given: dict[str, Any] = {"dots": dots} if "dots" in names else {}
+    for r_name, parameter in zip(r_names, parameters, strict=True):
+        node = matched.get(r_name, EMPTY)
+        if node != EMPTY:
+            given[parameter.name] = _received(t, node, parameter.annotation)
+        elif parameter.default is parameter.empty and parameter.name != "dots":
+            raise Untranslatable(f"no rule for {call.name}() without {r_name}")
+    return translate(t, **given)
+
+
+def _received(t: "Translator", node: Node, annotation: Any) -> Any:
+    kinds = get_args(annotation) or (annotation,)
+    if bool in kinds:
+        return bool(t.constant(node))
+    return t.expression(node) if Code in kinds else node

@@ -7,12 +7,12 @@ SYSTEM_RPY2 ?= rpy2==3.5.17
 .PHONY: test-no-r test-system-r
 
 # An empty PARITY_HOME hides the private R, so every answer must come from a recording.
-test-no-r: $(VENV)/.installed
+test-no-r: $(VENV)/.installed ## Run the tests that need no R, from recorded answers
 	home=$$(mktemp -d) && trap 'rm -rf "$$home"' EXIT && \
-	PARITY_HOME="$$home" PARITY_R=private $(PY) -m pytest --r=replay -m "not live_r"
+	PARITY_HOME="$$home" PARITY_R=private $(PYTEST) --r=replay -m "not live_r"
 
 # On Debian: apt-get install r-base-core r-cran-rpart r-cran-survival
-test-system-r: $(SYSTEM_VENV)/.installed
+test-system-r: $(SYSTEM_VENV)/.installed ## Test the bridge against the R on PATH
 	PARITY_R=system $(SYSTEM_VENV)/bin/parity r status
 	PARITY_R=system $(SYSTEM_VENV)/bin/python -m pytest --r=live tests/bridge tests/check/test_plugin.py
 

@@ -108,9 +108,12 @@ def thread_count(n_jobs: int | None) -> int:
     return int(n_jobs) if n_jobs > 0 else max(1, usable_cores() + 1 + int(n_jobs))
 
 
-def drawn_folds(k: int, n: int, seed: int | None) -> Ints:
+def stream_for(seed: int | None) -> Stream:
+    return shared_stream() if seed is None else Stream(seed)
+
+
+def drawn_folds(k: int, n: int, stream: Stream) -> Ints:
     """Return each row's fold from 0, drawn as R draws them. One fold means no cross-validation."""
-    stream = shared_stream() if seed is None else Stream(seed)
     return stream.folds(k, n) - 1 if k > 0 else np.zeros(n, np.int32)
 
 

@@ -15,7 +15,14 @@ from parity.base.errors import ControlError, DataError, ParityWarning, did_you_m
 from parity.engine import fit as engine
 from parity.rlang.numbers import as_character
 from parity.tree.assemble import importance, make_nodes, make_splits
-from parity.tree.control import drawn_folds, given_folds, make_control, make_cost, thread_count
+from parity.tree.control import (
+    drawn_folds,
+    given_folds,
+    make_control,
+    make_cost,
+    stream_for,
+    thread_count,
+)
 from parity.tree.design import Design, growth_table, prepare
 from parity.tree.model import Tree
 from parity.tree.parms import make_criterion, make_parms
@@ -112,14 +119,14 @@ def rpart(
         raise ControlError(f"rpart has no argument {name!r}.{hint}")
     given = {name: value for name, value in controls.items() if value is not None}
     labels = given.pop("xval") if np.ndim(xval) > 0 else None  # type: ignore[arg-type]
-    control, threads = make_control(given), thread_count(n_jobs)
+    control, threads, stream = make_control(given), thread_count(n_jobs), stream_for(seed)
 
     design = prepare(formula, data, method=method, weights=weights, subset=subset)
     fitted_parms = make_parms(design.method, parms, design.y, design.weights)
     _check_levels(design, fitted_parms)
     costs = None if cost is None else make_cost(cost, [v.name for v in design.variables])
     if labels is None:
-        folds = drawn_folds(control.xval, len(design.y), seed)
+        folds = drawn_folds(control.xval, len(design.y), stream)
     else:
         folds = given_folds(labels, len(design.y), design.dropped)
         control = replace(control, xval=int(folds.max()) + 1)

@@ -8,7 +8,14 @@ from numpy.typing import ArrayLike
 
 from parity.base.errors import ControlError, DataError
 from parity.engine.fit import predict_held_out
-from parity.tree.control import drawn_folds, given_folds, make_control, numbers, thread_count
+from parity.tree.control import (
+    drawn_folds,
+    given_folds,
+    make_control,
+    numbers,
+    stream_for,
+    thread_count,
+)
 from parity.tree.design import check_table, growth_table
 from parity.tree.fit import engine_settings
 from parity.tree.model import Tree
@@ -42,7 +49,7 @@ def xpred(
             raise ControlError(f"cp must hold at least one number, and no NaN, not {cp!r}")
     n = len(training.where)
     if np.ndim(xval) == 0:
-        folds = drawn_folds(make_control({"xval": xval}).xval, n, seed)
+        folds = drawn_folds(make_control({"xval": xval}).xval, n, stream_for(seed))
     else:
         folds = given_folds(xval, n, training.dropped)
     if not folds.any():

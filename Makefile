@@ -1,0 +1,42 @@
+# Every target sets up what it needs, without root. `make help` lists them.
+PYTHON ?= python3
+VENV := .venv
+PY := $(VENV)/bin/python
+PARITY := $(VENV)/bin/parity
+PYTEST := $(PY) -m pytest -n auto --maxprocesses 4 --dist worksteal
+
+.PHONY: help demo test lint r test-wheel sweep bench
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 16
+
+demo: r ## Compare Python, R and scikit-learn on the Titanic data
+	$(PARITY) compare "Survived ~ Pclass + Sex + Age + SibSp + Parch + Fare + Embarked" titanic_train --cp 0.005 --seed 1
+
+test: r ## Run the tests against live R
+	$(PYTEST) --r=live
+
+lint: $(VENV)/.installed ## Check style, types and the layering of packages
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports
+
+test-wheel: r ## Install from a wheel and from a git URL, and use each outside the checkout
+	sh tests/installed.sh "$(abspath $(PY))"
+
+sweep: r ## Compare 10,000 random fits with R, bit for bit
+	$(PY) -m tests.sweep
+
+bench: r ## Time parity, R and scikit-learn
+	$(PY) -m benchmarks.speed
+
+r: $(VENV)/.installed
+	$(PARITY) r install
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(PY) -m pip install --quiet -e ".[dev]"
+	touch $@
+
+include make/*.mk

@@ -1,0 +1,82 @@
+"""What a whole process sees: a terminal, Ctrl-C, and an install that cannot be written to."""
+
+import os
+import pty
+import select
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import parity
+
+ROOT = Path(parity.__file__).parent.parent
+PATIENCE = 240
+
+
+def read_until(terminal, text):
+    seen = b""
+    while text not in seen:
+        assert select.select([terminal], [], [], PATIENCE)[0], seen
+        seen += os.read(terminal, 4096)
+    return seen
+
+
+def test_a_long_fit_shows_progress_and_stops_on_ctrl_c():
+    # Left alone, these 100,000 folds would take hours.
+    code = """
+import threading, parity
+from benchmarks.workloads import mixed
+try:
+    parity.rpart("y ~ .", mixed(100_000), xval=100_000, n_jobs=2)
+except KeyboardInterrupt:
+    for thread in threading.enumerate()[1:]:
+        thread.join()
+    print("stopped")
+"""
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-c", code]
+    with subprocess.Popen(command, cwd=ROOT, stderr=theirs, stdout=subprocess.PIPE) as process:
+        try:
+            assert b"Growing trees [" in read_until(ours, b"%")
+            process.send_signal(signal.SIGINT)
+            assert process.communicate(timeout=PATIENCE)[0] == b"stopped\n"
+        finally:
+            process.kill()
+            os.close(ours)
+            os.close(theirs)
+
+
+def test_a_read_only_install_compiles_once_and_says_so(tmp_path):
+    site = tmp_path / "site"
+    shutil.copytree(ROOT / "parity", site / "parity", ignore=shutil.ignore_patterns("__pycache__"))
+    # A file in the folder's place stops even root from writing there.
+    (site / "parity/engine/__pycache__").touch()
+    code = """
+import numpy as np
+from parity.engine.order import sort_column
+x, out = np.array([3.0, 1.0, 2.0]), np.empty(3, np.uint32)
+sort_column(x, x.ctypes.data, out, False)
+print(out)
+"""
+    environment = {**os.environ, "XDG_CACHE_HOME": str(tmp_path / "cache"), "NUMBA_CACHE_DIR": ""}
+
+    def compiles():
+        ours, theirs = pty.openpty()
+        command = [sys.executable, "-B", "-c", code]
+        assert (
+            subprocess.check_output(command, cwd=site, env=environment, stderr=theirs)
+            == b"[1 2 0]\n"
+        )
+        os.write(theirs, b"end")
+        shown = read_until(ours, b"end")
+        os.close(ours)
+        os.close(theirs)
+        return b"Compiling" in shown
+
+    assert compiles()
+    assert not compiles()
+    with (site / "parity/engine/layout.py").open("a") as source:
+        source.write("# A change to any file of the engine outdates every kernel.\n")
+    assert compiles()

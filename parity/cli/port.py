@@ -93,7 +93,7 @@ def _text(report: "Report") -> str:
     ]
     if report.supplied_seed is not None:
         lines.append(
-            f"The lab draws random numbers with no seed, so both sides got the seed {report.supplied_seed}."
+            f"The lab sets no seed before it draws, so both sides got {report.supplied_seed}."
         )
     main = [_one_line(str(path)) for path in report.files if path.suffix in (".py", ".ipynb")]
     return "\n".join([*lines, f"Wrote {', '.join(main)}."])

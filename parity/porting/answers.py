@@ -56,9 +56,10 @@ def working_in(folder: Path) -> Iterator[None]:
             matplotlib.use(backend)
 
 
-def close_figures() -> None:
+def close_figures(keep_last: bool = False) -> None:
     if pyplot := sys.modules.get("matplotlib.pyplot"):
-        pyplot.close("all")
+        for number in pyplot.get_fignums()[: -1 if keep_last else None]:
+            pyplot.close(number)
 
 
 class Answers:

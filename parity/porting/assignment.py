@@ -190,6 +190,10 @@ def _bracket(t: Translator, value: Code, node: Node, *keys: Node) -> list[str]:
     if table.is_frame and columns.one:
         return _cells(t, value, node, keys[0], t.code(as_labels(columns, f"{table}.columns")))
     rows = subscript(t, keys[0], frame.index)
+    if table.is_frame and rows.one and columns.kind == "all" and not table.traits.matrix:
+        numbered = frame.index.equals(pd.RangeIndex(len(frame))) and rows.kind == "positions"
+        if numbered and (is_vector(value.value) and value.kind != "text"):
+            return [f"{table}.loc[{rows}] = {as_list(t, value)}"]  # It may be a new row.
     lines = (
         [f"{table} = {wider}"]
         if not table.is_frame and (wider := _widened(t, table, value))

@@ -79,16 +79,17 @@ def mismatches(
             found.append(f"{name} is not set in Python")
     found += _shown(observed.shown, expected.shown, match)
     if expected.tree_text is not None and not match.faults:
-        texts = (_ECHOED_CALL.sub("", t).strip() for t in (observed.output, expected.tree_text))
-        found += _lines("the printed text", *texts, same=str.__eq__)
-    if expected.numerals and not same_numerals(observed.output, expected.numerals, _CAT_RTOL):
-        found.append(
-            f"the printed numbers   Python: {observed.output!r:.120}   R: {expected.numerals!r:.120}"
+        ours, theirs = (
+            _ECHOED_CALL.sub("", t).strip() for t in (observed.output, expected.tree_text)
         )
+        found += _lines("the printed text", ours, theirs, str.__eq__)
+    if expected.numerals and not same_numerals(observed.output, expected.numerals, _CAT_RTOL):
+        ours, theirs = observed.output, expected.numerals
+        found.append(f"the printed numbers   Python: {ours!r:.120}   R: {theirs!r:.120}")
     for path, content in expected.files.items():
         if Path(path).is_file():
-            texts = (t.replace('"', "") for t in (Path(path).read_text("utf-8"), content))
-            found += _lines(path, *texts, same=same_text)
+            ours, theirs = (t.replace('"', "") for t in (Path(path).read_text("utf-8"), content))
+            found += _lines(path, ours, theirs, same_text)
         else:
             found.append(f"Python did not write {path}")
     stream = observed.stream_before if expected.stream is None else expected.stream.data

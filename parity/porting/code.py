@@ -89,9 +89,15 @@ class Action:
     result: Code | None = None
 
 
-def tidy(text: str) -> str:
+def tidy(text: str, mode: str = "exec") -> str:
     """Return Python without the parentheses that it does not need."""
-    return ast.unparse(ast.parse(text))
+    return ast.unparse(ast.parse(text, mode=mode))
+
+
+def called(x: Code) -> str:
+    """Return the function whose call the code is, such as "np.arange"; else nothing."""
+    node = ast.parse(x.text, mode="eval").body
+    return ast.unparse(node.func) if isinstance(node, ast.Call) else ""
 
 
 def literal(value: Any) -> str:
@@ -124,18 +130,36 @@ def shifted(text: str, step: int) -> str:
     return f"({rest} {'+' if step > 0 else '-'} {abs(step)})" if step else rest
 
 
-def f_string(parts: Iterable[str | tuple[Code, str]]) -> str:
-    """Return an f-string of texts and of (value, format) pairs."""
+def f_string(parts: Iterable[str | tuple[Code, str]], chomp: bool = False) -> tuple[str, bool]:
+    """Return an f-string of texts and of (value, format) pairs.
+
+    With `chomp` a last newline is left to ``print``, and the second result says if there was one.
+    """
     values: list[ast.expr] = []
     for part in parts:
-        if isinstance(part, str):
-            values.append(ast.Constant(part))
+        node = (
+            ast.Constant(part)
+            if isinstance(part, str)
+            else ast.parse(part[0].text, mode="eval").body
+        )
+        spec = "" if isinstance(part, str) else part[1]
+        if isinstance(node, ast.JoinedStr) and not spec:
+            values += node.values
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str) and not spec:
+            values += [node] if node.value else []
         else:
-            spec = ast.JoinedStr([ast.Constant(part[1])]) if part[1] else None
-            values.append(ast.FormattedValue(ast.parse(part[0].text, mode="eval").body, -1, spec))
-    if all(isinstance(value, ast.Constant) for value in values):
-        return repr("".join(str(getattr(value, "value", "")) for value in values))
-    return ast.unparse(ast.JoinedStr(values))
+            values.append(
+                ast.FormattedValue(node, -1, ast.JoinedStr([ast.Constant(spec)]) if spec else None)
+            )
+    tail = ""
+    while values and isinstance(values[-1], ast.Constant):
+        tail = str(getattr(values.pop(), "value", "")) + tail
+    ended = chomp and tail.endswith("\n")
+    tail = tail[:-1].rstrip(" ") if ended else tail
+    text = ast.unparse(ast.JoinedStr([*values, ast.Constant(tail)])) if values else repr(tail)
+    if "\n" in text:
+        raise Untranslatable("no rule for a line break inside a value of a text")
+    return text, ended
 
 
 def indented(lines: Iterable[str]) -> list[str]:

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from parity.base.errors import ParityError
 from parity.porting.stored import value_file
 from parity.porting.trace import Effects
 from parity.porting.translator import Translator, traits_of
@@ -17,7 +16,7 @@ _OUR_GENERATORS = 403
 def has_form(value: RObject) -> bool:
     try:
         python_form(value)
-    except (ParityError, ValueError, TypeError):
+    except Exception:  # Whatever R has made, the port goes on without it.
         return False
     return True
 

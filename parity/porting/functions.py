@@ -68,9 +68,12 @@ def call_function(t: Translator, call: Call) -> Code:
         python = definition(t, t.names[call.name], known.node, given)
     except Untranslatable as error:
         known.obstacle = str(error)
-        raise Untranslatable(f"{error}, in {call.name}()") from None
-    settled = known.python or t.draft.functions.get(call.name)
+        raise
+    settled = t.draft.functions.get(call.name) or known.current
     if settled is None:
+        t.run([python])
+    elif settled != python and t.draft.redefine and call.name not in t.draft.functions:
+        t.draft.prelude.append(settled := python)
         t.run([python])
     elif settled != python:
         t.draft.misfit = call.name

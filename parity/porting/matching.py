@@ -66,7 +66,8 @@ def same_text(ours: str, theirs: str, rtol: float = RTOL) -> bool:
     """Compare text, with the tolerance of numbers for the decimals inside it."""
     a, b = _NUMERAL.split(ours), _NUMERAL.split(theirs)
     return a[::2] == b[::2] and all(
-        x == y or ("." in x + y and math.isclose(float(x), float(y), rel_tol=rtol, abs_tol=ATOL))
+        x == y
+        or (not (x + y).isdigit() and math.isclose(float(x), float(y), rel_tol=rtol, abs_tol=ATOL))
         for x, y in zip(a[1::2], b[1::2], strict=True)
     )
 
@@ -104,10 +105,17 @@ class Matcher:
         if isinstance(theirs, list) and isinstance(ours, list) and len(ours) == len(theirs):
             pairs = enumerate(zip(ours, theirs, strict=True))
             return [found for at, (a, b) in pairs for found in self(a, b, f"{path}[{at}]")]
+        if getattr(theirs, "ndim", 0) > 2:
+            return [_said(path + d.path, d.ours, d.theirs) for d in differences(ours, theirs)]
         return [_said(path, _described(ours), _described(theirs))]
 
     def _trees(self, ours: Tree, theirs: Tree, path: str) -> list[str]:
-        found = [d for d in differences(ours, theirs) if d.path != ".where.index"]
+        # R's fit does not keep the response if it was told y = FALSE or model = TRUE.
+        found = [
+            d
+            for d in differences(ours, theirs)
+            if d.path != ".where.index" and (d.path != ".training.y" or d.theirs is not None)
+        ]
         if found and ours.training is not None:
             for fault in r_faults(ours, theirs.frame):
                 pattern = _SPOILED.get(fault.spoils)
@@ -160,8 +168,10 @@ class Matcher:
 
 
 def _close_text(ours: str, theirs: str) -> bool:
-    """R's paste() writes 15 digits, the last of which depend on the order of a sum."""
-    return ours == theirs or (bool(re.search(r"\d{9}", ours + theirs)) and same_text(ours, theirs))
+    """R's paste() writes 15 digits, the last of which depend on the order of a sum, and 1e+05."""
+    return ours == theirs or (
+        bool(re.search(r"\d{9}|\de\+", ours + theirs)) and same_text(ours, theirs)
+    )
 
 
 def _row_labels(ours: Any, theirs: Any, path: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import math
 import tempfile
+import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -68,6 +69,7 @@ def port(
         tempfile.TemporaryDirectory(prefix="parity-port-") as scratch,
         working_in(Path(scratch)),
         R() as r,
+        warnings.catch_warnings(action="ignore"),
     ):
         tracer = Tracer(r, Path(scratch, "r"), folders, timeout)
         pieces = [tracer.split(block) if block.is_code else [] for block in blocks]

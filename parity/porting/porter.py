@@ -14,6 +14,7 @@ from parity.porting.setup_lines import DEVICES, is_setup, is_skipped
 from parity.porting.steps import Status, Step
 from parity.porting.stored import value_file
 from parity.porting.syntax import (
+    EMPTY,
     Call,
     Function,
     Node,
@@ -35,22 +36,18 @@ _PATIENCE = 5
 _NOT_COMPARED = {"plot": "a plot", "overview": "pandas' own overview"}
 
 
-def feeding_trees(statements: list[Statement]) -> list[bool]:
-    """Tell for each statement whether a tree is later grown on what it computes."""
-    nodes = [statement.node for statement in statements]
+def needed_by_trees(statements: list[Statement]) -> list[set[str]]:
+    """Return for each statement the variables that a later tree is grown from."""
+    nodes = [statement.node or EMPTY for statement in statements]
     growers = {"rpart"}
-    for node in filter(None, nodes):
+    for node in nodes:
         if growers & called_in(node):
             growers |= set(assigned_in(node))
-    needed: set[str] = set()
-    feeding = []
+    needed: list[set[str]] = [set()]
     for node in reversed(nodes):
-        feeds = node is not None and bool(
-            growers & called_in(node) or needed & {*assigned_in(node)}
-        )
-        needed |= set(names_in(node)) if node and feeds else set()
-        feeding.append(feeds)
-    return feeding[::-1]
+        feeds = growers & called_in(node) or needed[-1] & set(assigned_in(node))
+        needed.append(needed[-1] | set(names_in(node)) if feeds else needed[-1])
+    return needed[-2::-1]
 
 
 class Porter:
@@ -78,10 +75,10 @@ class Porter:
 
     def port(self, progress: Callable[[float], None]) -> list[Step]:
         set_seed(SUPPLIED_SEED)
-        pairs = zip(self._statements, feeding_trees(self._statements), strict=True)
+        pairs = zip(self._statements, needed_by_trees(self._statements), strict=True)
         steps = []
-        for statement, feeds in pairs:
-            steps.append(self._step(statement, feeds))
+        for statement, needed in pairs:
+            steps.append(self._step(statement, needed))
             progress(len(steps) / len(self._statements))
         for definition, step in self._definitions:
             if definition.python is None:
@@ -91,7 +88,7 @@ class Porter:
                 step.status = Status.CHECKED if definition.checked else Status.UNCHECKED
         return steps
 
-    def _step(self, statement: Statement, feeds_tree: bool) -> Step:
+    def _step(self, statement: Statement, needed: set[str]) -> Step:
         node = statement.node
         if node is None:
             return Step(statement, Status.FAILED, statement.error)
@@ -115,9 +112,9 @@ class Porter:
             self._definitions.append((definition, step))
             return step
         try:
-            return self._translated(statement, node, effects, feeds_tree)
+            return self._translated(statement, node, effects, needed)
         finally:
-            close_figures()
+            close_figures(keep_last=True)
 
     def _follow(self, node: Node, effects: Effects) -> None:
         """Take over the files and the data that R has found."""
@@ -127,6 +124,10 @@ class Porter:
                 Path(place).parent.mkdir(parents=True, exist_ok=True)
                 self._data[place] = Path(origin)
                 shutil.copyfile(origin, place)
+        for name in effects.outside:
+            self._t.variables.pop(name, None)
+        if operands_of(node, "data"):
+            self._t.outside |= {name: (value, "") for name, value in effects.changed.items()}
         self._missing_packages += effects.missing_packages
         seeds = "set.seed" in called_in(node) and not operands_of(node, "<-", "for", "if")
         if self.needs_seed is None and (effects.moved or seeds):
@@ -151,11 +152,11 @@ class Porter:
                 record.pop(name, None)
 
     def _translated(
-        self, statement: Statement, node: Node, effects: Effects, feeds_tree: bool
+        self, statement: Statement, node: Node, effects: Effects, needed: set[str]
     ) -> Step:
         t, start = self._t, self._t.snapshot()
         absent, charted = set(t.absent), t.charted
-        best, note = self._best(statement, node, effects, start, feeds_tree)
+        best, note = self._best(statement, node, effects, start, needed)
         spoiled = (self._spoiled[name] for name in names_in(node) if name in self._spoiled)
         fault = (
             next(spoiled, best.draft.fault) if best.differences else next(iter(best.faults), None)
@@ -175,7 +176,8 @@ class Porter:
         if best.differences and fault is not None:
             best.expected = Expected()
         for name, python in best.draft.functions.items():
-            t.functions[name].python = python
+            t.functions[name].python = t.functions[name].python or python
+            t.functions[name].current = python
             t.functions[name].checked |= best.agrees and bool(best.expected)
         step = Step(statement, Status.CHECKED, note, best.python, best.expected)
         if best.differences and fault is None:
@@ -203,20 +205,33 @@ class Porter:
         return step
 
     def _best(
-        self, statement: Statement, node: Node, effects: Effects, start: Snapshot, feeds_tree: bool
+        self, statement: Statement, node: Node, effects: Effects, start: Snapshot, needed: set[str]
     ) -> tuple[Attempt, str]:
         """Return the plainest translation that agrees with R, or else the plainest one."""
         t, absent = self._t, set(self._t.absent)
 
-        def tried(style: Style, prelude: list[str] | None = None) -> Attempt:
+        def tried(
+            style: Style, prelude: list[str] | None = None, redefine: bool = False
+        ) -> Attempt:
             t.absent = set(absent)
             return attempt(
-                t, node, effects, start, Draft(style, list(prelude or ())), self._seconds
+                t,
+                node,
+                effects,
+                start,
+                Draft(style, list(prelude or ()), redefine=redefine),
+                self._seconds,
             )
 
         plain = tried("plain")
-        if plain.agrees and not (plain.inexact and feeds_tree):
+        if plain.agrees and not (needed & set(plain.inexact)):
             return plain, ""
+        if (
+            plain.draft.misfit
+            and not plain.agrees
+            and (anew := tried("plain", redefine=True)).agrees
+        ):
+            return anew, ""
         if plain.obstacle and not plain.python:
             return plain, ""
         exact = tried("exact")

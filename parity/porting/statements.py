@@ -6,7 +6,7 @@ The inside of a loop is translated against its first pass, which is run for that
 from collections.abc import Callable
 
 from parity.porting.assignment import assign
-from parity.porting.code import Action, Code, Traits, Untranslatable, indented, shifted
+from parity.porting.code import Action, Code, Traits, Untranslatable, called, indented, shifted
 from parity.porting.forms import need, single, span
 from parity.porting.setup_lines import is_setup
 from parity.porting.syntax import Call, Node, bare, call, operands_of, root_name, word
@@ -33,7 +33,7 @@ def statement(t: Translator, node: Node, use: Use = drop) -> list[str]:
     if name in _COMPOUND:
         return _COMPOUND[name](t, operands, use)
     if name == "(" and operands_of(operands[0], "<-"):
-        return statement(t, operands[0]) + statement(t, operands_of(operands[0], "<-")[0], use)
+        return _block(t, [operands[0], operands_of(operands[0], "<-")[0]], use)
     if is_setup(node):
         need(name not in ("attach", "detach"), f"{name}() inside other code")
         return []
@@ -62,11 +62,11 @@ def _assignment(t: Translator, operands: list[Node], use: Use) -> list[str]:
     if operands_of(source, "if", "{"):
         with t.inside("branch"):
             return statement(t, source, lambda value: _tried(t, assign(t, target, value)))
-    value, lines = t.translate(source), []
-    if isinstance(value, Action):
-        if value.result is None:
-            raise Untranslatable(f"no rule for the value of {getattr(source, 'name', '')}()")
-        value, lines = value.result, value.lines
+    result, lines = t.translate(source), list[str]()
+    value = result.result if isinstance(result, Action) else result
+    if value is None:
+        raise Untranslatable(f"no rule for the value of {getattr(source, 'name', '')}()")
+    lines += result.lines if isinstance(result, Action) else []
     lines = [*lines, *_tried(t, assign(t, target, value))]
     return [*lines, *use(t.expression(target))] if use is give_back else lines
 
@@ -103,7 +103,9 @@ def iterated(t: Translator, node: Node) -> tuple[str, object]:
     if ends := span(t, node):
         return f"range({ends[0]}, {shifted(ends[1].text, 1)})", ends[0].value
     items = t.expression(node)
-    if isinstance(items.value, dict):
+    if called(items) == "np.arange" and items.kind == "integer":
+        items = t.code(items.text.replace("np.arange", "range", 1))
+    elif isinstance(items.value, dict):
         items = t.code(f"{items}.values()")
     elif items.is_scalar:
         items = t.code(f"[{items}]")
@@ -147,6 +149,13 @@ def _quietly(t: Translator, operands: list[Node], use: Use) -> list[str]:
     return statement(t, operands[0], use)
 
 
+def _timed(t: Translator, operands: list[Node], use: Use) -> list[str]:
+    """The work is translated. How long R took over it is no result."""
+    need(not t.within, "the value of system.time()")
+    t.draft.outputs.add("overview")
+    return statement(t, operands[0])
+
+
 _COMPOUND: dict[str, Callable[[Translator, list[Node], Use], list[str]]] = {
     "<-": _assignment,
     "{": _block,
@@ -156,6 +165,7 @@ _COMPOUND: dict[str, Callable[[Translator, list[Node], Use], list[str]]] = {
     "repeat": _while,
     "return": _return,
     "invisible": _invisible,
+    "system.time": _timed,
     "suppressWarnings": _quietly,
     "suppressMessages": _quietly,
 }

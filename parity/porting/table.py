@@ -5,6 +5,7 @@ for dots. A parameter's annotation says what it receives:
 
 =========== ============================================================
 ``Code``    the argument, translated
+``Vector``  the same, which must be a scalar or a vector
 ``Node``    R's syntax, for an argument that is not evaluated as usual
 ``bool``    the value of TRUE or FALSE
 ``Dots``    the arguments that are left, as R's ``...``
@@ -15,15 +16,17 @@ An argument that a rule does not name makes the call untranslatable, so nothing 
 
 import inspect
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar, get_args
 
 from parity.porting.code import Action, Code, Untranslatable
 from parity.porting.syntax import EMPTY, Argument, Call, Node
+from parity.porting.values import is_vector
 
 if TYPE_CHECKING:
     from parity.porting.translator import Translator
 
 Dots = list[Argument]
+Vector = Annotated[Code, "vector"]
 Rule = Callable[..., Code | Action | str]
 _Rule = TypeVar("_Rule", bound=Rule)
 
@@ -88,6 +91,11 @@ def apply_rule(t: "Translator", call: Call) -> Code | Action | str:
 
 
 def _received(t: "Translator", node: Node, annotation: Any) -> Any:
+    if annotation == Vector:
+        code = t.expression(node)
+        if not (code.is_scalar or is_vector(code.value)):
+            raise Untranslatable("no rule for a table or a list in the place of a vector")
+        return code
     kinds = get_args(annotation) or (annotation,)
     if bool in kinds:
         return bool(t.constant(node))

@@ -12,7 +12,7 @@ from parity.bridge.messages import Reply, Request
 from parity.bridge.session import R
 from parity.porting.script import Block
 from parity.porting.setup_lines import SKIPPED
-from parity.porting.syntax import Node, assigned_in, read_syntax
+from parity.porting.syntax import Node, assigned_in, call, read_syntax
 from parity.rlang.robject import NULL, RObject, doubles, strings
 
 #: The seed that both sides start from, for a lab that sets none.
@@ -52,6 +52,8 @@ class Effects:
     usual_printing: bool = True
     changed: dict[str, RObject] = field(default_factory=dict)
     removed: list[str] = field(default_factory=list)
+    #: The names that now mean other data outside the workspace, as after a second attach().
+    outside: list[str] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)
     #: R's ``.Random.seed`` afterwards, and whether the statement changed it.
     stream: RObject = NULL
@@ -104,6 +106,7 @@ class Tracer:
             output=reply.output,
             usual_printing=bool(report.get("usual_printing").data[0]),
             changed={name or "": value for name, value in report.get("changed").items()},
+            outside=[name or "" for name in report.get("outside").names],
             removed=report.get("removed").data,
             files={p: (self._scratch / p).read_bytes() for p in written if p not in taken_in},
             stream=report.get("stream"),
@@ -163,4 +166,7 @@ def _piece(piece: RObject, offset: int) -> Statement | Comment:
     last, text = int(piece.get("last").data[0]) + offset, piece.get("text").data[0]
     if "error" in piece.names:
         return Statement(first, last, text, None, f"syntax error: {piece.get('error').data[0]}")
-    return Statement(first, last, text, read_syntax(piece.get("code")))
+    try:
+        return Statement(first, last, text, read_syntax(piece.get("code")))
+    except (RecursionError, TypeError):
+        return Statement(first, last, text, call("code of this depth or form"))

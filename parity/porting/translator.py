@@ -36,7 +36,9 @@ class Definition:
     """A function of the lab. It is translated at its first call, when its arguments are known."""
 
     node: Function
+    #: Its translation, and the one in force, if other types have called for another since.
     python: str | None = None
+    current: str | None = None
     #: Whether a statement that calls it has been checked.
     checked: bool = False
     obstacle: str = "no translated statement calls it"
@@ -57,6 +59,8 @@ class Draft:
     data: dict[str, RObject] = field(default_factory=dict)
     #: A function that was translated for other types than this statement gives it.
     misfit: str | None = None
+    #: Whether to define such a function again, before the statement.
+    redefine: bool = False
     fault: Fault | None = None
 
 
@@ -135,7 +139,9 @@ class Translator:
 
     def code(self, text: str, traits: Traits | None = None, known_true: str | None = None) -> Code:
         bound = self._bound
-        return Code(tidy(text), lambda t: self.evaluate(t, bound), traits or Traits(), known_true)
+        return Code(
+            tidy(text, "eval"), lambda t: self.evaluate(t, bound), traits or Traits(), known_true
+        )
 
     def translate(self, node: Node) -> Code | Action:
         if isinstance(node, Constant):
@@ -159,6 +165,9 @@ class Translator:
             name = node.name if isinstance(node, Call) else ""
             raise Untranslatable(f"no rule for the value of {name}()")
         return result
+
+    def optional(self, node: Node | None) -> Code | None:
+        return None if node is None else self.expression(node)
 
     def constant(self, node: Node) -> Any:
         """Return the value of an argument that decides which Python is written."""

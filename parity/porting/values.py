@@ -37,7 +37,7 @@ def python_form(value: RObject) -> Any:
     elif isinstance(form, pd.Series):
         form = plain_column(form)
     elif isinstance(form, np.ma.MaskedArray):
-        return form.astype(float).filled(np.nan)
+        return np.ma.filled(form.astype(float), np.nan)
     elif isinstance(form, pd.api.extensions.ExtensionArray):
         return plain_column(pd.Series(form))
     else:

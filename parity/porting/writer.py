@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import subprocess
 import sys
 import textwrap
@@ -18,6 +19,7 @@ from parity.porting.stored import ANSWERS, Pool, encoded
 from parity.porting.trace import Comment
 
 _WIDTH = 88
+_FIRST_WORD = re.compile(r"\s*[\w.]+")
 _TEST = '''"""Runs the lab, and holds each statement against what R computed. It needs no R."""
 
 from pathlib import Path
@@ -88,14 +90,45 @@ def _heading(step: Step) -> str:
     }.get(step.status, "")
 
 
+def _interleaved(
+    step: Step, code: list[str], inner: list[Comment]
+) -> tuple[list[str], list[Comment]]:
+    """Put the comments of a loop or a function above the lines that start as theirs do in R.
+
+    Also returns the comments for which there is no such line.
+    """
+    starts = [(_FIRST_WORD.match(line) or [""])[0].strip() for line in code]
+    placed: dict[int, list[Comment]] = {}
+    waiting, at = list(inner), 1
+    for number, line in enumerate(
+        step.statement.text.split("\n")[1:], step.statement.first_line + 1
+    ):
+        start = (_FIRST_WORD.match(line) or [""])[0].strip().replace(".", "_")
+        start = "print" if start == "cat" else start
+        if start and start in starts[at:] and code[starts.index(start, at)].startswith(" "):
+            at = starts.index(start, at) + 1
+            placed[at - 1] = [
+                c for c in waiting if step.statement.first_line < c.first_line <= number
+            ]
+            waiting = [comment for comment in waiting if comment not in placed[at - 1]]
+    lines = []
+    for at, line in enumerate(code):
+        indent = line[: len(line) - len(line.lstrip())]
+        lines += [indent + text for c in placed.get(at, ()) for text in _lab_comment(c)] + [line]
+    return lines, waiting
+
+
 def _step_lines(step: Step, inner: list[Comment]) -> list[str]:
     code = [*step.python, *step.loading]
+    if step.status is Status.SKIPPED and not inner:
+        return commented(f"Skipped: {step.statement.text}")
     if heading := _heading(step):
         lines = commented("\n".join(textwrap.wrap(heading, _WIDTH - 2)))
         lines += commented(step.statement.text, "#   ")
         after = [c for c in inner if c.first_line == step.statement.last_line]
         return [*(line for c in after for line in _lab_comment(c)), *lines, *code]
-    notes = [line for comment in inner for line in _lab_comment(comment)]
+    code, above = _interleaved(step, "\n".join(code).split("\n") if code else [], inner)
+    notes = [line for comment in above for line in _lab_comment(comment)]
     if step.note.startswith(("R's fault", "on R's")):
         notes += commented("\n".join(textwrap.wrap(f"Note: {step.note}.", _WIDTH - 2)))
     if (
@@ -155,7 +188,8 @@ class Writer:
             []
             if seed is None
             else [
-                f"# The R lab set no seed before it drew random numbers, so both sides were given this one.\nparity.set_seed({seed})"
+                f"# The R lab drew random numbers with no seed, so both sides got this one.\n"
+                f"parity.set_seed({seed})"
             ]
         )
         code = "\n".join([*self._seeding, *self._chunks])
@@ -194,7 +228,7 @@ class Writer:
         if cells[0][1].startswith("---\n") and "\n---" in cells[0][1]:
             front, _, prose = cells[0][1].partition("\n---")
             cells[:1] = [("raw", f"{front}\n---"), ("markdown", prose.strip("\n"))]
-        written = [
+        written: list[dict[str, object]] = [
             {
                 "cell_type": kind,
                 "id": f"cell-{number}",

@@ -44,7 +44,7 @@ outside_data <- function(code) {
   }
   visit <- function(part) {
     if (identical(part[[1L]], quote(`::`))) {
-      return(try(keep(as.character(part[[3L]]), eval(part), "package:"), silent = TRUE))
+      return(try(keep(deparse1(part), eval(part), "package:"), silent = TRUE))
     }
     for (at in seq_along(part)) if (is.call(part[[at]])) visit(part[[at]])
   }

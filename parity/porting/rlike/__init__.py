@@ -1,35 +1,50 @@
 """What a ported lab needs of R that pandas and NumPy have no plain form for. It needs no R."""
 
 from parity.porting.rlike.files import load, read_csv, read_table, restore_stream, write_csv
-from parity.porting.rlike.frames import by_group, cbind, rbind, summarize, table
+from parity.porting.rlike.frames import (
+    add_margins,
+    by_group,
+    cbind,
+    expand_grid,
+    rbind,
+    summarize,
+    table,
+)
 from parity.porting.rlike.models import glm, lm
 from parity.porting.rlike.vectors import (
     as_character,
     cut,
     each,
     factor,
+    format,
     ifelse,
     mean,
+    order,
     paste,
     put,
     round,
     sd,
     seq,
+    signif,
     sort,
 )
 
 __all__ = [
+    "add_margins",
     "as_character",
     "by_group",
     "cbind",
     "cut",
     "each",
+    "expand_grid",
     "factor",
+    "format",
     "glm",
     "ifelse",
     "lm",
     "load",
     "mean",
+    "order",
     "paste",
     "put",
     "rbind",
@@ -39,6 +54,7 @@ __all__ = [
     "round",
     "sd",
     "seq",
+    "signif",
     "sort",
     "summarize",
     "table",

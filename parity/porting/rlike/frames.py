@@ -122,3 +122,35 @@ def by_group(data: pd.DataFrame, by: list[str], compute: Measure) -> pd.Series:
         values = compute(data.iloc[rows])
         parts.append(pd.Series(values if is_scalar(values) else as_series(values).array, rows))
     return pd.concat(parts).sort_index().set_axis(data.index)
+
+
+def add_margins(counts: pd.DataFrame) -> pd.DataFrame:
+    """Return R's ``addmargins`` of a two-way table.
+
+    Examples
+    --------
+    >>> add_margins(table(["a", "b"], ["x", "x"])).loc["Sum"].tolist()
+    [2, 2]
+    """
+    result = counts.set_axis(counts.index.astype(object)).set_axis(
+        counts.columns.astype(object), axis=1
+    )
+    result["Sum"] = result.sum(axis=1)
+    result.loc["Sum"] = result.sum()
+    return result
+
+
+def expand_grid(columns: dict[str, Any]) -> pd.DataFrame:
+    """Return R's ``expand.grid``: every combination, the first column changing fastest.
+
+    Examples
+    --------
+    >>> expand_grid({"a": [1, 2], "b": [5, 6]}).to_numpy().tolist()
+    [[1, 5], [2, 5], [1, 6], [2, 6]]
+    """
+    given = {name: as_series(values) for name, values in reversed(columns.items())}
+    grid = pd.MultiIndex.from_product(list(given.values()), names=list(given)).to_frame(index=False)
+    for name, values in given.items():
+        if kind_of(values) == "text":
+            grid[name] = factor(grid[name], values.drop_duplicates())
+    return grid[list(columns)]

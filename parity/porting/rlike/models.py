@@ -1,4 +1,4 @@
-"""R's ``lm`` and binomial ``glm``: R's formulas and contrasts around scikit-learn's least squares."""
+"""R's ``lm`` and binomial ``glm``: R's formulas around scikit-learn's least squares."""
 
 from dataclasses import dataclass
 from typing import Any

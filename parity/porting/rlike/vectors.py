@@ -9,10 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from parity.porting.values import as_series, is_empty, is_scalar, kind_of
+from parity.rlang import numbers
 from parity.rlang.collate import sort_key
 from parity.rlang.formula import factors
 from parity.rlang.formula.values import Value, as_text, from_column, numeric
-from parity.rlang.numbers import round_to
 
 #: R's seq() keeps a last step that rounding has pushed this far past the end.
 _SEQ_FUZZ = 1e-10
@@ -181,7 +181,7 @@ def round(x: Any, digits: int = 0) -> Any:
     >>> round(0.15, 1)
     0.1
     """
-    return each(lambda number: round_to(float(number), int(digits)), x)
+    return each(lambda number: numbers.round_to(float(number), int(digits)), x)
 
 
 def _long(x: Any, skipna: bool) -> NDArray[np.longdouble]:
@@ -219,3 +219,40 @@ def sd(x: Any, skipna: bool = False) -> float:
         return math.nan
     squares = (values - mean(values.astype(float))) ** 2
     return math.sqrt(squares.cumsum()[-1] / (len(values) - 1))
+
+
+def signif(x: Any, digits: int = 6) -> Any:
+    """Return R's ``signif``.
+
+    Examples
+    --------
+    >>> signif(0.12345, 2)
+    0.12
+    """
+    return each(lambda number: numbers.signif(float(number), int(digits)), x)
+
+
+def format(x: float, digits: int = 7, nsmall: int = 0) -> str:
+    """Return R's ``format`` of one number.
+
+    Examples
+    --------
+    >>> format(0.5, nsmall=2)
+    '0.50'
+    """
+    return numbers.format_numbers([float(x)], digits, nsmall)[0]
+
+
+def order(*keys: Any, decreasing: bool = False) -> NDArray[np.int64]:
+    """Return R's ``order``: the positions, from 1, that sort by each key in turn.
+
+    Examples
+    --------
+    >>> order(["b", "a", "a"], [1, 3, 2]).tolist()
+    [3, 2, 1]
+    """
+    columns = [as_series(factor(k) if kind_of(k) == "text" else k).array for k in keys]
+    table = pd.DataFrame(dict(enumerate(columns)))
+    return (
+        table.sort_values(list(table), ascending=not decreasing, kind="stable").index.to_numpy() + 1
+    )

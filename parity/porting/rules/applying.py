@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.porting.code import Code, Untranslatable
+from parity.porting.code import Action, Code, Untranslatable
 from parity.porting.forms import count, need
 from parity.porting.functions import definition
 from parity.porting.statements import iterated
-from parity.porting.syntax import Call, Function, Name, Node, assigned_in, operands_of, word
+from parity.porting.syntax import Call, Function, Name, Node, assigned_in, operands_of, walk, word
 from parity.porting.table import Dots, rule
 from parity.porting.translator import Translator
 from parity.porting.values import is_scalar
@@ -71,7 +71,10 @@ def lapply(t: Translator, X: Node, FUN: Node, dots: Dots) -> str:
 
 
 @rule("sapply")
-def sapply(t: Translator, X: Node, FUN: Node, dots: Dots) -> str:
+def sapply(t: Translator, X: Node, FUN: Node, dots: Dots) -> Action | str:
+    if word(FUN) in ("class", "typeof", "mode") and t.expression(X).is_frame:
+        t.draft.outputs.add("overview")
+        return Action([f"print({t.expression(X)}.dtypes)"])
     results, over = t.code(lapply(t, X, FUN, dots)), t.expression(X)
     values = results.value.values() if isinstance(results.value, dict) else results.value
     need(all(map(is_scalar, values)), "sapply() that gives a matrix or a list")
@@ -82,9 +85,12 @@ def sapply(t: Translator, X: Node, FUN: Node, dots: Dots) -> str:
 
 @rule("apply")
 def apply(t: Translator, X: Code, MARGIN: Node, FUN: Node, dots: Dots) -> str:
-    need(
-        X.kind in ("logical", "integer", "double") and t.constant(MARGIN) in (1, 2), "this apply()"
-    )
+    # R first turns a table of mixed types into text, which only is.na() does not notice.
+    body = list(walk(FUN.body)) if isinstance(FUN, Function) else []
+    uses = sum(node == Name(FUN.parameters[0][0]) for node in body if isinstance(FUN, Function))
+    only_gaps = 0 < uses == sum(bool(operands_of(node, "is.na")) for node in body)
+    need(only_gaps or X.kind in ("logical", "integer", "double"), "apply() on mixed types")
+    need(t.constant(MARGIN) in (1, 2), "this apply()")
     axis = 2 - int(t.constant(MARGIN))
     table = X if X.is_frame else t.code(f"pd.DataFrame({X})")
     name, code = _applied(t, FUN, dots, table.value.iloc[0] if axis else table.value.iloc[:, 0])

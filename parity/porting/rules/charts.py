@@ -13,13 +13,24 @@ _MARKS = {"p": "o", "l": "-", "b": "o-", "o": "o-"}
 _TYPES, _EXTRAS = range(5), [*range(12), *range(100, 112)]
 
 
+def _verbatim(label: Code) -> str:
+    """matplotlib takes what stands between two dollar signs for mathematics."""
+    if not isinstance(label.value, str) or label.value.count("$") < 2:
+        return label.text
+    return (
+        repr(label.value.replace("$", r"\$"))
+        if label.is_literal
+        else rf"{label}.replace('$', r'\$')"
+    )
+
+
 def drawing(t: Translator, lines: list[str], dots: Dots | None = None, **labels: str) -> Action:
     """Return the action for a chart. Of R's options, only titles and limits are carried over."""
     t.draft.outputs.add("plot")
     t.charted = True
-    titles = {_TITLES[name]: repr(label) for name, label in labels.items()}
+    titles = {_TITLES[name]: _verbatim(t.code(repr(label))) for name, label in labels.items()}
     titles |= {
-        _TITLES[name]: t.expression(node).text for name, node in dots or () if name in _TITLES
+        _TITLES[name]: _verbatim(t.expression(node)) for name, node in dots or () if name in _TITLES
     }
     return Action([*lines, *(f"plt.{function}({code})" for function, code in titles.items())])
 
@@ -31,7 +42,7 @@ def _tree_drawing(
     main = dict(dots).get("main")
     width = min(max(6, round(1.1 * tree.value.n_leaves)), 40)
     height = max(4, round(0.9 * int(tree.value.depth.max()) + 1.5))
-    given = keywords(**options, main=main and t.expression(main))
+    given = keywords(**options, main=t.optional(main))
     lines = [
         f"plt.figure(figsize=({width}, {height}))",
         f"parity.{function}({tree}{given}, ax=plt.gca())",
@@ -66,6 +77,24 @@ def fancy(t: Translator, model: Code, dots: Dots) -> Action:
     return _tree_drawing(t, "rpart_plot", model, dots, nn="True")
 
 
+@rule("post")
+def post(t: Translator, tree: Code, dots: Dots) -> Action:
+    return _tree_drawing(t, "rpart_plot", tree, [])
+
+
+@rule("rsq.rpart")
+def r_squared(t: Translator, x: Code) -> Action:
+    t.draft.outputs.add("tree text")
+    errors = f"1 - {x}.cptable.set_index('nsplit').filter(like='error')"
+    return drawing(t, [f"{x}.printcp()", f"({errors}).plot(marker='o', ylabel='R-square')"])
+
+
+@rule("pairs")
+def pairs(t: Translator, x: Code, dots: Dots) -> Action:
+    need(x.is_frame, "pairs() of this value")
+    return drawing(t, [f"pd.plotting.scatter_matrix({x})"])
+
+
 @rule("plotcp")
 def plotcp(t: Translator, x: Code, dots: Dots) -> Action:
     return drawing(t, ["plt.figure()", f"parity.plotcp({x}, ax=plt.gca())"])
@@ -87,8 +116,14 @@ def _points(t: Translator, x: Node, y: Node | None, dots: Dots) -> tuple[str, di
 
 @rule("plot")
 def plot(t: Translator, x: Node, y: Node | None = None, *, dots: Dots) -> Action:
-    if not operands_of(x, "~") and isinstance((tree := t.expression(x)).value, Tree):
-        return _tree_drawing(t, "prp", tree, dots)
+    if not operands_of(x, "~"):
+        first = t.expression(x)
+        if isinstance(first.value, Tree):
+            return _tree_drawing(t, "prp", first, dots)
+        if y is None and first.is_frame and not first.traits.matrix:
+            return pairs(t, first, [])
+        if y is None and first.kind == "factor":
+            return barplot(t, t.code(f"{first}.value_counts(sort=False)"), dots)
     points, labels = _points(t, x, y, dots)
     kind = dict(dots).get("type")
     mark = _MARKS.get(t.constant(kind) if kind else "p", "o")
@@ -116,7 +151,7 @@ def text(t: Translator, x: Code, dots: Dots) -> Action:
 @rule("title")
 def title(t: Translator, main: Code, dots: Dots) -> Action:
     need(t.charted, "adding to a chart that was not translated")
-    return drawing(t, [f"plt.title({main})"], dots)
+    return drawing(t, [f"plt.title({_verbatim(main)})"], dots)
 
 
 @rule("abline")

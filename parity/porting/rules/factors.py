@@ -2,7 +2,7 @@
 
 from parity.porting.code import Code, keywords
 from parity.porting.forms import need, series, text
-from parity.porting.table import rule
+from parity.porting.table import Vector, rule
 from parity.porting.translator import Translator
 from parity.porting.values import is_grid
 
@@ -10,7 +10,7 @@ from parity.porting.values import is_grid
 @rule("factor")
 def factor(
     t: Translator,
-    x: Code,
+    x: Vector,
     levels: Code | None = None,
     labels: Code | None = None,
     exclude: Code | None = None,
@@ -25,19 +25,21 @@ def factor(
 
 
 @rule("as.factor")
-def as_factor(t: Translator, x: Code) -> Code:
+def as_factor(t: Translator, x: Vector) -> Code:
     return x if x.kind == "factor" else factor(t, x)
 
 
 @rule("ordered", "as.ordered")
-def ordered(t: Translator, x: Code, levels: Code | None = None, labels: Code | None = None) -> Code:
+def ordered(
+    t: Translator, x: Vector, levels: Code | None = None, labels: Code | None = None
+) -> Code:
     return factor(t, x, levels, labels, ordered=True)
 
 
 @rule("cut")
 def cut(
     t: Translator,
-    x: Code,
+    x: Vector,
     breaks: Code,
     labels: Code | None = None,
     include_lowest: Code | None = None,
@@ -69,7 +71,7 @@ def droplevels(t: Translator, x: Code) -> Code:
 
 
 @rule("relevel")
-def relevel(t: Translator, x: Code, ref: Code) -> str:
+def relevel(t: Translator, x: Vector, ref: Code) -> str:
     need(ref.kind == "text", "relevel() by position")
     return f"{x}.cat.reorder_categories([{ref}, *{x}.cat.categories.drop({ref})])"
 

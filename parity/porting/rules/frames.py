@@ -5,10 +5,11 @@ import pandas as pd
 from parity.porting.code import MATRIX, Action, Code, Traits, listed, shifted
 from parity.porting.forms import by_position, count, need, series, single, single_if_one
 from parity.porting.rules.factors import factor
+from parity.porting.rules.vectors import list_of
 from parity.porting.rules.verbs import assigned, chosen_columns, filtered, joined
 from parity.porting.syntax import EMPTY, Name, Node, operands_of, r_text, word
 from parity.porting.table import RULES, Dots, Rule, rule
-from parity.porting.translator import Translator
+from parity.porting.translator import Translator, traits_of
 from parity.porting.values import has_labels, is_empty, is_grid, is_vector
 from parity.rlang.names import make_name
 
@@ -52,10 +53,13 @@ def data_frame(
         if node == EMPTY or (code := t.expression(node)).text == "None":
             continue
         need(name != "row.names", "data.frame() with row.names=")
-        need(not code.traits.matrix, "data.frame() of a matrix")
-        need(
-            not code.is_series or code.value.index.name in (None, "node"), "data.frame() of a table"
-        )
+        need(not _is_table(code), "data.frame() of a table")
+        if isinstance(code.value, dict):
+            code = t.code(f"pd.DataFrame({code})")
+        if code.is_frame:
+            need(not name and all(isinstance(n, str) for n in code.value), "these names of columns")
+            mended = {n: make_name(n) for n in code.value if check_names and n != make_name(n)}
+            code = t.code(f"{code}.rename(columns={mended!r})" if mended else code.text)
         if stringsAsFactors and code.kind == "text" and not code.is_frame:
             code = factor(t, code)
         label = name or r_text(node)
@@ -72,13 +76,30 @@ def tibble(t: Translator, dots: Dots) -> Code:
 
 
 @rule("as.data.frame")
-def as_data_frame(t: Translator, x: Code) -> Code:
-    need(x.is_frame and x.value.columns.name is None, "as.data.frame() of this value")
-    return t.code(x.text)
+def as_data_frame(t: Translator, x: Node) -> Code:
+    value = t.expression(x)
+    if isinstance(value.value, dict):
+        return t.code(f"pd.DataFrame({value})")
+    if is_vector(value.value):
+        need(not _is_table(value), "as.data.frame() of a table")
+        return t.code(f"pd.DataFrame({{{r_text(x)!r}: {value}}})")
+    need(value.is_frame and not _is_table(value), "as.data.frame() of this value")
+    return t.code(value.text)
+
+
+def _is_table(x: Code) -> bool:
+    """R turns a table of counts into a long data frame."""
+    return (x.is_series or x.is_frame) and x.value.index.name not in (None, "node")
+
+
+@rule("expand.grid")
+def expand_grid(t: Translator, dots: Dots) -> str:
+    need(all(name and name != "stringsAsFactors" for name, _ in dots), "this expand.grid()")
+    return f"rlike.expand_grid({list_of(t, dots)})"
 
 
 @rule("as_tibble")
-def as_tibble(t: Translator, x: Code) -> Code:
+def as_tibble(t: Translator, x: Node) -> Code:
     return t.code(f"{as_data_frame(t, x)}.reset_index(drop=True)", Traits(tibble=True))
 
 
@@ -183,6 +204,7 @@ def rownames(t: Translator, x: Code) -> str:
 
 def _end(method: str) -> Rule:
     def translate(t: Translator, x: Code, n: Code | None = None) -> Code:
+        need(not isinstance(x.value, dict), f"{method}() of a list")
         table = (
             x if x.is_frame else t.code(f"pd.DataFrame({x})") if is_grid(x.value) else series(t, x)
         )
@@ -248,9 +270,10 @@ def data(t: Translator, dots: Dots, package: Node | None = None) -> Action:
 
 @rule("::")
 def from_package(t: Translator, pkg: Node, name: Node) -> Code:
-    key = word(name) or ""
-    need(key in t.outside, f"{word(pkg)}::{key}")
-    return t.code(f"rlike.load({t.store(key, t.outside[key][0])!r})")
+    key = f"{word(pkg)}::{word(name)}"
+    need(key in t.outside, key)
+    value = t.outside[key][0]
+    return t.code(f"rlike.load({t.store(word(name) or '', value)!r})", traits_of(value))
 
 
 @rule("max.col")

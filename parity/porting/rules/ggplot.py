@@ -1,4 +1,4 @@
-"""The simplest ggplot2 charts: layers of one colour, on one pair of axes."""
+"""The simplest ggplot2 charts: a few kinds of layer on one pair of axes."""
 
 from parity.porting.code import Action, Code
 from parity.porting.forms import is_name, need
@@ -14,8 +14,18 @@ _LAYERS = {
     "geom_col": "plt.bar({x}, {y})",
     "geom_histogram": "plt.hist({x}, bins=30)",
     "geom_bar": "{x}.value_counts().sort_index().plot.bar()",
-    "geom_label": "plt.scatter({x}, {y}, s=0)\nfor {spot} in zip({x}, {y}, {label}):\n    plt.text(*{spot})",
+    "geom_boxplot": "pd.DataFrame({{'x': {x}, 'y': {y}}}).boxplot('y', by='x', ax=plt.gca())",
+    "geom_label": "plt.scatter({x}, {y}, s=0)\n"
+    "for {spot} in zip({x}, {y}, {label}):\n    plt.text(*{spot})",
 }
+# The same with a colour for each value of a column.
+_EACH = "for {key}, {part} in {groups}:\n    "
+_COLOURED = {
+    "geom_point": _EACH + "plt.scatter({x}, {y}, label={key})\nplt.legend()",
+    "geom_line": _EACH + "plt.plot({x}, {y}, label={key})\nplt.legend()",
+    "geom_bar": "pd.crosstab({x}, {colour}).plot.bar(stacked=True, ax=plt.gca())",
+}
+_COLOURS = ("color", "colour", "col", "fill")
 _LAYERS["geom_text"] = _LAYERS["geom_label"]
 _LABELS = {"ggtitle": "main", "xlab": "xlab", "ylab": "ylab"}
 _LABS = {"title": "main", "x": "xlab", "y": "ylab"}
@@ -31,9 +41,26 @@ def _mapping(node: Node | None) -> dict[str, Node]:
         return {}
     need(isinstance(node, Call) and node.name == "aes", "this chart")
     assert isinstance(node, Call)
-    matched, others = match_arguments(node.arguments, ["x", "y"], ["label"])
-    need(not others, "a chart that maps colours, sizes or groups")
+    matched, others = match_arguments(node.arguments, ["x", "y"], ["label", *_COLOURS])
+    need(not others, "a chart that maps sizes, shapes or groups")
     return matched
+
+
+def _layer(t: Translator, geom: str, name: str, data: Code, mapping: dict[str, Node]) -> str:
+    spare = {wish: t.names.spare(wish) for wish in ("spot", "key", "part")}
+
+    def columns(table: str) -> dict[str, str]:
+        with t.binding(table, data.value) as bound, t.columns_of(bound):
+            return {key: f"{t.expression(node)}" for key, node in mapping.items()}
+
+    codes = columns(name)
+    colour = next((codes[key] for key in _COLOURS if key in codes), None)
+    if colour is None:
+        return _LAYERS[geom].format(**codes, **spare)
+    need(geom in _COLOURED, f"{geom}() in several colours")
+    codes = codes if geom == "geom_bar" else columns(spare["part"])
+    given = {"colour": colour, "groups": f"{name}.groupby({colour})"}
+    return _COLOURED[geom].format(**(codes | spare | given))
 
 
 def _chart(t: Translator, start: Call, layers: list[Node]) -> Action:
@@ -55,9 +82,7 @@ def _chart(t: Translator, start: Call, layers: list[Node]) -> Action:
             own, _ = match_arguments(layer.arguments, ["mapping"], ["data", "stat"])
             need(layer.name in _LAYERS and own.keys() <= {"mapping"}, f"this {layer.name}()")
             mapping = _mapping(given.get("mapping")) | _mapping(own.get("mapping"))
-            with t.binding(name, data.value) as table, t.columns_of(table):
-                codes = {key: f"{t.expression(node)}" for key, node in mapping.items()}
-            lines.append(_LAYERS[layer.name].format(**codes, spot=t.names.spare("spot")))
+            lines.append(_layer(t, layer.name, name, data, mapping))
             labels = {f"{key}lab": r_text(mapping[key]) for key in "xy" if key in mapping}
     return drawing(t, lines, titles, **labels)
 
@@ -67,4 +92,4 @@ def plus(t: Translator, e1: Node, e2: Node | None = None) -> Code | Action | str
     first, *layers = _terms(e1)
     if e2 is not None and isinstance(first, Call) and first.name == "ggplot":
         return _chart(t, first, [*layers, e2])
-    return arithmetic("+")(t, t.expression(e1), e2 and t.expression(e2))
+    return arithmetic("+")(t, t.expression(e1), t.optional(e2))

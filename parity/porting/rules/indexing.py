@@ -45,6 +45,10 @@ def _completed(name: str, names: list[str]) -> str:
 @rule("$")
 def dollar(t: Translator, x: Code, name: Node) -> Code:
     key = word(name) or ""
+    if isinstance(x.value, Tree) and key == "control":
+        return t.code(f"vars({x}.control).copy()")
+    if isinstance(x.value, LinearModel) and key == "residuals" and not x.value.logistic:
+        return t.code(f"{x}.residuals")
     if parts := _PARTS.get(type(x.value)):
         key = _completed(key, list(parts))
         matrix = key in _MATRICES or (isinstance(x.value, ModelSummary) and key == "coefficients")

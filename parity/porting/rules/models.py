@@ -4,9 +4,10 @@ from parity.porting.code import Code, Traits, keywords
 from parity.porting.forms import by_position, need
 from parity.porting.rlike.models import LinearModel, ModelSummary
 from parity.porting.rules.verbs import assigned
-from parity.porting.syntax import Call, Name, Node, operands_of, r_text, walk, word
+from parity.porting.syntax import Call, Constant, Name, Node, operands_of, r_text, walk, word
 from parity.porting.table import Dots, rule
 from parity.porting.translator import Translator
+from parity.porting.values import is_vector
 from parity.tree.faults import RATE_RESIDUALS
 from parity.tree.model import Tree
 
@@ -37,6 +38,16 @@ def _without_table(node: Node, data: Node | None) -> Node:
     return node
 
 
+def _named(node: Node, taken: dict[str, Node]) -> Node:
+    """Replace each subscripted value by a name, and keep in `taken` what it stands for."""
+    if operands_of(node, "$", "[", "[["):
+        taken[r_text(node)] = node
+        return Name(r_text(node))
+    if isinstance(node, Call):
+        return Call(node.function, tuple((k, _named(v, taken)) for k, v in node.arguments))
+    return node
+
+
 def model_inputs(t: Translator, formula: Node, data: Node | None) -> tuple[Code, Code]:
     """Return the formula as text, and a table that has all of its variables."""
     table = None if data is None else t.expression(data)
@@ -46,15 +57,28 @@ def model_inputs(t: Translator, formula: Node, data: Node | None) -> tuple[Code,
         need(table and isinstance(text.value, str), "this formula")
         assert table is not None
         return text, table
-    response = _without_table(sides[0], data)
-    parts = [*walk(response), *walk(sides[1])]
-    need(not any(operands_of(part, "$", "[", "[[") for part in parts), "$ or [ ] in a formula")
+    # R names a variable such as d$x by its text, and so does the table that is built here.
+    taken: dict[str, Node] = {}
+    response, right = _named(_without_table(sides[0], data), taken), _named(sides[1], taken)
+    parts = [*walk(response), *walk(right)]
     functions = {id(part.function) for part in parts if isinstance(part, Call)}
     functions |= {id(n) for part in parts for n in operands_of(part, "::")}
     used = [part.id for part in parts if isinstance(part, Name) and id(part) not in functions]
     inside = {".", "T", "F", *(table.value if table else ())}
-    outer = {name: t.expression(Name(name)) for name in used if name not in inside}
-    text = t.code(formula_text(t, response, sides[1]))
+    outer = {name: t.expression(taken.get(name, Name(name))) for name in used if name not in inside}
+    text = t.code(formula_text(t, response, right))
+    need(all(is_vector(code.value) for code in outer.values()), "a formula with such a variable")
+    if taken.keys() & outer.keys():
+        hidden = {
+            getattr(n, "id", "")
+            for term in _terms(right)
+            if isinstance(term, Call)
+            for n in walk(term)
+        }
+        need(
+            not hidden & taken.keys() and ("." not in used or "$" not in "".join(taken)),
+            "$ in this formula",
+        )
     if table is not None and not outer:
         return text, table
     index = table.value.index if table else next(iter(outer.values())).value
@@ -84,12 +108,17 @@ def glm(t: Translator, formula: Node, family: Node | None = None, data: Node | N
     return "rlike.glm({}, {})".format(*model_inputs(t, formula, data))
 
 
+def _terms(side: Node) -> list[Node]:
+    parts = operands_of(side, "+", "-", "(")
+    return [term for part in parts for term in _terms(part)] if parts else [side]
+
+
 def _check_terms(formula: Node) -> None:
-    pending = operands_of(formula, "~")[1:]
-    while pending:
-        term = pending.pop()
-        need(not hasattr(term, "value") and not operands_of(term, "offset"), "this term of a model")
-        pending += operands_of(term, "+", "-", "(")
+    for side in operands_of(formula, "~")[1:]:
+        for term in _terms(side):
+            need(not operands_of(term, "*", ":", "^", "/"), "an interaction")
+            need(not isinstance(term, Constant) and not operands_of(term, "offset"), "this term")
+            need(not operands_of(term, "$", "[", "[["), "$ or [ ] in a linear model")
 
 
 @rule("predict", "predict.rpart")

@@ -17,7 +17,7 @@ from parity.porting.forms import (
     text,
 )
 from parity.porting.syntax import Node
-from parity.porting.table import RULES, Dots, Rule, rule
+from parity.porting.table import RULES, Dots, Rule, Vector, rule
 from parity.porting.translator import Translator
 from parity.porting.values import is_grid
 
@@ -141,7 +141,7 @@ def choice(t: Translator, test: Code, yes: Code, no: Code) -> str:
 
 
 @rule("%in%")
-def among(t: Translator, x: Code, table: Code) -> str:
+def among(t: Translator, x: Vector, table: Vector) -> str:
     if {x.kind, table.kind} & {"text", "factor"}:
         x, table = (side if side.kind == "factor" else text(t, side) for side in (x, table))
     if x.is_scalar:
@@ -202,5 +202,5 @@ def case_when(t: Translator, dots: Dots) -> str:
 
 
 @rule("between")
-def between(t: Translator, x: Code, left: Code, right: Code) -> str:
+def between(t: Translator, x: Vector, left: Code, right: Code) -> str:
     return f"{series(t, _nullable(t, x))}.between({left}, {right})"

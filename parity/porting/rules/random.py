@@ -43,10 +43,7 @@ def sample(
     node = x or n
     assert node is not None
     ends, upto = span(t, node), operands_of(node, "seq_len")
-    if ends and ends[0].text == "1":
-        items = ends[1]
-    else:
-        items = t.expression(upto[0] if upto else node)
+    items = ends[1] if ends and ends[0].text == "1" else t.expression(upto[0] if upto else node)
     need(items.is_scalar or is_vector(items.value), "sample() of a table")
     replace = None if replace is None or replace.text == "False" else replace
     amount = f", {single(t, size)}" if size else ""

@@ -3,9 +3,9 @@
 import numpy as np
 
 from parity.porting.code import MATRIX, Code, keywords, listed
-from parity.porting.forms import array, by_position, cells, condition, need, paired, series
+from parity.porting.forms import array, by_position, cells, condition, is_name, need, paired, series
 from parity.porting.syntax import Name, Node, operands_of, word
-from parity.porting.table import RULES, Dots, Rule, rule
+from parity.porting.table import RULES, Dots, Rule, Vector, rule
 from parity.porting.translator import Translator
 from parity.porting.values import is_grid
 
@@ -61,7 +61,7 @@ def range_(t: Translator, x: Code, na_rm: bool = False) -> str:
 
 
 @rule("quantile")
-def quantile(t: Translator, x: Code, probs: Code | None = None, na_rm: bool = False) -> str:
+def quantile(t: Translator, x: Vector, probs: Code | None = None, na_rm: bool = False) -> str:
     found = f"{series(t, x)}.quantile({probs or [0, 0.25, 0.5, 0.75, 1]})"
     return found if probs and probs.is_scalar else found + ".rename(lambda p: f'{100 * p:.7g}%')"
 
@@ -98,6 +98,9 @@ def table(t: Translator, dots: Dots, dnn: Code | None = None) -> Code:
     options = {"useNA", "exclude", "deparse.level"} & {name for name, _ in dots}
     need(len(dots) in (1, 2) and not options, "table() with these arguments")
     parts = [t.expression(node) for _, node in dots]
+    if len(parts) == 1 and parts[0].is_frame and not parts[0].traits.matrix:
+        with t.columns_of(parts[0]):
+            return table(t, [(None, Name(name)) for name in parts[0].value], dnn)
     need(not any(is_grid(part.value) for part in parts), "table() of a table")
     titles = [name or (node.id if isinstance(node, Name) else "") for name, node in dots]
     titles = list(np.atleast_1d(t.code(dnn.text).value).tolist()) if dnn else titles
@@ -123,15 +126,41 @@ def xtabs(t: Translator, formula: Node, data: Code) -> Code:
 
 @rule("prop.table", "proportions")
 def prop_table(t: Translator, x: Code, margin: Node | None = None) -> Code:
-    if margin is None:
+    if margin is None and is_name(x):
         return t.code(f"{array(t, x)} / {cells(t, x)}.sum()", x.traits)
+    name = t.names.spare("counts", "tally")
+    if margin is None:
+        total = f"{name}{'.to_numpy()' * x.is_frame}.sum()"
+        return t.code(
+            f"{x if x.is_frame else series(t, x)}.pipe(lambda {name}: {name} / {total})", x.traits
+        )
     need(x.is_frame and t.constant(margin) in (1, 2), "this margin")
-    axis = int(t.constant(margin)) - 1
-    return t.code(f"{x}.div({x}.sum(axis={1 - axis}), axis={axis})", MATRIX)
+    axis = 2 - int(t.constant(margin))
+    return t.code(f"{x}.apply(lambda {name}: {name} / {name}.sum(), axis={axis})", MATRIX)
+
+
+@rule("addmargins")
+def addmargins(t: Translator, A: Code) -> Code:
+    need(A.is_frame, "addmargins() of this value")
+    return t.code(f"rlike.add_margins({A})", MATRIX)
+
+
+@rule("scale")
+def scale(t: Translator, x: Code) -> Code:
+    need(x.is_frame and x.kind in ("integer", "double"), "scale() of this value")
+    name = t.names.spare("column")
+    centred = (
+        f"({name} - rlike.mean({name}, skipna=True))"
+        if t.draft.style != "plain"
+        else f"({name} - {name}.mean())"
+    )
+    return t.code(f"{x}.apply(lambda {name}: {centred} / {name}.std())", MATRIX)
 
 
 @rule("tapply")
-def tapply(t: Translator, X: Code, INDEX: Code, FUN: Node, dots: Dots, na_rm: bool = False) -> str:
+def tapply(
+    t: Translator, X: Vector, INDEX: Vector, FUN: Node, dots: Dots, na_rm: bool = False
+) -> str:
     method = {**METHODS, "length": "size"}.get(word(FUN) or "")
     need(method and not dots and word(FUN) not in t.functions, "tapply() of this function")
     values = series(t, X)

@@ -8,7 +8,7 @@ from parity.porting.code import Action, Code, f_string, keywords
 from parity.porting.forms import count, need, series, single, single_if_one, text
 from parity.porting.rlike.models import LinearModel
 from parity.porting.syntax import Node
-from parity.porting.table import RULES, Dots, Rule, rule
+from parity.porting.table import RULES, Dots, Rule, Vector, rule
 from parity.porting.translator import Translator
 from parity.porting.values import is_vector
 from parity.tree.model import Tree
@@ -38,10 +38,13 @@ def _paste(default: str) -> Rule:
     ) -> Code:
         between = default if sep is None else t.constant(sep)
         parts = [single_if_one(t, t.expression(node)) for _, node in dots]
+        need(all(p.is_scalar or is_vector(p.value) for p in parts), "paste() of a table or a list")
         options = keywords(sep=None if between == " " else repr(between), collapse=collapse)
         faithful = f"rlike.paste({', '.join(part.text for part in parts)}{options})"
         if all(part.is_scalar for part in parts):
-            return t.prefer(f_string(_joined([_part(t, p, 15) for p in parts], between)), faithful)
+            return t.prefer(
+                f_string(_joined([_part(t, p, 15) for p in parts], between))[0], faithful
+            )
         if collapse is not None and len(parts) == 1:
             return t.prefer(f"{collapse}.join({parts[0]})", faithful)
         return t.code(faithful)
@@ -71,7 +74,7 @@ def sprintf(t: Translator, fmt: Node, dots: Dots) -> str:
                 (count(t, value) if spec.endswith("d") else value, "" if spec == "d" else spec)
             )
         parts.append(after)
-    return f_string(parts)
+    return f_string(parts)[0]
 
 
 def _written(t: Translator, dots: Dots, sep: str, end: str) -> Action:
@@ -84,13 +87,8 @@ def _written(t: Translator, dots: Dots, sep: str, end: str) -> Action:
         parts.append(
             _part(t, x, 7) if x.is_scalar else (t.code(f"rlike.paste({x}, collapse={sep!r})"), "")
         )
-    pieces = [piece for piece in (*_joined(parts, sep), end) if piece != ""]
-    ending = ", end=''"
-    if pieces and isinstance(last := pieces[-1], str) and last.endswith("\n"):
-        pieces[-1], ending = last[:-1], ""
-        if pieces[-1] == "" and pieces[-2:-1] == [" "]:
-            del pieces[-2:]
-    return Action([f"print({f_string(pieces)}{ending})"])
+    line, ended = f_string([*_joined(parts, sep), end], chomp=True)
+    return Action([f"print({line})" if ended else f"print({line}, end='')"])
 
 
 @rule("cat")
@@ -107,7 +105,7 @@ def message(t: Translator, dots: Dots) -> Action:
 
 
 @rule("writeLines")
-def write_lines(t: Translator, text: Code) -> Action:
+def write_lines(t: Translator, text: Vector) -> Action:
     t.draft.outputs.add("text")
     return Action([f"print({text})" if text.is_scalar else f"print(*{text}, sep='\\n')"])
 
@@ -179,13 +177,13 @@ RULES["toupper"], RULES["tolower"], RULES["trimws"] = map(_method, ("upper", "lo
 
 
 @rule("nchar")
-def nchar(t: Translator, x: Code) -> str:
+def nchar(t: Translator, x: Vector) -> str:
     need(x.kind == "text" and not x.has_missing, "nchar() of this value")
     return f"len({x})" if x.is_scalar else f"{series(t, x)}.str.len()"
 
 
 @rule("substr")
-def substr(t: Translator, x: Code, start: Node, stop: Node) -> str:
+def substr(t: Translator, x: Vector, start: Node, stop: Node) -> str:
     part = f"[{max(int(t.constant(start)) - 1, 0) or ''}:{int(t.constant(stop))}]"
     return f"{text(t, x)}{part}" if x.is_scalar else f"{series(t, text(t, x))}.str{part}"
 
@@ -215,3 +213,13 @@ def _substitute(limit: str) -> Rule:
 
 
 RULES["sub"], RULES["gsub"] = _substitute(", n=1"), _substitute("")
+
+
+@rule("format")
+def format_(t: Translator, x: Code, digits: Node | None = None, nsmall: Node | None = None) -> str:
+    options = [
+        f"{7 if digits is None else t.constant(digits)}",
+        f"{t.constant(nsmall) if nsmall else 0}",
+    ]
+    need(x.kind in ("integer", "double") and not x.has_missing, "format() of this value")
+    return f"rlike.format({single(t, x)}, {', '.join(options)})"

@@ -31,22 +31,10 @@ def rpart_control(t: Translator, dots: Dots) -> str:
 def _control_arguments(t: Translator, control: Node | None, dots: Dots) -> str:
     if control is None:
         return keywords(**_controls(t, dots))
-    if isinstance(control, Call) and control.name == "rpart.control":
+    if isinstance(control, Call) and control.name in ("rpart.control", "list"):
         return keywords(**_controls(t, list(control.arguments)))
-    if isinstance(control, Call) and control.name in ("list", "c"):
-        given = {name or "": t.expression(node).text for name, node in control.arguments}
-        need(given.keys() <= CONTROLS, "these controls")
-        # A plain list changes only what it names, so minsplit does not set minbucket.
-        direct = _controls(t, dots)
-        if len(given.keys() & {"minsplit", "minbucket"}) == 1:
-            need(not direct.keys() & {"minsplit", "minbucket"}, "sizes that are given twice")
-            direct |= {"minsplit": "20", "minbucket": "7"}
-        return keywords(**(direct | given))
     value = t.expression(control)
     need(isinstance(value.value, dict) and value.value.keys() <= CONTROLS, "these controls")
-    if t.draft.style == "careful":
-        # The value may be a plain list, which leaves the other size at its default.
-        return f", **({{'minsplit': 20, 'minbucket': 7}} | {value})"
     return f", **{value}"
 
 
@@ -69,10 +57,9 @@ def rpart(
     dots: Dots,
 ) -> str:
     need(na_action is None or getattr(na_action, "id", "") == "na.rpart", "rpart() with na.action=")
-    need(y is None or t.constant(y), "rpart() with y = FALSE")
     text, table = model_inputs(t, formula, data)
     with t.columns_of(table):
-        weight, rows = (node and t.expression(node) for node in (weights, subset))
+        weight, rows = (t.optional(node) for node in (weights, subset))
     if weight is not None:
         weight = None if weight.text == "None" else by_position(t, weight, table.value.index)
     if rows is not None:

@@ -7,7 +7,7 @@ import numpy as np
 from parity.porting.code import MATRIX, Code, listed, shifted
 from parity.porting.forms import array, cells, condition, count, need, numbers, series, single, text
 from parity.porting.syntax import EMPTY, Node, word
-from parity.porting.table import RULES, Dots, Rule, rule
+from parity.porting.table import RULES, Dots, Rule, Vector, rule
 from parity.porting.translator import Translator
 from parity.porting.values import has_labels, is_empty, is_grid, is_vector
 
@@ -80,7 +80,7 @@ def seq_along(t: Translator, along_with: Code) -> str:
 @rule("rep")
 def rep(
     t: Translator,
-    x: Code,
+    x: Vector,
     times: Code | None = None,
     length_out: Code | None = None,
     each: Code | None = None,
@@ -103,7 +103,7 @@ def rep(
 
 
 @rule("rep_len")
-def rep_len(t: Translator, x: Code, length_out: Code) -> str:
+def rep_len(t: Translator, x: Vector, length_out: Code) -> str:
     return f"np.resize({x}, {count(t, length_out)})"
 
 
@@ -160,6 +160,7 @@ def length(t: Translator, x: Code) -> str:
 
 def _elementwise(numpy: str, libm: bool = False) -> Rule:
     def translate(t: Translator, x: Code) -> Code:
+        need(numpy != "cumsum" or is_vector(x.value), "cumsum() of a table")
         if (
             libm
             and t.draft.style != "plain"
@@ -204,17 +205,17 @@ def round_(t: Translator, x: Code, digits: Code | None = None) -> Code:
 
 
 @rule("pmin")
-def pmin(t: Translator, x: Code, y: Code) -> str:
+def pmin(t: Translator, x: Vector, y: Vector) -> str:
     return f"np.minimum({x}, {y})"
 
 
 @rule("pmax")
-def pmax(t: Translator, x: Code, y: Code) -> str:
+def pmax(t: Translator, x: Vector, y: Vector) -> str:
     return f"np.maximum({x}, {y})"
 
 
 @rule("diff")
-def diff(t: Translator, x: Code) -> str:
+def diff(t: Translator, x: Vector) -> str:
     return f"np.diff({x})"
 
 
@@ -225,7 +226,7 @@ def rev(t: Translator, x: Code) -> str:
 
 
 @rule("sort")
-def sort(t: Translator, x: Code, decreasing: bool = False) -> Code:
+def sort(t: Translator, x: Vector, decreasing: bool = False) -> Code:
     order = "ascending=False, " * decreasing
     plain = (
         f"{x}.sort_values({order}kind='stable')"
@@ -236,13 +237,24 @@ def sort(t: Translator, x: Code, decreasing: bool = False) -> Code:
 
 
 @rule("order")
-def order(t: Translator, x: Code, decreasing: bool = False) -> str:
-    need(x.kind in ("integer", "double"), "order() of what is not numbers")
-    return f"np.argsort({'-' * decreasing}np.asarray({x}), kind='stable') + 1"
+def order(t: Translator, dots: Dots, decreasing: bool = False) -> str:
+    keys = [t.expression(node) for _, node in dots]
+    need(
+        all(is_vector(key.value) for key in keys) and not dict(dots).keys() - {None}, "this order()"
+    )
+    if len(keys) == 1 and keys[0].kind in ("integer", "double"):
+        return f"np.argsort({'-' * decreasing}np.asarray({keys[0]}), kind='stable') + 1"
+    return f"rlike.order({', '.join(key.text for key in keys)}{', decreasing=True' * decreasing})"
+
+
+@rule("signif")
+def signif(t: Translator, x: Code, digits: Code | None = None) -> Code:
+    return t.code(f"rlike.signif({array(t, x)}, {digits or 6})", x.traits)
 
 
 @rule("unique")
 def unique(t: Translator, x: Code) -> Code:
+    need(not isinstance(x.value, dict), "unique() of a list")
     if x.is_frame:
         return t.code(f"{x}.drop_duplicates()", x.traits)
     return t.code(f"{series(t, x)}.drop_duplicates()")
@@ -254,13 +266,19 @@ def duplicated(t: Translator, x: Code) -> str:
 
 
 @rule("setdiff")
-def setdiff(t: Translator, x: Code, y: Code) -> str:
+def setdiff(t: Translator, x: Code, y: Code) -> Code | str:
+    if x.is_frame:
+        need(y.is_frame and not has_labels(x.value), "setdiff() of these tables")
+        rest = f"{x}.merge({y}, how='left_anti').drop_duplicates(ignore_index=True)"
+        return t.code(rest, x.traits)
+    need(is_vector(x.value) and x.kind != "factor", "setdiff() of this value")
     others = f"[{y}]" if y.is_scalar else f"{y}"
-    return f"pd.Index({x}).difference({others}, sort=False).{'tolist' if x.kind == 'text' else 'to_numpy'}()"
+    rest = f"pd.Index({x}).difference({others}, sort=False)"
+    return f"{rest}.tolist()" if x.kind == "text" else f"{rest}.to_numpy()"
 
 
 @rule("which")
-def which(t: Translator, x: Code) -> str:
+def which(t: Translator, x: Code, arr_ind: bool = False) -> str:
     need(is_vector(x.value), "which() of a table")
     mask = condition(t, x)
     if has_labels(mask.value) and mask.value.index.dtype.kind not in "iu":
@@ -309,7 +327,7 @@ def as_integer(t: Translator, x: Code) -> Code | str:
 
 
 @rule("as.logical")
-def as_logical(t: Translator, x: Code) -> str:
+def as_logical(t: Translator, x: Vector) -> str:
     need(x.kind in ("logical", "integer", "double") and not x.has_missing, "this as.logical()")
     return f"{array(t, x)} != 0"
 

@@ -1,4 +1,4 @@
-"""dplyr's verbs. A table's groups are kept in its `Traits`, and applied by the verbs that use them."""
+"""dplyr's verbs. A table's groups are kept in its `Traits` until a verb uses them."""
 
 import keyword
 from collections.abc import Iterator
@@ -20,12 +20,24 @@ from parity.porting.forms import (
     single_if_one,
 )
 from parity.porting.rules.summaries import METHODS
-from parity.porting.syntax import Call, Name, Node, bare, call, names_in, operands_of, r_text, word
+from parity.porting.syntax import (
+    Argument,
+    Call,
+    Name,
+    Node,
+    bare,
+    call,
+    names_in,
+    operands_of,
+    r_text,
+    word,
+)
 from parity.porting.table import RULES, Dots, Rule, rule
 from parity.porting.translator import Translator
-from parity.porting.values import has_labels
+from parity.porting.values import has_labels, kind_of
 
 _MATCHERS = {"starts_with": str.startswith, "ends_with": str.endswith, "contains": str.__contains__}
+_KINDS = {"is.numeric": ("integer", "double"), "is.character": ("text",), "is.factor": ("factor",)}
 
 
 def assigned(columns: dict[str, str]) -> str:
@@ -78,10 +90,34 @@ def filter_(t: Translator, data: Code, dots: Dots) -> Code:
     return _renumbered(t, filtered(t, data, [node for _, node in dots]))
 
 
+def _spread(t: Translator, data: Code, given: Argument) -> Dots:
+    """Write ``across(columns, f)`` as one argument for each column."""
+    parts = operands_of(given[1], "across")
+    if not parts or given[0]:
+        return [given]
+    need(len(parts) == 2 and isinstance(parts[1], Name), "this across()")
+    return [(n, Call(parts[1], ((None, Name(n)),))) for n in _selection(t, [parts[0]], data)]
+
+
+@rule("mutate_if")
+def mutate_if(t: Translator, tbl: Code, predicate: Node, funs: Node) -> Code:
+    return mutate(t, tbl, [(None, call("across", call("where", predicate), funs))])
+
+
+@rule("mutate_at")
+def mutate_at(t: Translator, tbl: Code, vars: Node, funs: Node) -> Code:
+    return mutate(t, tbl, [(None, call("across", vars, funs))])
+
+
+@rule("select_if")
+def select_if(t: Translator, tbl: Code, predicate: Node) -> Code:
+    return chosen_columns(t, tbl, [(None, call("where", predicate))])
+
+
 @rule("mutate")
 def mutate(t: Translator, data: Code, dots: Dots) -> Code:
     table, new = data, dict[str, str]()
-    for name, node in dots:
+    for name, node in (pair for given in dots for pair in _spread(t, data, given)):
         need(name and not name.startswith("."), "mutate() without a name")
         assert name is not None
         if name in new or getattr(node, "value", 0) is None:
@@ -105,32 +141,34 @@ def transmute(t: Translator, data: Code, dots: Dots) -> Code:
     return select(t, table, [(None, Name(name) if name else node) for name, node in dots])
 
 
-def _selected(t: Translator, node: Node, columns: list[str]) -> list[str]:
+def _selected(t: Translator, node: Node, table: Code) -> list[str]:
     """Return the columns that one term of a selection names."""
-    node = bare(node)
+    node, columns = bare(node), list(table.value.columns)
     if isinstance(node, Name) and node.id in columns:
         return [node.id]
     name, operands = (node.name, node.operands) if isinstance(node, Call) else ("", [])
-    if name == "c":
-        return _selection(t, operands, columns)
+    if name in ("c", "vars"):
+        return _selection(t, operands, table)
     if name == ":":
-        first, last = (columns.index(_selected(t, end, columns)[0]) for end in operands)
+        first, last = (columns.index(_selected(t, end, table)[0]) for end in operands)
         return columns[first : last + 1] if first <= last else columns[last : first + 1][::-1]
     if name in _MATCHERS and len(operands) == 1:
         part = t.constant(operands[0]).lower()
         return [column for column in columns if _MATCHERS[name](column.lower(), part)]
+    if name == "where" and word(operands[0]) in _KINDS:
+        return [c for c in columns if kind_of(table.value[c]) in _KINDS[word(operands[0]) or ""]]
     if name == "everything":
         return columns
     if name in ("-", "!") and len(operands) == 1:
-        return [c for c in columns if c not in _selected(t, operands[0], columns)]
+        return [c for c in columns if c not in _selected(t, operands[0], table)]
     given = t.constant(operands[0] if name in ("all_of", "one_of") else node)
     return [n if isinstance(n, str) else columns[int(n) - 1] for n in np.ravel(given).tolist()]
 
 
-def _selection(t: Translator, nodes: list[Node], columns: list[str]) -> list[str]:
+def _selection(t: Translator, nodes: list[Node], table: Code) -> list[str]:
     chosen: list[str] = []
     for at, node in enumerate(nodes):
-        found = _selected(t, node, columns)
+        found = _selected(t, node, table)
         if at and len(operands_of(node, "-")) == 1:
             chosen = [name for name in chosen if name in found]
         else:
@@ -140,7 +178,7 @@ def _selection(t: Translator, nodes: list[Node], columns: list[str]) -> list[str
 
 def chosen_columns(t: Translator, table: Code, dots: Dots) -> Code:
     columns = list(table.value.columns)
-    chosen = _selection(t, [node for _, node in dots], columns)
+    chosen = _selection(t, [node for _, node in dots], table)
     chosen = [name for name in table.traits.groups if name not in chosen] + chosen
     if all(operands_of(node, "-", "!") for _, node in dots):
         return t.code(
@@ -166,11 +204,7 @@ def rename(t: Translator, data: Code, dots: Dots) -> Code:
 
 @rule("pull")
 def pull(t: Translator, data: Code, var: Node | None = None) -> str:
-    return (
-        f"{data}.iloc[:, -1]"
-        if var is None
-        else f"{data}[{_selected(t, var, list(data.value))[0]!r}]"
-    )
+    return f"{data}.iloc[:, -1]" if var is None else f"{data}[{_selected(t, var, data)[0]!r}]"
 
 
 def _keys(t: Translator, data: Code, dots: Dots) -> tuple[Code, list[str]]:

@@ -1,6 +1,7 @@
 """``parity port``: turn an R lab into checked Python."""
 
 import json
+import re
 import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -69,7 +70,7 @@ def port(
 
 def _one_line(text: str) -> str:
     """A lab's text must not steer the terminal."""
-    return "".join(c if c.isprintable() else "?" for c in " ".join(text.split()))
+    return "".join(c if c.isprintable() else "?" for c in re.sub(r"\s*[\n\t]\s*", " ", text))
 
 
 def _text(report: "Report") -> str:

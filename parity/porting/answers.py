@@ -4,6 +4,7 @@ import ast
 import shutil
 import sys
 import tempfile
+import warnings
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from dataclasses import replace
@@ -97,7 +98,7 @@ class Answers:
                 (copy / path).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(self._lab.parent / path, copy / path)
             namespace = {"__name__": "__main__", "__file__": str(copy / self._lab.name)}
-            with working_in(copy):
+            with working_in(copy), warnings.catch_warnings(action="ignore"):
                 for step in content["steps"]:
                     start, stop = starts[step["start"]], starts[step["stop"]]
                     observe(code[done:start], namespace)

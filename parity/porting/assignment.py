@@ -170,6 +170,7 @@ def _whole_columns(t: Translator, value: Code, node: Node, key: Node) -> list[st
     if key != EMPTY and is_grid((where := t.expression(key)).value):
         need(value.is_scalar, "this assignment")
         return assign(t, node, t.code(f"{table}.mask({where}, {value})", table.traits))
+    need(not (value.is_frame and value.kind == "logical"), "filling columns with truth values")
     s = subscript(t, key, table.value.columns)
     labels = as_labels(s, f"{table}.columns")
     names = t.code(f"{table}.columns[{labels}]" if s.kind in ("all", "mask") else labels)

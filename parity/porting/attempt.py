@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from parity.base.errors import ParityError
 from parity.porting.checks import Expected, mismatches, observe
 from parity.porting.code import Code, Untranslatable, tidy
@@ -17,6 +19,7 @@ from parity.porting.statements import drop, statement
 from parity.porting.syntax import Node, called_in
 from parity.porting.trace import Effects
 from parity.porting.translator import Draft, Snapshot, Translator
+from parity.rlang.rng import get_state
 from parity.tree.faults import Fault
 
 
@@ -73,8 +76,8 @@ def attempt(
             t.restore(start)
             source = tidy("\n".join(lines))
             result.python = [*map(tidy, draft.prelude), *filter(None, [source])]
-            result.expected = _expected(t, node, effects)
             observed = observe([compile(source, "<lab>", "exec")], t.namespace)
+            result.expected = _expected(t, node, effects)
             match = Matcher()
             result.differences = mismatches(result.expected, observed, t.namespace, match)
             result.faults = match.faults
@@ -86,6 +89,8 @@ def attempt(
                 ]
     except (Untranslatable, ParityError) as error:
         result.obstacle = str(error).split("\n")[0]
+    except TimeoutError as error:
+        result.obstacle, result.python = f"its translation gave {error}", []
     # A rule can meet values that it was not written for, and the port must go on.
     except Exception as error:
         cause = str(error).split("\n")[0]
@@ -101,7 +106,9 @@ def _expected(t: Translator, node: Node, effects: Effects) -> Expected:
     if "tree text" in outputs:
         shown = [value for value in shown if "rpart" not in value.classes]
     printing = outputs - {"plot"} if effects.usual_printing else set()
+    # Some of R's plots draw random numbers, which matplotlib's do not.
     drew = "plot" in outputs and effects.moved and not effects.changed
+    drew = drew and not np.array_equal(get_state(), effects.stream.data)
     seeded = effects.moved or "set.seed" in called_in(node)
     return Expected(
         variables={t.names[name]: value for name, value in effects.changed.items()},

@@ -158,6 +158,8 @@ class Matcher:
         if ours.isna().all() and theirs.isna().all():
             return []
         a, b = (column.reset_index(drop=True).infer_objects() for column in (ours, theirs))
+        if a.dtype == b.dtype == "str" and a.equals(b):
+            return []
         texts = kind_of(a) == kind_of(b) == "text" and self.rtol > 0
         if texts and a.isna().equals(b.isna()) and all(map(_close_text, a.dropna(), b.dropna())):
             return []
@@ -179,7 +181,13 @@ def _row_labels(ours: Any, theirs: Any, path: str) -> list[str]:
         return []
     if theirs.index.name is None and all(_REPEATED_ROW.fullmatch(str(n)) for n in theirs.index):
         return []
-    return _labels(ours.index, theirs.index, f"{path}.index")
+    labels = theirs.index
+    if not ours.index.is_unique and labels.dtype == "str":
+        # R numbers the copies of a row: "Fiat", "Fiat.1".
+        copies = ours.index.duplicated(keep=False)
+        stems = labels.str.replace(r"\.+\d+$", "", regex=True)
+        labels = labels.where(~copies | (labels == ours.index), stems)
+    return _labels(ours.index, labels, f"{path}.index")
 
 
 def _labels(ours: pd.Index, theirs: pd.Index, path: str) -> list[str]:

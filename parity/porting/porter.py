@@ -250,7 +250,8 @@ class Porter:
             if refined.agrees:
                 self._inexact = {n: v for n, v in self._inexact.items() if n not in rough}
                 return refined, f"on R's {', '.join(rough)}, which Python had to within rounding"
-        return tried("plain"), ""
+        # The translator must be left in the state of the attempt that is kept.
+        return plain if plain.obstacle else tried("plain"), ""
 
     def _cause(self, node: Node, error: str) -> str:
         """Return R's message, with what is known of its cause."""

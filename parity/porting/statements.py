@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from parity.porting.assignment import assign
 from parity.porting.code import Action, Code, Traits, Untranslatable, called, indented, shifted
-from parity.porting.forms import need, single, span
+from parity.porting.forms import is_name, need, single, span
 from parity.porting.setup_lines import is_setup
 from parity.porting.syntax import Call, Node, bare, call, operands_of, root_name, word
 from parity.porting.translator import Translator
@@ -42,7 +42,12 @@ def statement(t: Translator, node: Node, use: Use = drop) -> list[str]:
 
 def _simple(t: Translator, node: Node, use: Use) -> list[str]:
     result = t.translate(node)
-    return result.lines if isinstance(result, Action) else use(result)
+    if not isinstance(result, Action):
+        return use(result)
+    # A function that ends in print(x) returns x.
+    if use is give_back and result.result is not None and is_name(result.result):
+        return result.lines + use(result.result)
+    return result.lines
 
 
 def _tried(t: Translator, lines: list[str]) -> list[str]:
@@ -66,6 +71,8 @@ def _assignment(t: Translator, operands: list[Node], use: Use) -> list[str]:
     value = result.result if isinstance(result, Action) else result
     if value is None:
         raise Untranslatable(f"no rule for the value of {getattr(source, 'name', '')}()")
+    if getattr(source, "name", "") in t.functions:
+        need(value.value is not None, "the value of a function that only prints or draws")
     lines += result.lines if isinstance(result, Action) else []
     lines = [*lines, *_tried(t, assign(t, target, value))]
     return [*lines, *use(t.expression(target))] if use is give_back else lines

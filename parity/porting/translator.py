@@ -145,6 +145,8 @@ class Translator:
 
     def translate(self, node: Node) -> Code | Action:
         if isinstance(node, Constant):
+            if isinstance(node.value, complex):
+                raise Untranslatable("no rule for complex numbers")
             return self.code(literal(node.value))
         if isinstance(node, Name):
             return self._variable(node.id)
@@ -203,6 +205,8 @@ class Translator:
             if name in _CONSTANTS:
                 return self.code(_CONSTANTS[name])
             self.provide(name)
+        if getattr(self.namespace.get(self.names[name]), "ndim", 0) > 2:
+            raise Untranslatable("no rule for an array of three or more dimensions")
         return self.code(self.names[name], self.variables[name])
 
     def provide(self, name: str) -> None:

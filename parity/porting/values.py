@@ -23,6 +23,8 @@ def python_form(value: RObject) -> Any:
     """
     if "port_opaque" in value.classes:
         raise NoPythonFormError(value.data[0])
+    if value.type == "complex":
+        raise NoPythonFormError("complex")
     if "port_digest" in value.classes:
         raise NoPythonFormError("lm")
     if value.type == "list" and not value.classes:

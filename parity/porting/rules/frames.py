@@ -10,7 +10,7 @@ from parity.porting.rules.verbs import assigned, chosen_columns, filtered, joine
 from parity.porting.syntax import EMPTY, Name, Node, operands_of, r_text, word
 from parity.porting.table import RULES, Dots, Rule, rule
 from parity.porting.translator import Translator, traits_of
-from parity.porting.values import has_labels, is_empty, is_grid, is_vector
+from parity.porting.values import has_labels, is_empty, is_grid, is_scalar, is_vector
 from parity.rlang.names import make_name
 
 
@@ -130,6 +130,8 @@ def cbind(t: Translator, dots: Dots) -> Code:
 @rule("rbind", "bind_rows")
 def rbind(t: Translator, dots: Dots) -> Code:
     parts = [t.expression(node) for _, node in dots]
+    usable = (is_scalar, is_vector, is_grid, is_empty)
+    need(all(any(test(part.value) for test in usable) for part in parts), "rbind() of a list")
     named = [
         n or (isinstance(v, Name) and is_vector(p.value) and len(p.value))
         for (n, v), p in zip(dots, parts, strict=True)

@@ -79,7 +79,7 @@ def select(t: Translator, x: Code, dots: Dots, drop: bool | None = None) -> Code
     if len(keys) == 2:
         need(is_grid(x.value), "two subscripts on this value")
         return (_of_frame if x.is_frame else _of_array)(t, x, keys, drop)
-    need(len(keys) == 1, "three subscripts")
+    need(len(keys) == 1 and drop is None, "these subscripts")
     if x.is_frame and not x.traits.matrix:
         return _of_frame(t, x, [EMPTY, keys[0]], False)
     if is_grid(x.value):

@@ -73,6 +73,7 @@ def _comparable(t: Translator, a: Code, b: Code, ordering: bool) -> tuple[Code, 
 
 def _comparison(symbol: str) -> Rule:
     def translate(t: Translator, e1: Code, e2: Code) -> Code:
+        need(not any(e.is_scalar and e.has_missing for e in (e1, e2)), "a comparison with NA")
         a, b = _comparable(t, e1, e2, symbol not in ("==", "!="))
         plain = f"{{}} {symbol} {{}}".format(*paired(t, a, b))
         faithful = f"{{}} {symbol} {{}}".format(*paired(t, _nullable(t, a), _nullable(t, b)))
@@ -83,7 +84,10 @@ def _comparison(symbol: str) -> Rule:
 
 
 def _truths(t: Translator, x: Code) -> Code:
-    return x if x.kind == "logical" else t.code(f"{array(t, x)} != 0")
+    if x.kind == "logical":
+        return x
+    need(x.kind in _NUMERIC and not x.has_missing, "this value as TRUE or FALSE")
+    return t.code(f"{array(t, x)} != 0")
 
 
 def _logic(symbol: str, word: str) -> Rule:

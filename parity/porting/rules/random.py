@@ -1,7 +1,7 @@
 """Random numbers, from the stream that parity shares with R."""
 
 from parity.porting.code import Action, Code, keywords
-from parity.porting.forms import count, need, single, span, whole
+from parity.porting.forms import count, need, single, single_if_one, span, whole
 from parity.porting.syntax import Node, operands_of
 from parity.porting.table import rule
 from parity.porting.translator import Translator
@@ -45,6 +45,8 @@ def sample(
     ends, upto = span(t, node), operands_of(node, "seq_len")
     items = ends[1] if ends and ends[0].text == "1" else t.expression(upto[0] if upto else node)
     need(items.is_scalar or is_vector(items.value), "sample() of a table")
+    if items.kind in ("integer", "double"):
+        items = single_if_one(t, items)  # R takes one number n for 1:n.
     replace = None if replace is None or replace.text == "False" else replace
     amount = f", {single(t, size)}" if size else ""
     drawn = f"parity.sample({items}{amount}{keywords(replace=replace, prob=prob)})"

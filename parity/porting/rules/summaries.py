@@ -163,6 +163,7 @@ def tapply(
 ) -> str:
     method = {**METHODS, "length": "size"}.get(word(FUN) or "")
     need(method and not dots and word(FUN) not in t.functions, "tapply() of this function")
+    need(INDEX.kind != "factor" or INDEX.value.value_counts().all(), "tapply() with an empty group")
     values = series(t, X)
     groups = by_position(t, t.code(f"rlike.factor({INDEX})"), values.value.index)
     strict = "skipna=False" * (X.has_missing and not na_rm and method != "size")

@@ -36,6 +36,7 @@ def _paste(default: str) -> Rule:
     def translate(
         t: Translator, dots: Dots, sep: Node | None = None, collapse: Code | None = None
     ) -> Code:
+        need("recycle0" not in dict(dots), "paste() with recycle0=")
         between = default if sep is None else t.constant(sep)
         parts = [single_if_one(t, t.expression(node)) for _, node in dots]
         need(all(p.is_scalar or is_vector(p.value) for p in parts), "paste() of a table or a list")

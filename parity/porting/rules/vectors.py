@@ -85,7 +85,7 @@ def rep(
     length_out: Code | None = None,
     each: Code | None = None,
 ) -> str:
-    need(x.kind != "factor", "rep() of a factor")
+    need(x.kind != "factor" and not has_labels(x.value), "rep() of a factor or of names")
     if x.is_scalar and times is not None and times.is_scalar and not (each or length_out):
         dtype = {"text": ", dtype=object", "integer": ", dtype=float"}.get(x.kind, "")
         size = count(t, times)
@@ -104,7 +104,7 @@ def rep(
 
 @rule("rep_len")
 def rep_len(t: Translator, x: Vector, length_out: Code) -> str:
-    return f"np.resize({x}, {count(t, length_out)})"
+    return rep(t, x, length_out=length_out)
 
 
 @rule("numeric", "double", "integer")
@@ -280,6 +280,7 @@ def setdiff(t: Translator, x: Code, y: Code) -> Code | str:
 @rule("which")
 def which(t: Translator, x: Code, arr_ind: bool = False) -> str:
     need(is_vector(x.value), "which() of a table")
+    need(not (arr_ind and has_labels(x.value)), "which() with arr.ind=")
     mask = condition(t, x)
     if has_labels(mask.value) and mask.value.index.dtype.kind not in "iu":
         return f"pd.Series(np.arange(len({mask})), {mask}.index)[{mask}] + 1"
@@ -354,8 +355,9 @@ def unlist(t: Translator, x: Code) -> Code | str:
 @rule("diag")
 def diag(t: Translator, x: Code) -> str:
     need(is_grid(x.value), "diag() of a vector")
-    if x.is_frame and list(map(str, x.value.index)) == list(map(str, x.value.columns)):
-        return f"pd.Series(np.diag({x}), {x}.index)"
+    if x.is_frame and all(str(a) == str(b) for a, b in zip(x.value.index, x.value, strict=False)):
+        shorter = "index" if len(x.value) <= x.value.shape[1] else "columns"
+        return f"pd.Series(np.diag({x}), {x}.{shorter})"
     return f"np.diag({cells(t, x)})"
 
 

@@ -27,6 +27,7 @@ from parity.porting.syntax import (
     Node,
     bare,
     call,
+    called_in,
     names_in,
     operands_of,
     r_text,
@@ -37,6 +38,7 @@ from parity.porting.translator import Translator
 from parity.porting.values import has_labels, kind_of
 
 _MATCHERS = {"starts_with": str.startswith, "ends_with": str.endswith, "contains": str.__contains__}
+_PER_ROW = {"+", "-", "*", "/", "^", "(", "round", "sqrt"}
 _KINDS = {"is.numeric": ("integer", "double"), "is.character": ("text",), "is.factor": ("factor",)}
 
 
@@ -70,6 +72,7 @@ def _within_groups(t: Translator, table: Code, node: Node) -> Code:
     """Return code for `node`, computed group by group. The table's columns must be in reach."""
     with _rows_of(t, table, in_lambda=True) as start:
         inner = t.expression(node)
+    need(inner.kind != "factor", "a factor that is made group by group")
     groups = list(table.traits.groups)
     return t.code(f"rlike.by_group({t.current_table}, {groups!r}, {start}{inner})")
 
@@ -204,6 +207,7 @@ def rename(t: Translator, data: Code, dots: Dots) -> Code:
 
 @rule("pull")
 def pull(t: Translator, data: Code, var: Node | None = None) -> str:
+    need(not operands_of(var, "-"), "pull() from the end")
     return f"{data}.iloc[:, -1]" if var is None else f"{data}[{_selected(t, var, data)[0]!r}]"
 
 
@@ -276,6 +280,7 @@ def _in_two_steps(t: Translator, data: Code, dots: Dots, first: str, earlier: se
     later: Dots = [pair for pair in dots if pair[0] not in {*earlier, ".groups"}]
     if any(set(names_in(node)) & {*data.value, "n"} - earlier for _, node in later):
         raise Untranslatable(f"no rule for {first}, which mixes columns with earlier measures")
+    need(all(called_in(node) <= _PER_ROW for _, node in later), "a summary of a summary")
     summary = summarize(t, data, [pair for pair in dots if pair not in later])
     return t.code(mutate(t, t.code(summary.text), later).text, summary.traits)
 

@@ -1,0 +1,69 @@
+"""The runtime module against live R, to the bit."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import parity
+from parity.porting import rlike
+from parity.porting.matching import Matcher
+from parity.porting.values import python_form
+
+pytestmark = pytest.mark.live_r
+
+NUMBERS = st.lists(st.floats(-1e6, 1e6).map(lambda x: round(x, 7)), min_size=2, max_size=40)
+CELLS = st.sampled_from(["1", "-2", "0.1", "1e3", "NA", "", "T", "a", "B", " 3", '"x, y"', "é"])
+
+
+@pytest.fixture(scope="module")
+def live():
+    with parity.R(timeout=60) as session:
+        yield session
+
+
+def assert_exact(ours, live, code, **values):
+    assert Matcher(exact=True)(ours, python_form(live.eval_object(code, **values)), "v") == []
+
+
+@settings(max_examples=50)
+@given(NUMBERS)
+def test_mean_round_and_order(live, numbers):
+    x = np.array(numbers)
+    assert_exact(rlike.mean(x), live, "mean(x)", x=x)
+    assert_exact(rlike.round(x, 2), live, "round(x, 2)", x=x)
+    assert_exact(rlike.order(x > 0, -x), live, "order(x > 0, -x)", x=x)
+    parity.assert_same(rlike.sd(x), live.eval("sd(x)", x=x))
+
+
+@settings(max_examples=50)
+@given(st.integers(-50, 50), st.integers(0, 90), st.sampled_from([0.1, 0.05, 0.3, 1.5]))
+def test_seq(live, start, length, by):
+    a, b = start / 10, (start + length) / 10
+    assert_exact(rlike.seq(a, b, by), live, "seq(a, b, by)", a=a, b=b, by=by)
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=6), st.booleans())
+def test_read_and_write_csv(live, tmp_path_factory, rows, factors):
+    source, ours, theirs = (tmp_path_factory.getbasetemp() / f"{name}.csv" for name in "abc")
+    source.write_text("\n".join(map(",".join, [("my x", "2"), *rows])) + "\n", "utf-8")
+    frame = rlike.read_csv(source, strings_as_factors=factors)
+    assert_exact(frame, live, "(d <- read.csv(f, stringsAsFactors = s))", f=str(source), s=factors)
+    rlike.write_csv(frame, ours)
+    live.eval("write.csv(d, f)", f=str(theirs))
+    assert ours.read_bytes() == theirs.read_bytes()
+
+
+def test_read_table_splits_at_spaces_and_finds_row_names(live, tmp_path):
+    (tmp_path / "t.txt").write_text("a b\n# a remark\nr1  1 'x y'\n\nr2\t2.5 z # another\n")
+    assert_exact(
+        rlike.read_table(tmp_path / "t.txt"), live, "read.table(f)", f=str(tmp_path / "t.txt")
+    )
+
+
+def test_collinear_model_is_refused():
+    data = pd.DataFrame({"y": [1.0, 3, 2, 5], "a": [1, 2, 3, 4], "b": [2, 4, 6, 8]})
+    with pytest.raises(parity.DataError, match="collinear"):
+        rlike.lm("y ~ a + b", data)

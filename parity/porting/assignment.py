@@ -1,6 +1,7 @@
 """Translate an assignment, to a variable or to a part of one."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -103,6 +104,15 @@ def _widened(t: Translator, old: Code, value: Code) -> str | None:
     )
 
 
+def _settled(t: Translator, s: Subscript, value: Code, lines: list[str]) -> Subscript:
+    """Choose the cells before numbers become text, since the choice may depend on them."""
+    if value.kind != "text" or s.kind not in ("mask", "positions", "without") or s.one:
+        return s
+    name = t.names.spare("chosen", "selected")
+    lines.append(f"{name} = {s}")
+    return replace(s, text=name)
+
+
 def _fitting(t: Translator, value: Code, old: Code | None, one: bool) -> Code:
     """Return the value in the type of the cells that it goes into, and without labels."""
     value = single_if_one(t, value)
@@ -117,9 +127,10 @@ def _cells(t: Translator, value: Code, node: Node, rows: Node, column: Code) -> 
     """Assign to some rows of one column of a data frame."""
     table = _owner(t, node)
     need(table.is_frame and column.is_scalar, "this assignment")
-    chosen, lines = subscript(t, rows, table.value.index), []
+    chosen, lines = subscript(t, rows, table.value.index), list[str]()
     old = t.code(f"{table}[{column}]") if column.value in table.value else None
     if old is not None and (wider := _widened(t, old, value)):
+        chosen = _settled(t, chosen, value, lines)
         lines.append(f"{old} = {wider}")
     need(chosen.kind == "mask" or table.value.index.is_unique, "rows that repeat")
     place = f"{table}.loc[{as_labels(chosen, f'{table}.index')}, {column}]"
@@ -158,6 +169,7 @@ def _vector(t: Translator, value: Code, node: Node, key: Node) -> list[str]:
         lines.append(f"{x} = pd.Series({x})")
         x = t.code(f"pd.Series({x})")
     if wider := _widened(t, x, value):
+        s = _settled(t, s, value, lines)
         lines.append(f"{_owner(t, node)} = {wider}")
     new, owner = _fitting(t, value, x, s.one), _owner(t, node)
     if s.kind in ("mask", "all"):

@@ -76,7 +76,7 @@ def call_function(t: Translator, call: Call) -> Code:
         t.draft.prelude.append(settled := python)
         t.run([python])
     elif settled != python:
-        t.draft.misfit = call.name
+        t.draft.misfit = True
     t.draft.functions[call.name] = settled or python
     named = {name for name, _ in call.arguments}
     parts: list[tuple[str, Code]] = []

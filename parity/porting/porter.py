@@ -161,8 +161,6 @@ class Porter:
         fault = (
             next(spoiled, best.draft.fault) if best.differences else next(iter(best.faults), None)
         )
-        if best.differences and best.draft.misfit and fault is None:
-            best.obstacle = f"{best.draft.misfit}() was translated for other types"
         if best.obstacle:
             t.draft, t.absent, t.charted = (
                 Draft(),

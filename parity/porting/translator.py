@@ -57,8 +57,8 @@ class Draft:
     #: The variables that the prelude sets, and the data files that it reads.
     provided: dict[str, Traits] = field(default_factory=dict)
     data: dict[str, RObject] = field(default_factory=dict)
-    #: A function that was translated for other types than this statement gives it.
-    misfit: str | None = None
+    #: Whether it calls a function that was translated for other types.
+    misfit: bool = False
     #: Whether to define such a function again, before the statement.
     redefine: bool = False
     fault: Fault | None = None

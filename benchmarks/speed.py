@@ -102,9 +102,8 @@ def time_predicting(r):
 
 def main(chosen):
     works = fittings()
-    print(
-        "| Work | Rival | Rival, ms | 1 thread, ms | 2 threads, ms | Ratio, 1 | Ratio, 2 | Target | Peak MB |"
-    )
+    times = "Rival, ms | 1 thread, ms | 2 threads, ms"
+    print(f"| Work | Rival | {times} | Ratio, 1 | Ratio, 2 | Target | Peak MB |")
     print("|---|---|" + "--:|" * 7)
     met = True
     for name in chosen or sorted([*works, "E"]):

@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.base.errors import ControlError, DataError, ModelFileError, RError, did_you_mean
+from parity.base.errors import ControlError, ModelFileError, RError, did_you_mean
 from parity.bridge.messages import Request
 from parity.bridge.to_r import column_to_r, frame_of, to_r
 from parity.rlang.columns import as_vector
 from parity.rlang.formula import Term, Terms, parse_formula, parse_term, quote_name
 from parity.rlang.names import ColumnNames
 from parity.rlang.robject import NULL, RObject, doubles, named_list, strings
+from parity.tree.control import cost_list
+from parity.tree.design import check_per_row, check_table
 from parity.tree.model import Tree
 from parity.tree.parts import Control
 from parity.tree.r_fit import tree_from_r
@@ -55,8 +57,7 @@ def rpart_call(formula: str, data: pd.DataFrame, arguments: Mapping[str, Any]) -
     for name in arguments:
         if name not in (known := (*_ARGUMENTS, "seed", "n_jobs")):
             raise ControlError(f"rpart has no argument {name!r}.{did_you_mean(name, known)}")
-    if not isinstance(data, pd.DataFrame):
-        raise DataError(f"the data must be a pandas DataFrame, not {type(data).__name__}")
+    check_table(data)
     terms = parse_formula(formula).resolve(data.columns)
     given: dict[str, RObject] = {}
     expressions: list[Term] = []
@@ -114,7 +115,7 @@ def _argument(name: str, value: Any, terms: Terms, data: pd.DataFrame) -> RObjec
         if column.type not in ("logical", "integer", "double") or column.classes:
             raise ControlError(f"{name} must hold numbers or truth values")
         if name == "weights" or column.type == "logical":
-            _check_rows(name, value, data)
+            check_per_row(name, value, data)  # R would recycle a short mask.
         return column
     if name == "method":
         if not isinstance(value, str):
@@ -125,24 +126,8 @@ def _argument(name: str, value: Any, terms: Terms, data: pd.DataFrame) -> RObjec
             raise ControlError(f"parms must be a dict such as {{'split': 'gini'}}, not {value!r}")
         return named_list({k: _parm(k, v) for k, v in value.items() if v is not None})
     if name == "cost" and isinstance(value, Mapping):
-        predictors = [term.name for term in terms.predictors]
-        for key in value:
-            if key not in predictors:
-                hint = did_you_mean(str(key), predictors)
-                raise ControlError(f"cost names {key!r}, which is not a predictor.{hint}")
-        value = [value.get(predictor, 1) for predictor in predictors]
+        value = cost_list(value, [term.name for term in terms.predictors])
     return _numbers(name, value)
-
-
-def _check_rows(name: str, values: Any, data: pd.DataFrame) -> None:
-    # R would recycle a short mask, and knows nothing of an index.
-    if len(values) != len(data):
-        raise DataError(f"{name} has {len(values)} values for {len(data)} rows")
-    if isinstance(values, pd.Series) and not values.index.equals(data.index):
-        raise DataError(
-            f"{name} is a Series whose index is not the table's; "
-            "use .reindex(data.index) to match by label or .to_numpy() to match by position"
-        )
 
 
 def _parm(name: str, value: Any) -> RObject:

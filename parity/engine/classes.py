@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.engine.cuts import differ
+from parity.engine.cuts import next_cut
 from parity.engine.jit import inner, unweighted, weight
 from parity.engine.layout import BOTH, LEFT, RIGHT, STAY, Floats, Rows, Sums
 from parity.engine.levels import clear_levels, direct_levels, level_of, order_levels
@@ -22,6 +22,11 @@ class Classes(NamedTuple):
     altered: Floats
     loss: Floats
     information: bool
+    #: Unweighted counts are exact in any order, so a few classes can be counted in one register,
+    #: with this many bits each. 0 if they cannot.
+    bits: int
+    #: Every weight and altered prior factor is exactly 1, so a group's mass is its size.
+    plain: bool
 
 
 def classes(
@@ -36,7 +41,9 @@ def classes(
     with np.errstate(invalid="ignore"):  # A single class has no loss to share out.
         ratio[seen] /= frequency[seen]
         altered[seen] /= np.cumsum(expected)[-1] * frequency[seen]
-    return Classes(y, w, ratio, altered, np.array(loss, order="C"), information)
+    bits = 63 // max(len(prior), 2) if w is None and len(prior) <= 9 else 0
+    plain = w is None and bool((altered == 1).all())
+    return Classes(y, w, ratio, altered, np.array(loss, order="C"), information, bits, plain)
 
 
 # The running sums: the weight under the altered priors, then the plain weight of each class.
@@ -72,31 +79,53 @@ def _side_of_a(crit: Classes, groups: Floats, mass_a: float, mass_b: float) -> i
 
 
 @inner
+def _packing(crit: Classes) -> bool:
+    return unweighted(crit.w) and crit.bits > 0
+
+
+@inner
+def _one(crit: Classes, row: int) -> int:
+    """Return a count of one in the bits of a row's class."""
+    return 1 << (crit.bits * crit.y[row])
+
+
+@inner
+def _unpacked(crit: Classes, packed: int, k: int) -> int:
+    return (packed >> (crit.bits * k)) & ((1 << crit.bits) - 1)
+
+
+@inner
 def _count(crit: Classes, rows: Rows, sums: Floats) -> None:
     """Write the weight of each class."""
-    n_classes = len(crit.altered)
-    for k in range(n_classes):
+    for k in range(len(crit.altered)):
         sums[COUNTS + k] = 0.0
-    if not unweighted(crit.w) or n_classes > 8:
+    if not _packing(crit):
         for row in rows:
             sums[np.uint64(COUNTS + crit.y[row])] += weight(crit.w, row)
         return
-    # Counts are exact in any order, so each class gets one byte of a single register.
-    for start in range(0, len(rows), 255):
-        packed = np.uint64(0)
-        for row in rows[start : start + 255]:
-            packed += np.uint64(1) << np.uint64(8 * crit.y[row])
-        for k in range(n_classes):
-            sums[COUNTS + k] += np.uint8(packed >> np.uint64(8 * k))
+    start, most = 0, (1 << crit.bits) - 1
+    while start < len(rows):
+        packed = 0
+        for row in rows[start : start + most]:
+            packed += _one(crit, row)
+        for k in range(len(crit.altered)):
+            sums[COUNTS + k] += _unpacked(crit, packed, k)
+        start += most
+
+
+@inner
+def _mass(crit: Classes, rows: Rows, factors: Floats) -> float:
+    mass = 0.0
+    for row in rows:
+        mass += factors[crit.y[row]] * weight(crit.w, row)
+    return mass
 
 
 @inner
 def _all_in_b(crit: Classes, rows: Rows, groups: Floats) -> tuple[float, float]:
     """Start a search with every row in group B; return B's mass and its impurity."""
     _count(crit, rows, groups[B])
-    mass = baseline = 0.0
-    for row in rows:
-        mass += crit.altered[crit.y[row]] * weight(crit.w, row)
+    mass, baseline = len(rows) if crit.plain else _mass(crit, rows, crit.altered), 0.0
     for k in range(len(crit.altered)):
         groups[A, COUNTS + k] = 0.0
         baseline += _contribution(crit.information, crit.altered[k] * groups[B, COUNTS + k], mass)
@@ -104,16 +133,16 @@ def _all_in_b(crit: Classes, rows: Rows, groups: Floats) -> tuple[float, float]:
 
 
 def summarise(crit: Classes, rows: Rows, detail: Floats) -> tuple[float, float, float]:
-    n_classes = len(crit.ratio)
+    n_classes, mass = len(crit.ratio), 0.0
+    _count(crit, rows, detail)
     for k in range(n_classes):
-        detail[k] = 0.0
-    mass = prior_mass = 0.0
-    for row in rows:
-        w = weight(crit.w, row)
-        detail[crit.y[row]] += w
-        mass += w
-        prior_mass += w * crit.ratio[crit.y[row]]
-    detail[n_classes] = prior_mass
+        detail[k] = detail[COUNTS + k]
+    detail[n_classes] = _mass(crit, rows, crit.ratio)
+    if unweighted(crit.w):
+        mass = len(rows)
+    else:
+        for row in rows:
+            mass += weight(crit.w, row)
     risk, value = 0.0, 0
     for predicted in range(n_classes):
         cost = 0.0
@@ -167,26 +196,35 @@ def scan_sorted(
     for start in range(0, stop, size):
         block = rows[start : min(start + size, stop)]
         hopeful = ceilings[start // size] >= max(baseline - best, floor)
-        if unweighted(crit.w) and not hopeful:
-            _count(crit, block, groups[MOVED])
-            for k in range(COUNTS, COUNTS + len(crit.altered)):
-                groups[A, k] += groups[MOVED, k]
-                groups[B, k] -= groups[MOVED, k]
-            for row in block:
-                mass_a += crit.altered[crit.y[row]]
-                mass_b -= crit.altered[crit.y[row]]
-            continue
-        for offset in range(len(block)):
-            row, i = block[offset], start + offset
-            y, w = crit.y[row], weight(crit.w, row)
-            groups[A, np.uint64(COUNTS + y)] += w
-            groups[B, np.uint64(COUNTS + y)] -= w
-            mass_a += crit.altered[y] * w
-            mass_b -= crit.altered[y] * w
-            if hopeful and i >= first and (i + 1 == len(rows) or differ(column, row, rows[i + 1])):
+        done = 0
+        while done < len(block):
+            # Move the rows up to the next cut that is worth trying, or else to the block's end.
+            end = (
+                next_cut(column, rows, max(start + done, first), start + len(block))
+                if hopeful
+                else stop
+            )
+            moving = block[done : end + 1 - start]
+            done += len(moving)
+            if _packing(crit) and len(moving) > 2:
+                _count(crit, moving, groups[MOVED])
+                for k in range(COUNTS, COUNTS + len(crit.altered)):
+                    groups[A, k] += groups[MOVED, k]
+                    groups[B, k] -= groups[MOVED, k]
+            else:
+                for row in moving:
+                    groups[A, np.uint64(COUNTS + crit.y[row])] += weight(crit.w, row)
+                    groups[B, np.uint64(COUNTS + crit.y[row])] -= weight(crit.w, row)
+            if crit.plain:
+                mass_a, mass_b = mass_a + len(moving), mass_b - len(moving)
+            else:
+                for row in moving:
+                    mass_a += crit.altered[crit.y[row]] * weight(crit.w, row)
+                    mass_b -= crit.altered[crit.y[row]] * weight(crit.w, row)
+            if end < start + len(block):
                 impurity = _impurity(crit, groups, mass_a, mass_b)
                 if impurity < best:
-                    best, where, side = impurity, i, _side_of_a(crit, groups, mass_a, mass_b)
+                    best, where, side = impurity, end, _side_of_a(crit, groups, mass_a, mass_b)
     return baseline - best, where, side
 
 
@@ -197,12 +235,21 @@ def scan_levels(
     n_classes = len(crit.altered)
     mass_b, baseline = _all_in_b(crit, rows, groups)
     clear_levels(sums, levels)
-    for row in rows:
-        level = level_of(codes, row)
-        w = weight(crit.w, row)
-        counts[level] += 1
-        table[level, np.uint64(COUNTS + crit.y[row])] += w
-        table[level, MASS] += crit.altered[crit.y[row]] * w
+    if _packing(crit) and crit.plain and len(rows) < 1 << crit.bits:
+        for row in rows:
+            counts[level_of(codes, row)] += _one(crit, row)
+        for level in range(levels):
+            packed, counts[level] = counts[level], 0
+            for k in range(n_classes):
+                table[level, COUNTS + k] = _unpacked(crit, packed, k)
+                counts[level] += _unpacked(crit, packed, k)
+            table[level, MASS] = counts[level]
+    else:
+        for row in rows:
+            own, w = level_of(codes, row), weight(crit.w, row)
+            counts[own] += 1
+            table[own, np.uint64(COUNTS + crit.y[row])] += w
+            table[own, MASS] += crit.altered[crit.y[row]] * w
 
     # Two classes move their levels in order of purity. More try every subset, in Gray code,
     # with the last declared level held in B.

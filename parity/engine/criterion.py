@@ -13,7 +13,7 @@ from typing import Any
 from numba.extending import overload
 
 from parity.engine import anova, classes, rates
-from parity.engine.jit import OPTIONS, F
+from parity.engine.jit import INNER_OPTIONS, F
 from parity.engine.layout import Floats, Rows, Sums
 
 Criterion = anova.Anova | classes.Classes | rates.Rates
@@ -22,7 +22,7 @@ _MODULES = {anova.Anova: anova, classes.Classes: classes, rates.Rates: rates}
 
 
 def _by_method(declaration: F) -> F:
-    @overload(declaration, jit_options=OPTIONS, strict=False)
+    @overload(declaration, jit_options=INNER_OPTIONS, strict=False)
     def choose(crit: Any, *_rest: Any) -> Callable[..., Any]:
         return getattr(_MODULES[crit.instance_class], declaration.__name__)
 

@@ -223,7 +223,7 @@ class _Job:
         return grown
 
     def _finish(self, grower: Grower) -> _Grown:
-        tree = Shape(*(part.copy() for part in grower.grow(self.crew)))
+        tree = Shape._make(part.copy() for part in grower.grow(self.crew))
         cap_complexities(tree.nodes)
         return _Grown(tree, float(grower.state["record"]), float(grower.state["weakest"]))
 

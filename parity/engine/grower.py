@@ -130,14 +130,8 @@ class Grower:
 
     def _enlarge(self, nodes: int, splits: int, sides: int) -> None:
         """Make room for this many more nodes, splits and sides."""
-        arrays = []
         extras = (nodes, nodes, splits, sides)
-        for whole, used, extra in zip(self.shape, self._grown(), extras, strict=True):
-            if len(used) + extra > len(whole):
-                whole = np.empty((2 * (len(used) + extra), *used.shape[1:]), used.dtype)
-                whole[: len(used)] = used
-            arrays.append(whole)
-        self.shape = Shape(*arrays)
+        self.shape = Shape._make(map(_with_room, self.shape, self._grown(), extras))
 
     def _fork(self, at: int, crew: Crew) -> "Future[Grower]":
         """Hand a right child to another thread, with no bound and the record as it now stands."""
@@ -157,7 +151,7 @@ class Grower:
         return crew.start(task)
 
     def _join(self, other: "Grower") -> None:
-        """Append a subtree from another thread, if its true bound and record would not change it."""
+        """Append a subtree from another thread, unless its true bound and record change it."""
         state, at = self.state, int(self.state["at"])
         frame, theirs = self.path.frames[at], other.path.frames[at]
         bound, alpha = frame["bound"], self.path.rules[0]["alpha"]
@@ -177,12 +171,20 @@ class Grower:
         branch.nodes["split"] += splits
         branch.splits["first_side"] += sides
         self._enlarge(*other._used())
-        for whole, part, start in zip(
-            self.shape, branch, (nodes, nodes, splits, sides), strict=True
-        ):
+        whole: Any
+        part: Any
+        starts = (nodes, nodes, splits, sides)
+        for whole, part, start in zip(self.shape, branch, starts, strict=True):
             whole[start : start + len(part)] = part
         for field, added in zip(("nodes", "splits", "sides"), other._used(), strict=True):
             state[field] += added
+
+
+def _with_room(whole: Any, used: Any, extra: int) -> Any:
+    if len(used) + extra > len(whole):
+        whole = np.empty((2 * (len(used) + extra), *used.shape[1:]), used.dtype)
+        whole[: len(used)] = used
+    return whole
 
 
 def stands(weakest: float, record: float) -> bool:

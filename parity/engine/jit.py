@@ -11,21 +11,46 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from llvmlite.binding import parse_assembly
 from numba import njit, types
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import intrinsic, overload, register_jitable
 
 from parity.base.terminal import notice
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+
+class _LinkedOnly(JITCodeLibrary):
+    """The code of an inner function, which runs only as part of the kernels that link it in.
+
+    Numba would optimise it and make machine code of it, and do so again within each caller up the
+    chain. Leaving both to the kernel takes a third off the first fit.
+    """
+
+    def _optimize_final_module(self) -> None:
+        self._finalized = True
+        whole = self._get_module_for_linking()
+        # All that must exist by itself is the variable in which numba stores its environment.
+        variables = (str(v) for v in whole.global_variables if "NumbaEnv" in v.name)
+        self._final_module = parse_assembly("\n".join(variables))
+
+
+class _InnerCompiler(Compiler):
+    def __init__(self, typing: Any, target: Any, _library: Any, *rest: Any) -> None:
+        super().__init__(typing, target, _LinkedOnly(target.codegen(), "inner"), *rest)
+
+
 # With numpy's error model, division by zero gives Inf or NaN, as in C.
-OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+INNER_OPTIONS: Any = _OPTIONS | {"pipeline_class": _InnerCompiler, "no_cpython_wrapper": True}
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls: on first use, cached on disk, without the GIL."""
-    dispatcher = njit(nogil=True, **OPTIONS)(function)
+    dispatcher = njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # No folder is writable, so every process compiles.
         dispatcher._cache = _EngineCache(function)
     return cast(F, dispatcher)
@@ -33,12 +58,12 @@ def kernel(function: F) -> F:
 
 def inner(function: F) -> F:
     """Let kernels call a function. It stays a plain function for Python."""
-    return cast(F, register_jitable(**OPTIONS)(function))
+    return register_jitable(**INNER_OPTIONS)(function)
 
 
 def inlined(function: F) -> F:
     """Like `inner`, for a function that returns a view, which numba allows only if inlined."""
-    return cast(F, njit(inline="always", **OPTIONS)(function))
+    return cast(F, njit(inline="always", **_OPTIONS)(function))
 
 
 class _EngineCache(FunctionCache):
@@ -89,11 +114,11 @@ codes_at = _reader_of(types.int32)
 
 
 def weight(weights: Any, row: Any) -> float:
-    """Return a row's weight. With `weights` None this compiles to 1, and products with it vanish."""
+    """Return a row's weight. Without `weights` this compiles to 1, and products with it vanish."""
     return 1.0 if weights is None else weights[row]
 
 
-@overload(weight, jit_options=OPTIONS, strict=False)
+@overload(weight, jit_options=INNER_OPTIONS, strict=False)
 def _weight(weights: Any, row: Any) -> Any:
     if isinstance(weights, types.NoneType):
         return lambda weights, row: 1.0

@@ -25,10 +25,17 @@ def _record(**fields: type) -> np.dtype[Any]:
 f8, i8, i4, u1 = np.float64, np.int64, np.int32, np.uint8
 
 #: A predictor. `address` points to float64 values or, if `levels` > 0, to int32 codes from 1.
-#: `lane` is the list of rows that holds its order. `gaps` says that some value is missing, and
-#: `ties` that two may be equal.
+#: `lane` is the list of rows that holds its order. `gaps` says that some value is missing, `ties`
+#: that two are equal, and `distinct` counts the different ones.
 COLUMN = _record(
-    address=i8, cost=f8, levels=i8, first_level=i8, lane=i8, gaps=np.bool_, ties=np.bool_
+    address=i8,
+    cost=f8,
+    levels=i8,
+    first_level=i8,
+    lane=i8,
+    distinct=i8,
+    gaps=np.bool_,
+    ties=np.bool_,
 )
 
 #: What a growth obeys. `alpha` is cp times the root's risk. In a fold only the primary split is

@@ -15,8 +15,8 @@ _SHORT_STRETCH = 11
 _LONGEST_RUN = 64
 
 
-def sort_column(x: Floats, address: int, out: Rows, with_missing: bool) -> tuple[int, bool]:
-    """Write the column's rows in R's order; return how many, and whether values may tie.
+def sort_column(x: Floats, address: int, out: Rows, with_missing: bool) -> tuple[int, int]:
+    """Write the column's rows in R's order; return how many, and how many distinct values.
 
     Rows with a missing value, which R sorts as 0, are kept only if `with_missing`.
     """
@@ -29,9 +29,9 @@ def sort_column(x: Floats, address: int, out: Rows, with_missing: bool) -> tuple
         packed = packed[: _pack(address, mask, packed)]
         packed.sort()
         if _unpack(address, mask, packed, out):
-            return len(packed), False
+            return len(packed), len(packed)
     scratch, stack = np.empty((2, n + 1), np.uint32), np.empty((64, 2), np.int64)
-    return _quicksort(address, with_missing, np.empty(n), scratch, stack, out), True
+    return _quicksort(address, with_missing, np.empty(n), scratch, stack, out)
 
 
 def _ties_in_sample(x: Floats) -> bool:
@@ -69,7 +69,7 @@ def _unpack(address: int, mask: Any, packed: NDArray[np.uint64], out: Rows) -> b
 
 
 @inner
-def _partition(keys: Floats, rows: Rows, high: Rows, low: Rows) -> tuple[int, int]:
+def _partition(keys: Floats, rows: Rows, high: Rows, low: Rows) -> tuple[Any, Any]:
     """Exchange rows about the median of three; return where the lower keys end and higher start."""
     n = len(keys)
     a, b, c = keys[0], keys[(n - 1) // 2], keys[n - 1]
@@ -100,7 +100,7 @@ def _partition(keys: Floats, rows: Rows, high: Rows, low: Rows) -> tuple[int, in
 @kernel
 def _quicksort(
     address: int, with_missing: bool, keys: Floats, scratch: Rows, stack: Any, rows: Rows
-) -> int:
+) -> tuple[int, int]:
     """Sort as R does, leaving equal keys where its unstable quicksort leaves them."""
     x, n = floats_at(address), len(keys)
     for row in range(n):
@@ -128,10 +128,9 @@ def _quicksort(
             break
         waiting -= 1
         start, stop = stack[waiting, 0], stack[waiting, 1]
-    if with_missing:
-        return n
-    kept = 0
+    kept, distinct, previous = 0, 0, math.nan
     for i in range(n):
-        rows[kept] = rows[i]
-        kept += keys[i] != 0 or x[rows[i]] == 0
-    return kept
+        if with_missing or keys[i] != 0 or x[rows[i]] == 0:
+            rows[kept] = rows[i]
+            kept, distinct, previous = kept + 1, distinct + (keys[i] != previous), keys[i]
+    return kept, distinct

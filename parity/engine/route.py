@@ -6,8 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from parity.engine.crew import Crew
 from parity.engine.jit import codes_at, floats_at, inner, kernel
 from parity.engine.layout import BOTH, LEFT, STAY, Records, Shape
+from parity.engine.table import Table
+
+_ROWS_PER_CALL = 1 << 16
 
 
 @inner
@@ -43,9 +47,18 @@ def child_of(columns: Records, shape: Shape, at: int, row: int, infinite_is_miss
     return at + 1 if side == LEFT else node.right
 
 
+def route(table: Table, shape: Shape, n_jobs: int) -> NDArray[np.int32]:
+    """Return the node at which each new row ends."""
+    n, out = table.n_rows, np.empty(table.n_rows, np.int32)
+    Crew(n_jobs).each(
+        lambda start: _route(table.columns, shape, start, min(start + _ROWS_PER_CALL, n), out),
+        range(0, n, _ROWS_PER_CALL),
+    )
+    return out
+
+
 @kernel
-def route(columns: Records, shape: Shape, start: int, stop: int, out: NDArray[np.int32]) -> None:
-    """Write the node at which each of the rows `start` ... `stop` - 1 ends."""
+def _route(columns: Records, shape: Shape, start: int, stop: int, out: NDArray[np.int32]) -> None:
     for row in range(start, stop):
         at, child = -1, 0
         while child != at:

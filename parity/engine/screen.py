@@ -10,13 +10,16 @@ import math
 from typing import Any
 
 from parity.engine.criterion import Criterion, merit, rounding_margin, tally
-from parity.engine.cuts import differ
 from parity.engine.jit import inner
 from parity.engine.layout import Floats, Rows
 
-#: Below this many rows the bounds are too loose to pay.
-SCREEN_ROWS = 192
 _SMALLEST_BLOCK = 16
+
+
+@inner
+def worth_bounding(column: Any, n: int) -> bool:
+    """Tell whether bounds pay. On few rows they are loose, and few cuts are quickly tried."""
+    return n >= 2000 or (n >= 192 and 4 * column.distinct > n)
 
 
 @inner
@@ -34,7 +37,7 @@ def most_blocks(n: int) -> int:
 def bound_gains(
     crit: Criterion,
     rows: Rows,
-    column: Any,
+    ties: bool,
     centre: float,
     minbucket: int,
     groups: Floats,
@@ -74,9 +77,7 @@ def bound_gains(
         for k in range(width):
             total[k] += groups[block, k]
         after = merit(crit, total)
-        start = block * size
-        gain = before + after - whole - margin
-        allowed = minbucket <= start <= n - minbucket
-        if gain > guess and allowed and differ(column, rows[start - 1], rows[start]):
-            guess = gain
-    return highest, guess
+        if minbucket <= block * size <= n - minbucket:
+            guess = max(guess, before + after - whole - margin)
+    # A boundary inside a run of equal values is no cut, but one end of the run is about as good.
+    return highest, guess * 0.95 if ties else guess

@@ -8,7 +8,7 @@ from parity.engine.cuts import differ, midpoint
 from parity.engine.jit import codes_at, floats_at, inlined, inner, weight
 from parity.engine.layout import NEGLIGIBLE, Lanes, Records, Rows, Search, Sums
 from parity.engine.ranking import enlist
-from parity.engine.screen import SCREEN_ROWS, block_size, bound_gains
+from parity.engine.screen import block_size, bound_gains, worth_bounding
 
 # Gains this close may round to one improvement, where the earlier column wins.
 _CLOSE = 1 - 1e-9
@@ -107,12 +107,18 @@ def find_primaries(
     promising, highest = 0, 0.0
     for j in range(len(columns)):
         found[j].ceiling, found[j].guess = math.inf, 0.0
-        if columns[j].levels == 0 and minbucket > 0 and frame.n >= SCREEN_ROWS:
+        if columns[j].levels == 0 and minbucket > 0 and worth_bounding(columns[j], frame.n):
             rows = _usable(crit, columns[j], rules, lanes, state.at)
             n = len(rows)
-            if n >= max(SCREEN_ROWS, 2 * minbucket) and differ(columns[j], rows[0], rows[n - 1]):
+            if n >= 2 * minbucket and differ(columns[j], rows[0], rows[n - 1]):
                 found[j].ceiling, found[j].guess = bound_gains(
-                    crit, rows, columns[j], frame.value, minbucket, sums.groups, search.ceilings[j]
+                    crit,
+                    rows,
+                    columns[j].ties,
+                    frame.value,
+                    minbucket,
+                    sums.groups,
+                    search.ceilings[j],
                 )
                 if found[j].ceiling > highest:
                     promising, highest = j, found[j].ceiling

@@ -22,7 +22,7 @@ class Table:
         self, arrays: Sequence[NDArray[Any]], levels: Sequence[int], cost: Floats | None = None
     ) -> None:
         self.arrays = [
-            np.require(array, np.int32 if count else np.float64, "CA")
+            np.require(array, np.int32 if count else np.float64, ["C", "A"])
             for array, count in zip(arrays, levels, strict=True)
         ]
         self.n_rows = len(self.arrays[0])
@@ -53,7 +53,7 @@ def sort_table(table: Table, crew: Crew) -> Orders:
     names = [None if count else j for j, count in enumerate(levels)]
     lane_of = {name: lane for lane, name in enumerate(dict.fromkeys(names), first_has_gaps)}
     rows = np.empty((len(lane_of) + first_has_gaps, n), np.uint32)
-    lengths, ties = np.full(len(rows), n), np.ones(len(rows), bool)
+    lengths, distinct = np.full(len(rows), n), np.zeros(len(rows), np.int64)
 
     def fill(name: int | None) -> None:
         lane = lane_of[name]
@@ -63,14 +63,15 @@ def sort_table(table: Table, crew: Crew) -> Orders:
             sort_column(arrays[0], addresses[0], rows[0], with_missing=True)
             present = rows[0][np.isfinite(arrays[0])[rows[0]]]
             rows[lane, : len(present)], lengths[lane] = present, len(present)
+            distinct[lane] = len(np.unique(arrays[0][present]))
         else:
-            lengths[lane], ties[lane] = sort_column(
+            lengths[lane], distinct[lane] = sort_column(
                 arrays[name], addresses[name], rows[lane], False
             )
 
     crew.each(fill, list(lane_of))
-    table.columns["lane"] = [lane_of[name] for name in names]
-    table.columns["ties"] = ties[table.columns["lane"]]
+    table.columns["lane"] = lanes = [lane_of[name] for name in names]
+    table.columns["distinct"], table.columns["ties"] = distinct[lanes], (distinct < lengths)[lanes]
     table.columns["gaps"] = [
         not array.all() if name is None else lengths[lane_of[name]] < n
         for name, array in zip(names, arrays, strict=True)

@@ -134,7 +134,7 @@ class _Rpart(BaseEstimator):
 
     def _locate(self, X: ArrayLike) -> NDArray[np.int32]:
         check_is_fitted(self)
-        return self.tree_.locate(self._table(X, reset=False))
+        return self.tree_.locate(self._table(X, reset=False), n_jobs=self.n_jobs)
 
 
 class RpartRegressor(RegressorMixin, _Rpart):

@@ -79,13 +79,18 @@ def make_control(given: Mapping[str, Any]) -> Control:
     return Control(**values)
 
 
+def cost_list(cost: Mapping[str, float], names: list[str]) -> list[float]:
+    """Return a cost per predictor: 1 where none is given."""
+    for name in cost:
+        if name not in names:
+            hint = did_you_mean(str(name), names)
+            raise ControlError(f"cost names {name!r}, which is not a predictor.{hint}")
+    return [cost.get(name, 1.0) for name in names]
+
+
 def make_cost(cost: ArrayLike | Mapping[str, float], names: list[str]) -> Floats:
     if isinstance(cost, Mapping):
-        for name in cost:
-            if name not in names:
-                hint = did_you_mean(str(name), names)
-                raise ControlError(f"cost names {name!r}, which is not a predictor.{hint}")
-        cost = [cost.get(name, 1.0) for name in names]
+        cost = cost_list(cost, names)
     values = np.atleast_1d(numbers("cost", cost))
     if values.shape != (len(names),):
         raise ControlError(

@@ -169,14 +169,18 @@ def _as_vector(name: str, values: Any, data: pd.DataFrame) -> Vector:
 
 def _per_row(name: str, values: Any, data: pd.DataFrame) -> Vector:
     vector = _as_vector(name, values, data)
-    if len(vector.values) != len(data):
-        raise DataError(f"{name} has {len(vector.values)} values for {len(data)} rows")
+    check_per_row(name, vector.values if isinstance(values, str) else values, data)
+    return vector
+
+
+def check_per_row(name: str, values: Any, data: pd.DataFrame) -> None:
+    if len(values) != len(data):
+        raise DataError(f"{name} has {len(values)} values for {len(data)} rows")
     if isinstance(values, pd.Series) and not values.index.equals(data.index):
         raise DataError(
             f"{name} is a Series whose index is not the table's; "
             "use .reindex(data.index) to match by label or .to_numpy() to match by position"
         )
-    return vector
 
 
 def _subset_rows(subset: Any, data: pd.DataFrame) -> tuple[Positions, NDArray[np.bool_]]:

@@ -178,7 +178,13 @@ class Tree(ReadOnlyArrays):
 
     # Using the tree.
 
-    def predict(self, newdata: pd.DataFrame | None = None, type: str | None = None) -> Any:
+    def predict(
+        self,
+        newdata: pd.DataFrame | None = None,
+        type: str | None = None,
+        *,
+        n_jobs: int | None = None,
+    ) -> Any:
         """Predict as R does, keeping the index of `newdata`.
 
         `type` is "vector" or "class" for a Series, "prob" or "matrix" for a DataFrame. The default
@@ -187,13 +193,13 @@ class Tree(ReadOnlyArrays):
         """
         from parity.tree.predict import predict
 
-        return predict(self, newdata, type)
+        return predict(self, newdata, type, n_jobs)
 
-    def locate(self, newdata: pd.DataFrame) -> Ints:
+    def locate(self, newdata: pd.DataFrame, *, n_jobs: int | None = None) -> Ints:
         """Return the 0-based position in `frame` of the node where each row ends."""
         from parity.tree.predict import locate
 
-        return locate(self, newdata)
+        return locate(self, newdata, n_jobs)
 
     def residuals(self, type: str = "usual") -> pd.Series:
         """Return the training rows' "usual", "pearson" or "deviance" residuals."""

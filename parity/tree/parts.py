@@ -53,7 +53,7 @@ class Control:
 
 @dataclass(frozen=True, eq=False)
 class ClassParms(ReadOnlyArrays):
-    """`parms` of method class. `loss[true, predicted]`; both cover the classes up to the last seen."""
+    """`parms` of method class, for the classes up to the last seen; `loss[true, predicted]`."""
 
     prior: Floats
     loss: Floats

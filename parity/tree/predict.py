@@ -13,7 +13,7 @@ from parity.engine.route import route
 from parity.engine.table import Table
 from parity.rlang.formula import parse_formula
 from parity.rlang.vector import Vector
-from parity.tree.control import choose
+from parity.tree.control import choose, thread_count
 from parity.tree.design import Positions, check_table, retain
 from parity.tree.parts import LEFT, RIGHT, Ints, Variable
 
@@ -23,11 +23,11 @@ if TYPE_CHECKING:
 _TYPES = ("vector", "prob", "class", "matrix")
 _SIDES = np.full(4, layout.STAY, np.uint8)
 _SIDES[[LEFT, RIGHT]] = layout.LEFT, layout.RIGHT
-# Rows routed between two chances to take Ctrl-C.
-_ROWS_PER_CALL = 1 << 20
 
 
-def predict(tree: "Tree", newdata: pd.DataFrame | None, type: str | None) -> Any:
+def predict(
+    tree: "Tree", newdata: pd.DataFrame | None, type: str | None, n_jobs: int | None
+) -> Any:
     is_class = tree.method == "class"
     kind = ("prob" if is_class else "vector") if type is None else choose("type", type, _TYPES)
     if kind in ("prob", "class") and not is_class:
@@ -39,7 +39,7 @@ def predict(tree: "Tree", newdata: pd.DataFrame | None, type: str | None) -> Any
         training = tree.require(tree.training, "training rows, so it needs data to predict")
         at, index = training.where - 1, training.index
     else:
-        at, index = locate(tree, newdata), newdata.index
+        at, index = locate(tree, newdata, n_jobs), newdata.index
 
     nodes, name = tree.nodes, parse_formula(tree.formula).terms().response.name
     if kind == "class":
@@ -56,17 +56,13 @@ def predict(tree: "Tree", newdata: pd.DataFrame | None, type: str | None) -> Any
     return pd.DataFrame(probabilities.take(at, axis=0), index, list(tree.ylevels), copy=False)
 
 
-def locate(tree: "Tree", newdata: pd.DataFrame) -> Ints:
+def locate(tree: "Tree", newdata: pd.DataFrame, n_jobs: int | None) -> Ints:
     columns = encode(tree, newdata)
     if tree.from_sklearn:
         with np.errstate(over="ignore"):
             columns = tuple(c.astype(np.float32) if c.dtype.kind == "f" else c for c in columns)
     coded = [max(len(v.levels), 1) * (v.kind in ("factor", "ordered")) for v in tree.variables]
-    table, shape = Table(columns, coded), _shape(tree)
-    at = np.empty(len(newdata), np.int32)
-    for start in range(0, len(at), _ROWS_PER_CALL):
-        route(table.columns, shape, start, min(start + _ROWS_PER_CALL, len(at)), at)
-    return at
+    return route(Table(columns, coded), _shape(tree), thread_count(n_jobs))
 
 
 def encode(

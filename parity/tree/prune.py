@@ -65,10 +65,11 @@ def snip(tree: Tree, positions: Sequence[int]) -> Tree:
         "ncompete": nodes.ncompete * inner,
         "nsurrogate": nodes.nsurrogate * inner,
     }
+    columns |= {name: values[kept] for name, values in columns.items() if values is not None}
     training = tree.training
     return replace(
         tree,
-        nodes=Nodes(**{name: None if v is None else v[kept] for name, v in columns.items()}),
+        nodes=Nodes(**columns),
         split_rows=_kept_splits(tree, np.repeat(inner, np.diff(tree.first_split))),
         training=training and replace(training, where=renumbered[training.where - 1] + 1),
         missing_left=None if tree.missing_left is None else tree.missing_left[kept],

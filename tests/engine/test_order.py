@@ -1,8 +1,11 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from parity.engine import order
 from parity.engine.order import LIBRARY_SORT_ROWS, sort_column
 
 
@@ -29,10 +32,10 @@ def by_the_rule(x):
 
 def check(x, with_missing):
     out = np.empty(len(x), np.uint32)
-    count, ties = sort_column(x, x.ctypes.data, out, with_missing)
+    count, distinct = sort_column(x, x.ctypes.data, out, with_missing)
     expected = [row for row in by_the_rule(x) if with_missing or np.isfinite(x[row])]
     assert out[:count].tolist() == expected
-    return ties
+    assert with_missing or distinct == len(set(x[expected]))
 
 
 @given(
@@ -45,17 +48,19 @@ def test_ties_fall_by_the_rule(values, copies, with_missing):
 
 
 @pytest.mark.parametrize(
-    ("change", "ties"),
+    ("change", "quicksorts"),
     [
-        (lambda x: x, False),
-        (lambda x: np.where(x > 1, np.nan, np.where(x < -3.2, -np.inf, x)), False),
-        (lambda x: 1e9 + x, False),
-        (lambda x: 1 + np.argsort(x) * 2.0**-52, True),
-        (lambda x: np.concatenate((x, x[1:2])), True),
-        (lambda x: np.concatenate((x, [0.0, -0.0])), True),
+        (lambda x: x, 0),
+        (lambda x: np.where(x > 1, np.nan, np.where(x < -3.2, -np.inf, x)), 0),
+        (lambda x: 1e9 + x, 0),
+        (lambda x: 1 + np.argsort(x) * 2.0**-52, 1),
+        (lambda x: np.concatenate((x, x[1:2])), 1),
+        (lambda x: np.concatenate((x, [0.0, -0.0])), 1),
     ],
     ids=["distinct", "gaps", "short runs", "one long run", "one tie", "two zeros"],
 )
-def test_the_library_sort_serves_only_without_ties(change, ties):
+def test_the_library_sort_serves_only_without_ties(change, quicksorts):
     x = change(np.random.default_rng(0).normal(size=LIBRARY_SORT_ROWS))
-    assert check(x, with_missing=False) == ties
+    with patch.object(order, "_quicksort", wraps=order._quicksort) as quicksort:
+        check(x, with_missing=False)
+    assert quicksort.call_count == quicksorts

@@ -4,7 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 from parity.engine.cuts import differ
-from parity.engine.jit import inner, unweighted, weight
+from parity.engine.jit import fetch_ahead, inner, unweighted, weight
 from parity.engine.layout import LEFT, RIGHT, Floats, Rows, Sums
 from parity.engine.levels import clear_levels, direct_levels, level_of, order_levels
 
@@ -21,7 +21,8 @@ MASS, SUM, SQUARES = 0, 1, 2
 @inner
 def _mean(crit: Anova, rows: Rows) -> tuple[float, float]:
     total = mass = 0.0
-    for row in rows:
+    for i in range(len(rows)):
+        row = fetch_ahead(crit.y, rows, i)
         w = weight(crit.w, row)
         total += crit.y[row] * w
         mass += w
@@ -44,7 +45,8 @@ def improvement(crit: Anova, gain: float, risk: float) -> float:
 
 def tally(crit: Anova, rows: Rows, centre: float, out: Floats) -> None:
     mass = total = squares = 0.0
-    for row in rows:
+    for i in range(len(rows)):
+        row = fetch_ahead(crit.y, rows, i)
         w = weight(crit.w, row)
         deviation = crit.y[row] - centre
         mass += w
@@ -112,7 +114,8 @@ def scan_levels(
     mean, mass_b = _mean(crit, rows)
     table, counts = sums.levels, sums.counts
     clear_levels(sums, levels)
-    for row in rows:
+    for i in range(len(rows)):
+        row = fetch_ahead(crit.y, rows, i)
         level = level_of(codes, row)
         w = weight(crit.w, row)
         counts[level] += 1

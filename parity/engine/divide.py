@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from parity.engine.jit import codes_at, floats_at, inner, weight
+from parity.engine.jit import codes_at, fetch_ahead, floats_at, inner, weight
 from parity.engine.layout import (
     BOTH,
     LEFT,
@@ -79,7 +79,8 @@ def divide_lane(lanes: Lanes, lane: int, at: int, left_at: int) -> None:
                 staying -= 1
                 spare[staying] = row
     # No branch: each row is written to both places, and only the right counter moves on.
-    for row in rows:
+    for i in range(len(rows)):
+        row = fetch_ahead(side, rows, i)
         rows[n_left] = spare[n_right] = row
         goes = np.uint64(side[row])
         n_left += goes & np.uint64(1)

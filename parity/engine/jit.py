@@ -11,9 +11,12 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import numpy as np
+from llvmlite import ir
 from llvmlite.binding import parse_assembly
 from numba import njit, types
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.cgutils import int32_t, voidptr_t
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.extending import intrinsic, overload, register_jitable
@@ -21,6 +24,8 @@ from numba.extending import intrinsic, overload, register_jitable
 from parity.base.terminal import notice
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_CACHED_ROWS, _LEAD = 1 << 18, 64
 
 
 class _LinkedOnly(JITCodeLibrary):
@@ -111,6 +116,27 @@ def _reader_of(dtype: Any) -> Any:
 # Columns are read where they lie, by address, so that a table is never copied into a matrix.
 floats_at = _reader_of(types.float64)
 codes_at = _reader_of(types.int32)
+
+
+@intrinsic
+def _prefetch(_context: Any, values: Any, row: Any) -> Any:
+    def build(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        first = context.make_array(values)(context, builder, arguments[0]).data
+        place = builder.gep(first, [context.cast(builder, arguments[1], row, types.intp)])
+        kind = ir.FunctionType(ir.VoidType(), [voidptr_t, int32_t, int32_t, int32_t])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [voidptr_t], kind)
+        # For reading, into every level of the cache, as data.
+        builder.call(prefetch, [builder.bitcast(place, voidptr_t), *map(int32_t, (0, 3, 1))])
+
+    return types.void(values, row), build
+
+
+@inner
+def fetch_ahead(values: Any, rows: Any, i: int) -> Any:
+    """Return `rows[i]`, and ask memory for a later row's value: sorted rows lie all over it."""
+    if len(values) > _CACHED_ROWS:
+        _prefetch(values, rows[np.uint64(min(i + _LEAD, len(rows) - 1))])
+    return rows[np.uint64(i)]
 
 
 def weight(weights: Any, row: Any) -> float:

@@ -10,6 +10,7 @@ import math
 from typing import Any
 
 from parity.engine.criterion import Criterion, merit, rounding_margin, tally
+from parity.engine.cuts import differ
 from parity.engine.jit import inner
 from parity.engine.layout import Floats, Rows
 
@@ -81,3 +82,13 @@ def bound_gains(
             guess = max(guess, before + after - whole - margin)
     # A boundary inside a run of equal values is no cut, but one end of the run is about as good.
     return highest, guess * 0.95 if ties else guess
+
+
+@inner
+def rule_out_runs(column: Any, rows: Rows, ceilings: Floats, floor: float) -> None:
+    """Lower the ceiling of each block that reaches `floor` but lies within a run of one value."""
+    n, size = len(rows), block_size(len(rows))
+    for start in range(0, n, size):
+        after = rows[min(start + size, n - 1)]
+        if ceilings[start // size] >= floor and not differ(column, rows[start], after):
+            ceilings[start // size] = -math.inf

@@ -8,7 +8,7 @@ from parity.engine.cuts import differ, midpoint
 from parity.engine.jit import codes_at, floats_at, inlined, inner, weight
 from parity.engine.layout import NEGLIGIBLE, Lanes, Records, Rows, Search, Sums
 from parity.engine.ranking import enlist
-from parity.engine.screen import block_size, bound_gains, worth_bounding
+from parity.engine.screen import block_size, bound_gains, rule_out_runs, worth_bounding
 
 # Gains this close may round to one improvement, where the earlier column wins.
 _CLOSE = 1 - 1e-9
@@ -63,15 +63,19 @@ def _search_column(
         size, ceilings, guess = n, search.ceilings[j], max(floor, found.guess)
         if found.ceiling < math.inf:
             size = block_size(n)
+            if column.ties:
+                rule_out_runs(column, rows, ceilings, floor)
         else:
             ceilings[0] = math.inf
         while True:
             end = stop
             while end > 0 and ceilings[(end - 1) // size] < guess:
                 end = (end - 1) // size * size
-            found.gain, i, found.lower = scan_sorted(
-                crit, rows, column, minbucket - 1, end, ceilings, size, guess, sums
-            )
+            found.gain, i = 0.0, 0
+            if end > 0:
+                found.gain, i, found.lower = scan_sorted(
+                    crit, rows, column, minbucket - 1, end, ceilings, size, guess, sums
+                )
             if found.gain >= guess or guess == floor:
                 break
             guess = floor

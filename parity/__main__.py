@@ -1,5 +1,5 @@
 """``python -m parity``."""
 
-from parity.cli.main import main
+from parity.cli.main import program
 
-main()
+program()

@@ -1,5 +1,7 @@
 """The ``parity`` command. Each subcommand imports what is heavy only when it runs."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -103,6 +105,15 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     finally:
         signal.signal(signal.SIGTERM, before)
     sys.exit(0)
+
+
+def program() -> NoReturn:
+    """Run `main` as a process of its own."""
+    # Searching the libraries' objects for garbage, at import and at exit, would take a third of
+    # a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    main()
 
 
 def _fail(message: str) -> NoReturn:

@@ -4,7 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 from parity.engine.cuts import differ
-from parity.engine.jit import fetch_ahead, inner, unweighted, weight
+from parity.engine.jit import ask_ahead, fetch_ahead, inner, unweighted, weight
 from parity.engine.layout import LEFT, RIGHT, Floats, Rows, Sums
 from parity.engine.levels import clear_levels, direct_levels, level_of, order_levels
 
@@ -116,6 +116,7 @@ def scan_levels(
     clear_levels(sums, levels)
     for i in range(len(rows)):
         row = fetch_ahead(crit.y, rows, i)
+        ask_ahead(codes, rows, i)
         level = level_of(codes, row)
         w = weight(crit.w, row)
         counts[level] += 1

@@ -195,14 +195,14 @@ def stands(weakest: float, record: float) -> bool:
 @kernel
 def _select(rows: Rows, lengths: Any, folds: Any, fold: int, lanes: Lanes) -> int:
     """Fill the lanes with the rows outside a fold, and list them in data order in `spare`."""
+    n, inside = 0, lanes.side  # A byte per row stays in the cache longer than its fold does.
+    for row in range(len(folds)):
+        lanes.spare[n], inside[row] = row, folds[row] != fold
+        n += folds[row] != fold
     for lane in range(len(rows)):
         out, kept = lanes.rows[lane], np.uint64(0)
         for row in rows[lane, : lengths[lane]]:
             out[kept] = row
-            kept += np.uint64(folds[row] != fold)
+            kept += np.uint64(inside[row])
         lanes.spans[0, lane, 0], lanes.spans[0, lane, 1] = 0, kept
-    n = 0
-    for row in range(len(folds)):
-        lanes.spare[n] = row
-        n += folds[row] != fold
     return n

@@ -118,10 +118,11 @@ floats_at = _reader_of(types.float64)
 codes_at = _reader_of(types.int32)
 
 
-@intrinsic
-def _prefetch(_context: Any, values: Any, row: Any) -> Any:
+def _prefetch_typer(_context: Any, values: Any, row: Any) -> Any:
     def build(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
-        first = context.make_array(values)(context, builder, arguments[0]).data
+        first = arguments[0]
+        if isinstance(values, types.Array):
+            first = context.make_array(values)(context, builder, first).data
         place = builder.gep(first, [context.cast(builder, arguments[1], row, types.intp)])
         kind = ir.FunctionType(ir.VoidType(), [voidptr_t, int32_t, int32_t, int32_t])
         prefetch = builder.module.declare_intrinsic("llvm.prefetch", [voidptr_t], kind)
@@ -131,11 +132,20 @@ def _prefetch(_context: Any, values: Any, row: Any) -> Any:
     return types.void(values, row), build
 
 
+_prefetch: Any = intrinsic(_prefetch_typer)
+
+
+@inner
+def ask_ahead(values: Any, rows: Any, i: int) -> None:
+    """Ask memory for the value of a row that comes some way after `rows[i]`."""
+    _prefetch(values, rows[np.uint64(min(i + _LEAD, len(rows) - 1))])
+
+
 @inner
 def fetch_ahead(values: Any, rows: Any, i: int) -> Any:
-    """Return `rows[i]`, and ask memory for a later row's value: sorted rows lie all over it."""
+    """Return `rows[i]`, asking ahead if `values` are too many for the processor's cache."""
     if len(values) > _CACHED_ROWS:
-        _prefetch(values, rows[np.uint64(min(i + _LEAD, len(rows) - 1))])
+        ask_ahead(values, rows, i)
     return rows[np.uint64(i)]
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from parity.engine.cuts import differ, midpoint
-from parity.engine.jit import codes_at, floats_at, inner, unweighted, weight
+from parity.engine.jit import ask_ahead, codes_at, fetch_ahead, floats_at, inner, unweighted, weight
 from parity.engine.layout import BOTH, LEFT, RIGHT, STAY, Floats, Lanes, Records, Rows, Search, Sums
 from parity.engine.levels import clear_levels, level_of
 from parity.engine.ranking import enlist
@@ -45,8 +45,8 @@ def _mimic_sorted(
         # below unless it might hold a better cut.
         for start in range(0, n, _CHUNK):
             packed = np.uint64(0)
-            for row in rows[start : start + _CHUNK]:
-                packed += _PACKED[side[row]]
+            for i in range(start, min(start + _CHUNK, n)):
+                packed += _PACKED[side[fetch_ahead(side, rows, i)]]
             tallies[start // _CHUNK] = packed
             upper_left += tallies[start // _CHUNK] & 0xFFFF
             upper_right += tallies[start // _CHUNK] >> 16
@@ -95,7 +95,9 @@ def _mimic_levels(
     # Per level: the weight sent left and right, and in `counts` the rows, 32 bits for each side.
     table, counts = sums.levels, sums.counts
     clear_levels(sums, levels)
-    for row in rows:
+    for i in range(len(rows)):
+        row = fetch_ahead(side, rows, i)
+        ask_ahead(codes, rows, i)
         if codes[row] > 0 and weight(w, row) > 0:
             level = level_of(codes, row)
             counts[level] += (side[row] & LEFT) + ((side[row] & RIGHT) << 31)

@@ -10,7 +10,6 @@ import pyarrow as pa
 from parity.base.errors import DataError, ModelFileError
 from parity.rlang.conversion import spread
 from parity.rlang.robject import RObject
-from parity.rlang.serial import from_bytes
 
 #: The most that an R file may decompress to.
 MAX_R_BYTES = 2**32
@@ -35,6 +34,8 @@ def parquet_table(path: Path) -> pd.DataFrame:
 
 
 def r_table(path: Path) -> pd.DataFrame:
+    from parity.rlang.serial import from_bytes  # It loads rdata and xarray, which are slow.
+
     try:
         value = from_bytes(path.read_bytes(), MAX_R_BYTES)
     except ModelFileError as error:

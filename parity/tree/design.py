@@ -91,7 +91,7 @@ def prepare(
     offset = None
     for term, vector in zip(terms.offsets, offsets, strict=True):
         values = _finite(term.name, retain(vector, rows), index)
-        offset = values if offset is None else offset + values
+        offset = values + (0.0 if offset is None else offset)  # R's sum turns -0 into 0.
     y, ylevels = make_response(chosen, name, response, offset, index)
     variables = tuple(map(_variable, (term.name for term in terms.predictors), predictors))
     columns = tuple(vector.values for vector in predictors)

@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,6 +8,7 @@ from hypothesis import strategies as st
 
 from parity import ParityError
 from parity.porting import rlike
+from parity.porting.answers import Answers
 from parity.porting.stored import Pool, value_file
 from parity.rlang.robject import doubles, named_list, strings
 
@@ -19,6 +23,13 @@ def test_a_file_of_version_1_loads(tmp_path):
     assert frame.index.tolist() == [2, 6]
     assert frame["f"].cat.categories.tolist() == ["b", "a"]
     assert frame["f"].cat.codes.tolist() == [1, -1]
+
+
+def test_a_port_of_version_1_still_agrees_with_its_answers(tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name("port_v1"), tmp_path / "port")
+    answers = Answers(folder / "lab.py")
+    assert answers.check() == {statement: [] for statement in answers.statements}
+    assert len(answers.statements) == 8
 
 
 @pytest.mark.parametrize(

@@ -277,6 +277,16 @@ def test_workbook_keeps_its_doubles_and_dates(workbook):
     assert table["day"].tolist() == [pd.Timestamp("2024-01-31"), pd.NaT]
 
 
+def test_workbook_with_a_formula_that_was_never_calculated(workbook):
+    path = workbook(only=[["x", "y"], [1, 2], [3, "=A3*2"], [5, None]])
+    with pytest.raises(DataError, match="formula in cell B3 has no saved value"):
+        read_table(path)
+    book = openpyxl.load_workbook(path)
+    book["only"]["B3"], book["only"]["B4"].number_format = 6, "0.00"
+    book.save(path)
+    assert read_table(path)["y"].isna().tolist() == [False, False, True]
+
+
 def test_workbook_with_several_sheets_and_a_title(workbook):
     path = workbook(notes=[["Read me"]], fares=[["Fares"], [], *SHEET])
     with pytest.raises(DataError, match=r"'notes', 'fares'. Choose one.*--sheet"):

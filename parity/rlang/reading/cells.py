@@ -104,8 +104,12 @@ def sheet_cells(path: Path, skip: int, sheet: str | int | None) -> Cells:
     import openpyxl
 
     dates: dict[str, datetime.datetime] = {}
+    unset: set[str] = set()
 
-    def as_text(value: object) -> str:
+    def as_text(cell: Any) -> str:
+        value = cell.value
+        if value is None and cell.data_type == "n" and hasattr(cell, "coordinate"):
+            unset.add(cell.coordinate)  # A cell with only a style, or only a formula.
         if isinstance(value, bool):
             return "TRUE" if value else "FALSE"
         if isinstance(value, datetime.datetime):
@@ -120,13 +124,26 @@ def sheet_cells(path: Path, skip: int, sheet: str | int | None) -> Cells:
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
             page = _chosen(book.worksheets, sheet)
             page.reset_dimensions()  # Some programs state a wrong size.
-            rows = page.iter_rows(min_row=skip + 1, values_only=True)
-            packed = _packed([as_text(value) for value in row] for row in rows)
+            packed = _packed(list(map(as_text, row)) for row in page.iter_rows(min_row=skip + 1))
+            if unset:
+                _refuse_formulas(openpyxl.load_workbook(file, read_only=True)[page.title], unset)
         except DataError:
             raise
         except Exception as error:  # The library lets the errors of zip and XML through.
             raise DataError(f"it is not a readable Excel workbook ({error})") from None
     return Cells(packed, np.arange(len(packed)) + skip + 1, None, dates)
+
+
+def _refuse_formulas(page: Any, unset: set[str]) -> None:
+    """Refuse a formula that was never calculated, which would pass for a missing value."""
+    page.reset_dimensions()
+    for row in page.iter_rows():
+        for cell in row:
+            if cell.data_type == "f" and cell.coordinate in unset:
+                raise DataError(
+                    f"the formula in cell {cell.coordinate} has no saved value. "
+                    "Open the workbook in a spreadsheet program and save it again"
+                )
 
 
 def _chosen(pages: list[Any], sheet: str | int | None) -> Any:

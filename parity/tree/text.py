@@ -1,5 +1,6 @@
 """What R's ``print`` and ``printcp`` show of a tree."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -56,6 +57,13 @@ def _class_values(tree: Tree, digits: int, nsmall: int) -> list[str]:
     ]
 
 
+def _indents(tree: Tree) -> list[int]:
+    """Return the depths as R shows them: a number just below a large power of 2 counts as it."""
+    if tree.from_sklearn:
+        return tree.depth.tolist()
+    return [int(math.log2(number) + 1e-7) for number in tree.numbers]
+
+
 def tree_text(
     tree: Tree, *, digits: int = 7, minlength: int = 0, spaces: int = 2, nsmall: int | None = None
 ) -> str:
@@ -70,7 +78,7 @@ def tree_text(
         legend, values = "deviance, yval", rounded(nodes.yval, digits)
     widest = len(str(max(tree.numbers)))
     columns = zip(
-        tree.depth.tolist(),
+        _indents(tree),
         tree.numbers,
         labels(tree, digits, minlength),
         nodes.n.tolist(),

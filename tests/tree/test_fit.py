@@ -175,3 +175,10 @@ def test_bad_input_is_named(formula, table, arguments, message):
 
 def test_a_column_of_names_is_quick_with_two_classes():
     assert parity.rpart("Survived ~ .", TRAIN, method="class").frame["var"].iloc[0] == "Name"
+
+
+@pytest.mark.parametrize("offsets", ["offset(o)", "offset(o) + offset(2 * o)"])
+def test_an_offset_leaves_the_sign_of_zero_as_in_r(r, offsets):
+    table = pd.DataFrame({"y": [0, -0.0, 0, -0.0, 1], "o": [0, 0, -0.0, -0.0, 0], "x": range(5)})
+    formula = f"y ~ x + {offsets}"
+    parity.assert_same(parity.rpart(formula, table, xval=0), r.rpart(formula, table, xval=0))

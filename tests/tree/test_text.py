@@ -1,6 +1,7 @@
+import pandas as pd
 import pytest
 
-from parity import ControlError, ParityError
+from parity import ControlError, ParityError, rpart
 from parity.rlang.serial import from_bytes
 from parity.tree.r_fit import tree_from_r
 from tests.tree.saved_models import AWKWARD_FITS, FILES, METHODS, deep_view, saved
@@ -78,3 +79,15 @@ def test_a_scikit_learn_tree_prints_and_says_what_it_lacks():
 def test_bad_arguments(method, argument, value):
     with pytest.raises(ControlError, match=f"{argument} must be"):
         getattr(saved("class"), method)(**{argument: value})
+
+
+@pytest.mark.parametrize("node", [2**23 - 1, 2**24 - 1, 2**24 - 3, 2**31 - 148, 2**31 - 149])
+def test_the_deepest_nodes_are_indented_as_in_r(r, node):
+    # Each split peels off one row, and its sign decides the turn.
+    turns = bin(node)[3:]
+    y = [(-1) ** int(turn) * 5.0 ** (len(turns) - i) for i, turn in enumerate(turns)] + [0]
+    table = pd.DataFrame({"x": range(len(y)), "y": y})
+    fit = rpart("y ~ x", table, cp=-1, minsplit=2, xval=0)
+    r.eval("print(rpart::rpart(y ~ x, d, cp = -1, minsplit = 2, xval = 0))", d=table)
+    assert node in fit.numbers
+    assert f"{fit}\n" == r.output

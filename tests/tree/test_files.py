@@ -60,14 +60,15 @@ def test_a_file_over_the_limit(tmp_path):
 
 
 def test_what_is_saved_is_within_the_limits(tmp_path, monkeypatch):
+    tree = saved("class")
     monkeypatch.setattr(rds_file, "MAX_EXPANDED_BYTES", 1000)
     with pytest.raises(ModelFileError, match="decompresses to more than the limit"):
         parity.load_tree(FILES / "class.rds")
-    saved("class").save(tmp_path / "fit.rds")
-    assert bits(parity.load_tree(tmp_path / "fit.rds")) == bits(saved("class"))
+    tree.save(tmp_path / "fit.rds")
+    assert bits(parity.load_tree(tmp_path / "fit.rds")) == bits(tree)
     monkeypatch.setattr(files, "MAX_FILE_BYTES", 1000)
     with pytest.raises(ModelFileError, match="larger than the limit"):
-        saved("class").save(tmp_path / "fit.json")
+        tree.save(tmp_path / "fit.json")
 
 
 @pytest.mark.parametrize(

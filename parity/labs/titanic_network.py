@@ -91,7 +91,7 @@ def network(seed: int) -> MLPClassifier:
 
 
 def logistic_regression() -> LogisticRegression:
-    return LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12)
+    return LogisticRegression(C=1e30, solver="newton-cholesky", tol=1e-12)  # No penalty.
 
 
 def scores(model: Any, train: pd.DataFrame, test: pd.DataFrame) -> dict[str, float]:

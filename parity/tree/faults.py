@@ -82,10 +82,11 @@ def r_faults(ours: Tree, r_frame: Any = None, *, xval: ArrayLike | None = None) 
 
 
 def _meets_stray_memory(tree: Tree) -> bool:
-    """Tell whether R reads past a column whose largest value is 0, as stray memory often is."""
+    """Tell whether R reads past a column whose largest value is one that memory often holds."""
     if tree.control.minbucket > 0 or tree.method == "class" or tree.source is None:
         return False
     columns = encode(tree, tree.source.data, tree.source.rows)
     return any(
-        c.dtype.kind == "f" and np.isfinite(c).all() and c.max() == 0 > c.min() for c in columns
+        c.dtype.kind == "f" and np.isfinite(c).all() and c.min() < c.max() and c.max() in (0, 1)
+        for c in columns
     )

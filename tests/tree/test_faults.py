@@ -96,8 +96,10 @@ def test_events_of_weight_zero_leave_no_nan(r):
 
 
 @pytest.mark.filterwarnings("ignore::parity.ParityWarning")
-def test_stray_memory_is_recognised_from_the_inputs():
-    table = BOSTON.assign(x=BOSTON["rm"] - BOSTON["rm"].max())
+@pytest.mark.parametrize("x", [BOSTON["rm"] - BOSTON["rm"].max(), BOSTON["rm"] > 6])
+def test_stray_memory_is_recognised_from_the_inputs(x):
+    table = BOSTON.assign(x=x)
+    assert names(parity.rpart("medv ~ rm", table, minsplit=1)) == []
     assert names(parity.rpart("medv ~ x", table, minsplit=1)) == ["stray-memory"]
     assert names(parity.rpart("medv ~ x", table, minsplit=2)) == []
 

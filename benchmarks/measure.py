@@ -2,11 +2,19 @@
 
 import timeit
 import tracemalloc
+from functools import partial
 
 
-def best_seconds(action, repeats=1):
-    """Return the time of one call, in the best of three runs."""
-    return min(timeit.repeat(action, "import gc; gc.enable()", repeat=3, number=repeats)) / repeats
+def timer(action, *arguments, repeats=1, **named):
+    """Return a function that times one call."""
+    call = partial(action, *arguments, **named)
+    return lambda: timeit.timeit(call, "import gc; gc.enable()", number=repeats) / repeats
+
+
+def best_seconds(timers, rounds=3):
+    """Return each timer's best. They take turns, so that a busy spell falls on all alike."""
+    times = [[seconds() for seconds in timers] for _ in range(rounds)]
+    return [min(column) for column in zip(*times, strict=True)]
 
 
 def peak_megabytes(action):

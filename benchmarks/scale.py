@@ -4,14 +4,13 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 
 import parity
 from benchmarks import workloads
-from benchmarks.measure import best_seconds, peak_megabytes
+from benchmarks.measure import best_seconds, peak_megabytes, timer
 
 ROWS = 100_000
 
@@ -20,19 +19,22 @@ def fit(table):
     return parity.rpart("y ~ .", table, seed=1, n_jobs=2)
 
 
-def by_rows(sizes):
-    fit(workloads.mixed(ROWS))
-    for n in sizes:
-        table = workloads.mixed(n)
-        size = table.memory_usage().sum() / 1e6
-        seconds, peak = best_seconds(lambda t=table: fit(t)), peak_megabytes(lambda t=table: fit(t))
+def best_fits(tables, rounds):
+    return best_seconds([timer(fit, table) for table in tables], rounds)
+
+
+def by_rows(sizes, rounds):
+    tables = [workloads.mixed(n) for n in sizes]
+    for n, table, seconds in zip(sizes, tables, best_fits(tables, rounds), strict=True):
+        size, peak = table.memory_usage().sum() / 1e6, peak_megabytes(lambda t=table: fit(t))
         print(f"{n:>10,} rows {seconds:8.3f} s  peak {peak:,.0f} MB, {peak / size:.2f} x the input")
 
 
 def by_columns():
-    for p in (20, 40, 80, 160):
-        table = workloads.continuous(ROWS, p)
-        print(f"{p:>7} columns {best_seconds(lambda t=table: fit(t)):8.3f} s")
+    widths = (20, 40, 80, 160)
+    tables = [workloads.continuous(ROWS, p) for p in widths]
+    for p, seconds in zip(widths, best_fits(tables, 5), strict=True):
+        print(f"{p:>7} columns {seconds:8.3f} s")
 
 
 def by_shape():
@@ -46,9 +48,12 @@ def by_shape():
         "constant": np.ones_like,
         "two-valued": np.round,
     }
-    for name, shape in shapes.items():
-        shaped = table.assign(**{column: shape(table[column].to_numpy()) for column in noise})
-        print(f"{name:>15} {best_seconds(lambda t=shaped: fit(t)):8.3f} s")
+    tables = [
+        table.assign(**{column: shape(table[column].to_numpy()) for column in noise})
+        for shape in shapes.values()
+    ]
+    for name, seconds in zip(shapes, best_fits(tables, 20), strict=True):
+        print(f"{name:>15} {seconds:8.3f} s")
 
 
 def start_up():
@@ -60,20 +65,20 @@ def start_up():
         def run(command):
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=environment)
 
-        start = time.perf_counter()
-        run(fitting)
-        print(f"{'first ever fit':>15} {time.perf_counter() - start:8.3f} s")
+        print(f"{'first ever fit':>15} {timer(run, fitting)():8.3f} s")
         commands = {
             "parity fit": fitting,
             "parity --help": [program, "--help"],
             "import parity": [sys.executable, "-c", "import parity"],
         }
         for name, command in commands.items():
-            print(f"{name:>15} {best_seconds(lambda c=command: run(c)):8.3f} s")
+            print(f"{name:>15} {best_seconds([timer(run, command)])[0]:8.3f} s")
 
 
 if __name__ == "__main__":
-    by_rows([ROWS, 10 * ROWS] + [100 * ROWS] * ("--huge" in sys.argv))
+    by_rows([ROWS, 10 * ROWS], rounds=10)
+    if "--huge" in sys.argv:
+        by_rows([100 * ROWS], rounds=1)
     by_columns()
     by_shape()
     start_up()

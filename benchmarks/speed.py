@@ -8,7 +8,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import parity
 from benchmarks import workloads
-from benchmarks.measure import best_seconds, peak_megabytes
+from benchmarks.measure import best_seconds, peak_megabytes, timer
 
 ROWS = 100_000
 TITANIC = "Survived ~ Pclass + Sex + Age + SibSp + Parch + Fare + Embarked"
@@ -18,8 +18,8 @@ SKLEARN_TARGET = 15
 # Timed inside R, so the transfer of the table does not count.
 R_TIMER = """
 library(rpart)
-best_seconds <- function(action, repeats) {
-  min(replicate(3, system.time(for (i in seq_len(repeats)) action())[["elapsed"]])) / repeats
+seconds <- function(action, repeats) {
+  system.time(for (i in seq_len(repeats)) action())[["elapsed"]] / repeats
 }
 """
 
@@ -69,22 +69,23 @@ def time_fitting(r, name, work):
     theirs = r.rpart(work.formula, work.table, seed=1, **work.arguments)
     parity.assert_same(fit(1), theirs)
     parity.assert_same(fit(2), theirs)
-    in_r = r.eval(
+    r.eval(
         """a <- c(list(as.formula(f), quote(d)), a)
-        best_seconds(function() { set.seed(1); do.call(rpart, a) }, repeats)""",
+        fit <- function() { set.seed(1); do.call(rpart, a) }""",
         f=work.formula,
         d=work.table,
         a=work.arguments,
-        repeats=work.repeats,
     )
-    ours = [best_seconds(lambda n=n: fit(n), work.repeats) for n in (1, 2)]
-    title, megabytes = f"{name} {work.title}", peak_megabytes(lambda: fit(2))
-    met = report(title, "R", in_r, ours, work.target, megabytes)
+    timers = [timer(fit, n, repeats=work.repeats) for n in (1, 2)]
+    timers.append(lambda: r.eval("seconds(fit, n)", n=work.repeats))
+    rivals = {"R": work.target}
     if name == "C":
         model = DecisionTreeRegressor(min_samples_split=20, min_samples_leaf=7, max_depth=30)
-        x, y = work.table.drop(columns="y"), work.table["y"]
-        in_sklearn = best_seconds(lambda: model.fit(x, y))
-        met &= report(title, "scikit-learn", in_sklearn, ours, SKLEARN_TARGET, megabytes)
+        timers.append(timer(model.fit, work.table.drop(columns="y"), work.table["y"]))
+        rivals["scikit-learn"] = SKLEARN_TARGET
+    times, megabytes, met = best_seconds(timers), peak_megabytes(lambda: fit(2)), True
+    for (rival, target), seconds in zip(rivals.items(), times[2:], strict=True):
+        met &= report(f"{name} {work.title}", rival, seconds, times[:2], target, megabytes)
     return met
 
 
@@ -95,8 +96,10 @@ def time_predicting(r):
     parity.assert_same(fit, theirs)
     predicted = r.eval("unname(predict(fit, new))", new=new)
     parity.assert_same(fit.predict(new).to_numpy(), predicted, rtol=0, atol=0)
-    in_r = r.eval("best_seconds(function() predict(fit, new), 1)")
-    ours = [best_seconds(lambda n=n: fit.predict(new, n_jobs=n)) for n in (1, 2)]
+    timers = [timer(fit.predict, new, n_jobs=n) for n in (1, 2)]
+    *ours, in_r = best_seconds(
+        [*timers, lambda: r.eval("seconds(function() predict(fit, new), 1)")]
+    )
     return report("E predict", "R", in_r, ours, 5, peak_megabytes(lambda: fit.predict(new)))
 
 

@@ -3,8 +3,9 @@
 import math
 from typing import Any, NamedTuple
 
+from parity.engine.ahead import ask_ahead, fetch_ahead
 from parity.engine.cuts import differ
-from parity.engine.jit import ask_ahead, fetch_ahead, inner, unweighted, weight
+from parity.engine.jit import inner, unweighted, weight
 from parity.engine.layout import LEFT, RIGHT, Floats, Rows, Sums
 from parity.engine.levels import clear_levels, direct_levels, level_of, order_levels
 
@@ -87,10 +88,9 @@ def scan_sorted(
     where, side = 0, LEFT
     limit = floor * (1 - 1e-12) if tame and 1e-100 < floor < 1e100 else 0.0
     for start in range(0, stop, size):
-        block = rows[start : min(start + size, stop)]
         hopeful = ceilings[start // size] >= max(best, floor)
-        for k in range(len(block)):
-            row, i = block[k], start + k
+        for i in range(start, min(start + size, stop)):
+            row = fetch_ahead(crit.y, rows, i)
             w = weight(crit.w, row)
             sum_a += (crit.y[row] - mean) * w
             mass_a += w

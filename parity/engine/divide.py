@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from parity.engine.jit import codes_at, fetch_ahead, floats_at, inner, weight
+from parity.engine.ahead import fetch_ahead
+from parity.engine.jit import codes_at, floats_at, inner, weight
 from parity.engine.layout import (
     BOTH,
     LEFT,

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parity.base.terminal import progress_bar
+from parity.engine.ahead import new_rows
 from parity.engine.classes import Classes
 from parity.engine.complexity import cap_complexities, cp_table, locate_rows
 from parity.engine.crew import Crew
@@ -232,7 +233,7 @@ class _Job:
             return self.idle.pop() if self.idle else self._new_grower()
 
     def _new_grower(self) -> Grower:
-        rows = np.empty_like(self.orders.rows)
+        rows = new_rows(*self.orders.rows.shape)
         return Grower(self.table, self.crit, self.slots, rows, self.table.n_rows)
 
     def _scale_folds(self, alpha: float) -> None:

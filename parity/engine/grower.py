@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parity.engine import grow as growth
+from parity.engine.ahead import fetch_ahead, new_rows
 from parity.engine.crew import Crew
 from parity.engine.criterion import Criterion, for_root, widths
 from parity.engine.jit import kernel
@@ -54,9 +55,7 @@ class Grower:
             np.empty((_FRAMES, n_details)),
         )
         spans = np.zeros((_FRAMES, len(rows), 2), np.int64)
-        self.lanes = Lanes(
-            rows, spans, np.empty(table.n_rows, np.uint8), np.empty(n + 1, np.uint32)
-        )
+        self.lanes = Lanes(rows, spans, np.empty(table.n_rows, np.uint8), new_rows(n + 1))
         self.search = Search(
             np.zeros(p, FOUND),
             np.zeros(sum(table.levels), np.uint8),
@@ -201,8 +200,9 @@ def _select(rows: Rows, lengths: Any, folds: Any, fold: int, lanes: Lanes) -> in
         n += folds[row] != fold
     for lane in range(len(rows)):
         out, kept = lanes.rows[lane], np.uint64(0)
-        for row in rows[lane, : lengths[lane]]:
-            out[kept] = row
+        whole = rows[lane, : lengths[lane]]
+        for i in range(len(whole)):
+            out[kept] = row = fetch_ahead(inside, whole, i)
             kept += np.uint64(inside[row])
         lanes.spans[0, lane, 0], lanes.spans[0, lane, 1] = 0, kept
     return n

@@ -11,12 +11,9 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numpy as np
-from llvmlite import ir
 from llvmlite.binding import parse_assembly
 from numba import njit, types
 from numba.core.caching import FunctionCache, IndexDataCacheFile
-from numba.core.cgutils import int32_t, voidptr_t
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.extending import intrinsic, overload, register_jitable
@@ -24,8 +21,6 @@ from numba.extending import intrinsic, overload, register_jitable
 from parity.base.terminal import notice
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-_CACHED_ROWS, _LEAD = 1 << 18, 64
 
 
 class _LinkedOnly(JITCodeLibrary):
@@ -116,37 +111,6 @@ def _reader_of(dtype: Any) -> Any:
 # Columns are read where they lie, by address, so that a table is never copied into a matrix.
 floats_at = _reader_of(types.float64)
 codes_at = _reader_of(types.int32)
-
-
-def _prefetch_typer(_context: Any, values: Any, row: Any) -> Any:
-    def build(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
-        first = arguments[0]
-        if isinstance(values, types.Array):
-            first = context.make_array(values)(context, builder, first).data
-        place = builder.gep(first, [context.cast(builder, arguments[1], row, types.intp)])
-        kind = ir.FunctionType(ir.VoidType(), [voidptr_t, int32_t, int32_t, int32_t])
-        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [voidptr_t], kind)
-        # For reading, into every level of the cache, as data.
-        builder.call(prefetch, [builder.bitcast(place, voidptr_t), *map(int32_t, (0, 3, 1))])
-
-    return types.void(values, row), build
-
-
-_prefetch: Any = intrinsic(_prefetch_typer)
-
-
-@inner
-def ask_ahead(values: Any, rows: Any, i: int) -> None:
-    """Ask memory for the value of a row that comes some way after `rows[i]`."""
-    _prefetch(values, rows[np.uint64(min(i + _LEAD, len(rows) - 1))])
-
-
-@inner
-def fetch_ahead(values: Any, rows: Any, i: int) -> Any:
-    """Return `rows[i]`, asking ahead if `values` are too many for the processor's cache."""
-    if len(values) > _CACHED_ROWS:
-        ask_ahead(values, rows, i)
-    return rows[np.uint64(i)]
 
 
 def weight(weights: Any, row: Any) -> float:

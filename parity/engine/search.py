@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from parity.engine.ahead import ask_ahead
 from parity.engine.criterion import Criterion, improvement, scan_levels, scan_sorted
 from parity.engine.cuts import differ, midpoint
 from parity.engine.jit import codes_at, floats_at, inlined, inner, weight
@@ -24,8 +25,9 @@ def _usable(crit: Criterion, column: Any, rules: Any, lanes: Lanes, at: int) -> 
     if not (coded_gaps or rules.zero_weights):
         return rows
     codes, kept = codes_at(column.address), 0
-    for row in rows:
-        lanes.spare[kept] = row
+    for i in range(len(rows)):
+        ask_ahead(codes, rows, i)
+        lanes.spare[kept] = row = rows[i]
         kept += (not coded_gaps or codes[row] > 0) & (weight(crit.w, row) > 0)
     return lanes.spare[:kept]
 

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from parity.engine.ahead import ask_ahead, fetch_ahead
 from parity.engine.cuts import differ, midpoint
-from parity.engine.jit import ask_ahead, codes_at, fetch_ahead, floats_at, inner, unweighted, weight
+from parity.engine.jit import codes_at, floats_at, inner, unweighted, weight
 from parity.engine.layout import BOTH, LEFT, RIGHT, STAY, Floats, Lanes, Records, Rows, Search, Sums
 from parity.engine.levels import clear_levels, level_of
 from parity.engine.ranking import enlist

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from parity.engine.ahead import new_rows
 from parity.engine.crew import Crew
 from parity.engine.layout import COLUMN, Floats, Rows
 from parity.engine.order import sort_column
@@ -52,7 +53,7 @@ def sort_table(table: Table, crew: Crew) -> Orders:
     # A first column with gaps needs a lane of its own beside lane 0.
     names = [None if count else j for j, count in enumerate(levels)]
     lane_of = {name: lane for lane, name in enumerate(dict.fromkeys(names), first_has_gaps)}
-    rows = np.empty((len(lane_of) + first_has_gaps, n), np.uint32)
+    rows = new_rows(len(lane_of) + first_has_gaps, n)
     lengths, distinct = np.full(len(rows), n), np.zeros(len(rows), np.int64)
 
     def fill(name: int | None) -> None:

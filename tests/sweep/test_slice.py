@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 import parity
+from benchmarks import workloads
 from parity.engine import fit as engine
+from parity.engine.ahead import CACHED_ROWS
 from parity.engine.order import LIBRARY_SORT_ROWS
 from tests.sweep import differential
 from tests.sweep.cases import METHODS, make_case
@@ -46,6 +48,17 @@ def test_large_cases_equal_r(r, method, weighted, controls):
     case = replace(case, options=kept | controls, per_row={"weights": weights} if weighted else {})
     load(r)
     assert not check(r, replace(case, cost={})).faults
+
+
+def test_a_table_beyond_the_cache_equals_r(r):
+    table = workloads.mixed(CACHED_ROWS + 1000)
+    formula, arguments = "y ~ x13 + x2 + x7 + x9 + x12", {"xval": 2, "seed": 1}
+    theirs = r.rpart(formula, table, **arguments)
+    predicted = r.eval("unname(predict(fit, d))", fit=theirs, d=table)
+    for n_jobs in (1, 2):
+        ours = parity.rpart(formula, table, n_jobs=n_jobs, **arguments)
+        parity.assert_same(ours, theirs)
+        assert (ours.predict(table, n_jobs=n_jobs).to_numpy() == predicted).all()
 
 
 def test_one_wrong_bit_is_found_and_the_case_shrunk(r, monkeypatch):

@@ -91,7 +91,10 @@ def network(seed: int) -> MLPClassifier:
 
 
 def logistic_regression() -> LogisticRegression:
-    return LogisticRegression(C=1e30, solver="newton-cholesky", tol=1e-12)  # No penalty.
+    """Return the model of R's glm, which has no penalty."""
+    model = LogisticRegression(solver="newton-cholesky", tol=1e-12)
+    # scikit-learn 1.10 has alpha in the place of C, and needs a newer Python than 3.11.
+    return model.set_params(**{"alpha": 0} if "alpha" in model.get_params() else {"C": 1e30})
 
 
 def scores(model: Any, train: pd.DataFrame, test: pd.DataFrame) -> dict[str, float]:

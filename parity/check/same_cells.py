@@ -161,12 +161,13 @@ def unequal(ours: Cells, theirs: Cells, tolerance: Tolerance) -> NDArray[np.bool
         return ours.missing != theirs.missing if ours.kind == theirs.kind else _gaps(ours, theirs)
     if a.dtype == object:
         return (ours.missing != theirs.missing) | (a != b)
+    allowed: float | NDArray[np.float64]
     with np.errstate(all="ignore"):
         if ours.kind in ("numbers", "durations"):
             allowed = tolerance.atol + tolerance.rtol * np.abs(b)
         else:
             # A share of the time since 1970 would be many seconds. A double resolves a microsecond.
-            allowed = np.float64(5e-7 if ours.kind == "times" else 0)
+            allowed = 5e-7 if ours.kind == "times" else 0.0
         close = (a == b) | (np.isfinite(a) & np.isfinite(b) & (np.abs(a - b) <= allowed))
     undefined = np.isnan(b)
     same = (ours.missing == theirs.missing) & (close | (np.isnan(a) & undefined))

@@ -87,7 +87,7 @@ class Stream:
         if (high < low).any():
             raise ControlError("min must not be greater than max")
         drawn = low < high  # R uses no random number where there is no choice.
-        low[drawn] += (high - low)[drawn] * self._uniforms(drawn.sum())
+        low[drawn] += (high - low)[drawn] * self._uniforms(int(drawn.sum()))
         return low
 
     def rnorm(self, n: int, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Floats:
@@ -97,7 +97,7 @@ class Stream:
             raise ControlError("sd must not be negative")
         drawn = spread > 0
         # The standard library's quantile function is Wichura's AS 241, as R's is.
-        quantiles = map(NormalDist().inv_cdf, self._fine_uniforms(drawn.sum(), 27).tolist())
+        quantiles = map(NormalDist().inv_cdf, self._fine_uniforms(int(drawn.sum()), 27).tolist())
         centre[drawn] += spread[drawn] * np.fromiter(quantiles, np.float64)
         return centre
 

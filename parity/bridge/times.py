@@ -10,13 +10,13 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from parity.base.errors import DataError
+from parity.rlang.columns import TICKS_PER_SECOND, ticks_as_seconds
 from parity.rlang.robject import NA_REAL, RObject, doubles, strings
 
 TIME_CLASSES = {"Date", "POSIXct", "difftime"}
 DATES = pd.ArrowDtype(pa.date32())
 
 _SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
-_TICKS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 # Python's dates run from the year 1 to 9999.
 _FIRST_DAY, _LAST_DAY = -719162, 2932896
 _NANOSECOND_REACH = 9.2e9
@@ -56,18 +56,14 @@ def _clock(seconds: NDArray[np.float64], missing: NDArray[np.bool_], kind: str) 
     """Return microseconds if they give back the same doubles, else nanoseconds if they reach."""
     whole = np.floor(seconds)
     for unit in ("us", "ns"):
-        fraction = np.rint((seconds - whole) * _TICKS[unit]).astype(np.int64)
-        ticks = whole.astype(np.int64) * _TICKS[unit] + fraction
-        if (_seconds(ticks, unit) == seconds).all() or (np.abs(seconds) > _NANOSECOND_REACH).any():
+        fraction = np.rint((seconds - whole) * TICKS_PER_SECOND[unit]).astype(np.int64)
+        ticks = whole.astype(np.int64) * TICKS_PER_SECOND[unit] + fraction
+        exact = (ticks_as_seconds(ticks, unit) == seconds).all()
+        if exact or (np.abs(seconds) > _NANOSECOND_REACH).any():
             break
     values = ticks.view(f"{kind}[{unit}]")
     values[missing] = "NaT"
     return values
-
-
-def _seconds(ticks: NDArray[np.int64], unit: str) -> NDArray[np.float64]:
-    whole, fraction = np.divmod(np.abs(ticks), _TICKS[unit])
-    return np.sign(ticks) * (whole + fraction / _TICKS[unit])
 
 
 def dates_to_r(days: NDArray[np.datetime64]) -> RObject:
@@ -78,7 +74,7 @@ def dates_to_r(days: NDArray[np.datetime64]) -> RObject:
 
 def times_to_r(values: Any) -> RObject:
     """Return pandas' timedeltas as difftime, or its datetimes as POSIXct, by default in UTC."""
-    seconds = np.where(values.isna(), NA_REAL, _seconds(values.view("i8"), values.unit))
+    seconds = np.where(values.isna(), NA_REAL, ticks_as_seconds(values.view("i8"), values.unit))
     if values.dtype.kind == "m":
         return doubles(seconds, **{"class": strings("difftime")}, units=strings("secs"))
     classes = strings(["POSIXct", "POSIXt"])

@@ -14,12 +14,11 @@ from numpy.typing import NDArray
 from parity.base.errors import DataError
 from parity.bridge.forms import R_CLASS, R_COLUMNS, R_TYPE, RList, renumbered
 from parity.bridge.times import dates_to_r, times_to_r
-from parity.rlang.columns import as_vector
+from parity.rlang.columns import MAX_INTEGER, as_vector
 from parity.rlang.numbers import as_character
 from parity.rlang.robject import DTYPES, NA_INTEGER, NA_REAL, NULL, RObject, integers, strings
 from parity.tree.model import Tree
 
-_MAX_INTEGER = 2**31 - 1
 #: Doubles hold every whole number up to this one.
 _MAX_WHOLE = 2**53
 _MISSING = {"logical": NA_INTEGER, "integer": NA_INTEGER, "double": NA_REAL}
@@ -115,7 +114,7 @@ def _whole_numbers(values: NDArray[Any], missing: NDArray[np.bool_] | None) -> R
         for number in values.tolist():
             if abs(number) > sys.float_info.max or float(number) != number:
                 raise DataError(f"R cannot hold the integer {number} exactly; send a float or text")
-    return _vector("integer" if largest <= _MAX_INTEGER else "double", values, missing)
+    return _vector("integer" if largest <= MAX_INTEGER else "double", values, missing)
 
 
 def _numpy(values: NDArray[Any], missing: NDArray[np.bool_] | None = None) -> RObject:
@@ -344,7 +343,7 @@ def _row_names(index: pd.Index) -> RObject | int:
     if is_default(index) or not len(index):
         return len(index)
     numbered = index.dtype.kind in "iu" and not index.hasnans
-    if numbered and index.is_unique and index.min() > NA_INTEGER and index.max() < _MAX_INTEGER:
+    if numbered and index.is_unique and index.min() > NA_INTEGER and index.max() < MAX_INTEGER:
         return integers(index.to_numpy(np.int64) + 1)
     labels = labels_of(index)
     if None in labels or len(set(labels)) < len(labels):

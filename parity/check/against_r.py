@@ -14,6 +14,7 @@ from parity.check.results import RCheck
 from parity.check.same import differences
 from parity.tree.faults import r_faults
 from parity.tree.model import Tree
+from parity.tree.parts import class_columns
 
 
 def check_against_r(
@@ -70,8 +71,8 @@ def _mended(theirs: Tree, ours: Tree, spoiled: set[str]) -> Tree:
     nodes, cp_rows = theirs.nodes, theirs.cp_rows
     if "probabilities" in spoiled and np.shape(ours.yval2) == np.shape(theirs.yval2):  # type: ignore[arg-type]
         assert ours.yval2 is not None and theirs.yval2 is not None
-        first, yval2 = ours.yval2.shape[1] // 2, theirs.yval2.copy()
-        yval2[:, first:-1] = ours.yval2[:, first:-1]
+        yval2 = theirs.yval2.copy()
+        class_columns(yval2)[1][:] = class_columns(ours.yval2)[1]
         nodes = replace(nodes, yval2=yval2)
     if "cptable" in spoiled and len(nodes) == len(ours.nodes):
         nodes, cp_rows = replace(nodes, complexity=ours.nodes.complexity), ours.cp_rows

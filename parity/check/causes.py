@@ -68,7 +68,7 @@ class _Trial:
         self.divisions = [pair[side].division(self.spots[side]) for side in self.splitting]
         self.own = [search(rules, self.divisions) for rules in self.rules if self.splitting]
         unshared = np.setxor1d(self.spots[0].rows, self.spots[1].rows)
-        self.unshared = unshared[(pair[0].criterion.usable | pair[1].criterion.usable)[unshared]]
+        self.unshared = unshared[weighty(pair)[unshared]]
         self.dropped = bool(len(self.unshared) and self.incomplete(self.unshared).all())
 
     def gain(self, found: Search, side: int) -> float:

@@ -12,7 +12,7 @@ from parity.check.partings import Predictions, find_partings
 from parity.check.report import count
 from parity.check.results import TreeComparison
 from parity.tree.model import Tree
-from parity.tree.parts import Floats, Ints
+from parity.tree.parts import Floats, Ints, class_columns
 
 
 def compare_pair(pair: Pair, data: pd.DataFrame, newdata: pd.DataFrame | None) -> TreeComparison:
@@ -78,8 +78,8 @@ def _classes(tree: Tree) -> np.ndarray:
 
 def _probabilities(tree: Tree, labels: list[str]) -> Floats:
     assert tree.yval2 is not None
-    seen = (tree.yval2.shape[1] - 2) // 2
-    table = pd.DataFrame(tree.yval2[:, 1 + seen : -1], columns=tree.ylevels[:seen])
+    _, seen = class_columns(tree.yval2)
+    table = pd.DataFrame(seen, columns=tree.ylevels[: seen.shape[1]])
     return table.reindex(columns=labels, fill_value=0.0).to_numpy()
 
 

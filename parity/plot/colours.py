@@ -6,6 +6,7 @@ from matplotlib.colors import to_hex, to_rgb
 
 from parity.base.errors import ControlError, did_you_mean
 from parity.tree.model import Tree
+from parity.tree.parts import class_columns, class_count
 
 WHITE = "#ffffff"
 _TWO_CLASSES = ("#5fa5d6", "#6cc070")
@@ -35,14 +36,14 @@ def box_colours(tree: Tree, palette: str | None) -> list[str]:
     yval2 = tree.require(tree.yval2, "class counts")
     hues = class_colours(tree, palette)
     k, fitted = len(hues), tree.nodes.yval.astype(int) - 1
-    probability = yval2[np.arange(len(fitted)), 1 + k + fitted]
+    probability = class_columns(yval2)[1][np.arange(len(fitted)), fitted]
     sure = np.clip(np.nan_to_num(probability * k - 1) / max(k - 1, 1), 0, 1)
     return [_tint(hues[code], 0.2 + 0.8 * depth) for code, depth in zip(fitted, sure, strict=True)]
 
 
 def class_colours(tree: Tree, palette: str) -> list[str]:
     """Return the colour of a pure node of each class."""
-    k = (tree.require(tree.yval2, "class counts").shape[1] - 2) // 2
+    k = class_count(tree.require(tree.yval2, "class counts"))
     if palette != "auto":
         return [to_hex(colour) for colour in colormaps[palette](np.linspace(0.15, 0.85, k))]
     hues = _TWO_CLASSES if k <= 2 else _MORE_CLASSES

@@ -20,6 +20,7 @@ from parity.tree.labels import (
     whole_argument,
 )
 from parity.tree.model import Tree
+from parity.tree.parts import class_count
 
 Lines = tuple[str, ...]
 
@@ -90,7 +91,7 @@ class Wording:
         self.digits = whole_argument("digits", digits, 1, MAX_DIGITS)
         self.faclen = whole_argument("faclen", faclen, 0, 10_000)
         yval2 = tree.nodes.yval2
-        self.classes = (yval2.shape[1] - 2) // 2 if tree.method == "class" else 0  # type: ignore[union-attr]
+        self.classes = class_count(yval2) if tree.method == "class" and yval2 is not None else 0
         self.percent, self.extra = divmod(self._checked(extra), 100)
         self.cuts = self._cut_texts()
 

@@ -190,9 +190,6 @@ class Translator:
 
     # Names.
 
-    def has_column(self, name: str) -> bool:
-        return any(name in table.value for table in self._tables)
-
     def _variable(self, name: str) -> Code:
         if self.names[name] in self._bound:
             return self.code(self.names[name])
@@ -258,10 +255,6 @@ class Translator:
         if not self._tables:
             raise Untranslatable("no rule for this outside a dplyr verb")
         return self._tables[-1]
-
-    @property
-    def in_lambda(self) -> bool:
-        return bool(self._bound or self._tables)
 
     @contextmanager
     def inside(self, what: str, own_scope: bool = False) -> Iterator[None]:

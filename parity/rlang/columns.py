@@ -16,7 +16,7 @@ from parity.rlang.vector import Kind, Vector
 #: The largest size of an R integer. R holds larger whole numbers as doubles.
 MAX_INTEGER = 2**31 - 1
 
-_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 
 
@@ -134,14 +134,16 @@ def _doubles(array: Any) -> NDArray[np.float64]:
     return array.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
 
 
+def ticks_as_seconds(ticks: NDArray[np.int64], unit: str) -> NDArray[np.float64]:
+    """Return R's doubles for counts of "s", "ms", "us" or "ns"."""
+    whole, part = np.divmod(np.abs(ticks), TICKS_PER_SECOND[unit])
+    return np.sign(ticks) * (whole + part / TICKS_PER_SECOND[unit])
+
+
 def _seconds(array: Any) -> Vector:
-    per_second = _PER_SECOND[array.type.unit]
     ticks = array.cast(pa.int64()).fill_null(0).to_numpy()
-    whole, part = np.divmod(np.abs(ticks), per_second)
     missing = array.is_null().to_numpy(zero_copy_only=False)
-    return Vector(
-        "numeric", np.where(missing, np.nan, np.sign(ticks) * (whole + part / per_second))
-    )
+    return Vector("numeric", np.where(missing, np.nan, ticks_as_seconds(ticks, array.type.unit)))
 
 
 def _from_objects(series: pd.Series) -> Vector:

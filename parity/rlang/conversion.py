@@ -11,9 +11,6 @@ from numpy.typing import NDArray
 
 from parity.rlang.columns import MAX_INTEGER
 from parity.rlang.decimals import NUMBER, matches, read_doubles, trimmed
-from parity.rlang.names import make_names
-
-__all__ = ["make_names", "type_convert"]
 
 LOGICAL = "T|F|TRUE|FALSE"
 # Longer ones may not fit 64 bits.

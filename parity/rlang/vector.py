@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
 from numpy.typing import NDArray
 
 Kind = Literal["numeric", "logical", "character", "factor", "ordered", "matrix", "surv"]
@@ -30,3 +31,11 @@ class Vector:
     @property
     def coded(self) -> bool:
         return self.kind in ("character", "factor", "ordered")
+
+    @property
+    def missing(self) -> NDArray[np.bool_]:
+        """Per row, whether its value, or any of its columns, is missing."""
+        if self.coded:
+            return self.values == 0
+        missing = np.isnan(self.values)
+        return missing if missing.ndim == 1 else missing.any(axis=1)

@@ -17,7 +17,7 @@ from parity.base.errors import ControlError, DataError
 from parity.rlang.formula import quote_name
 from parity.tree.fit import rpart
 from parity.tree.model import Tree
-from parity.tree.parts import Floats
+from parity.tree.parts import Floats, class_columns
 
 Prune = Literal["min", "1se"] | None
 Cost = ArrayLike | Mapping[str, float] | None
@@ -308,4 +308,4 @@ class RpartClassifier(ClassifierMixin, _Rpart):
         """Return each row's class probabilities, in the order of `classes_`."""
         positions = self._locate(X)
         assert self.tree_.yval2 is not None
-        return self.tree_.yval2[positions, 1 + len(self.classes_) : -1]
+        return class_columns(self.tree_.yval2)[1][positions]

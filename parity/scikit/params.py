@@ -6,7 +6,7 @@ import numpy as np
 
 from parity.base.errors import ParityError
 from parity.tree.model import Tree
-from parity.tree.parts import ClassParms, Floats
+from parity.tree.parts import ClassParms, Floats, class_columns
 
 
 class SklearnParams(dict[str, Any]):
@@ -105,7 +105,7 @@ def class_factors(fit: Tree) -> tuple[Floats, Floats]:
 
 def _class_totals(fit: Tree) -> Floats:
     assert isinstance(fit.parms, ClassParms) and fit.yval2 is not None
-    return fit.yval2[0, 1 : 1 + len(fit.parms.prior)]
+    return class_columns(fit.yval2)[0][0]
 
 
 def _label(level: str) -> int | str:

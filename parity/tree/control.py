@@ -11,22 +11,22 @@ from numpy.typing import ArrayLike, NDArray
 
 from parity.base.errors import ControlError, ParityWarning, did_you_mean
 from parity.engine.crew import usable_cores
+from parity.rlang.columns import MAX_INTEGER
 from parity.rlang.rng import Stream, shared_stream
 from parity.tree.parts import Control, Floats, Ints
 
 _DEFAULT = Control()
-_LARGEST = 2**31 - 1
 
 #: The range of each count, and what R puts in place of a value outside it, with a warning.
 _RANGES: dict[str, tuple[int, int, int | None]] = {
-    "minsplit": (0, _LARGEST, None),
-    "minbucket": (0, _LARGEST, None),
+    "minsplit": (0, MAX_INTEGER, None),
+    "minbucket": (0, MAX_INTEGER, None),
     "maxdepth": (1, 30, None),
-    "maxsurrogate": (0, _LARGEST, None),
-    "maxcompete": (0, _LARGEST, 0),
+    "maxsurrogate": (0, MAX_INTEGER, None),
+    "maxcompete": (0, MAX_INTEGER, 0),
     "usesurrogate": (0, 2, _DEFAULT.usesurrogate),
     "surrogatestyle": (0, 1, _DEFAULT.surrogatestyle),
-    "xval": (0, _LARGEST, 0),
+    "xval": (0, MAX_INTEGER, 0),
 }
 
 
@@ -59,9 +59,9 @@ def _count(name: str, value: Any) -> int:
     number = finite_number(name, value)
     if low <= number <= high:
         return int(number)
-    limits = f"at least {low}" if number < low and high == _LARGEST else f"from {low} to {high}"
+    limits = f"at least {low}" if number < low and high == MAX_INTEGER else f"from {low} to {high}"
     message = f"{name} must be {limits}, not {value!r}"
-    if substitute is None or number > _LARGEST:
+    if substitute is None or number > MAX_INTEGER:
         raise ControlError(message)
     warnings.warn(f"{message}; using {substitute}, as R does", ParityWarning, stacklevel=4)
     return substitute
@@ -75,7 +75,7 @@ def make_control(given: Mapping[str, Any]) -> Control:
     if "minbucket" not in given:
         values["minbucket"] = round(float(given.get("minsplit", _DEFAULT.minsplit)) / 3)
     elif "minsplit" not in given:
-        values["minsplit"] = min(int(given["minbucket"] * 3), _LARGEST)
+        values["minsplit"] = min(int(given["minbucket"] * 3), MAX_INTEGER)
     return Control(**values)
 
 

@@ -64,23 +64,23 @@ def prepare(
     offsets = [term.evaluate(data) for term in terms.offsets]
     w = None if weights is None else _per_row("weights", weights, data)
 
-    keep = ~_missing(response)
+    keep = ~response.missing
     if w is None:
         # R drops a row only if everything but its response is missing. Weights count as something.
         blank = keep.copy()
         for vector in (*predictors, *offsets):
             if blank.any():
-                blank &= _missing(vector)
+                blank &= vector.missing
         for term in terms.removed:
             if blank.any():
-                blank &= _missing(term.evaluate(data))
+                blank &= term.evaluate(data).missing
         keep &= ~blank
     rows = None
     if subset is not None:
         rows, known = _subset_rows(subset, data)
         keep = keep[rows] & known
     if not keep.any():
-        raise DataError(_why_no_rows(name, _missing(response), rows))
+        raise DataError(_why_no_rows(name, response.missing, rows))
     dropped = (np.flatnonzero(~keep) + 1).astype(np.int32)
     if len(dropped):
         rows = np.flatnonzero(keep) if rows is None else rows[keep]
@@ -131,13 +131,6 @@ def retain(vector: Vector, rows: Positions | None) -> Vector:
     return Vector(vector.kind, values, levels)
 
 
-def _missing(vector: Vector) -> NDArray[np.bool_]:
-    if vector.coded:
-        return vector.values == 0
-    missing = np.isnan(vector.values)
-    return missing if missing.ndim == 1 else missing.any(axis=1)
-
-
 def _variable(name: str, vector: Vector) -> Variable:
     if vector.kind == "matrix" or vector.kind == "surv":
         raise DataError(f"the predictor {name!r} has several columns; give each as its own term")
@@ -169,11 +162,13 @@ def _as_vector(name: str, values: Any, data: pd.DataFrame) -> Vector:
 
 def _per_row(name: str, values: Any, data: pd.DataFrame) -> Vector:
     vector = _as_vector(name, values, data)
-    check_per_row(name, vector.values if isinstance(values, str) else values, data)
+    check_per_row(name, values, data)
     return vector
 
 
 def check_per_row(name: str, values: Any, data: pd.DataFrame) -> None:
+    if isinstance(values, str):
+        return  # Evaluating an expression checks its length.
     if len(values) != len(data):
         raise DataError(f"{name} has {len(values)} values for {len(data)} rows")
     if isinstance(values, pd.Series) and not values.index.equals(data.index):
@@ -187,7 +182,8 @@ def _subset_rows(subset: Any, data: pd.DataFrame) -> tuple[Positions, NDArray[np
     """Return the chosen rows, and for each whether the choice was known: R deletes the others."""
     vector = _as_vector("subset", subset, data)
     if vector.kind == "logical":
-        mask = _per_row("subset", subset, data).values
+        check_per_row("subset", subset, data)
+        mask = vector.values
         rows = np.flatnonzero(mask != 0)
         return rows, mask[rows] == 1
     values = vector.values

@@ -35,6 +35,11 @@ class Variable:
     kind: Literal["numeric", "logical", "factor", "ordered"]
     levels: tuple[str, ...] = ()
 
+    @property
+    def coded(self) -> bool:
+        """Whether its values are codes into `levels`."""
+        return self.kind in ("factor", "ordered")
+
 
 @dataclass(frozen=True)
 class Control:
@@ -130,3 +135,14 @@ class Source:
 
     data: pd.DataFrame
     rows: NDArray[np.intp] | None
+
+
+def class_count(yval2: Floats) -> int:
+    """Return how many classes a class tree's `yval2` has: those up to the last that occurs."""
+    return yval2.shape[1] // 2 - 1
+
+
+def class_columns(yval2: Floats) -> tuple[Floats, Floats]:
+    """Return views of the class weights and the probabilities in a class tree's `yval2`."""
+    classes = class_count(yval2)
+    return yval2[:, 1 : classes + 1], yval2[:, classes + 1 : -1]

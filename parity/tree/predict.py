@@ -15,7 +15,7 @@ from parity.rlang.formula import parse_formula
 from parity.rlang.vector import Vector
 from parity.tree.control import choose, thread_count
 from parity.tree.design import Positions, check_table, retain
-from parity.tree.parts import LEFT, RIGHT, Ints, Variable
+from parity.tree.parts import LEFT, RIGHT, Ints, Variable, class_columns
 
 if TYPE_CHECKING:
     from parity.tree.model import Tree
@@ -50,9 +50,9 @@ def predict(
     if kind == "matrix":
         return pd.DataFrame(nodes.yval2[at], index, copy=False)
     # Classes after the last one seen have no column in yval2, on which R fails.
-    seen = (nodes.yval2.shape[1] - 2) // 2
+    _, seen = class_columns(nodes.yval2)
     probabilities = np.zeros((len(nodes), len(tree.ylevels)))
-    probabilities[:, :seen] = nodes.yval2[:, 1 + seen : -1]
+    probabilities[:, : seen.shape[1]] = seen
     return pd.DataFrame(probabilities.take(at, axis=0), index, list(tree.ylevels), copy=False)
 
 
@@ -61,7 +61,7 @@ def locate(tree: "Tree", newdata: pd.DataFrame, n_jobs: int | None) -> Ints:
     if tree.from_sklearn:
         with np.errstate(over="ignore"):
             columns = tuple(c.astype(np.float32) if c.dtype.kind == "f" else c for c in columns)
-    coded = [max(len(v.levels), 1) * (v.kind in ("factor", "ordered")) for v in tree.variables]
+    coded = [max(len(v.levels), 1) * v.coded for v in tree.variables]
     return route(Table(columns, coded), _shape(tree), thread_count(n_jobs))
 
 
@@ -78,7 +78,7 @@ def encode(
 
 
 def _as_fitted(variable: Variable, vector: Vector) -> NDArray[Any]:
-    values, coded = vector.values, variable.kind in ("factor", "ordered")
+    values, coded = vector.values, variable.coded
     if coded and vector.coded:
         return values if vector.levels == variable.levels else _recoded(variable, vector)
     if vector.kind == variable.kind:
@@ -118,7 +118,7 @@ def _shape(tree: "Tree") -> Shape:
     rules = np.zeros(len(splits.var), layout.SPLIT)
     rules["column"], rules["cut"] = splits.var, splits.index
     rules["lower"] = np.where(splits.ncat < 0, layout.LEFT, layout.RIGHT)
-    coded = np.array([v.kind in ("factor", "ordered") for v in tree.variables])[splits.var]
+    coded = np.array([v.coded for v in tree.variables])[splits.var]
     rules["first_side"][coded] = (splits.index[coded] - 1) * splits.csplit.shape[1]
 
     if tree.missing_left is not None:

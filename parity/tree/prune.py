@@ -80,7 +80,7 @@ def _kept_splits(tree: Tree, kept: Any) -> Splits:
     """Take these rows of the splits, with `csplit` renumbered in their order."""
     old = tree.split_rows
     columns = {name: values[kept] for name, values in vars(old).items() if name != "csplit"}
-    coded = np.array([v.kind in ("factor", "ordered") for v in tree.variables])[columns["var"]]
+    coded = np.array([v.coded for v in tree.variables])[columns["var"]]
     csplit = old.csplit[columns["index"][coded].astype(np.intp) - 1]
     columns["index"][coded] = np.arange(1, len(csplit) + 1)
     return Splits(**columns, csplit=csplit if len(csplit) else np.empty((0, 0), np.int32))

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import FormulaError, ModelFileError, ParityWarning
+from parity.rlang.columns import MAX_INTEGER
 from parity.rlang.deparse import binds_loosely, deparse
 from parity.rlang.formula import parse_term, quote_name
 from parity.rlang.robject import NULL, RObject
@@ -23,12 +24,12 @@ from parity.tree.parts import (
     Splits,
     Training,
     Variable,
+    class_count,
 )
 from parity.tree.validate import validate
 
 #: The line length, in bytes, past which R breaks the call that it echoes.
 _CALL_CUTOFF = 60
-_MAX_INT = 2**31 - 1
 
 
 def tree_from_r(fit: RObject) -> Tree:
@@ -100,7 +101,7 @@ def _numbers(value: RObject, name: str) -> Floats:
 
 def _as_ints(numbers: Floats, name: str) -> Ints:
     with np.errstate(invalid="ignore"):
-        if not ((np.abs(numbers) <= _MAX_INT) & (numbers == np.floor(numbers))).all():
+        if not ((np.abs(numbers) <= MAX_INTEGER) & (numbers == np.floor(numbers))).all():
             raise ModelFileError(f"the fit's {name} should be whole numbers")
     return numbers.astype(np.int32)
 
@@ -198,7 +199,7 @@ def _variables(fit: RObject) -> tuple[Variable, ...]:
 
 def _yval2(value: RObject, parms: ClassParms | RateParms | None) -> Floats:
     yval2 = _matrix(value, "frame$yval2")
-    columns = yval2.shape[1] // 2 - 1
+    columns = class_count(yval2)
     if isinstance(parms, ClassParms) and len(parms.prior) < columns:
         # Drop the columns that `tree_to_r` adds for unused last classes.
         unused = np.arange(len(parms.prior), columns) + 1
@@ -260,7 +261,7 @@ def _control(control: RObject) -> Control:
         elif name == "cp":
             values[name] = _number(given, name)
         else:
-            count = np.trunc(np.clip([_number(given, name)], -_MAX_INT, _MAX_INT))
+            count = np.trunc(np.clip([_number(given, name)], -MAX_INTEGER, MAX_INTEGER))
             values[name] = int(_as_ints(count, name)[0])
     return Control(**values)
 

@@ -15,11 +15,8 @@ from parity.rlang.robject import (
     strings,
 )
 from parity.tree.model import CP_COLUMNS, Tree
-from parity.tree.parts import ClassParms, Floats, Training
+from parity.tree.parts import ClassParms, Floats, Training, class_columns
 from parity.tree.r_code import fit_call, fit_functions, fit_terms
-from parity.tree.text import class_columns
-
-_SPLIT_COLUMNS = ("count", "ncat", "improve", "index", "adj")
 
 
 def tree_to_r(tree: Tree) -> RObject:
@@ -61,7 +58,7 @@ def tree_to_r(tree: Tree) -> RObject:
         **(_training(tree, tree.training) if tree.training else {}),
         **({} if tree.cost is None else {"cost": doubles(tree.cost)}),
     }
-    coded = (variable for variable in tree.variables if variable.kind in ("factor", "ordered"))
+    coded = (variable for variable in tree.variables if variable.coded)
     attributes = {"xlevels": named_list({v.name: strings(v.levels) for v in coded})}
     if tree.method == "class":
         attributes["ylevels"] = strings(tree.ylevels)
@@ -116,7 +113,7 @@ def _parms(tree: Tree) -> RObject:
 def _splits(tree: Tree) -> dict[str, RObject]:
     parts = {}
     if len(splits := tree.splits):
-        names = _dimnames(strings(splits.index), strings(_SPLIT_COLUMNS))
+        names = _dimnames(strings(splits.index), strings(splits.columns))
         parts["splits"] = doubles(splits.to_numpy(np.float64), dimnames=names)
     if tree.csplit is not None:
         parts["csplit"] = integers(tree.csplit)

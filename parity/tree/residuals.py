@@ -7,7 +7,7 @@ import pandas as pd
 
 from parity.tree.control import choose
 from parity.tree.model import Tree
-from parity.tree.parts import ClassParms, Floats
+from parity.tree.parts import ClassParms, Floats, class_columns
 
 # What R expects in place of no events at all, so that it can divide.
 _LEAST_EXPECTED = 0.0001
@@ -25,7 +25,7 @@ def residuals(tree: Tree, type: str) -> pd.Series:
             true = y.astype(np.intp) - 1
             values = tree.parms.loss[true, fitted.astype(np.intp) - 1]
             if kind != "usual":
-                p = tree.require(tree.yval2, "probabilities")[at, 1 + len(tree.parms.prior) + true]
+                p = class_columns(tree.require(tree.yval2, "probabilities"))[1][at, true]
                 values = (1 - p) / p if kind == "pearson" else -2 * _log(p)
         else:
             values = _rate_residuals(kind, y[:, 1], fitted * y[:, 0])

@@ -9,7 +9,8 @@ from parity.rlang.numbers import format_f, format_g, format_number, format_numbe
 from parity.rlang.printing import named_vector_lines, pad
 from parity.tree.labels import MAX_DIGITS, split_variable, whole_argument
 from parity.tree.model import Tree
-from parity.tree.text import class_columns, count_line, cp_table_lines, rounded
+from parity.tree.parts import class_columns
+from parity.tree.text import count_line, cp_table_lines, rounded
 
 #: The texts of a list of splits are aligned only if all are shorter than this.
 _ALIGNED_BELOW = 25

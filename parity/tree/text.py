@@ -10,7 +10,7 @@ from parity.rlang.numbers import format_g, format_number, format_numbers, signif
 from parity.rlang.printing import matrix_lines, vector_lines
 from parity.tree.labels import MAX_DIGITS, labels, whole_argument
 from parity.tree.model import CP_COLUMNS, Tree
-from parity.tree.parts import Floats
+from parity.tree.parts import class_columns
 
 _TITLES = {
     "anova": "Regression tree:",
@@ -23,12 +23,6 @@ _TITLES = {
 def rounded(values: Iterable[float], digits: int) -> list[str]:
     """Round to `digits` and format jointly. As in R, no more than seven digits are shown."""
     return format_numbers([signif(float(value), digits) for value in values])
-
-
-def class_columns(yval2: Floats) -> tuple[Floats, Floats]:
-    """Return the class weights and the probabilities of a class tree's `yval2`."""
-    classes = yval2.shape[1] // 2 - 1
-    return yval2[:, 1 : classes + 1], yval2[:, classes + 1 : -1]
 
 
 def count_line(tree: Tree) -> str:

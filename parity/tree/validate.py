@@ -5,20 +5,20 @@ from typing import Any, get_args
 import numpy as np
 
 from parity.base.errors import FormulaError, ModelFileError
+from parity.rlang.columns import MAX_INTEGER
 from parity.rlang.formula import parse_formula
 from parity.tree.model import Tree
-from parity.tree.parts import LEFT, RIGHT, ClassParms, Method, RateParms
+from parity.tree.parts import LEFT, RIGHT, ClassParms, Method, RateParms, class_count
 
-_MAX_INT = 2**31 - 1
 _CONTROL_RANGES = {
-    "minsplit": (-_MAX_INT, _MAX_INT),
-    "minbucket": (-_MAX_INT, _MAX_INT),
-    "maxcompete": (0, _MAX_INT),
-    "maxsurrogate": (-_MAX_INT, _MAX_INT),
+    "minsplit": (-MAX_INTEGER, MAX_INTEGER),
+    "minbucket": (-MAX_INTEGER, MAX_INTEGER),
+    "maxcompete": (0, MAX_INTEGER),
+    "maxsurrogate": (-MAX_INTEGER, MAX_INTEGER),
     "usesurrogate": (0, 2),
     "surrogatestyle": (0, 1),
-    "maxdepth": (0, _MAX_INT),
-    "xval": (0, _MAX_INT),
+    "maxdepth": (0, MAX_INTEGER),
+    "xval": (0, MAX_INTEGER),
 }
 #: R's node numbers must fit an integer. A scikit-learn tree has no such bound, but the size of
 #: its numbers and its text grows with the square of its depth.
@@ -75,7 +75,7 @@ def _check_names(tree: Tree) -> None:
     for variable in tree.variables:
         name, kind = variable.name, variable.kind
         _texts(variable.levels, f"the levels of {name!r}")
-        if kind not in ("factor", "ordered"):
+        if not variable.coded:
             _need(kind in ("numeric", "logical"), f"{name!r} has the unknown kind {kind!r}")
             _need(not variable.levels, f"{name!r} is {kind} but has levels")
 
@@ -111,7 +111,7 @@ def _check_nodes(tree: Tree) -> None:
         if (left, right) != (-1, -1):
             waiting += [(right, depth + 1), (left, depth + 1)]
     _need(not waiting, "the nodes are not one tree in preorder")
-    _whole(nodes.n, "the nodes' n", 0, _MAX_INT)
+    _whole(nodes.n, "the nodes' n", 0, MAX_INTEGER)
     for name in ("ncompete", "nsurrogate"):
         values = getattr(nodes, name)
         _whole(values, f"the nodes' {name}", 0, len(tree.variables) - 1)
@@ -129,7 +129,7 @@ def _check_values(tree: Tree) -> None:
         yval2: Any = nodes.yval2
         declared = range(len(tree.ylevels), 0, -1)
         _shaped(yval2, "yval2", *((len(nodes), 2 * classes + 2) for classes in declared))
-        classes = yval2.shape[1] // 2 - 1
+        classes = class_count(yval2)
         _whole(nodes.yval, "the nodes' yval", 1, classes)
         _need((yval2[:, 0] == nodes.yval).all(), "yval and yval2 name different classes")
         if isinstance(parms, ClassParms):
@@ -152,10 +152,10 @@ def _check_splits(tree: Tree) -> None:
         if name != "csplit":
             _shaped(values, f"the splits' {name}", (count,))
     _whole(splits.var, "the splits' var", 0, len(tree.variables) - 1)
-    _whole(splits.count, "the splits' count", 0, _MAX_INT)
+    _whole(splits.count, "the splits' count", 0, MAX_INTEGER)
     _need(splits.csplit.ndim == 2, "csplit is not a matrix")
     _whole(splits.csplit, "csplit", LEFT, RIGHT)
-    coded = np.array([v.kind in ("factor", "ordered") for v in tree.variables])[splits.var]
+    coded = np.array([v.coded for v in tree.variables])[splits.var]
     levels = np.array([len(v.levels) for v in tree.variables])[splits.var][coded]
     _need(np.isin(splits.ncat[~coded], (-1, 1)).all(), "a numeric split's ncat is not -1 or 1")
     _need(
@@ -178,7 +178,7 @@ def _check_tables(tree: Tree) -> None:
     else:
         rows = max(len(tree.cp_rows), 1)
         _shaped(tree.cp_rows, "the cp table", (rows, 5), (rows, 3))
-        _whole(tree.cp_rows[:, 1], "the cp table's nsplit", 0, _MAX_INT)
+        _whole(tree.cp_rows[:, 1], "the cp table's nsplit", 0, MAX_INTEGER)
     names = [name for name, _ in tree.importance]
     _texts(names, "the importances")
     _need({v.name for v in tree.variables}.issuperset(names), "an importance has no predictor")
@@ -198,4 +198,4 @@ def _check_training(tree: Tree) -> None:
     if training.y is not None:
         _shaped(training.y, "y", (rows, 2) if tree.method in ("poisson", "exp") else (rows,))
         if tree.nodes.yval2 is not None and tree.method == "class":
-            _whole(training.y, "y", 1, tree.nodes.yval2.shape[1] // 2 - 1)
+            _whole(training.y, "y", 1, class_count(tree.nodes.yval2))

@@ -15,7 +15,8 @@ from parity.base.files import PathLike, write_whole
 from parity.porting.rlike.vectors import as_character, factor
 from parity.porting.stored import read_value
 from parity.porting.values import has_labels, kind_of, plain_column, python_form
-from parity.rlang.conversion import make_names, type_convert
+from parity.rlang.conversion import type_convert
+from parity.rlang.names import make_names
 from parity.rlang.rng import set_state
 
 _WORD = re.compile(r""""([^"]*)"|'([^']*)'|(#.*)|([^\s#]+)""")

@@ -37,8 +37,7 @@ class LinearModel:
         self.logistic = logistic
         response = self._terms.response.evaluate(data)
         vectors = [term.evaluate(data) for term in self._terms.predictors]
-        missing = [v.values == 0 if v.coded else np.isnan(v.values) for v in (response, *vectors)]
-        complete = ~np.any(missing, axis=0)
+        complete = ~np.any([v.missing for v in (response, *vectors)], axis=0)
         if any(vector.kind == "ordered" for vector in vectors) or (response.coded and not logistic):
             raise DataError("ordered predictors and a factor as lm's response are not supported")
         self._levels = [
@@ -105,7 +104,7 @@ class LinearModel:
             if unseen := set(labels) - {None, *levels}:
                 raise DataError(f"{term.label} has the new level {min(unseen)!r}")
             for level in levels[1:]:
-                columns[term.label + level] = np.where(vector.values == 0, np.nan, labels == level)
+                columns[term.label + level] = np.where(vector.missing, np.nan, labels == level)
         return pd.DataFrame(columns, data.index)
 
 

@@ -129,13 +129,8 @@ def negation(t: Translator, x: Code) -> Code:
     return t.code(f"~{array(t, _truths(t, x))}", x.traits)
 
 
-@rule("(", "I", "suppressWarnings", "suppressMessages", "return")
+@rule("(", "{", "I", "suppressWarnings", "suppressMessages", "return")
 def unchanged(t: Translator, x: Code) -> Code:
-    return x
-
-
-@rule("{")
-def braces(t: Translator, x: Code) -> Code:
     return x
 
 

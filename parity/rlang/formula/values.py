@@ -55,10 +55,6 @@ class Value(Vector):
         """Whether R computes with it as an integer."""
         return self.integer or self.kind == "logical"
 
-    @property
-    def missing(self) -> NDArray[np.bool_]:
-        return self.values == 0 if self.coded else np.isnan(self.values)
-
 
 def warn(message: str) -> None:
     warnings.warn(message, ParityWarning, stacklevel=2)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from parity.engine import order
-from parity.engine.order import LIBRARY_SORT_ROWS, sort_column
+from parity.engine.order import RADIX_SORT_ROWS, sort_column
 
 
 def by_the_rule(x):
@@ -59,8 +59,8 @@ def test_ties_fall_by_the_rule(values, copies, with_missing):
     ],
     ids=["distinct", "gaps", "short runs", "one long run", "one tie", "two zeros"],
 )
-def test_the_library_sort_serves_only_without_ties(change, quicksorts):
-    x = change(np.random.default_rng(0).normal(size=LIBRARY_SORT_ROWS))
+def test_the_radix_sort_serves_only_without_ties(change, quicksorts):
+    x = change(np.random.default_rng(0).normal(size=RADIX_SORT_ROWS))
     with patch.object(order, "_quicksort", wraps=order._quicksort) as quicksort:
         check(x, with_missing=False)
     assert quicksort.call_count == quicksorts

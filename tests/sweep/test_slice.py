@@ -9,7 +9,7 @@ import parity
 from benchmarks import workloads
 from parity.engine import fit as engine
 from parity.engine.ahead import CACHED_ROWS
-from parity.engine.order import LIBRARY_SORT_ROWS
+from parity.engine.order import RADIX_SORT_ROWS
 from tests.sweep import differential
 from tests.sweep.cases import METHODS, make_case
 from tests.sweep.differential import load, run_case, shrink
@@ -40,7 +40,7 @@ def test_random_cases_equal_r(r, first, monkeypatch):
     ids=["folds on threads", "subtrees on threads"],
 )
 def test_large_cases_equal_r(r, method, weighted, controls):
-    rows = (11 * LIBRARY_SORT_ROWS,) * 2 if "xval" in controls else (2 * LIBRARY_SORT_ROWS,) * 2
+    rows = (11 * RADIX_SORT_ROWS,) * 2 if "xval" in controls else (2 * RADIX_SORT_ROWS,) * 2
     seed = 2 * METHODS.index(method) + weighted
     case = make_case(seed, [method], rows, columns=(10, 13))
     weights = np.random.default_rng(seed).uniform(0.1, 3, len(case.data))

@@ -4,6 +4,9 @@ VENV := .venv
 PY := $(VENV)/bin/python
 PARITY := $(VENV)/bin/parity
 PYTEST := $(PY) -m pytest -n auto --maxprocesses 4 --dist worksteal
+# What the tests compare with, beyond the packages that every private R has.
+R_PACKAGES := caret randomForest caTools tidymodels ipred pROC ROCR e1071 haven readr data.table \
+	stringr tidyr forcats lubridate yaml ranger writexl nanoparquet
 
 .PHONY: help demo test lint r test-wheel sweep bench
 
@@ -32,7 +35,7 @@ bench: r ## Time parity, R and scikit-learn
 	$(PY) -m benchmarks.speed
 
 r: $(VENV)/.installed
-	$(PARITY) r install
+	$(PARITY) r install $(addprefix --with ,$(R_PACKAGES))
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -21,8 +21,8 @@ from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import parity
-from parity.check.causes import CAUSES
-from parity.check.results import TreeComparison
+from parity.check.causes.find_causes import CAUSES
+from parity.check.compare.results import TreeComparison
 
 TARGET = 0.99
 KINDS = ("real", "real", "whole", "logical", "factor", "factor", "ordered", "fine")

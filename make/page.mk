@@ -3,7 +3,7 @@
 .PHONY: test-page causes
 
 test-page: $(VENV)/.installed ## Test the comparison page in headless Chromium (CHROMIUM names the program)
-	$(PY) -m pytest tests/check/page_in_browser.py
+	$(PY) -m pytest tests/check/compare/page_in_browser.py
 
 causes: $(VENV)/.installed ## Count the differences from scikit-learn that get a cause
 	$(PY) benchmarks/causes.py

@@ -14,7 +14,7 @@ test-no-r: $(VENV)/.installed ## Run the tests that need no R, from recorded ans
 # On Debian: apt-get install r-base-core r-cran-rpart r-cran-survival
 test-system-r: $(SYSTEM_VENV)/.installed ## Test the bridge against the R on PATH
 	PARITY_R=system $(SYSTEM_VENV)/bin/parity r status
-	PARITY_R=system $(SYSTEM_VENV)/bin/python -m pytest --r=live tests/bridge tests/check/test_plugin.py
+	PARITY_R=system $(SYSTEM_VENV)/bin/python -m pytest --r=live tests/bridge tests/check/plugin/test_plugin.py
 
 $(SYSTEM_VENV)/.installed: pyproject.toml | $(VENV)/.installed
 	@command -v R >/dev/null || { echo "test-system-r needs an R on PATH, with rpart and survival" >&2; exit 1; }

@@ -4,35 +4,44 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from parity.base.errors import (
-    ControlError,
-    DataError,
-    FormulaError,
-    ModelFileError,
-    ParityError,
-    ParityWarning,
-    RError,
-    RNotInstalledError,
-    RSessionError,
-    RWarning,
+    ControlError as ControlError,
+    DataError as DataError,
+    FormulaError as FormulaError,
+    ModelFileError as ModelFileError,
+    ParityError as ParityError,
+    ParityWarning as ParityWarning,
+    RError as RError,
+    RNotInstalledError as RNotInstalledError,
+    RSessionError as RSessionError,
+    RWarning as RWarning,
 )
 
 if TYPE_CHECKING:
-    from parity.bridge.session import R
-    from parity.check.compare import compare, compare_trees
-    from parity.check.same import assert_same
-    from parity.plot.cp import plotcp
-    from parity.plot.dot import export_graphviz
-    from parity.plot.scan import plot_cutpoints
-    from parity.plot.tree import prp, rpart_plot
-    from parity.rlang.datasets import load_dataset
-    from parity.rlang.rng import rnorm, runif, sample, sample_rows, set_seed
-    from parity.rlang.tables import read_table
-    from parity.scikit.estimators import RpartClassifier, RpartRegressor
-    from parity.scikit.params import sklearn_params
-    from parity.tree.cutpoints import cutpoints
-    from parity.tree.files import load_tree
-    from parity.tree.fit import rpart
-    from parity.tree.model import Tree
+    from parity.bridge.session import R as R
+    from parity.check.compare.comparison import compare as compare, compare_trees as compare_trees
+    from parity.check.same import assert_same as assert_same
+    from parity.plot.cp import plotcp as plotcp
+    from parity.plot.dot import export_graphviz as export_graphviz
+    from parity.plot.scan import plot_cutpoints as plot_cutpoints
+    from parity.plot.tree import prp as prp, rpart_plot as rpart_plot
+    from parity.rlang.reading.datasets import load_dataset as load_dataset
+    from parity.rlang.reading.read_table import read_table as read_table
+    from parity.rlang.rng import (
+        rnorm as rnorm,
+        runif as runif,
+        sample as sample,
+        sample_rows as sample_rows,
+        set_seed as set_seed,
+    )
+    from parity.scikit.estimators import (
+        RpartClassifier as RpartClassifier,
+        RpartRegressor as RpartRegressor,
+    )
+    from parity.scikit.params import sklearn_params as sklearn_params
+    from parity.tree.cutpoints import cutpoints as cutpoints
+    from parity.tree.files.save_load import load_tree as load_tree
+    from parity.tree.fitting.fit import rpart as rpart
+    from parity.tree.model import Tree as Tree
 
 __version__ = "0.1.0"
 
@@ -43,18 +52,18 @@ _HOME = {
     "RpartRegressor": "scikit.estimators",
     "Tree": "tree.model",
     "assert_same": "check.same",
-    "compare": "check.compare",
-    "compare_trees": "check.compare",
+    "compare": "check.compare.comparison",
+    "compare_trees": "check.compare.comparison",
     "cutpoints": "tree.cutpoints",
     "export_graphviz": "plot.dot",
-    "load_dataset": "rlang.datasets",
-    "load_tree": "tree.files",
+    "load_dataset": "rlang.reading.datasets",
+    "load_tree": "tree.files.save_load",
     "plot_cutpoints": "plot.scan",
     "plotcp": "plot.cp",
     "prp": "plot.tree",
-    "read_table": "rlang.tables",
+    "read_table": "rlang.reading.read_table",
     "rnorm": "rlang.rng",
-    "rpart": "tree.fit",
+    "rpart": "tree.fitting.fit",
     "rpart_plot": "plot.tree",
     "runif": "rlang.rng",
     "sample": "rlang.rng",
@@ -63,41 +72,7 @@ _HOME = {
     "sklearn_params": "scikit.params",
 }
 
-__all__ = [
-    "ControlError",
-    "DataError",
-    "FormulaError",
-    "ModelFileError",
-    "ParityError",
-    "ParityWarning",
-    "R",
-    "RError",
-    "RNotInstalledError",
-    "RSessionError",
-    "RWarning",
-    "RpartClassifier",
-    "RpartRegressor",
-    "Tree",
-    "assert_same",
-    "compare",
-    "compare_trees",
-    "cutpoints",
-    "export_graphviz",
-    "load_dataset",
-    "load_tree",
-    "plot_cutpoints",
-    "plotcp",
-    "prp",
-    "read_table",
-    "rnorm",
-    "rpart",
-    "rpart_plot",
-    "runif",
-    "sample",
-    "sample_rows",
-    "set_seed",
-    "sklearn_params",
-]
+__all__ = sorted([*_HOME, *(name for name in globals() if name.endswith(("Error", "Warning")))])
 
 
 def __getattr__(name: str) -> Any:

@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from parity.base.atomic_write import write_whole
 from parity.base.errors import ControlError, ParityError, RNotInstalledError
-from parity.base.files import write_whole
 from parity.bridge.home import RPART_VERSION, Home, disk_size, find_r, private_launch, size_text
 from parity.bridge.process import Worker
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from parity.rlang.robject import NULL, RObject, named_list, strings
-from parity.rlang.serial import from_bytes, to_bytes
+from parity.rlang.serial.r_bytes import from_bytes, to_bytes
+from parity.rlang.values.robject import NULL, RObject, named_list, strings
 
 Operation = Literal["eval", "call", "source", "rpart", "versions", "stamp", "reset"]
 _NO_VALUES = RObject("list", [])

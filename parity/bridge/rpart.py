@@ -10,16 +10,16 @@ import pandas as pd
 
 from parity.base.errors import ControlError, ModelFileError, RError, did_you_mean
 from parity.bridge.messages import Request
-from parity.bridge.to_r import column_to_r, frame_of, to_r
-from parity.rlang.columns import as_vector
-from parity.rlang.formula import Term, Terms, parse_formula, parse_term, quote_name
-from parity.rlang.names import ColumnNames
-from parity.rlang.robject import NULL, RObject, doubles, named_list, strings
-from parity.tree.control import cost_list
-from parity.tree.design import check_per_row, check_table
+from parity.rlang.formula.terms import Term, Terms, parse_formula, parse_term
+from parity.rlang.text.names import ColumnNames, quote_name
+from parity.rlang.values.columns import as_vector
+from parity.rlang.values.robject import NULL, RObject, doubles, named_list, strings
+from parity.rlang.values.to_r import column_to_r, frame_of, to_r
+from parity.tree.files.r_fit_reader import tree_from_r
+from parity.tree.fitting.control import cost_list
+from parity.tree.fitting.design import check_per_row, check_table
 from parity.tree.model import Tree
 from parity.tree.parts import Control
-from parity.tree.r_fit import tree_from_r
 
 _CONTROLS = tuple(field.name for field in fields(Control))
 # In the order in which they are written into the call.

@@ -12,6 +12,7 @@ from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from parity.base.atomic_write import PathLike
 from parity.base.errors import (
     ControlError,
     DataError,
@@ -20,13 +21,13 @@ from parity.base.errors import (
     RSessionError,
     RWarning,
 )
-from parity.base.files import PathLike
-from parity.bridge.from_r import NoPythonFormError, from_r
 from parity.bridge.home import find_r
 from parity.bridge.messages import Reply, Request
 from parity.bridge.process import Worker
-from parity.bridge.to_r import to_r
-from parity.rlang.robject import RObject, named_list, strings
+from parity.bridge.results import python_value
+from parity.rlang.values.from_r import NoPythonFormError
+from parity.rlang.values.robject import RObject, named_list, strings
+from parity.rlang.values.to_r import to_r
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -277,7 +278,7 @@ def _eval_request(code: str, values: dict[str, Any]) -> Request:
 
 def _python_value(reply: Reply) -> Any:
     try:
-        return from_r(reply.value, reply.r_class)
+        return python_value(reply.value, reply.r_class)
     except NoPythonFormError:
         # What the console would not print, such as the result of attach(), was not asked for.
         if reply.visible:

@@ -43,8 +43,8 @@ def compare(
     Exits with 1 only if Python and R differ. If R is not installed, the comparison with
     scikit-learn is still made, and the exit status is 2 unless --no-r is given.
     """
-    from parity.check import compare as check
-    from parity.rlang.datasets import open_data
+    from parity.check.compare import comparison as check
+    from parity.rlang.reading.datasets import open_data
 
     check_outputs({"--html": html}, data)
     result = check.compare(formula, open_data(data, **table), r=not no_r, **model)

@@ -50,7 +50,7 @@ def cutpoints(
     ] = None,
 ) -> None:
     """Score every cut in one numeric predictor. Needs no R."""
-    from parity.rlang.datasets import open_data
+    from parity.rlang.reading.datasets import open_data
     from parity.tree.cutpoints import best_text
 
     check_outputs({"--plot": plot}, data)

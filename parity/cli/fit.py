@@ -65,7 +65,7 @@ def fit(
     ] = None,
 ) -> None:
     """Grow the tree that R's rpart grows. Needs no R."""
-    from parity.rlang.datasets import open_data
+    from parity.rlang.reading.datasets import open_data
 
     check_outputs({"--plot": plot, "--plotcp": plotcp, "--save": save}, data)
     check_suffix("--plot", plot, (*PICTURES, ".dot"))
@@ -109,7 +109,7 @@ def _text(tree: "Tree", part: Show) -> str:
 
 
 def _rules_text(tree: "Tree") -> str:
-    from parity.rlang.numbers import format_numbers
+    from parity.rlang.text.number_format import format_numbers
 
     rules = tree.rules()
     values = rules["prediction"].tolist()

@@ -12,7 +12,7 @@ from parity.base.terminal import progress_bar
 from parity.cli.options import example
 
 if TYPE_CHECKING:
-    from parity.porting.steps import Report
+    from parity.porting.verify.steps import Report
 
 EXAMPLE = example("parity port lab.R -o out", "parity port lab.Rmd -o out --data ~/course/data")
 _WORDS = {

@@ -46,9 +46,9 @@ def predict(
     ] = None,
 ) -> None:
     """Predict with a saved tree, and write CSV. Needs no R."""
-    from parity.base.files import write_whole
-    from parity.tree.batch import csv_text, predict_file
-    from parity.tree.files import load_tree
+    from parity.base.atomic_write import write_whole
+    from parity.tree.files.save_load import load_tree
+    from parity.tree.predict_file import csv_text, predict_file
 
     check_outputs({"-o": output}, model, data)
     if output is not None and output.suffix:

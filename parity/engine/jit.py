@@ -11,11 +11,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from llvmlite.binding import parse_assembly
 from numba import njit, types
 from numba.core.caching import FunctionCache, IndexDataCacheFile
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
 from numba.extending import intrinsic, overload, register_jitable
 
 from parity.base.terminal import notice
@@ -23,36 +20,18 @@ from parity.base.terminal import notice
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-class _LinkedOnly(JITCodeLibrary):
-    """The code of an inner function, which runs only as part of the kernels that link it in.
-
-    Numba would optimise it and make machine code of it, and do so again within each caller up the
-    chain. Leaving both to the kernel takes a third off the first fit.
-    """
-
-    def _optimize_final_module(self) -> None:
-        self._finalized = True
-        whole = self._get_module_for_linking()
-        # All that must exist by itself is the variable in which numba stores its environment.
-        variables = (str(v) for v in whole.global_variables if "NumbaEnv" in v.name)
-        self._final_module = parse_assembly("\n".join(variables))
-
-
-class _InnerCompiler(Compiler):
-    def __init__(self, typing: Any, target: Any, _library: Any, *rest: Any) -> None:
-        super().__init__(typing, target, _LinkedOnly(target.codegen(), "inner"), *rest)
-
-
 # With numpy's error model, division by zero gives Inf or NaN, as in C.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-INNER_OPTIONS: Any = _OPTIONS | {"pipeline_class": _InnerCompiler, "no_cpython_wrapper": True}
+INNER_OPTIONS: Any = _OPTIONS | {"no_cpython_wrapper": True}
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls: on first use, cached on disk, without the GIL."""
     dispatcher = njit(nogil=True, **_OPTIONS)(function)
-    with suppress(RuntimeError):  # No folder is writable, so every process compiles.
-        dispatcher._cache = _EngineCache(function)
+    # If no folder is writable, or numba's cache has changed, every process compiles.
+    with suppress(RuntimeError, ImportError, AttributeError, TypeError):
+        dispatcher._cache = _mended_cache()(function)
+        dispatcher._cache.stamp = _fingerprint(Path(function.__code__.co_filename).parent)
     return cast(F, dispatcher)
 
 
@@ -66,28 +45,37 @@ def inlined(function: F) -> F:
     return cast(F, njit(inline="always", **_OPTIONS)(function))
 
 
-class _EngineCache(FunctionCache):
-    """Numba's cache, mended in two ways that could otherwise load the wrong machine code.
+@cache
+def _mended_cache() -> Any:
+    """Return numba's cache, mended in two ways that could otherwise load the wrong machine code.
 
     Numba watches only the file of the outermost function, and processes that compile different
     signatures at the same time can give their files the same number.
     """
 
-    def _file_for(self, key: Any) -> IndexDataCacheFile:
-        name = f"{self._impl.filename_base}.{sha256(repr(key).encode()).hexdigest()[:16]}"
-        return IndexDataCacheFile(self._cache_path, name, _engine_fingerprint())
+    class EngineCache(FunctionCache):
+        stamp: str
 
-    def _load_overload(self, sig: Any, target_context: Any) -> Any:
-        self._cache_file = self._file_for(self._index_key(sig, target_context.codegen()))
-        loaded = super()._load_overload(sig, target_context)
-        if loaded is None:
-            _announce_compiling()
-        return loaded
+        def load_overload(self, sig: Any, target_context: Any) -> Any:
+            try:
+                key = sha256(repr(self._index_key(sig, target_context.codegen())).encode())
+                name = f"{self._impl.filename_base}.{key.hexdigest()[:16]}"
+                self._cache_file = IndexDataCacheFile(self._cache_path, name, self.stamp)
+            except (AttributeError, TypeError):
+                self.disable()
+            loaded = super().load_overload(sig, target_context)
+            if loaded is None:
+                _announce_compiling()
+            return loaded
+
+    return EngineCache
 
 
 @cache
-def _engine_fingerprint() -> str:
-    sources = sorted(Path(__file__).parent.glob("*.py"))
+def _fingerprint(own: Path) -> str:
+    """Cover all that a kernel may call: its own folder, the criteria and the engine's top."""
+    top = Path(__file__).parent
+    sources = [file for one in (own, top / "criteria", top) for file in sorted(one.glob("*.py"))]
     return sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
 
 

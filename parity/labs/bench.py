@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError, ParityError, did_you_mean
-from parity.base.files import PathLike
 from parity.base.shipped import shipped
 from parity.bridge.session import Session
 from parity.check.same import differences

@@ -9,7 +9,7 @@ from sklearn.metrics import r2_score
 from sklearn.model_selection import cross_val_score, train_test_split
 
 import parity
-from parity.base.files import write_whole
+from parity.base.atomic_write import write_whole
 from parity.labs.bench import Lab
 from parity.plot.canvas import BLUE, GREY, chart_axes, finish
 

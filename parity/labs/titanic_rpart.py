@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 import parity
-from parity.base.files import write_whole
+from parity.base.atomic_write import write_whole
 from parity.labs.bench import Lab
-from parity.tree.batch import csv_text, predict_file
 from parity.tree.cutpoints import best_cuts
 from parity.tree.model import Tree
+from parity.tree.predict_file import csv_text, predict_file
 
 AGE = "Survived ~ Age"
 ALL = "Survived ~ Pclass + Sex + Age + SibSp + Parch + Fare + Embarked"

@@ -10,7 +10,7 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier, export_text
 
 import parity
-from parity.base.files import write_whole
+from parity.base.atomic_write import write_whole
 from parity.labs.bench import Lab
 from parity.labs.impurity import entropy, gain, gini
 from parity.scikit.view import view

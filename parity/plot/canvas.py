@@ -14,8 +14,8 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
+from parity.base.atomic_write import PathLike, write_whole
 from parity.base.errors import ControlError, ParityWarning
-from parity.base.files import PathLike, write_whole
 from parity.plot.fonts import MISSING_GLYPH
 
 DPI = 150

@@ -1,6 +1,6 @@
 """A tree in Graphviz's DOT language."""
 
-from parity.base.files import PathLike, write_whole
+from parity.base.atomic_write import PathLike, write_whole
 from parity.plot.colours import box_colours, ink_on
 from parity.plot.wording import Lines, Wording, wrapped
 from parity.tree.model import Tree

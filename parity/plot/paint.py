@@ -12,7 +12,7 @@ from matplotlib.text import Text
 from parity.plot.canvas import GREY, INK, RED, new_picture
 from parity.plot.colours import WHITE, ink_on
 from parity.plot.fonts import text_style
-from parity.plot.layout import BOX, LINE_PITCH, NOTE, Label, Scene
+from parity.plot.placement import BOX, LINE_PITCH, NOTE, Label, Scene
 
 _MARGIN = 8.0
 _POINTS_PER_INCH = 72

@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
+from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError
-from parity.base.files import PathLike
 from parity.plot.canvas import BLUE, RED, Picture, chart_axes, finish
 from parity.plot.fonts import text_style
 from parity.plot.wording import wrapped

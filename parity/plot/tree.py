@@ -5,15 +5,15 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
+from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError
-from parity.base.files import PathLike
 from parity.plot.canvas import Picture, check_target, finish
 from parity.plot.colours import box_colours, class_colours
-from parity.plot.layout import BOX, NOTE, TAG, TITLE, Label, Layout, Scene
 from parity.plot.paint import paint
+from parity.plot.placement import BOX, NOTE, TAG, TITLE, Label, Layout, Scene
 from parity.plot.wording import MANY_CLASSES, Wording, wrapped
-from parity.tree.labels import whole_argument
 from parity.tree.model import Tree
+from parity.tree.text.labels import whole_argument
 
 #: A picture of this many leaves is over ten metres wide.
 MAX_LEAVES = 1000

@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 
 from parity.base.errors import ControlError
-from parity.tree.labels import (
+from parity.tree.model import Tree
+from parity.tree.parts import class_count
+from parity.tree.text.labels import (
     MAX_DIGITS,
     level_names,
     side_is_lower,
@@ -19,8 +21,6 @@ from parity.tree.labels import (
     split_variable,
     whole_argument,
 )
-from parity.tree.model import Tree
-from parity.tree.parts import class_count
 
 Lines = tuple[str, ...]
 

@@ -12,12 +12,12 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
-from parity.base.files import PathLike
-from parity.porting.checks import Expected, mismatches, observe
-from parity.porting.matching import Matcher
-from parity.porting.stored import ANSWERS, Pool, decoded
+from parity.base.atomic_write import PathLike
+from parity.porting.output.stored_values import ANSWERS, Pool, decoded
+from parity.porting.verify.checks import Expected, mismatches, observe
+from parity.porting.verify.matching import Matcher
 from parity.rlang.rng import get_state, set_state
-from parity.rlang.robject import RObject
+from parity.rlang.values.robject import RObject
 
 ANSWERS_FILE = "r_answers.json"
 

@@ -6,16 +6,16 @@ import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError, DataError
-from parity.base.files import PathLike
 from parity.bridge.session import R
 from parity.porting.answers import ANSWERS_FILE, working_in
-from parity.porting.folder import check_folder, write_folder
-from parity.porting.porter import Porter
-from parity.porting.script import is_document, read_lab
-from parity.porting.steps import Report
-from parity.porting.trace import SUPPLIED_SEED, Statement, Tracer
-from parity.porting.writer import Section, Writer, module_name
+from parity.porting.output.folder import check_folder, write_folder
+from parity.porting.output.writer import Section, Writer, module_name
+from parity.porting.verify.porter import Porter
+from parity.porting.verify.script import is_document, read_lab
+from parity.porting.verify.steps import Report
+from parity.porting.verify.trace import SUPPLIED_SEED, Statement, Tracer
 
 
 def port(

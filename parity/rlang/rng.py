@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from parity.base.errors import DataError
-from parity.rlang.stream import Stream
+from parity.rlang.random_stream import Stream
 
 __all__ = [
     "Stream",

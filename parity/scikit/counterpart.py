@@ -11,12 +11,12 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 
 from parity.base.errors import ParityError
-from parity.rlang.formula import parse_formula
-from parity.rlang.vector import Vector
+from parity.rlang.formula.terms import parse_formula
+from parity.rlang.values.vector import Vector
 from parity.scikit.encoding import Encoded, encode
 from parity.scikit.params import sklearn_params
 from parity.scikit.view import as_tree
-from parity.tree.design import Design
+from parity.tree.fitting.design import Design
 from parity.tree.model import Tree
 
 #: The most numbers that one-hot encoding may make: 2 GB of float32.

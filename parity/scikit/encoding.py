@@ -14,8 +14,9 @@ from sklearn.tree import BaseDecisionTree
 from sklearn.utils import check_array
 
 from parity.base.errors import DataError, ParityError, did_you_mean
-from parity.rlang.columns import as_vector
-from parity.rlang.formula import parse_term, quote_name
+from parity.rlang.formula.terms import parse_term
+from parity.rlang.text.names import quote_name
+from parity.rlang.values.columns import as_vector
 from parity.tree.parts import Floats, Variable
 
 #: Per feature: the column that it comes from, and whether an encoder made it.

@@ -14,8 +14,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from parity.base.errors import ControlError, DataError
-from parity.rlang.formula import quote_name
-from parity.tree.fit import rpart
+from parity.rlang.text.names import quote_name
+from parity.tree.fitting.fit import rpart
 from parity.tree.model import Tree
 from parity.tree.parts import Floats, class_columns
 

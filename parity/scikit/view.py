@@ -9,10 +9,18 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import is_classifier
 
-from parity.rlang.formula import quote_name
+from parity.rlang.text.names import quote_name
 from parity.scikit.encoding import Input, encode
 from parity.tree.model import Tree
-from parity.tree.parts import LEFT, NOWHERE, RIGHT, ClassParms, Control, Nodes, Splits
+from parity.tree.parts import (
+    CSPLIT_LEFT,
+    CSPLIT_NOWHERE,
+    CSPLIT_RIGHT,
+    ClassParms,
+    Control,
+    Nodes,
+    Splits,
+)
 
 
 def view(model: Any, data: pd.DataFrame, response: str = "y") -> Tree:
@@ -68,7 +76,7 @@ def mirrored(tree: Tree, swapped: NDArray[np.bool_]) -> tuple[Tree, NDArray[np.i
     coded = np.array([bool(one.levels) for one in tree.variables])[splits.var]
     csplit, ncat = splits.csplit.copy(), np.where(turned & ~coded, -splits.ncat, splits.ncat)
     level_rows = splits.index[turned & coded].astype(np.intp) - 1
-    csplit[level_rows] = LEFT + RIGHT - csplit[level_rows]
+    csplit[level_rows] = CSPLIT_LEFT + CSPLIT_RIGHT - csplit[level_rows]
     rows = tree.first_split[order[~tree.is_leaf[order]]]
     moved = {
         name: v[rows] for name, v in (vars(splits) | {"ncat": ncat}).items() if name != "csplit"
@@ -201,8 +209,8 @@ def _splits(
             feature, position = encoded[:, column], positions[row]
             left = np.where(np.isnan(feature), missing_left[position], feature <= index[row])
             missing_left[position] = left[0]
-            sides = np.where(left[1:], LEFT, RIGHT)
-            csplit.append(np.pad(sides, (0, width - len(sides)), constant_values=NOWHERE))
+            sides = np.where(left[1:], CSPLIT_LEFT, CSPLIT_RIGHT)
+            csplit.append(np.pad(sides, (0, width - len(sides)), constant_values=CSPLIT_NOWHERE))
             index[row], ncat[row] = len(csplit), len(sides)
     total = tree.impurity * tree.weighted_n_node_samples
     gain = total[inner] - total[tree.children_left[inner]] - total[tree.children_right[inner]]

@@ -7,9 +7,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from parity.base.errors import ControlError, DataError, FormulaError
-from parity.rlang.formula import Term, parse_formula
-from parity.tree.control import numbers
-from parity.tree.design import check_table
+from parity.rlang.formula.terms import Term, parse_formula
+from parity.tree.fitting.control import numbers
+from parity.tree.fitting.design import check_table
 from parity.tree.parts import Floats
 
 #: Deviances within this share of the least one differ by rounding alone.

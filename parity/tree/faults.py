@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from parity.tree.control import retained_labels
+from parity.tree.fitting.control import retained_labels
+from parity.tree.fitting.parms import class_weights
 from parity.tree.model import Tree
-from parity.tree.parms import class_weights
 from parity.tree.parts import ClassParms
 from parity.tree.predict import encode
 

@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError, ParityError
-from parity.base.files import PathLike
+from parity.rlang.values.robject import RObject
 from parity.tree.parts import (
     ClassParms,
     Control,
@@ -222,7 +223,7 @@ class Tree(ReadOnlyArrays):
         With `return_all`, class and rate trees give an array with a third dimension, as in R. A
         tree from a file, a pickle or R holds no predictors, so it needs its training `data`.
         """
-        from parity.tree.xpred import xpred
+        from parity.tree.fitting.xpred import xpred
 
         return xpred(self, xval, cp, return_all, seed, data, n_jobs)
 
@@ -240,9 +241,21 @@ class Tree(ReadOnlyArrays):
 
     def save(self, path: PathLike) -> None:
         """Write the tree as `.json`, parity's format, or as `.rds`, for R."""
-        from parity.tree.files import save_tree
+        from parity.tree.files.save_load import save_tree
 
         save_tree(self, path)
+
+    def as_r_object(self) -> RObject:
+        """Return the fit as the bridge sends it to R."""
+        from parity.tree.files.r_fit_writer import tree_to_r
+
+        return tree_to_r(self.renumbered(1))
+
+    def renumbered(self, step: int) -> Tree:
+        """Move the row numbers by `step`, as a data frame's move: R's row 1 is pandas' row 0."""
+        if self.training is None or self.training.index.dtype.kind not in "iu":
+            return self
+        return replace(self, training=replace(self.training, index=self.training.index + step))
 
     # R's text.
 
@@ -262,14 +275,14 @@ class Tree(ReadOnlyArrays):
         cp: float | None = None,
     ) -> str:
         """Return what R's `print` shows, without the last newline, which Python's `print` adds."""
-        from parity.tree.text import tree_text
+        from parity.tree.text.printout import tree_text
 
         tree = self if cp is None else self.prune(cp)
         return tree_text(tree, digits=digits, minlength=minlength, spaces=spaces, nsmall=nsmall)
 
     def cp_text(self, digits: int = 5) -> str:
         """Return what R's `printcp` shows, without the last newline."""
-        from parity.tree.text import cp_text
+        from parity.tree.text.printout import cp_text
 
         return cp_text(self, digits)
 
@@ -279,25 +292,25 @@ class Tree(ReadOnlyArrays):
 
     def summary(self, cp: float = 0, digits: int = 7) -> str:
         """Return what R's `summary` shows, without the last newline."""
-        from parity.tree.summary import summary_text
+        from parity.tree.text.summary import summary_text
 
         return summary_text(self, cp, digits)
 
     def labels(self, digits: int = 4, minlength: int = 1, collapse: bool = True) -> Any:
         """Return R's `labels`: a list, or a left and a right column if not `collapse`."""
-        from parity.tree.labels import labels
+        from parity.tree.text.labels import labels
 
         return labels(self, digits, minlength, collapse)
 
     def path(self, nodes: int | Iterable[int]) -> dict[int, list[str]]:
         """Return R's `path.rpart`: for each node number, the labels from the root down to it."""
-        from parity.tree.labels import paths
+        from parity.tree.text.labels import paths
 
         return paths(self, self.positions(nodes))
 
     def rules(self) -> pd.DataFrame:
         """Return a row per leaf, with its conditions merged per variable."""
-        from parity.tree.rules import rules
+        from parity.tree.text.rules import rules
 
         return rules(self)
 

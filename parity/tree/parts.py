@@ -12,7 +12,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int32]
 
 # The codes of R's `csplit`.
-LEFT, NOWHERE, RIGHT = 1, 2, 3
+CSPLIT_LEFT, CSPLIT_NOWHERE, CSPLIT_RIGHT = 1, 2, 3
 
 
 class ReadOnlyArrays:

@@ -7,22 +7,22 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from parity.base.errors import ControlError, DataError, did_you_mean
-from parity.engine import layout
-from parity.engine.layout import Shape
-from parity.engine.route import route
-from parity.engine.table import Table
-from parity.rlang.formula import parse_formula
-from parity.rlang.vector import Vector
-from parity.tree.control import choose, thread_count
-from parity.tree.design import Positions, check_table, retain
-from parity.tree.parts import LEFT, RIGHT, Ints, Variable, class_columns
+from parity.engine import records
+from parity.engine.records import Shape
+from parity.engine.routing import route
+from parity.engine.sorted_table import Table
+from parity.rlang.formula.terms import parse_formula
+from parity.rlang.values.vector import Vector
+from parity.tree.fitting.control import choose, thread_count
+from parity.tree.fitting.design import Positions, check_table, retain
+from parity.tree.parts import CSPLIT_LEFT, CSPLIT_RIGHT, Ints, Variable, class_columns
 
 if TYPE_CHECKING:
     from parity.tree.model import Tree
 
 _TYPES = ("vector", "prob", "class", "matrix")
-_SIDES = np.full(4, layout.STAY, np.uint8)
-_SIDES[[LEFT, RIGHT]] = layout.LEFT, layout.RIGHT
+_SIDES = np.full(4, records.STAY, np.uint8)
+_SIDES[[CSPLIT_LEFT, CSPLIT_RIGHT]] = records.LEFT, records.RIGHT
 
 
 def predict(
@@ -110,21 +110,21 @@ def _recoded(variable: Variable, vector: Vector) -> Ints:
 def _shape(tree: "Tree") -> Shape:
     """Return the tree as the routing kernel walks it."""
     nodes, splits, usesurrogate = tree.nodes, tree.split_rows, tree.control.usesurrogate
-    packed = np.zeros(len(nodes), layout.NODE)
+    packed = np.zeros(len(nodes), records.NODE)
     packed["right"] = np.maximum(nodes.right, 0)
     packed["split"] = tree.first_split[:-1]
     packed["primaries"] = 1 + nodes.ncompete
     packed["surrogates"] = nodes.nsurrogate if usesurrogate > 0 else 0
-    rules = np.zeros(len(splits.var), layout.SPLIT)
+    rules = np.zeros(len(splits.var), records.SPLIT)
     rules["column"], rules["cut"] = splits.var, splits.index
-    rules["lower"] = np.where(splits.ncat < 0, layout.LEFT, layout.RIGHT)
+    rules["lower"] = np.where(splits.ncat < 0, records.LEFT, records.RIGHT)
     coded = np.array([v.coded for v in tree.variables])[splits.var]
     rules["first_side"][coded] = (splits.index[coded] - 1) * splits.csplit.shape[1]
 
     if tree.missing_left is not None:
-        packed["fallback"] = np.where(tree.missing_left, layout.LEFT, layout.RIGHT)
+        packed["fallback"] = np.where(tree.missing_left, records.LEFT, records.RIGHT)
         rules["cut"] = np.nextafter(splits.index, np.inf)  # A value equal to the cut is lower.
     elif usesurrogate == 2:
         left, right = nodes.n[nodes.left], nodes.n[nodes.right]
-        packed["fallback"] = layout.LEFT * (left > right) + layout.RIGHT * (left < right)
+        packed["fallback"] = records.LEFT * (left > right) + records.RIGHT * (left < right)
     return Shape(packed, np.empty((0, 0)), rules, _SIDES[splits.csplit].ravel())

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from parity.base.errors import ControlError
-from parity.tree.assemble import importance
+from parity.tree.fitting.assemble import importance
 from parity.tree.model import Tree
 from parity.tree.parts import Nodes, Splits
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
-from parity.tree.control import choose
+from parity.tree.fitting.control import choose
 from parity.tree.model import Tree
 from parity.tree.parts import ClassParms, Floats, class_columns
 

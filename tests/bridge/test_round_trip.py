@@ -6,12 +6,11 @@ import struct
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from parity import assert_same
-from parity.bridge.from_r import from_r
-from parity.check.recording_values import layout, value_from_json, value_to_json
+from parity.check.plugin.recording_values import layout, value_from_json, value_to_json
+from parity.rlang.values.from_r import from_r
 
 pytestmark = pytest.mark.live_r
 

@@ -11,8 +11,8 @@ import pyarrow as pa
 import pytest
 
 from parity import DataError
-from parity.bridge.forms import RList
-from parity.bridge.to_r import to_r
+from parity.rlang.values.python_forms import RList
+from parity.rlang.values.to_r import to_r
 
 pytestmark = pytest.mark.live_r
 
@@ -229,7 +229,7 @@ def test_bytes_that_are_not_utf8_survive(live):
         ("new.env()", "class 'environment'"),
         ("structure(new.env(), class = 'Stack')", "class 'Stack'"),
         ("getClass('numeric')", "class 'classRepresentation'"),
-        ("structure(1, class = 'integer64')", r"class 'integer64'.*unclass\(\)"),
+        ("structure(1, class = 'units')", r"class 'units'.*unclass\(\)"),
         ("Nile", "class 'ts'"),
         ("as.POSIXlt('2024-01-01')", r"class 'POSIXlt'.*as.POSIXct\(\)"),
         ("addNA(factor(NA))", "class 'factor'.*missing or repeated level"),
@@ -276,3 +276,7 @@ def test_text_that_r_cannot_hold_is_refused_and_the_state_is_kept(live):
     with pytest.raises(DataError, match="NUL"):
         live.eval("x", x="a\0b")
     assert live.eval("kept") == 1
+
+
+def test_a_64_bit_integer_keeps_its_value(r):
+    assert r.eval("structure(3 * 2^-1074, class = 'integer64')") == 3

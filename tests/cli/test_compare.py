@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from parity.check import compare
+from parity.check.compare import comparison as compare
 
 TITANIC = (
     "compare",

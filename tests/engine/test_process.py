@@ -55,7 +55,7 @@ def test_a_read_only_install_compiles_once_and_says_so(tmp_path):
     (site / "parity/engine/__pycache__").touch()
     code = """
 import numpy as np
-from parity.engine.order import sort_column
+from parity.engine.row_order import sort_column
 x, out = np.array([3.0, 1.0, 2.0]), np.empty(3, np.uint32)
 sort_column(x, x.ctypes.data, out, False)
 print(out)
@@ -77,6 +77,6 @@ print(out)
 
     assert compiles()
     assert not compiles()
-    with (site / "parity/engine/layout.py").open("a") as source:
-        source.write("# A change to any file of the engine outdates every kernel.\n")
+    with (site / "parity/engine/records.py").open("a") as source:
+        source.write("# A change to a file that kernels share outdates them all.\n")
     assert compiles()

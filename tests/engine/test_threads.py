@@ -8,8 +8,8 @@ import pytest
 
 import parity
 from benchmarks.workloads import continuous, mixed
-from parity.engine import fit as engine
-from parity.engine.grower import NO_FOLD, Grower
+from parity.engine.growth import whole_fit as engine
+from parity.engine.growth.grower import NO_FOLD, Grower
 
 TABLE = mixed(5000)
 

@@ -5,15 +5,14 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from matplotlib.colors import to_hex, to_rgb
 from sklearn.tree import DecisionTreeClassifier
 
 import parity
 from parity.plot import tree as tree_module
 from parity.plot.canvas import RED, new_picture
-from parity.plot.layout import BOX, Layout
+from parity.plot.placement import BOX, Layout
 from parity.plot.wording import Wording
 from parity.scikit.view import view
 

@@ -4,7 +4,7 @@ import pytest
 
 from parity.cli.main import main
 from parity.porting import rules  # noqa: F401
-from parity.porting.table import RULES
+from parity.porting.translate.rule_registry import RULES
 
 LAB = 'library(stats)\nView(cars)\nx <- abs(-2)\nplot(cars$speed)\ny <- rexp(1)\nstop("\\033[2J")\n'
 

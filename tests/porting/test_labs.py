@@ -11,7 +11,7 @@ import pytest
 
 from parity.base.shipped import shipped
 from parity.porting.port import port
-from parity.porting.syntax import called_in
+from parity.porting.translate.lab_syntax import called_in
 
 pytestmark = pytest.mark.live_r
 

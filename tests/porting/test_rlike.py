@@ -3,13 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import parity
 from parity.porting import rlike
-from parity.porting.matching import Matcher
-from parity.porting.values import python_form
+from parity.porting.translate.values import python_form
+from parity.porting.verify.matching import Matcher
 
 pytestmark = pytest.mark.live_r
 

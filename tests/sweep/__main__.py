@@ -6,7 +6,7 @@ from collections import Counter
 from itertools import count
 
 import parity
-from parity.engine import fit as engine
+from parity.engine.growth import whole_fit as engine
 from tests.sweep.cases import make_case
 from tests.sweep.differential import load, run_case, shrink
 

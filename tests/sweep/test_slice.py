@@ -7,9 +7,9 @@ import pytest
 
 import parity
 from benchmarks import workloads
-from parity.engine import fit as engine
-from parity.engine.ahead import CACHED_ROWS
-from parity.engine.order import RADIX_SORT_ROWS
+from parity.engine.growth import whole_fit as engine
+from parity.engine.prefetch import CACHED_ROWS
+from parity.engine.row_order import RADIX_SORT_ROWS
 from tests.sweep import differential
 from tests.sweep.cases import METHODS, make_case
 from tests.sweep.differential import load, run_case, shrink

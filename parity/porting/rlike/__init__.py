@@ -1,6 +1,5 @@
 """What a ported lab needs of R that pandas and NumPy have no plain form for. It needs no R."""
 
-from parity.porting.rlike.files import load, read_csv, read_table, restore_stream, write_csv
 from parity.porting.rlike.frames import (
     add_margins,
     by_group,
@@ -11,6 +10,13 @@ from parity.porting.rlike.frames import (
     table,
 )
 from parity.porting.rlike.models import glm, lm
+from parity.porting.rlike.reading_writing import (
+    load,
+    read_csv,
+    read_table,
+    restore_stream,
+    write_csv,
+)
 from parity.porting.rlike.vectors import (
     as_character,
     cut,

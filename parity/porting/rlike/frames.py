@@ -8,7 +8,14 @@ import pandas as pd
 
 from parity.base.errors import DataError
 from parity.porting.rlike.vectors import factor
-from parity.porting.values import as_series, has_labels, is_empty, is_grid, is_scalar, kind_of
+from parity.porting.translate.values import (
+    as_series,
+    has_labels,
+    is_empty,
+    is_grid,
+    is_scalar,
+    kind_of,
+)
 
 Measure = Callable[[pd.DataFrame], Any]
 

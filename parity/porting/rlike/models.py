@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from parity.base.errors import DataError
-from parity.rlang.formula import Terms, parse_formula
+from parity.rlang.formula.terms import Terms, parse_formula
 
 Floats = NDArray[np.float64]
 #: The defaults of R's glm.control. Stopping where R stops gives R's standard errors too.
@@ -98,7 +98,7 @@ class LinearModel:
         for term, levels in zip(self._terms.predictors, self._levels, strict=True):
             vector = term.evaluate(data)
             if levels is None:
-                columns[term.label + "TRUE" * (vector.kind == "logical")] = vector.values
+                columns[term.label + ("TRUE" if vector.kind == "logical" else "")] = vector.values
                 continue
             labels = np.array([None, *vector.levels], object)[vector.values]
             if unseen := set(labels) - {None, *levels}:

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from parity.porting.values import as_series, is_empty, is_scalar, kind_of
-from parity.rlang import numbers
-from parity.rlang.collate import sort_key
-from parity.rlang.formula import factors
-from parity.rlang.formula.values import Value, as_text, from_column, numeric
+from parity.porting.translate.values import as_series, is_empty, is_scalar, kind_of
+from parity.rlang.runtime import factors
+from parity.rlang.runtime.coercion import Value, as_text, from_column, numeric
+from parity.rlang.text import number_format as numbers
+from parity.rlang.text.collate import sort_key
 
 #: R's seq() keeps a last step that rounding has pushed this far past the end.
 _SEQ_FUZZ = 1e-10

@@ -1,37 +1,7 @@
-"""The rules, by subject. Importing a module puts its rules in `parity.porting.table.RULES`."""
+"""The rules, by subject. Importing a module registers its rules."""
 
-from parity.porting.rules import (
-    applying,
-    charts,
-    factors,
-    files,
-    frames,
-    ggplot,
-    indexing,
-    models,
-    operators,
-    random,
-    summaries,
-    text,
-    trees,
-    vectors,
-    verbs,
-)
+from importlib import import_module
+from pkgutil import iter_modules
 
-__all__ = [
-    "applying",
-    "charts",
-    "factors",
-    "files",
-    "frames",
-    "ggplot",
-    "indexing",
-    "models",
-    "operators",
-    "random",
-    "summaries",
-    "text",
-    "trees",
-    "vectors",
-    "verbs",
-]
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.porting.code import Action, Code, Untranslatable
-from parity.porting.forms import count, need
-from parity.porting.functions import definition
-from parity.porting.statements import iterated
-from parity.porting.syntax import Call, Function, Name, Node, assigned_in, operands_of, walk, word
-from parity.porting.table import Dots, rule
-from parity.porting.translator import Translator
-from parity.porting.values import is_scalar
-from parity.rlang.robject import NULL
+from parity.porting.translate.code import Action, Code, Untranslatable
+from parity.porting.translate.forms import count, need
+from parity.porting.translate.functions import definition
+from parity.porting.translate.lab_syntax import assigned_in, word
+from parity.porting.translate.rule_registry import Dots, rule
+from parity.porting.translate.statements import iterated
+from parity.porting.translate.translator import Translator
+from parity.porting.translate.values import is_scalar
+from parity.rlang.syntax.expression import Call, Function, Name, Node, operands_of, walk
 
 
 def _applied(t: Translator, function: Node, dots: Dots, item: Any) -> tuple[str, Code]:
@@ -101,7 +101,7 @@ def apply(t: Translator, X: Code, MARGIN: Node, FUN: Node, dots: Dots) -> str:
 @rule("replicate")
 def replicate(t: Translator, n: Code, expr: Node) -> str:
     if operands_of(expr, "{")[1:]:
-        value = t.code(f"{_defined(t, Function((), expr, NULL), {})}()")
+        value = t.code(f"{_defined(t, Function((), expr), {})}()")
     else:
         value = t.expression(expr)
     need(np.ndim(value.value) == 0, "replicate() that gives a matrix or a list")

@@ -1,11 +1,12 @@
 """Base graphics and the drawings of trees. What a picture looks like is not checked."""
 
-from parity.porting.code import Action, Code, keywords
-from parity.porting.forms import need, series
-from parity.porting.syntax import Node, operands_of, r_text
-from parity.porting.table import RULES, Dots, Rule, rule
-from parity.porting.translator import Translator
-from parity.porting.values import has_labels, is_grid, is_vector
+from parity.porting.translate.code import Action, Code, keywords
+from parity.porting.translate.forms import need, series
+from parity.porting.translate.rule_registry import RULES, Dots, Rule, rule
+from parity.porting.translate.translator import Translator
+from parity.porting.translate.values import has_labels, is_grid, is_vector
+from parity.rlang.syntax.deparse import deparse
+from parity.rlang.syntax.expression import Node, operands_of
 from parity.tree.model import Tree
 
 _TITLES = {"main": "title", "xlab": "xlabel", "ylab": "ylabel", "xlim": "xlim", "ylim": "ylim"}
@@ -110,8 +111,8 @@ def _points(t: Translator, x: Node, y: Node | None, dots: Dots) -> tuple[str, di
     need(all(is_vector(code.value) or code.is_scalar for code in codes), "plotting this value")
     if y is None:
         need(codes[0].kind in ("integer", "double"), "plotting this value")
-        return f"np.arange(1, len({codes[0]}) + 1), {codes[0]}", {"ylab": r_text(x)}
-    return f"{codes[0]}, {codes[1]}", {"xlab": r_text(x), "ylab": r_text(y)}
+        return f"np.arange(1, len({codes[0]}) + 1), {codes[0]}", {"ylab": deparse(x)}
+    return f"{codes[0]}, {codes[1]}", {"xlab": deparse(x), "ylab": deparse(y)}
 
 
 @rule("plot")
@@ -174,7 +175,7 @@ def abline(
 @rule("hist")
 def hist(t: Translator, x: Node, breaks: Code | None = None, *, dots: Dots) -> Action:
     bins = keywords(bins=breaks if breaks and breaks.kind != "text" else None)
-    return drawing(t, ["plt.figure()", f"plt.hist({t.expression(x)}{bins})"], dots, xlab=r_text(x))
+    return drawing(t, ["plt.figure()", f"plt.hist({t.expression(x)}{bins})"], dots, xlab=deparse(x))
 
 
 @rule("barplot")
@@ -192,7 +193,7 @@ def barplot(t: Translator, height: Code, dots: Dots, horiz: bool = False) -> Act
 def boxplot(t: Translator, x: Node, data: Code | None = None, *, dots: Dots) -> Action:
     if len(sides := operands_of(x, "~")) != 2:
         return drawing(t, ["plt.figure()", f"{series(t, t.expression(x))}.plot.box()"], dots)
-    value, group = map(r_text, sides)
+    value, group = map(deparse, sides)
     need(data and value in data.value and group in data.value, "this boxplot()")
     return drawing(t, [f"{data}.boxplot({value!r}, by={group!r})"], dots)
 

@@ -1,10 +1,10 @@
 """Factors."""
 
-from parity.porting.code import Code, keywords
-from parity.porting.forms import need, series, text
-from parity.porting.table import Vector, rule
-from parity.porting.translator import Translator
-from parity.porting.values import is_grid
+from parity.porting.translate.code import Code, keywords
+from parity.porting.translate.forms import need, series, text
+from parity.porting.translate.rule_registry import Vector, rule
+from parity.porting.translate.translator import Translator
+from parity.porting.translate.values import is_grid
 
 
 @rule("factor")

@@ -2,16 +2,18 @@
 
 import pandas as pd
 
-from parity.porting.code import MATRIX, Action, Code, Traits, listed, shifted
-from parity.porting.forms import by_position, count, need, series, single, single_if_one
 from parity.porting.rules.factors import factor
 from parity.porting.rules.vectors import list_of
 from parity.porting.rules.verbs import assigned, chosen_columns, filtered, joined
-from parity.porting.syntax import EMPTY, Name, Node, operands_of, r_text, word
-from parity.porting.table import RULES, Dots, Rule, rule
-from parity.porting.translator import Translator, traits_of
-from parity.porting.values import has_labels, is_empty, is_grid, is_scalar, is_vector
-from parity.rlang.names import make_name
+from parity.porting.translate.code import MATRIX, Action, Code, Traits, listed, shifted
+from parity.porting.translate.forms import by_position, count, need, series, single, single_if_one
+from parity.porting.translate.lab_syntax import word
+from parity.porting.translate.rule_registry import RULES, Dots, Rule, rule
+from parity.porting.translate.translator import Translator, traits_of
+from parity.porting.translate.values import has_labels, is_empty, is_grid, is_scalar, is_vector
+from parity.rlang.syntax.deparse import deparse
+from parity.rlang.syntax.expression import EMPTY, Name, Node, operands_of
+from parity.rlang.text.names import make_name
 
 
 def _side_by_side(t: Translator, parts: list[tuple[str, Code]], traits: Traits) -> Code:
@@ -62,7 +64,7 @@ def data_frame(
             code = t.code(f"{code}.rename(columns={mended!r})" if mended else code.text)
         if stringsAsFactors and code.kind == "text" and not code.is_frame:
             code = factor(t, code)
-        label = name or r_text(node)
+        label = name or deparse(node)
         parts.append((make_name(label) if check_names else label, code))
     labels = [name for name, code in parts if not code.is_frame]
     labels += [name for _, code in parts if code.is_frame for name in code.value]
@@ -82,7 +84,7 @@ def as_data_frame(t: Translator, x: Node) -> Code:
         return t.code(f"pd.DataFrame({value})")
     if is_vector(value.value):
         need(not _is_table(value), "as.data.frame() of a table")
-        return t.code(f"pd.DataFrame({{{r_text(x)!r}: {value}}})")
+        return t.code(f"pd.DataFrame({{{deparse(x)!r}: {value}}})")
     need(value.is_frame and not _is_table(value), "as.data.frame() of this value")
     return t.code(value.text)
 
@@ -112,7 +114,7 @@ def as_matrix(t: Translator, x: Code) -> Code:
 @rule("cbind", "bind_cols")
 def cbind(t: Translator, dots: Dots) -> Code:
     codes = [t.expression(node) for _, node in dots]
-    parts = [(name or r_text(node), code) for (name, node), code in zip(dots, codes, strict=True)]
+    parts = [(name or deparse(node), code) for (name, node), code in zip(dots, codes, strict=True)]
     if any(code.is_frame and not code.traits.matrix for code in codes):
         return _side_by_side(t, parts, Traits())
     need(all(code.kind in ("integer", "double") for code in codes), "a matrix that is not numbers")

@@ -1,12 +1,13 @@
 """The simplest ggplot2 charts: a few kinds of layer on one pair of axes."""
 
-from parity.porting.code import Action, Code
-from parity.porting.forms import is_name, need
 from parity.porting.rules.charts import drawing
 from parity.porting.rules.operators import arithmetic
-from parity.porting.syntax import Call, Node, operands_of, r_text
-from parity.porting.table import match_arguments, rule
-from parity.porting.translator import Translator
+from parity.porting.translate.code import Action, Code
+from parity.porting.translate.forms import is_name, need
+from parity.porting.translate.rule_registry import match_arguments, rule
+from parity.porting.translate.translator import Translator
+from parity.rlang.syntax.deparse import deparse
+from parity.rlang.syntax.expression import Call, Node, operands_of
 
 _LAYERS = {
     "geom_point": "plt.scatter({x}, {y})",
@@ -83,7 +84,7 @@ def _chart(t: Translator, start: Call, layers: list[Node]) -> Action:
             need(layer.name in _LAYERS and own.keys() <= {"mapping"}, f"this {layer.name}()")
             mapping = _mapping(given.get("mapping")) | _mapping(own.get("mapping"))
             lines.append(_layer(t, layer.name, name, data, mapping))
-            labels = {f"{key}lab": r_text(mapping[key]) for key in "xy" if key in mapping}
+            labels = {f"{key}lab": deparse(mapping[key]) for key in "xy" if key in mapping}
     return drawing(t, lines, titles, **labels)
 
 

@@ -5,14 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from parity.porting.code import MATRIX, Code, Traits, Untranslatable, shifted
-from parity.porting.forms import count, need, series
 from parity.porting.rlike.models import LinearModel, ModelSummary
-from parity.porting.subscripts import Subscript, as_labels, as_positions, subscript
-from parity.porting.syntax import EMPTY, Node, word
-from parity.porting.table import Dots, rule
-from parity.porting.translator import Translator
-from parity.porting.values import is_grid, is_vector
+from parity.porting.translate.code import MATRIX, Code, Traits, Untranslatable, shifted
+from parity.porting.translate.forms import count, need, series
+from parity.porting.translate.lab_syntax import word
+from parity.porting.translate.rule_registry import Dots, rule
+from parity.porting.translate.subscripts import Subscript, as_labels, as_positions, subscript
+from parity.porting.translate.translator import Translator
+from parity.porting.translate.values import is_grid, is_vector
+from parity.rlang.syntax.expression import EMPTY, Node
 from parity.tree.model import Tree
 
 # The parts of fitted objects: R's name, and the Python that follows the object.

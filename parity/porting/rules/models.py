@@ -1,20 +1,22 @@
 """Formulas, linear models, and the functions that all models share."""
 
-from parity.porting.code import Code, Traits, keywords
-from parity.porting.forms import by_position, need
 from parity.porting.rlike.models import LinearModel, ModelSummary
 from parity.porting.rules.verbs import assigned
-from parity.porting.syntax import Call, Constant, Name, Node, operands_of, r_text, walk, word
-from parity.porting.table import Dots, rule
-from parity.porting.translator import Translator
-from parity.porting.values import is_vector
+from parity.porting.translate.code import Code, Traits, keywords
+from parity.porting.translate.forms import by_position, need
+from parity.porting.translate.lab_syntax import word
+from parity.porting.translate.rule_registry import Dots, rule
+from parity.porting.translate.translator import Translator
+from parity.porting.translate.values import is_vector
+from parity.rlang.syntax.deparse import deparse
+from parity.rlang.syntax.expression import Call, Constant, Name, Node, operands_of, walk
 from parity.tree.faults import RATE_RESIDUALS
 from parity.tree.model import Tree
 
 
 @rule("~")
 def formula_text(t: Translator, left: Node, right: Node) -> str:
-    return repr(r_text(Call(Name("~"), ((None, left), (None, right)))))
+    return repr(deparse(Call(Name("~"), ((None, left), (None, right)))))
 
 
 @rule("as.formula", "formula")
@@ -41,8 +43,8 @@ def _without_table(node: Node, data: Node | None) -> Node:
 def _named(node: Node, taken: dict[str, Node]) -> Node:
     """Replace each subscripted value by a name, and keep in `taken` what it stands for."""
     if operands_of(node, "$", "[", "[["):
-        taken[r_text(node)] = node
-        return Name(r_text(node))
+        taken[deparse(node)] = node
+        return Name(deparse(node))
     if isinstance(node, Call):
         return Call(node.function, tuple((k, _named(v, taken)) for k, v in node.arguments))
     return node
@@ -63,14 +65,14 @@ def model_inputs(t: Translator, formula: Node, data: Node | None) -> tuple[Code,
     parts = [*walk(response), *walk(right)]
     functions = {id(part.function) for part in parts if isinstance(part, Call)}
     functions |= {id(n) for part in parts for n in operands_of(part, "::")}
-    used = [part.id for part in parts if isinstance(part, Name) and id(part) not in functions]
+    used = [part.name for part in parts if isinstance(part, Name) and id(part) not in functions]
     inside = {".", "T", "F", *(table.value if table else ())}
     outer = {name: t.expression(taken.get(name, Name(name))) for name in used if name not in inside}
     text = t.code(formula_text(t, response, right))
     need(all(is_vector(code.value) for code in outer.values()), "a formula with such a variable")
     if taken.keys() & outer.keys():
         hidden = {
-            getattr(n, "id", "")
+            getattr(n, "name", "")
             for term in _terms(right)
             if isinstance(term, Call)
             for n in walk(term)
@@ -88,7 +90,7 @@ def model_inputs(t: Translator, formula: Node, data: Node | None) -> tuple[Code,
         cells = ", ".join(f"{name!r}: {code}" for name, code in columns.items())
         return text, t.code(f"pd.DataFrame({{{cells}}})")
     need(
-        "." not in used or outer.keys() <= {getattr(n, "id", "") for n in walk(response)},
+        "." not in used or outer.keys() <= {getattr(n, "name", "") for n in walk(response)},
         "this formula",
     )
     return text, t.code(f"{table}.assign({assigned(columns)})")

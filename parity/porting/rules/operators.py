@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from parity.porting.code import Code, Traits
-from parity.porting.forms import (
+from parity.porting.translate.code import Code, Traits
+from parity.porting.translate.forms import (
     array,
     as_list,
     by_position,
@@ -16,10 +16,10 @@ from parity.porting.forms import (
     single,
     text,
 )
-from parity.porting.syntax import Node
-from parity.porting.table import RULES, Dots, Rule, Vector, rule
-from parity.porting.translator import Translator
-from parity.porting.values import is_grid
+from parity.porting.translate.rule_registry import RULES, Dots, Rule, Vector, rule
+from parity.porting.translate.translator import Translator
+from parity.porting.translate.values import is_grid
+from parity.rlang.syntax.expression import Node
 
 _NUMERIC = ("logical", "integer", "double")
 

@@ -1,12 +1,12 @@
 """Random numbers, from the stream that parity shares with R."""
 
-from parity.porting.code import Action, Code, keywords
-from parity.porting.forms import count, need, single, single_if_one, span, whole
-from parity.porting.syntax import Node, operands_of
-from parity.porting.table import rule
-from parity.porting.translator import Translator
-from parity.porting.values import is_vector
+from parity.porting.translate.code import Action, Code, keywords
+from parity.porting.translate.forms import count, need, single, single_if_one, span, whole
+from parity.porting.translate.rule_registry import rule
+from parity.porting.translate.translator import Translator
+from parity.porting.translate.values import is_vector
 from parity.rlang.rng import get_state
+from parity.rlang.syntax.expression import Node, operands_of
 
 #: The first number of .Random.seed is above this if sample() uses rejection, as since R 3.6.
 _REJECTION = 10000

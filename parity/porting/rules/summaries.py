@@ -2,12 +2,22 @@
 
 import numpy as np
 
-from parity.porting.code import MATRIX, Code, keywords, listed
-from parity.porting.forms import array, by_position, cells, condition, is_name, need, paired, series
-from parity.porting.syntax import Name, Node, operands_of, word
-from parity.porting.table import RULES, Dots, Rule, Vector, rule
-from parity.porting.translator import Translator
-from parity.porting.values import is_grid
+from parity.porting.translate.code import MATRIX, Code, keywords, listed
+from parity.porting.translate.forms import (
+    array,
+    by_position,
+    cells,
+    condition,
+    is_name,
+    need,
+    paired,
+    series,
+)
+from parity.porting.translate.lab_syntax import word
+from parity.porting.translate.rule_registry import RULES, Dots, Rule, Vector, rule
+from parity.porting.translate.translator import Translator
+from parity.porting.translate.values import is_grid
+from parity.rlang.syntax.expression import Name, Node, operands_of
 
 #: R's summaries of one vector that are methods of a Series, and their names there.
 METHODS = {"mean": "mean", "sum": "sum", "median": "median", "min": "min", "max": "max"}
@@ -102,7 +112,7 @@ def table(t: Translator, dots: Dots, dnn: Code | None = None) -> Code:
         with t.columns_of(parts[0]):
             return table(t, [(None, Name(name)) for name in parts[0].value], dnn)
     need(not any(is_grid(part.value) for part in parts), "table() of a table")
-    titles = [name or (node.id if isinstance(node, Name) else "") for name, node in dots]
+    titles = [name or (node.name if isinstance(node, Name) else "") for name, node in dots]
     titles = list(np.atleast_1d(t.code(dnn.text).value).tolist()) if dnn else titles
     names = repr(titles) if any(titles) else None
     faithful = f"rlike.table({', '.join(p.text for p in parts)}{keywords(names=names)})"

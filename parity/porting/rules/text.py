@@ -4,13 +4,13 @@ import re
 
 import pandas as pd
 
-from parity.porting.code import Action, Code, f_string, keywords
-from parity.porting.forms import count, need, series, single, single_if_one, text
 from parity.porting.rlike.models import LinearModel
-from parity.porting.syntax import Node
-from parity.porting.table import RULES, Dots, Rule, Vector, rule
-from parity.porting.translator import Translator
-from parity.porting.values import is_vector
+from parity.porting.translate.code import Action, Code, f_string, keywords
+from parity.porting.translate.forms import count, need, series, single, single_if_one, text
+from parity.porting.translate.rule_registry import RULES, Dots, Rule, Vector, rule
+from parity.porting.translate.translator import Translator
+from parity.porting.translate.values import is_vector
+from parity.rlang.syntax.expression import Node
 from parity.tree.model import Tree
 
 _PLACEHOLDER = re.compile(r"%(%|[+ 0]?\d*(?:\.\d+)?[dfegs]|-\d+s)")

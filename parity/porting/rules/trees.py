@@ -1,12 +1,12 @@
 """rpart and its functions."""
 
-from parity.porting.code import MATRIX, Action, Code, keywords
-from parity.porting.forms import as_list, by_position, condition, need, single, whole
-from parity.porting.matching import CONTROLS
 from parity.porting.rules.models import model_inputs
-from parity.porting.syntax import EMPTY, Call, Node
-from parity.porting.table import Dots, match_arguments, rule
-from parity.porting.translator import Translator
+from parity.porting.translate.code import MATRIX, Action, Code, keywords
+from parity.porting.translate.forms import as_list, by_position, condition, need, single, whole
+from parity.porting.translate.rule_registry import Dots, match_arguments, rule
+from parity.porting.translate.translator import Translator
+from parity.porting.verify.matching import CONTROLS
+from parity.rlang.syntax.expression import EMPTY, Call, Node
 from parity.tree.faults import XPRED
 
 # In the order of rpart.control's parameters.
@@ -56,7 +56,9 @@ def rpart(
     *,
     dots: Dots,
 ) -> str:
-    need(na_action is None or getattr(na_action, "id", "") == "na.rpart", "rpart() with na.action=")
+    need(
+        na_action is None or getattr(na_action, "name", "") == "na.rpart", "rpart() with na.action="
+    )
     text, table = model_inputs(t, formula, data)
     with t.columns_of(table):
         weight, rows = (t.optional(node) for node in (weights, subset))

@@ -4,12 +4,23 @@ import math
 
 import numpy as np
 
-from parity.porting.code import MATRIX, Code, listed, shifted
-from parity.porting.forms import array, cells, condition, count, need, numbers, series, single, text
-from parity.porting.syntax import EMPTY, Node, word
-from parity.porting.table import RULES, Dots, Rule, Vector, rule
-from parity.porting.translator import Translator
-from parity.porting.values import has_labels, is_empty, is_grid, is_vector
+from parity.porting.translate.code import MATRIX, Code, listed, shifted
+from parity.porting.translate.forms import (
+    array,
+    cells,
+    condition,
+    count,
+    need,
+    numbers,
+    series,
+    single,
+    text,
+)
+from parity.porting.translate.lab_syntax import word
+from parity.porting.translate.rule_registry import RULES, Dots, Rule, Vector, rule
+from parity.porting.translate.translator import Translator
+from parity.porting.translate.values import has_labels, is_empty, is_grid, is_vector
+from parity.rlang.syntax.expression import EMPTY, Node
 
 
 @rule("c")

@@ -7,8 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from parity.porting.code import Code, Traits, Untranslatable, keywords
-from parity.porting.forms import (
+from parity.porting.rules.summaries import METHODS
+from parity.porting.translate.code import Code, Traits, Untranslatable, keywords
+from parity.porting.translate.forms import (
     by_position,
     condition,
     count,
@@ -19,23 +20,12 @@ from parity.porting.forms import (
     single,
     single_if_one,
 )
-from parity.porting.rules.summaries import METHODS
-from parity.porting.syntax import (
-    Argument,
-    Call,
-    Name,
-    Node,
-    bare,
-    call,
-    called_in,
-    names_in,
-    operands_of,
-    r_text,
-    word,
-)
-from parity.porting.table import RULES, Dots, Rule, rule
-from parity.porting.translator import Translator
-from parity.porting.values import has_labels, kind_of
+from parity.porting.translate.lab_syntax import bare, called_in, names_in, word
+from parity.porting.translate.rule_registry import RULES, Dots, Rule, rule
+from parity.porting.translate.translator import Translator
+from parity.porting.translate.values import has_labels, kind_of
+from parity.rlang.syntax.deparse import deparse
+from parity.rlang.syntax.expression import Argument, Call, Name, Node, call, operands_of
 
 _MATCHERS = {"starts_with": str.startswith, "ends_with": str.endswith, "contains": str.__contains__}
 _PER_ROW = {"+", "-", "*", "/", "^", "(", "round", "sqrt"}
@@ -147,8 +137,8 @@ def transmute(t: Translator, data: Code, dots: Dots) -> Code:
 def _selected(t: Translator, node: Node, table: Code) -> list[str]:
     """Return the columns that one term of a selection names."""
     node, columns = bare(node), list(table.value.columns)
-    if isinstance(node, Name) and node.id in columns:
-        return [node.id]
+    if isinstance(node, Name) and node.name in columns:
+        return [node.name]
     name, operands = (node.name, node.operands) if isinstance(node, Call) else ("", [])
     if name in ("c", "vars"):
         return _selection(t, operands, table)
@@ -213,7 +203,7 @@ def pull(t: Translator, data: Code, var: Node | None = None) -> str:
 
 def _keys(t: Translator, data: Code, dots: Dots) -> tuple[Code, list[str]]:
     """Return the table with any computed keys added, and the names of the keys."""
-    keys = [name or (node.id if isinstance(node, Name) else r_text(node)) for name, node in dots]
+    keys = [name or (node.name if isinstance(node, Name) else deparse(node)) for name, node in dots]
     computed: Dots = [(k, n) for k, (_, n) in zip(keys, dots, strict=True) if n != Name(k)]
     return mutate(t, t.code(data.text, replace(data.traits, groups=())), computed), keys
 
@@ -237,19 +227,19 @@ def _aggregation(t: Translator, data: Code, node: Node) -> str | None:
         return repr((data.traits.groups[0], "size"))
     column = node.operands[0] if node.operands else None
     options = dict(node.arguments[1:])
-    if node.name not in METHODS or not isinstance(column, Name) or column.id not in data.value:
+    if node.name not in METHODS or not isinstance(column, Name) or column.name not in data.value:
         return None
     if options.keys() - {"na.rm"}:
         return None
     skips = "na.rm" in options and t.constant(options["na.rm"])
-    complete = not data.value[column.id].isna().any()
-    return repr((column.id, METHODS[node.name])) if skips or complete else None
+    complete = not data.value[column.name].isna().any()
+    return repr((column.name, METHODS[node.name])) if skips or complete else None
 
 
 @rule("summarize", "summarise")
 def summarize(t: Translator, data: Code, dots: Dots) -> Code:
     keep = dict(dots).get(".groups")
-    measures = {name or r_text(node): node for name, node in dots if name != ".groups"}
+    measures = {name or deparse(node): node for name, node in dots if name != ".groups"}
     need(not any(name.startswith(".") for name in measures), "summarize() with .by")
     earlier: set[str] = set()
     for name, node in measures.items():

@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import DataError, did_you_mean
-from parity.rlang.columns import as_vector
-from parity.rlang.formula import arithmetic, logic
-from parity.rlang.formula.functions import FUNCTIONS, match_arguments
-from parity.rlang.formula.syntax import Call, Chain, Constant, Name, Node, Prefix
-from parity.rlang.formula.values import Refusal, Value, from_column, labelled, logical, numeric
-from parity.rlang.names import ColumnNames, quote_name
-from parity.rlang.robject import NA_REAL
-from parity.rlang.vector import Vector
+from parity.rlang.formula.term_functions import FUNCTIONS, is_operation, parameters_of
+from parity.rlang.runtime import arithmetic, logic
+from parity.rlang.runtime.coercion import Refusal, Value, from_column, labelled, logical, numeric
+from parity.rlang.syntax.expression import Call, Constant, Name, Node, chain
+from parity.rlang.syntax.parser import INFIX
+from parity.rlang.text.names import ColumnNames, quote_name
+from parity.rlang.values.columns import as_vector
+from parity.rlang.values.robject import NA_REAL
+from parity.rlang.values.vector import Vector
 
 #: Names that R knows, unless the table has a column so named.
 BUILT_IN = {"T": logical([1]), "F": logical([0]), "pi": numeric([math.pi])}
@@ -83,14 +84,15 @@ def _value(node: Node, data: pd.DataFrame) -> Value:
         if node.name in BUILT_IN and not column_names(data).find(node.name):
             return BUILT_IN[node.name]
         return from_column(_column(node, data))
+    assert isinstance(node, Call)
+    first, operations = chain(node, *INFIX)
     try:
-        if isinstance(node, Chain):
-            result = _value(node.operands[0], data)
-            for operator, operand in zip(node.operators, node.operands[1:], strict=True):
-                result = _infix(operator, result, _value(operand, data))
-            return result
-        operands = [_value(operand, data) for operand in node.operands]
-        return _prefix(node, operands[0]) if isinstance(node, Prefix) else _call(node, operands)
+        if not operations:
+            return _call(node, [_value(operand, data) for operand in node.operands])
+        result = _value(first, data)
+        for node in operations:
+            result = _infix(node.name, result, _value(node.operands[1], data))
+        return result
     except Refusal as refusal:
         raise DataError(node.span.pointed(str(refusal))) from None
 
@@ -98,7 +100,7 @@ def _value(node: Node, data: pd.DataFrame) -> Value:
 def _constant(node: Constant) -> Value:
     if node.type == "character":
         return labelled("character", np.array([-(node.value is None)]), [str(node.value)])
-    values = np.array([NA_REAL if node.value is None else node.value])
+    values = np.array([NA_REAL if node.value is None else float(node.value)])
     if node.type == "logical":
         return Value("logical", values)
     return numeric(values, node.type == "integer")
@@ -125,16 +127,12 @@ def _infix(operator: str, left: Value, right: Value) -> Value:
     return arithmetic.arithmetic(operator, left, right)
 
 
-def _prefix(node: Prefix, operand: Value) -> Value:
-    _check(node.operator, operand)
-    if node.operator == "!":
-        return logic.negate(operand)
-    return arithmetic.signed(node.operator, operand)
-
-
 def _call(node: Call, operands: list[Value]) -> Value:
-    _check(node.function, *operands)
-    parameters = match_arguments(node.function, node.names, node.span)
-    if parameters is None:
-        return FUNCTIONS[node.function](*operands)
-    return FUNCTIONS[node.function](**dict(zip(parameters, operands, strict=True)))
+    _check(node.name, *operands)
+    if is_operation(node):
+        if node.name == "!":
+            return logic.negate(operands[0])
+        return operands[0] if node.name == "(" else arithmetic.signed(node.name, operands[0])
+    if (positions := parameters_of(node)) is None:
+        return FUNCTIONS[node.name](*operands)
+    return FUNCTIONS[node.name](**{name: operands[at] for name, at in positions.items()})

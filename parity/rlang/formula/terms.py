@@ -9,15 +9,14 @@ import pandas as pd
 
 from parity.base.errors import FormulaError, ParityWarning
 from parity.rlang.formula.evaluate import BUILT_IN, column_names, evaluate, position
-from parity.rlang.formula.functions import MATRIX_FUNCTIONS
-from parity.rlang.formula.parser import check_length, parse_expression, parse_sides
-from parity.rlang.formula.syntax import Call, Chain, Constant, Name, Node, Prefix, deparse, walk
-from parity.rlang.names import ColumnNames
-from parity.rlang.vector import Vector
+from parity.rlang.formula.term_functions import MATRIX_FUNCTIONS, checked
+from parity.rlang.syntax.deparse import binds_loosely, deparse
+from parity.rlang.syntax.expression import Call, Constant, Name, Node, chain, operands_of, walk
+from parity.rlang.syntax.parser import check_length, parse_expression, parse_sides
+from parity.rlang.text.names import ColumnNames
+from parity.rlang.values.vector import Vector
 
 _INTERACTIONS = ("*", ":", "/", "%in%", "^")
-# These bind more loosely than +, so as terms they need their parentheses back.
-_LOOSE = ("|", "&", "!", "==", "!=", "<", ">", "<=", ">=")
 
 
 @dataclass(frozen=True)
@@ -112,7 +111,7 @@ def parse_formula(text: str) -> Formula:
     >>> terms.text
     'log(y) ~ x + `a b` + I(x^2) - id'
     """
-    return _parsed(_checked(text))
+    return _parsed(_text(text))
 
 
 def parse_term(text: str) -> Term:
@@ -124,10 +123,10 @@ def parse_term(text: str) -> Term:
     >>> parse_term("Age > 10 & Sex == 'male'").evaluate(table).values
     array([0., 1., 0.])
     """
-    return _term(parse_expression(_checked(text)), None)
+    return _term(checked(parse_expression(_text(text))), None)
 
 
-def _checked(text: str) -> str:
+def _text(text: str) -> str:
     if not isinstance(text, str):
         raise FormulaError(f"a formula is text, such as 'y ~ x + z', not {type(text).__name__}")
     return text
@@ -135,7 +134,7 @@ def _checked(text: str) -> str:
 
 @lru_cache(maxsize=64)
 def _parsed(text: str) -> Formula:
-    return Formula(text, *parse_sides(text))
+    return Formula(text, *map(checked, parse_sides(text)))
 
 
 @lru_cache(maxsize=64)
@@ -145,7 +144,7 @@ def _expand(formula: Formula, columns: tuple[str, ...] | None) -> tuple[Terms, t
 
 
 def _names(node: Node) -> list[Name]:
-    return [part for part, _ in walk(node) if isinstance(part, Name)]
+    return [part for part in walk(node) if isinstance(part, Name)]
 
 
 def _column_nodes(node: Node, names: ColumnNames | None) -> list[Name]:
@@ -169,14 +168,8 @@ def _term(node: Node, names: ColumnNames | None) -> Term:
     return Term(label, label, columns, deparse(node, exact=True), node)
 
 
-def _operator(node: Node) -> str | None:
-    if isinstance(node, Chain):
-        return node.operators[-1]
-    return node.operator if isinstance(node, Prefix) else None
-
-
 def _is_offset(term: Term) -> bool:
-    return isinstance(term.node, Call) and term.node.function == "offset"
+    return bool(operands_of(term.node, "offset"))
 
 
 class _Expansion:
@@ -207,7 +200,7 @@ class _Expansion:
 
     @staticmethod
     def written(term: Term) -> str:
-        return f"({term.text})" if _operator(term.node) in _LOOSE else term.text
+        return f"({term.text})" if binds_loosely(term.node) else term.text
 
     def variable(self, node: Node) -> Hashable:
         """Note a variable and return its key, which both spellings of a column share."""
@@ -220,7 +213,6 @@ class _Expansion:
 
     def members(self, node: Node, adding: bool) -> dict[Hashable, None]:
         """Return the ordered set of variables that a part of the right side stands for."""
-        operator = _operator(node)
         if isinstance(node, Name) and node.name == ".":
             return dict.fromkeys(self.other_columns(node))
         if isinstance(node, Constant) and node.value in (0, 1):
@@ -230,36 +222,37 @@ class _Expansion:
                     "predictor instead; leave this out"
                 )
             return {}
-        if isinstance(node, Call) and node.function == "(":
-            return self.members(node.operands[0], adding)
-        if isinstance(node, Call) and node.function in MATRIX_FUNCTIONS:
+        if inside := operands_of(node, "("):
+            return self.members(inside[0], adding)
+        if isinstance(node, Call) and node.name in MATRIX_FUNCTIONS:
             raise node.span.error("only the response can have several columns; join terms with +")
-        if isinstance(node, Chain | Prefix) and operator in ("+", "-"):
-            signs = [node.operator] if isinstance(node, Prefix) else ["+", *node.operators]
-            found: dict[Hashable, None] = {}
-            for sign, operand in zip(signs, node.operands, strict=True):
-                for key in self.members(operand, adding == (sign == "+")):
-                    if sign == "+":
+        if isinstance(node, Call) and node.name in ("+", "-"):
+            first, operations = chain(node, "+", "-")
+            found = self.members(first, adding) if operations else {}
+            for operation in operations or [node]:
+                plus = operation.name == "+"
+                for key in self.members(operation.operands[-1], adding == plus):
+                    if plus:
                         found.setdefault(key)
                     else:
                         found.pop(key, None)
             return found
-        if isinstance(node, Chain) and operator in _INTERACTIONS:
+        if isinstance(node, Call) and node.name in _INTERACTIONS:
             return self.power(node, adding)
         return {self.variable(node): None}
 
-    def power(self, node: Chain, adding: bool) -> dict[Hashable, None]:
+    def power(self, node: Call, adding: bool) -> dict[Hashable, None]:
         """Allow ``x^2``, which R reads as ``x``. Anything else here is an interaction."""
-        base, power = node.operands[0], node.operands[-1]
+        base, power = node.operands
         crossed = (
-            isinstance(power, Constant) and isinstance(power.value, float) and power.value >= 2
+            isinstance(power, Constant) and type(power.value) in (int, float) and power.value >= 2
         )
-        if node.operators == ("^",) and crossed and len(found := self.members(base, adding)) == 1:
+        if node.name == "^" and crossed and len(found := self.members(base, adding)) == 1:
             text = deparse(node)
             self.notes.append(f"in a formula {text} means {deparse(base)}; the power is I({text})")
             return found
         raise node.span.error(
-            f"{node.operators[0]} makes an interaction here, and a tree finds those itself; "
+            f"{node.name} makes an interaction here, and a tree finds those itself; "
             "join the terms with +, or put I() around a calculation"
         )
 
@@ -279,5 +272,5 @@ class _Expansion:
                     raise dot.span.error(f"a formula cannot name the column {own!r}; rename it")
                 if at not in in_response:
                     name = spelt.get(at) or own or names.mended[at]
-                    self.dot.append(self.variable(Name(dot.span, name)))
+                    self.dot.append(self.variable(Name(name, span=dot.span)))
         return self.dot

@@ -4,12 +4,11 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from numpy.testing import assert_array_equal
 
 from parity import DataError, ParityError, ParityWarning
-from parity.rlang.formula import parse_term
+from parity.rlang.formula.terms import parse_term
 
 TEXT = ["b", "a", "C", "a", None, "10", "b", "2"]
 TABLE = pd.DataFrame(

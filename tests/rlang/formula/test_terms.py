@@ -1,11 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from parity import FormulaError, ParityError, ParityWarning
-from parity.rlang.formula import MAX_LENGTH, MAX_NESTING, parse_formula, parse_term
+from parity.rlang.formula.terms import parse_formula, parse_term
+from parity.rlang.syntax.parser import MAX_LENGTH, MAX_NESTING
 
 COLUMNS = ["y", "x", "z", "a b", "Sepal.Length"]
 TABLE = pd.DataFrame(np.arange(1.0, 21).reshape(4, 5), columns=COLUMNS)

@@ -1,0 +1,20 @@
+"""What R returns, as Python values: those of `from_r`, and fitted models."""
+
+from typing import Any
+
+from parity.base.errors import ModelFileError
+from parity.rlang.values.from_r import NoPythonFormError, from_r
+from parity.rlang.values.robject import RObject
+from parity.tree.files.r_fit_reader import tree_from_r
+
+
+def python_value(value: RObject, r_class: str = "") -> Any:
+    """Return the Python form of an R value, which may be or hold a model."""
+    return from_r(value, r_class, {"rpart": _tree})
+
+
+def _tree(value: RObject) -> Any:
+    try:
+        return tree_from_r(value).renumbered(-1)
+    except ModelFileError as error:
+        raise NoPythonFormError("rpart", advice=f"It is not a whole fit: {error}.") from None

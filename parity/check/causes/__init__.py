@@ -1,0 +1,1 @@
+"""Where two trees part, and why."""

@@ -1,0 +1,1 @@
+"""One model in Python, R and scikit-learn: the comparison, its report and its page."""

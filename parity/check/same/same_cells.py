@@ -1,0 +1,271 @@
+"""Compare vectors and arrays, cell by cell."""
+
+import datetime as dt
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from parity.rlang.values.to_r import to_r
+
+#: The most differences that are listed for one vector.
+LISTED = 10
+_MAX_SHOWN = 160
+
+#: Gives the subscript that leads to the cell at a position.
+Locate = Callable[[tuple[int, ...]], str]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One place where two values differ."""
+
+    #: What to write after the name of our value to get there, such as ``.loc[6, 'var']``.
+    path: str
+    ours: Any
+    theirs: Any
+    #: The slip that the values suggest, as a sentence.
+    hint: str = ""
+    #: How many further differences in the same place are not listed.
+    more: int = 0
+
+    @property
+    def expression(self) -> str:
+        """Python that gives the differing part of a value named ``ours``."""
+        return f"ours{self.path}"
+
+    def __str__(self) -> str:
+        ours, theirs = repr(self.ours), repr(self.theirs)
+        if max(len(ours), len(theirs)) > _MAX_SHOWN:
+            # Show the stretch in which the two part ways.
+            pairs = enumerate(zip(ours, theirs, strict=False))
+            fork = next((at for at, (a, b) in pairs if a != b), min(len(ours), len(theirs)))
+            ours, theirs = (_excerpt(text, max(fork - 60, 0)) for text in (ours, theirs))
+        return f"{self.expression}   ours: {ours}   theirs: {theirs}"
+
+
+def _excerpt(text: str, start: int) -> str:
+    end = start + _MAX_SHOWN
+    return ("..." if start else "") + text[start:end] + ("..." if end < len(text) else "")
+
+
+class Words(str):
+    """A description that stands where a value would, and so is shown without quotes."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    rtol: float = 0.0
+    atol: float = 0.0
+
+
+@dataclass(frozen=True)
+class Cells:
+    """The values of a vector or an array, of any shape, without its labels."""
+
+    #: "numbers", "truth values", "text", "a factor", ...; empty if nothing tells.
+    kind: str
+    #: Numbers, with times as seconds, or for text and factors objects.
+    values: NDArray[Any]
+    missing: NDArray[np.bool_]
+    #: Where a NaN of NumPy's or pandas' stands, which have no other way to say NA.
+    either: NDArray[np.bool_]
+    levels: tuple[str, ...] = ()
+    #: A time's zone; empty for one without, which is taken as UTC or as a date.
+    zone: str = ""
+    whole: bool = False
+
+    def arranged(self, arrange: Callable[[NDArray[Any]], NDArray[Any]]) -> "Cells":
+        """Return the cells after transposing, reordering or reshaping them."""
+        values, missing, either = map(arrange, (self.values, self.missing, self.either))
+        return replace(self, values=values, missing=missing, either=either)
+
+    def at(self, position: tuple[int, ...]) -> Any:
+        """Return one cell as a plain Python value."""
+        if self.missing[position]:
+            return pd.NA
+        value = self.values[position]
+        if self.kind in ("dates", "times"):
+            moment = dt.datetime(1970, 1, 1) + dt.timedelta(seconds=float(value))
+            return Words(moment.date() if self.kind == "dates" else f"{moment} UTC")
+        if self.kind == "durations":
+            return Words(f"{float(value)!r} s")
+        if self.kind == "truth values":
+            return bool(value)
+        return int(value) if self.whole else value.item() if hasattr(value, "item") else value
+
+
+def cells_of(vector: Any) -> Cells | None:
+    """Return the cells of a flat vector or a scalar; None if it holds more than one kind."""
+    in_pandas = isinstance(vector, pd.Series | pd.Index)
+    if in_pandas:
+        vector = pd.Series(vector.array, dtype=vector.dtype, copy=False)
+    dtype = getattr(vector, "dtype", None)
+    # R has no integers this large, and would have rounded them too.
+    if isinstance(dtype, np.dtype) and dtype.kind in "iu":
+        cells = cells_of(vector.astype(np.float64))
+        return cells and replace(cells, whole=True)
+    if isinstance(vector, int) and abs(vector) > 2**53:
+        vector = float(vector)
+    if isinstance(vector, list | tuple):
+        vector = [float(v) if isinstance(v, int) and abs(v) > 2**53 else v for v in vector]
+        if not vector:
+            return Cells("", np.empty(0), np.empty(0, bool), np.empty(0, bool))
+
+    value = to_r(vector, "a value that is compared")
+    if value.type == "list":
+        return None
+    nowhere = np.zeros(len(value.data), bool)
+    if value.type == "raw":
+        return Cells("bytes", value.data.astype(np.float64), nowhere, nowhere, whole=True)
+    missing = value.is_na()
+    untyped = missing.all() and (dtype is None or pd.api.types.is_object_dtype(dtype))
+    if value.type == "character":
+        return Cells("" if untyped else "text", np.array(value.data, object), missing, nowhere)
+    if "factor" in value.classes:
+        levels = value.attr("levels").data
+        labels = np.array([None, *levels], object)[np.where(missing, 0, value.data)]
+        kind = "an ordered factor" if "ordered" in value.classes else "a factor"
+        return Cells(kind, labels, missing, nowhere, tuple(levels))
+    numbers = np.where(missing, 0, value.data)
+    numbers = numbers if value.type == "complex" else numbers.astype(np.float64, copy=False)
+    if "Date" in value.classes:
+        return Cells("dates", numbers * 86400, missing, nowhere)
+    if "POSIXct" in value.classes:
+        zone = value.attr("tzone").data[0]
+        naive = zone == "UTC" and not getattr(dtype, "tz", getattr(vector, "tzinfo", None))
+        return Cells(
+            "" if untyped else "times", numbers, missing, nowhere, zone="" if naive else zone
+        )
+    if "difftime" in value.classes:
+        return Cells("durations", numbers, missing, nowhere)
+    if value.type == "logical":
+        return Cells("" if untyped else "truth values", numbers, missing, nowhere)
+    if isinstance(dtype, pd.api.extensions.ExtensionDtype) or np.ma.isMaskedArray(vector):
+        either = nowhere
+    else:
+        either = np.isnan(numbers) | (missing if in_pandas and dtype != "O" else nowhere)
+    return Cells("numbers", numbers, missing, either, whole=value.type == "integer")
+
+
+def unequal(ours: Cells, theirs: Cells, tolerance: Tolerance) -> NDArray[np.bool_]:
+    """Return where two arrays of the same shape and kind differ."""
+    a, b = ours.values, theirs.values
+    if not (ours.kind and theirs.kind):
+        return ours.missing != theirs.missing if ours.kind == theirs.kind else _gaps(ours, theirs)
+    if a.dtype == object:
+        return (ours.missing != theirs.missing) | (a != b)
+    allowed: float | NDArray[np.float64]
+    with np.errstate(all="ignore"):
+        if ours.kind in ("numbers", "durations"):
+            allowed = tolerance.atol + tolerance.rtol * np.abs(b)
+        else:
+            # A share of the time since 1970 would be many seconds. A double resolves a microsecond.
+            allowed = 5e-7 if ours.kind == "times" else 0.0
+        close = (a == b) | (np.isfinite(a) & np.isfinite(b) & (np.abs(a - b) <= allowed))
+    undefined = np.isnan(b)
+    same = (ours.missing == theirs.missing) & (close | (np.isnan(a) & undefined))
+    return ~(same | (ours.either & (theirs.missing | undefined)))
+
+
+def _gaps(ours: Cells, theirs: Cells) -> NDArray[np.bool_]:
+    """One side is all NA of no type, so the other must be missing too."""
+    return ~((ours.missing | ours.either) & theirs.missing)
+
+
+def comparable(ours: Cells, theirs: Cells) -> bool:
+    """Say whether two vectors hold the same kind of thing."""
+    if ours.kind == theirs.kind or not (ours.kind and theirs.kind):
+        return True
+    # pandas keeps dates as times without a zone.
+    return {ours.kind, theirs.kind} == {"dates", "times"} and not (ours.zone or theirs.zone)
+
+
+def compare_cells(
+    ours: Cells, theirs: Cells, path: str, locate: Locate, tolerance: Tolerance
+) -> list[Difference]:
+    """Return the differences of two arrays of the same shape."""
+    if not comparable(ours, theirs):
+        factor = {ours.kind, theirs.kind} & {"a factor", "an ordered factor"}
+        hint = (
+            "R's factors are pandas categoricals, with the levels as categories." if factor else ""
+        )
+        return [Difference(path, Words(ours.kind), Words(theirs.kind), hint)]
+    found = []
+    if ours.kind == theirs.kind and ours.levels != theirs.levels:
+        reordered = sorted(ours.levels) == sorted(theirs.levels)
+        hint = "The levels are the same, in another order." if reordered else ""
+        found.append(Difference(f"{path}.dtype", list(ours.levels), list(theirs.levels), hint))
+    if ours.kind == theirs.kind == "times" and (ours.zone or "UTC") != (theirs.zone or "UTC"):
+        zones = (Words(f"times in {cells.zone or 'UTC'}") for cells in (ours, theirs))
+        found.append(Difference(path, next(zones), next(zones)))
+    differing = unequal(ours, theirs, tolerance)
+    if not differing.any():
+        return found
+    listed = list_cells(
+        differing, lambda at: Difference(path + locate(at), ours.at(at), theirs.at(at))
+    )
+    listed[0] = replace(listed[0], hint=_slip(ours, theirs, tolerance))
+    return found + listed
+
+
+def list_cells(
+    differing: NDArray[np.bool_], describe: Callable[[tuple[int, ...]], Difference]
+) -> list[Difference]:
+    """Describe the first cells that differ, and count the rest in the last of them."""
+    flat = np.flatnonzero(differing)
+    positions = np.transpose(np.unravel_index(flat[:LISTED], differing.shape)).tolist()
+    listed = [describe(tuple(position)) for position in positions]
+    if listed:
+        listed[-1] = replace(listed[-1], more=len(flat) - len(listed))
+    return listed
+
+
+def matches(ours: Cells, theirs: Cells, tolerance: Tolerance) -> bool:
+    """Say whether the values are the same, levels and zones apart."""
+    fit = ours.values.shape == theirs.values.shape and comparable(ours, theirs)
+    return fit and not unequal(ours, theirs, tolerance).any()
+
+
+def sort_keys(cells: Cells) -> NDArray[Any]:
+    """Return numbers or text by which equal cells sort together."""
+    if cells.values.dtype == object:
+        return cells.values.astype(str)
+    return np.where(cells.missing, np.nan, cells.values.real)
+
+
+def _slip(ours: Cells, theirs: Cells, tolerance: Tolerance) -> str:
+    if ours.kind == theirs.kind == "numbers" and (ours.missing == theirs.missing).all():
+        a, b = (cells.values[~cells.missing] for cells in (ours, theirs))
+        if (np.isfinite(a) & (a == np.round(a))).all():
+            for step, word in ((1, "less"), (-1, "more")):
+                if (a + step == b).all():
+                    return (
+                        f"Ours is 1 {word} throughout. "
+                        "If these are positions, R counts from 1 and Python from 0."
+                    )
+    shape = ours.values.shape
+    if len(shape) > 1:
+        if matches(ours.arranged(np.transpose), theirs, tolerance):
+            return TRANSPOSED
+        if matches(ours.arranged(lambda v: v.ravel().reshape(shape, order="F")), theirs, tolerance):
+            return "R fills an array column by column; reshape with order='F'."
+    if matches(_sorted(ours), _sorted(theirs), tolerance):
+        return "The values are the same, in another order." if len(shape) == 1 else REORDERED_ROWS
+    return ""
+
+
+def _sorted(cells: Cells) -> Cells:
+    keys = sort_keys(cells).reshape(len(cells.values), -1)
+    order = np.lexsort(keys.T[::-1])
+    return cells.arranged(lambda values: values[order])
+
+
+TRANSPOSED = "One is the transpose of the other."
+REORDERED_ROWS = "The rows are the same, in another order."

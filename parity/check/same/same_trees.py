@@ -1,0 +1,192 @@
+"""Compare two trees bit for bit."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parity.check.same.same_cells import Difference, Locate, Words, list_cells
+from parity.tree.model import CP_COLUMNS, Tree
+from parity.tree.parts import CSPLIT_LEFT, CSPLIT_RIGHT
+
+_FRAME = ("n", "wt", "dev", "yval", "complexity", "ncompete", "nsurrogate")
+_SPLITS = ("count", "ncat", "improve", "index", "adj")
+
+
+def compare_tree_parts(ours: Tree, theirs: Tree) -> list[Difference]:
+    """Return the differences in all but the call, the formula's spelling and the source table.
+
+    Where the trees split differently, the tables that follow from that are not compared.
+    """
+    found = list(_settings(ours, theirs))
+    if forks := list(_forks(ours, theirs)):
+        return forks + found
+    return [*found, *_tables(ours, theirs), *_training(ours, theirs)]
+
+
+def _differs(a: NDArray[Any], b: NDArray[Any]) -> NDArray[np.bool_]:
+    if a.dtype.kind != "f" or b.dtype.kind != "f":
+        return np.asarray(a != b)
+    return ((a != b) | (np.signbit(a) != np.signbit(b))) & ~(np.isnan(a) & np.isnan(b))
+
+
+def _exact(ours: Any, theirs: Any, path: str, locate: Locate | None = None) -> list[Difference]:
+    """Compare numbers, text or arrays of them. `locate` gives a cell's whole path."""
+    if ours is None or theirs is None:
+        shown = [v if v is None else np.asarray(v).tolist() for v in (ours, theirs)]
+        return [] if ours is theirs else [Difference(path, shown[0], shown[1])]
+    a, b = np.asarray(ours), np.asarray(theirs)
+    if a.shape != b.shape:
+        shapes = Words(f"shape {a.shape}"), Words(f"shape {b.shape}")
+        return [Difference(path, *shapes)] if a.size or b.size else []
+    if not a.ndim:
+        return [Difference(path, a.item(), b.item())] if _differs(a, b) else []
+    where = locate or (lambda at: f"{path}[{', '.join(map(str, at))}]")
+    return list_cells(_differs(a, b), lambda at: Difference(where(at), a.item(at), b.item(at)))
+
+
+def _was_not_kept(tree: Tree, argument: str) -> bool:
+    """R's fit keeps neither weights nor costs, though its call shows that it had them."""
+    return re.search(rf"\b{argument} = ", tree.call) is not None
+
+
+def _optional(ours: Tree, theirs: Tree, a: Any, b: Any, path: str) -> list[Difference]:
+    name = path.rpartition(".")[2]
+    if (a is None and _was_not_kept(ours, name)) or (b is None and _was_not_kept(theirs, name)):
+        return []
+    return _exact(a, b, path)
+
+
+def _settings(ours: Tree, theirs: Tree) -> Iterator[Difference]:
+    for name in ("method", "ylevels"):
+        if (a := getattr(ours, name)) != (b := getattr(theirs, name)):
+            reordered = name == "ylevels" and sorted(a) == sorted(b)
+            hint = "The classes are the same, in another order." if reordered else ""
+            yield Difference(f".{name}", a, b, hint)
+    names = [[variable.name for variable in tree.variables] for tree in (ours, theirs)]
+    if names[0] != names[1]:
+        yield Difference(".variables", names[0], names[1])
+    else:
+        for at, (a, b) in enumerate(zip(ours.variables, theirs.variables, strict=True)):
+            if a.kind != b.kind:
+                yield Difference(f".variables[{at}].kind", a.kind, b.kind)
+            elif a.levels != b.levels:
+                reordered = sorted(a.levels) == sorted(b.levels)
+                hint = "The levels are the same, in another order." if reordered else ""
+                yield Difference(f".variables[{at}].levels", a.levels, b.levels, hint)
+    for name in ("control", "parms"):
+        a, b = getattr(ours, name), getattr(theirs, name)
+        if type(a) is not type(b):
+            yield Difference(f".{name}", a, b)
+        elif a is not None:
+            for part in (field.name for field in fields(a)):
+                yield from _exact(getattr(a, part), getattr(b, part), f".{name}.{part}")
+    yield from _optional(ours, theirs, ours.cost, theirs.cost, ".cost")
+
+
+def _primary(tree: Tree, position: int) -> tuple[Any, ...]:
+    """Return a node's variable, then its cut and direction or the levels that go each way."""
+    if tree.nodes.left[position] < 0:
+        return ("<leaf>",)
+    row, splits = tree.first_split[position], tree.split_rows
+    variable = tree.variables[splits.var[row]]
+    if not variable.levels:
+        return variable.name, float(splits.index[row]), int(splits.ncat[row])
+    codes = splits.csplit[int(splits.index[row]) - 1]
+    sides = (
+        sorted(level for level, code in zip(variable.levels, codes, strict=False) if code == side)
+        for side in (CSPLIT_LEFT, CSPLIT_RIGHT)
+    )
+    return variable.name, Words("{} left, {} right".format(*sides))
+
+
+def _forks(ours: Tree, theirs: Tree) -> Iterator[Difference]:
+    """Yield the highest nodes at which the trees split differently, in preorder."""
+    pending = [(0, 0)]
+    while pending:
+        here, there = pending.pop()
+        a, b = _primary(ours, here), _primary(theirs, there)
+        if a == b:
+            if len(a) > 1:
+                pending.append((ours.nodes.right[here], theirs.nodes.right[there]))
+                pending.append((ours.nodes.left[here], theirs.nodes.left[there]))
+            continue
+        node, row = ours.numbers[here], ours.first_split[here]
+        if a[0] != b[0]:
+            fork = Difference(f".frame.loc[{node}, 'var']", a[0], b[0])
+        elif len(a) == 2:
+            fork = Difference(f".csplit[{int(ours.split_rows.index[row]) - 1}]", a[1], b[1])
+        else:
+            column, at = ("index", 1) if a[1] != b[1] else ("ncat", -1)
+            fork = Difference(f".splits[{column!r}].iloc[{row}]", a[at], b[at])
+        hint = (
+            f"The trees part at node {node} ({ours.nodes.n[here]:,} rows). "
+            "The nodes below it and the trees' tables are not compared."
+        )
+        yield replace(fork, hint=hint)
+
+
+def _tables(ours: Tree, theirs: Tree) -> Iterator[Difference]:
+    for name in _FRAME:
+        a, b = getattr(ours.nodes, name), getattr(theirs.nodes, name)
+        yield from _exact(a, b, ".frame", _by_node(ours, name))
+    yield from _exact(ours.yval2, theirs.yval2, ".yval2")
+    yield from _exact(ours.missing_left, theirs.missing_left, ".missing_left")
+
+    names = [
+        np.array([variable.name for variable in tree.variables], object)[tree.split_rows.var]
+        for tree in (ours, theirs)
+    ]
+    yield from _exact(names[0], names[1], ".splits.index")
+    if len(names[0]) == len(names[1]):
+        for name in _SPLITS:
+            a, b = getattr(ours.split_rows, name), getattr(theirs.split_rows, name)
+            yield from _exact(a, b, ".splits", _by_row(f".splits[{name!r}]"))
+    yield from _exact(ours.csplit, theirs.csplit, ".csplit")
+
+    def cp_cell(at: tuple[int, ...]) -> str:
+        return f".cptable.loc[{at[0] + 1}, {CP_COLUMNS[at[1]]!r}]"
+
+    cp_found = _exact(ours.cp_rows, theirs.cp_rows, ".cptable", cp_cell)
+    if cp_found and all(d.path.endswith(("'xerror']", "'xstd']")) for d in cp_found):
+        hint = "Cross-validation draws its folds at random: give both sides the same seed."
+        cp_found[0] = replace(cp_found[0], hint=hint)
+    yield from cp_found
+
+    ranks = [[name for name, _ in tree.importance] for tree in (ours, theirs)]
+    if ranks[0] != ranks[1]:
+        yield Difference(".variable_importance.index", ranks[0], ranks[1])
+    else:
+        for (name, a), (_, b) in zip(ours.importance, theirs.importance, strict=True):
+            yield from _exact(a, b, f".variable_importance[{name!r}]")
+
+
+def _by_node(tree: Tree, column: str) -> Locate:
+    return lambda at: f".frame.loc[{tree.numbers[at[0]]}, {column!r}]"
+
+
+def _by_row(path: str) -> Locate:
+    return lambda at: f"{path}.iloc[{at[0]}]"
+
+
+def _training(ours: Tree, theirs: Tree) -> Iterator[Difference]:
+    a, b = ours.training, theirs.training
+    if a is None or b is None:
+        if a is not b:
+            shown = [side and Words(f"{len(side.where):,} rows") for side in (a, b)]
+            yield Difference(".training", shown[0], shown[1])
+        return
+    yield from _exact(a.where, b.where, ".where", _by_row(".where"))
+    if len(a.index) == len(b.index) and not a.index.equals(b.index):
+        numbered = a.index.dtype.kind == b.index.dtype.kind == "i"
+        shifted = numbered and any((a.index + step).equals(b.index) for step in (1, -1))
+        hint = (
+            "The row labels are off by one: R counts from 1 and Python from 0." if shifted else ""
+        )
+        yield Difference(".where.index", a.index.tolist(), b.index.tolist(), hint)
+    yield from _optional(ours, theirs, a.y, b.y, ".training.y")
+    yield from _optional(ours, theirs, a.weights, b.weights, ".training.weights")
+    yield from _exact(a.dropped, b.dropped, ".training.dropped")

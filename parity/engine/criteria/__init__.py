@@ -1,0 +1,1 @@
+"""How each method scores a node and its cuts."""

@@ -1,0 +1,299 @@
+"""Method class: Gini or information. `criterion` says what each function must do."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parity.engine.criteria.cuts import next_cut
+from parity.engine.criteria.level_order import clear_levels, direct_levels, level_of, order_levels
+from parity.engine.jit import inner, unweighted, weight
+from parity.engine.records import BOTH, LEFT, RIGHT, STAY, Floats, Rows, Sums
+
+
+class Classes(NamedTuple):
+    #: Class codes from 0.
+    y: NDArray[np.uint16]
+    w: Floats | None
+    #: Per class, its prior over its frequency.
+    ratio: Floats
+    #: Per class, the same for the prior altered by the loss.
+    altered: Floats
+    loss: Floats
+    information: bool
+    #: Unweighted counts are exact in any order, so a few classes can be counted in one register,
+    #: with this many bits each. 0 if they cannot.
+    bits: int
+    #: Every weight and altered prior factor is exactly 1, so a group's mass is its size.
+    plain: bool
+
+
+def classes(
+    y: NDArray[np.uint16], w: Floats | None, prior: Floats, loss: Floats, information: bool
+) -> Classes:
+    """Compute the constants that the fit and all its folds share."""
+    mass = len(y) if w is None else np.cumsum(w)[-1]
+    frequency = np.bincount(y, w, len(prior)) / mass
+    expected = loss * prior[:, None]
+    seen = frequency > 0
+    ratio, altered = prior.copy(), np.cumsum(expected, axis=1)[:, -1].copy()
+    with np.errstate(invalid="ignore"):  # A single class has no loss to share out.
+        ratio[seen] /= frequency[seen]
+        altered[seen] /= np.cumsum(expected)[-1] * frequency[seen]
+    bits = 63 // max(len(prior), 2) if w is None and len(prior) <= 9 else 0
+    plain = w is None and bool((altered == 1).all())
+    return Classes(y, w, ratio, altered, np.array(loss, order="C"), information, bits, plain)
+
+
+# The running sums: the weight under the altered priors, then the plain weight of each class.
+MASS, COUNTS = 0, 1
+# The rows of `Sums.groups`: the two groups, and the rows that move between them in one step.
+A, B, MOVED = 0, 1, 2
+
+
+@inner
+def _contribution(information: bool, altered_count: float, mass: float) -> float:
+    share = altered_count / mass
+    if information:
+        return mass * (0.0 if share == 0 else -share * math.log(share))
+    return mass * (share * (1 - share))
+
+
+@inner
+def _impurity(crit: Classes, groups: Floats, mass_a: float, mass_b: float) -> float:
+    total = 0.0
+    for k in range(len(crit.altered)):
+        total += _contribution(crit.information, crit.altered[k] * groups[A, COUNTS + k], mass_a)
+        total += _contribution(crit.information, crit.altered[k] * groups[B, COUNTS + k], mass_b)
+    return total
+
+
+@inner
+def _side_of_a(crit: Classes, groups: Floats, mass_a: float, mass_b: float) -> int:
+    mean_a = mean_b = 0.0
+    for k in range(len(crit.altered)):
+        mean_a += crit.altered[k] * groups[A, COUNTS + k] / mass_a * k
+        mean_b += crit.altered[k] * groups[B, COUNTS + k] / mass_b * k
+    return LEFT if mean_a < mean_b else RIGHT
+
+
+@inner
+def _packing(crit: Classes) -> bool:
+    return unweighted(crit.w) and crit.bits > 0
+
+
+@inner
+def _one(crit: Classes, row: int) -> int:
+    """Return a count of one in the bits of a row's class."""
+    return 1 << (crit.bits * crit.y[row])
+
+
+@inner
+def _unpacked(crit: Classes, packed: int, k: int) -> int:
+    return (packed >> (crit.bits * k)) & ((1 << crit.bits) - 1)
+
+
+@inner
+def _count(crit: Classes, rows: Rows, sums: Floats) -> None:
+    """Write the weight of each class."""
+    for k in range(len(crit.altered)):
+        sums[COUNTS + k] = 0.0
+    if not _packing(crit):
+        for row in rows:
+            sums[np.uint64(COUNTS + crit.y[row])] += weight(crit.w, row)
+        return
+    start, most = 0, (1 << crit.bits) - 1
+    while start < len(rows):
+        packed = 0
+        for row in rows[start : start + most]:
+            packed += _one(crit, row)
+        for k in range(len(crit.altered)):
+            sums[COUNTS + k] += _unpacked(crit, packed, k)
+        start += most
+
+
+@inner
+def _mass(crit: Classes, rows: Rows, factors: Floats) -> float:
+    mass = 0.0
+    for row in rows:
+        mass += factors[crit.y[row]] * weight(crit.w, row)
+    return mass
+
+
+@inner
+def _all_in_b(crit: Classes, rows: Rows, groups: Floats) -> tuple[float, float]:
+    """Start a search with every row in group B; return B's mass and its impurity."""
+    _count(crit, rows, groups[B])
+    mass, baseline = len(rows) if crit.plain else _mass(crit, rows, crit.altered), 0.0
+    for k in range(len(crit.altered)):
+        groups[A, COUNTS + k] = 0.0
+        baseline += _contribution(crit.information, crit.altered[k] * groups[B, COUNTS + k], mass)
+    return mass, baseline
+
+
+def summarise(crit: Classes, rows: Rows, detail: Floats) -> tuple[float, float, float]:
+    n_classes, mass = len(crit.ratio), 0.0
+    _count(crit, rows, detail)
+    for k in range(n_classes):
+        detail[k] = detail[COUNTS + k]
+    detail[n_classes] = _mass(crit, rows, crit.ratio)
+    if unweighted(crit.w):
+        mass = len(rows)
+    else:
+        for row in rows:
+            mass += weight(crit.w, row)
+    risk, value = 0.0, 0
+    for predicted in range(n_classes):
+        cost = 0.0
+        for k in range(n_classes):
+            cost += detail[k] * crit.loss[k, predicted] * crit.ratio[k]
+        if predicted == 0 or cost < risk:
+            risk, value = cost, predicted
+    return mass, risk, value + 1.0
+
+
+def improvement(crit: Classes, gain: float, risk: float) -> float:
+    return gain
+
+
+def tally(crit: Classes, rows: Rows, centre: float, out: Floats) -> None:
+    _count(crit, rows, out)
+    out[MASS] = out[len(out) - 1] = 0.0
+    for k in range(len(crit.altered)):
+        out[MASS] += crit.altered[k] * out[COUNTS + k]
+
+
+def merit(crit: Classes, sums: Floats) -> float:
+    total = 0.0
+    for k in range(len(crit.altered)):
+        total -= _contribution(crit.information, crit.altered[k] * sums[COUNTS + k], sums[MASS])
+    return total
+
+
+def rounding_margin(crit: Classes, sums: Floats, centre: float, error: float, edge: float) -> float:
+    if not error * sums[MASS] < 0.25 * edge:
+        return math.inf
+    # A contribution moves by less than 64 times the error of its sums, even near a share of 0.
+    return 64 * error * sums[MASS] * len(crit.altered)
+
+
+def scan_sorted(
+    crit: Classes,
+    rows: Rows,
+    column: Any,
+    first: int,
+    stop: int,
+    ceilings: Floats,
+    size: int,
+    floor: float,
+    sums: Sums,
+) -> tuple[float, int, int]:
+    groups = sums.groups
+    mass_b, baseline = _all_in_b(crit, rows, groups)
+    mass_a, best = 0.0, baseline
+    where, side = 0, LEFT
+    for start in range(0, stop, size):
+        block = rows[start : min(start + size, stop)]
+        hopeful = ceilings[start // size] >= max(baseline - best, floor)
+        done = 0
+        while done < len(block):
+            # Move the rows up to the next cut that is worth trying, or else to the block's end.
+            end = (
+                next_cut(column, rows, max(start + done, first), start + len(block))
+                if hopeful
+                else stop
+            )
+            moving = block[done : end + 1 - start]
+            done += len(moving)
+            if _packing(crit) and len(moving) > 2:
+                _count(crit, moving, groups[MOVED])
+                for k in range(COUNTS, COUNTS + len(crit.altered)):
+                    groups[A, k] += groups[MOVED, k]
+                    groups[B, k] -= groups[MOVED, k]
+            else:
+                for row in moving:
+                    groups[A, np.uint64(COUNTS + crit.y[row])] += weight(crit.w, row)
+                    groups[B, np.uint64(COUNTS + crit.y[row])] -= weight(crit.w, row)
+            if crit.plain:
+                mass_a, mass_b = mass_a + len(moving), mass_b - len(moving)
+            else:
+                for row in moving:
+                    mass_a += crit.altered[crit.y[row]] * weight(crit.w, row)
+                    mass_b -= crit.altered[crit.y[row]] * weight(crit.w, row)
+            if end < start + len(block):
+                impurity = _impurity(crit, groups, mass_a, mass_b)
+                if impurity < best:
+                    best, where, side = impurity, end, _side_of_a(crit, groups, mass_a, mass_b)
+    return baseline - best, where, side
+
+
+def scan_levels(
+    crit: Classes, rows: Rows, codes: Any, levels: int, minbucket: int, sums: Sums, out: Any
+) -> float:
+    groups, table, counts, order = sums.groups, sums.levels, sums.counts, sums.order
+    n_classes = len(crit.altered)
+    mass_b, baseline = _all_in_b(crit, rows, groups)
+    clear_levels(sums, levels)
+    if _packing(crit) and crit.plain and len(rows) < 1 << crit.bits:
+        for row in rows:
+            counts[level_of(codes, row)] += _one(crit, row)
+        for level in range(levels):
+            packed, counts[level] = counts[level], 0
+            for k in range(n_classes):
+                table[level, COUNTS + k] = _unpacked(crit, packed, k)
+                counts[level] += _unpacked(crit, packed, k)
+            table[level, MASS] = counts[level]
+    else:
+        for row in rows:
+            own, w = level_of(codes, row), weight(crit.w, row)
+            counts[own] += 1
+            table[own, np.uint64(COUNTS + crit.y[row])] += w
+            table[own, MASS] += crit.altered[crit.y[row]] * w
+
+    # Two classes move their levels in order of purity. More try every subset, in Gray code,
+    # with the last declared level held in B.
+    in_order = n_classes <= 2
+    for level in range(levels):
+        sums.keys[level] = table[level, COUNTS] / table[level, MASS] if in_order else 0.0
+    present = order_levels(sums, levels)
+    steps = present
+    if not in_order:
+        steps = (1 << (present - 1 if counts[levels - 1] > 0 else present)) - 1
+
+    mass_a, best = 0.0, baseline
+    n_a, best_step, side = 0, 0, LEFT
+    for step in range(1, steps + 1):
+        position, sign = step - 1, 1
+        if not in_order:
+            position = 0
+            while not (step >> position) & 1:
+                position += 1
+            sign = -1 if (step >> position) & 2 else 1
+        level = order[position]
+        n_a += sign * counts[level]
+        mass_a += sign * table[level, MASS]
+        mass_b -= sign * table[level, MASS]
+        for k in range(COUNTS, COUNTS + n_classes):
+            groups[A, k] += sign * table[level, k]
+            groups[B, k] -= sign * table[level, k]
+        if n_a >= minbucket and len(rows) - n_a >= minbucket:
+            impurity = _impurity(crit, groups, mass_a, mass_b)
+            if impurity < best:
+                best, best_step, side = impurity, step, _side_of_a(crit, groups, mass_a, mass_b)
+
+    direct_levels(sums, levels, present, best_step, side, out)
+    if not in_order:
+        subset = best_step ^ (best_step >> 1)
+        for position in range(present):
+            level = order[position]
+            out[level] = side if (subset >> position) & 1 else BOTH - side
+            # R gives a level without mass no direction until it has changed group.
+            if table[level, MASS] == 0 and best_step < 1 << position:
+                out[level] = STAY
+    return baseline - best
+
+
+def row_error(crit: Classes, row: int, value: float) -> float:
+    # R's cross-validation reads the loss matrix transposed.
+    return crit.ratio[crit.y[row]] * crit.loss[int(value) - 1, crit.y[row]]

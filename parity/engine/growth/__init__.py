@@ -1,0 +1,1 @@
+"""Growing an rpart tree and its folds."""

@@ -1,0 +1,276 @@
+"""Write the Python lab, its notebook, its test and R's answers."""
+
+import ast
+import json
+import re
+import subprocess
+import sys
+import textwrap
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib.metadata import packages_distributions
+
+from parity.base.errors import ParityError
+from parity.porting.answers import expected_to_json
+from parity.porting.output.stored_values import ANSWERS, Pool, encoded
+from parity.porting.translate.names import IMPORTS
+from parity.porting.verify.script import Block
+from parity.porting.verify.steps import Status, Step
+from parity.porting.verify.trace import Comment
+
+_WIDTH = 88
+_FIRST_WORD = re.compile(r"\s*[\w.]+")
+_TEST = '''"""Runs the lab, and holds each statement against what R computed. It needs no R."""
+
+from pathlib import Path
+
+import pytest
+
+from parity.porting.answers import Answers
+
+ANSWERS = Answers(Path(__file__).with_name({name!r}))
+
+
+@pytest.fixture(scope="module")
+def differences():
+    return ANSWERS.check()
+
+
+def test_the_lab_runs_to_its_end(differences):
+    assert list(differences) == ANSWERS.statements
+
+
+@pytest.mark.parametrize("statement", ANSWERS.statements)
+def test_same_as_r(statement, differences):
+    assert not differences[statement], "\\n".join(differences[statement])
+
+
+if __name__ == "__main__":
+    raise SystemExit(pytest.main([__file__]))
+'''
+
+
+@dataclass(frozen=True)
+class Section:
+    """A block of the lab, with its statements and comments if it is code."""
+
+    block: Block
+    pieces: list[Step | Comment]
+
+
+def module_name(stem: str) -> str:
+    """Return a name for the Python file that hides no module, and that pytest does not collect."""
+    taken = {*sys.stdlib_module_names, *packages_distributions(), "parity", "conftest"}
+    stem = f"lab_{stem}" if stem.startswith(("test_", ".")) else stem
+    return f"{stem}_lab" if stem in taken or stem.endswith("_test") else stem
+
+
+def commented(text: str, start: str = "# ") -> list[str]:
+    """Return any text as comment lines. Python ends a line at more characters than R does."""
+    lines = text.splitlines() or [""]
+    return [
+        (start + "".join(c if c.isprintable() or c == "\t" else " " for c in line)).rstrip()
+        for line in lines
+    ]
+
+
+def _lab_comment(comment: Comment) -> list[str]:
+    return commented(comment.text.removeprefix("#"), "#")
+
+
+def _heading(step: Step) -> str:
+    if step.status is Status.LOADED:
+        loads = "; R's result is loaded" if step.loading else ""
+        return f"Not translated ({step.note}){loads}:"
+    return {
+        Status.DIFFERING: f"DIFFERS FROM R ({step.note}); R's result is loaded after it:",
+        Status.FAILED: f"Failed in R ({step.note}):",
+        Status.SKIPPED: "Skipped:",
+        Status.SETUP: "Not translated; R's result is loaded:" if step.loading else "",
+    }.get(step.status, "")
+
+
+def _interleaved(
+    step: Step, code: list[str], inner: list[Comment]
+) -> tuple[list[str], list[Comment]]:
+    """Put the comments of a loop or a function above the lines that start as theirs do in R.
+
+    Also returns the comments for which there is no such line.
+    """
+    starts = [(_FIRST_WORD.match(line) or [""])[0].strip() for line in code]
+    placed: dict[int, list[Comment]] = {}
+    waiting, at = list(inner), 1
+    for number, line in enumerate(
+        step.statement.text.split("\n")[1:], step.statement.first_line + 1
+    ):
+        start = (_FIRST_WORD.match(line) or [""])[0].strip().replace(".", "_")
+        start = "print" if start == "cat" else start
+        if start and start in starts[at:] and code[starts.index(start, at)].startswith(" "):
+            at = starts.index(start, at) + 1
+            placed[at - 1] = [
+                c for c in waiting if step.statement.first_line < c.first_line <= number
+            ]
+            waiting = [comment for comment in waiting if comment not in placed[at - 1]]
+    lines = []
+    for at, line in enumerate(code):
+        indent = line[: len(line) - len(line.lstrip())]
+        lines += [indent + text for c in placed.get(at, ()) for text in _lab_comment(c)] + [line]
+    return lines, waiting
+
+
+def _step_lines(step: Step, inner: list[Comment]) -> list[str]:
+    code = [*step.python, *step.loading]
+    if step.status is Status.SKIPPED and not inner:
+        return commented(f"Skipped: {step.statement.text}")
+    if heading := _heading(step):
+        lines = commented("\n".join(textwrap.wrap(heading, _WIDTH - 2)))
+        lines += commented(step.statement.text, "#   ")
+        after = [c for c in inner if c.first_line == step.statement.last_line]
+        return [*(line for c in after for line in _lab_comment(c)), *lines, *code]
+    code, above = _interleaved(step, "\n".join(code).split("\n") if code else [], inner)
+    notes = [line for comment in above for line in _lab_comment(comment)]
+    if step.note.startswith(("R's fault", "on R's")):
+        notes += commented("\n".join(textwrap.wrap(f"Note: {step.note}.", _WIDTH - 2)))
+    if (
+        len(notes) == len(code) == 1
+        and "\n" not in code[0]
+        and len(code[0] + notes[0]) < _WIDTH - 1
+    ):
+        return [f"{code[0]}  {notes[0]}"]
+    return notes + code
+
+
+def _code(pieces: list[Step | Comment]) -> str:
+    """Return a block's Python, with its comments and its blank lines."""
+    lines: list[str] = []
+    last = 0
+    for piece in pieces:
+        if isinstance(piece, Comment):
+            if piece.first_line > last:
+                lines += [""] * (piece.first_line > last + 1) + _lab_comment(piece)
+                last = piece.first_line
+            continue
+        first, end = piece.statement.first_line, piece.statement.last_line
+        inner = [
+            c
+            for c in pieces
+            if isinstance(c, Comment) and max(first, last + 1) <= c.first_line <= end
+        ]
+        lines += [""] * (first > last + 1) + _step_lines(piece, inner)
+        last = end
+    return "\n".join(lines).strip("\n")
+
+
+def _imports(code: str) -> str:
+    used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
+    groups = (("math", "os", "shutil", "Path"), ("plt", "np", "pd"), ("parity", "rlike"))
+    paragraphs = ("\n".join(IMPORTS[name] for name in group if name in used) for group in groups)
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def formatted(text: str, name: str) -> bytes:
+    command = [sys.executable, "-I", "-m", "ruff", "format", "--isolated", "--no-cache"]
+    command += ["--target-version", "py311", "--stdin-filename", name]
+    done = subprocess.run(command, input=text.encode(), capture_output=True)
+    if done.returncode:
+        raise ParityError(f"ruff could not format the lab: {done.stderr.decode().strip()}")
+    return done.stdout
+
+
+class Writer:
+    def __init__(
+        self, source: str, sections: list[Section], seed: int | None, reads: Iterable[str]
+    ) -> None:
+        self._source, self._sections, self._reads = source, sections, list(reads)
+        self._steps = [p for section in sections for p in section.pieces if isinstance(p, Step)]
+        self._chunks = [_code(section.pieces) for section in sections]
+        self._seeding = (
+            []
+            if seed is None
+            else [
+                f"# The R lab drew random numbers with no seed, so both sides got this one.\n"
+                f"parity.set_seed({seed})"
+            ]
+        )
+        code = "\n".join([*self._seeding, *self._chunks])
+        self._opening = list(self._seeding)
+        if (
+            self._reads
+            or any(step.expected.files or step.loading for step in self._steps)
+            or "plt.savefig" in code
+        ):
+            self._opening.insert(0, "os.chdir(Path(__file__).parent)")
+        self._closing = ["plt.show()"] if "plt" in _imports(code) else []
+
+    def _header(self) -> list[str]:
+        code = "\n".join([*self._opening, *self._chunks])
+        return [repr(f"{self._source}, ported from R by parity."), _imports(code), *self._opening]
+
+    def script(self) -> bytes:
+        parts = [
+            chunk if section.block.is_code else "\n".join(commented(section.block.text))
+            for section, chunk in zip(self._sections, self._chunks, strict=True)
+        ]
+        docstring, *rest = self._header()
+        title = ast.unparse(ast.parse(docstring))
+        return formatted(
+            "\n\n".join(filter(None, [title, *rest, *parts, *self._closing])), "lab.py"
+        )
+
+    def notebook(self) -> bytes:
+        code = "\n".join([*self._seeding, *self._chunks])
+        cells = [
+            ("code", chunk) if section.block.is_code else ("markdown", section.block.text)
+            for section, chunk in zip(self._sections, self._chunks, strict=True)
+        ]
+        first = next((at for at, (kind, _) in enumerate(cells) if kind == "code"), len(cells))
+        cells.insert(first, ("code", "\n\n".join(filter(None, [_imports(code), *self._seeding]))))
+        if cells[0][1].startswith("---\n") and "\n---" in cells[0][1]:
+            front, _, prose = cells[0][1].partition("\n---")
+            cells[:1] = [("raw", f"{front}\n---"), ("markdown", prose.strip("\n"))]
+        written: list[dict[str, object]] = [
+            {
+                "cell_type": kind,
+                "id": f"cell-{number}",
+                "metadata": {},
+                "source": text.splitlines(True),
+            }
+            | ({"execution_count": None, "outputs": []} if kind == "code" else {})
+            for number, (kind, text) in enumerate(cell for cell in cells if cell[1])
+        ]
+        kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
+        metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}
+        content = {"cells": written, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+        return formatted(json.dumps(content, indent=1, ensure_ascii=False) + "\n", "lab.ipynb")
+
+    def answers(self, versions: dict[str, str]) -> bytes:
+        """Return R's answers, each with the stretch of Python statements that must give it."""
+        python, pool = _split(self._header()), Pool()
+        steps: dict[str, dict[str, object]] = {}
+        for step in self._steps:
+            start = len(python)
+            python += _split(step.python)
+            if step.expected:
+                name = (
+                    f"line {step.statement.first_line}: {' '.join(step.statement.text.split()):.50}"
+                )
+                name += f" ({len(steps) + 1})" if name in steps else ""
+                expected = expected_to_json(step.expected, pool)
+                steps[name] = {
+                    "name": name,
+                    "start": start,
+                    "stop": len(python),
+                    "expected": expected,
+                }
+            python += _split(step.loading)
+        python += self._closing
+        content = {"versions": versions, "inputs": self._reads, "python": python}
+        return encoded(ANSWERS, content | {"steps": list(steps.values()), "values": pool.entries})
+
+    @staticmethod
+    def test(lab: str) -> bytes:
+        return formatted(_TEST.format(name=lab), "test_lab.py")
+
+
+def _split(lines: list[str]) -> list[str]:
+    return [ast.unparse(node) for node in ast.parse("\n".join(lines)).body]

@@ -1,0 +1,1 @@
+"""R's expressions and statements as Python."""

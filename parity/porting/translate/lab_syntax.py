@@ -1,0 +1,83 @@
+"""A lab's code as expression trees, with pipes written as calls, and questions about them."""
+
+from parity.rlang.syntax.expression import (
+    Call,
+    Constant,
+    Function,
+    Name,
+    Node,
+    call,
+    operands_of,
+    walk,
+)
+from parity.rlang.syntax.language import from_language
+from parity.rlang.values.robject import RObject
+
+_DOT = Name(".")
+
+
+def bare(node: Node) -> Node:
+    """Return the node without the parentheses around it."""
+    while inside := operands_of(node, "("):
+        node = inside[0]
+    return node
+
+
+def word(node: Node | None) -> str | None:
+    """Return the text of a name or of a string, which R takes alike in many places."""
+    if isinstance(node, Name):
+        return node.name
+    return node.value if isinstance(node, Constant) and isinstance(node.value, str) else None
+
+
+def read_syntax(code: RObject) -> Node:
+    """Return the tree of what R's parser gave."""
+    return _plain(from_language(code))
+
+
+def _plain(node: Node) -> Node:
+    if isinstance(node, Function):
+        return Function(tuple((k, _plain(v)) for k, v in node.parameters), _plain(node.body))
+    if not isinstance(node, Call):
+        return node
+    node = Call(_plain(node.function), tuple((k, _plain(v)) for k, v in node.arguments))
+    if node.name == "%>%":
+        return _piped(*node.operands)
+    if node.name == "%<>%":
+        return call("<-", node.operands[0], _piped(*node.operands))
+    return Call(Name("<-"), node.arguments) if node.name == "=" else node
+
+
+def _piped(value: Node, step: Node) -> Node:
+    if not isinstance(step, Call) or step.name == "::":
+        return Call(step, ((None, value),))
+    if step.name in ("{", "("):
+        return call("%>%", value, step)
+    if _DOT not in step.operands:
+        return Call(step.function, ((None, value), *step.arguments))
+    return Call(step.function, tuple((k, value if v == _DOT else v) for k, v in step.arguments))
+
+
+def names_in(node: Node) -> list[str]:
+    named = (part.name for part in walk(node) if isinstance(part, Name | Call))
+    return list(dict.fromkeys(named))
+
+
+def called_in(node: Node) -> set[str]:
+    return {part.name for part in walk(node) if isinstance(part, Call)}
+
+
+def root_name(target: Node) -> str | None:
+    """Return the variable that an assignment to ``levels(d$x)[1]`` or the like changes."""
+    while isinstance(target, Call) and target.operands:
+        target = target.operands[0]
+    return word(target)
+
+
+def assigned_in(node: Node) -> list[str]:
+    """Return the variables that the code assigns to, outside the functions that it defines."""
+    names = []
+    for part in walk(node, into_functions=False):
+        targets = operands_of(part, "<-", "<<-", "for")[:1] or operands_of(part, "data")
+        names += [name for target in targets if (name := root_name(target))]
+    return list(dict.fromkeys(names))

@@ -1,0 +1,48 @@
+"""The lines of a lab that set R up or look around, and compute nothing."""
+
+from parity.porting.translate.lab_syntax import assigned_in, called_in
+from parity.rlang.syntax.expression import Call, Function, Node, operands_of, walk
+
+#: Never run, at any depth: they would change the user's machine, or wait for a person.
+SKIPPED = (
+    "?", "help", "help.search", "help.start", "example", "demo", "vignette", "browseVignettes",
+    "browseURL", "install.packages", "update.packages", "remove.packages", "install_github",
+    "install_version", "chooseCRANmirror", "download.file", "setwd", ".libPaths", "View", "view",
+    "fix", "file.edit", "file.show", "q", "quit", "sink", "windows", "quartz", "x11", "X11",
+    "win.graph", "dev.new",
+)  # fmt: skip
+DEVICES = ("png", "pdf", "jpeg", "tiff", "svg", "bmp", "postscript")
+_SETTINGS = {
+    "library", "require", "requireNamespace", "p_load", "options", "par", "layout", "attach",
+    "detach", "rm", "remove", "gc", "graphics.off", "getwd", "sessionInfo", "Sys.setenv",
+    "Sys.setlocale", "theme_set", "dir", "list.files", "ls", "search", *DEVICES,
+}  # fmt: skip
+_WRAPPERS = ("suppressMessages", "suppressWarnings", "suppressPackageStartupMessages", "invisible")
+_LOADERS = {"library", "require", "requireNamespace", "install.packages"}
+
+
+def is_skipped(node: Node) -> bool:
+    return isinstance(node, Call) and node.name in SKIPPED
+
+
+def is_setup(node: Node) -> bool:
+    """Tell whether a statement only loads packages or changes settings."""
+    if not isinstance(node, Call):
+        return False
+    if (
+        node.name in _SETTINGS
+        or node.name in SKIPPED
+        or (node.name, node.arguments) == ("data", ())
+    ):
+        return True
+    if node.name in (*_WRAPPERS, "{"):
+        return all(map(is_setup, node.operands))
+    if node.name in ("if", "for"):
+        body = node.operands[1:] if node.name == "if" else node.operands[2:]
+        return all(map(is_setup, body))
+    if node.name in ("lapply", "sapply") and not assigned_in(node):
+        given = {getattr(part, "name", "") for part in walk(node) if not isinstance(part, Function)}
+        return bool(_LOADERS & (given | called_in(node)))
+    # knitr::opts_chunk$set(...)
+    owner = operands_of(node.function, "$")
+    return bool(owner) and any(getattr(n, "name", "").startswith("opts_") for n in walk(owner[0]))

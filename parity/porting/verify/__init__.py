@@ -1,0 +1,1 @@
+"""Run a lab in R, and hold its Python against what R did."""

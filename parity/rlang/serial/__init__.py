@@ -1,0 +1,1 @@
+"""R's serialization format, which .rds and .RData files hold."""

@@ -1,0 +1,1 @@
+"""Names, numbers and text, as R reads, sorts and shows them."""

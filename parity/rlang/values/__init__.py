@@ -1,0 +1,1 @@
+"""R's values as plain data, and the one conversion to and from pandas."""

@@ -1,0 +1,90 @@
+"""Dates, times and durations, which R holds as numbers of days or seconds."""
+
+import datetime as dt
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from parity.base.errors import DataError
+from parity.rlang.values.columns import TICKS_PER_SECOND, ticks_as_seconds
+from parity.rlang.values.robject import NA_REAL, RObject, doubles, strings
+
+TIME_CLASSES = {"Date", "POSIXct", "difftime"}
+DATES = pd.ArrowDtype(pa.date32())
+
+_SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
+# Python's dates run from the year 1 to 9999.
+_FIRST_DAY, _LAST_DAY = -719162, 2932896
+_NANOSECOND_REACH = 9.2e9
+
+
+def times_from_r(value: RObject) -> Any:
+    """Return a Date, POSIXct or difftime vector as a pandas array."""
+    missing = value.is_na() | np.isnan(value.data)
+    numbers = np.where(missing, 0, value.data).astype(np.float64)
+    if "Date" in value.classes:
+        _check_range(numbers, "Date")
+        days = pa.array(np.floor(numbers).astype(np.int32), pa.date32(), mask=missing)
+        return pd.array(days, DATES)
+    if "difftime" in value.classes:
+        seconds = numbers * _SECONDS[value.attr("units").data[0]]
+        _check_range(np.abs(seconds) / 86400, "difftime")
+        return pd.array(_clock(seconds, missing, "m8"))
+    _check_range(numbers / 86400, "POSIXct")
+    name = next(iter(value.attr("tzone").data or []), None) or "UTC"
+    try:
+        zone = ZoneInfo(name)
+    except (LookupError, ValueError, OSError):
+        raise DataError(f"a POSIXct has the time zone {name!r}, which Python lacks") from None
+    times = pd.array(_clock(numbers, missing, "M8")).tz_localize("UTC")
+    return times if name == "UTC" else times.tz_convert(zone)
+
+
+def _check_range(days: NDArray[np.float64], r_class: str) -> None:
+    if not ((days >= _FIRST_DAY) & (days < _LAST_DAY + 1)).all():
+        raise DataError(
+            f"an R value of class {r_class!r} is infinite or outside the years 1 to 9999, "
+            "so it has no Python form. Use as.numeric() in R."
+        )
+
+
+def _clock(seconds: NDArray[np.float64], missing: NDArray[np.bool_], kind: str) -> NDArray[Any]:
+    """Return microseconds if they give back the same doubles, else nanoseconds if they reach."""
+    whole = np.floor(seconds)
+    for unit in ("us", "ns"):
+        fraction = np.rint((seconds - whole) * TICKS_PER_SECOND[unit]).astype(np.int64)
+        ticks = whole.astype(np.int64) * TICKS_PER_SECOND[unit] + fraction
+        exact = (ticks_as_seconds(ticks, unit) == seconds).all()
+        if exact or (np.abs(seconds) > _NANOSECOND_REACH).any():
+            break
+    values = ticks.view(f"{kind}[{unit}]")
+    values[missing] = "NaT"
+    return values
+
+
+def dates_to_r(days: NDArray[np.datetime64]) -> RObject:
+    """Return a Date vector."""
+    numbers = np.where(np.isnat(days), NA_REAL, days.astype("M8[D]").astype(np.int64))
+    return doubles(numbers, **{"class": strings("Date")})
+
+
+def times_to_r(values: Any) -> RObject:
+    """Return pandas' timedeltas as difftime, or its datetimes as POSIXct, by default in UTC."""
+    seconds = np.where(values.isna(), NA_REAL, ticks_as_seconds(values.view("i8"), values.unit))
+    if values.dtype.kind == "m":
+        return doubles(seconds, **{"class": strings("difftime")}, units=strings("secs"))
+    classes = strings(["POSIXct", "POSIXt"])
+    return doubles(seconds, **{"class": classes}, tzone=strings(_zone_name(values.tz)))
+
+
+def _zone_name(zone: dt.tzinfo | None) -> str:
+    name = getattr(zone, "key", None) or getattr(zone, "zone", None)
+    if name or zone is None:
+        return name or "UTC"
+    # R has names only for offsets of whole hours, whose sign it reverses.
+    hours, rest = divmod(zone.utcoffset(None) or dt.timedelta(), dt.timedelta(hours=1))
+    return f"Etc/GMT{-hours:+d}" if hours and not rest and -12 <= hours <= 14 else "UTC"

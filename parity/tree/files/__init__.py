@@ -1,0 +1,1 @@
+"""A Tree in a file: parity's JSON, and R's .rds and .RData."""

@@ -1,0 +1,352 @@
+"""Make a Tree from the list that R's rpart returns. The list may come from any file."""
+
+import warnings
+from dataclasses import fields
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+
+from parity.base.errors import FormulaError, ModelFileError, ParityWarning
+from parity.rlang.formula.terms import parse_term
+from parity.rlang.syntax.deparse import binds_loosely, deparse
+from parity.rlang.syntax.language import from_language
+from parity.rlang.text.names import quote_name
+from parity.rlang.values.columns import MAX_INTEGER
+from parity.rlang.values.robject import NULL, RObject
+from parity.tree.consistency import validate
+from parity.tree.model import Tree
+from parity.tree.parts import (
+    ClassParms,
+    Control,
+    Floats,
+    Ints,
+    Method,
+    Nodes,
+    RateParms,
+    Splits,
+    Training,
+    Variable,
+    class_count,
+)
+
+#: The line length, in bytes, past which R breaks the call that it echoes.
+_CALL_CUTOFF = 60
+
+
+def tree_from_r(fit: RObject) -> Tree:
+    """Return the Tree of an rpart fit, or raise ModelFileError. Nothing in the fit is run.
+
+    Examples
+    --------
+    >>> import parity
+    >>> from parity.tree.files.r_fit_writer import tree_to_r
+    >>> fit = parity.rpart("medv ~ rm", parity.load_dataset("boston"), xval=0)
+    >>> str(tree_from_r(tree_to_r(fit))) == str(fit)
+    True
+    """
+    if fit.type != "list" or "rpart" not in fit.classes:
+        raise ModelFileError(f"it holds an R {(fit.classes or [fit.type])[0]}, not an rpart fit")
+    method: Any = "".join(_texts(fit.get("method"), "method"))
+    if method not in get_args(Method):
+        raise ModelFileError(
+            f"the fit's method is {method!r}; user-written methods cannot be read, "
+            "only anova, class, poisson and exp"
+        )
+    variables = _variables(fit)
+    parms = _parms(fit.get("parms"), method)
+    importance = fit.get("variable.importance")
+    worths = _numbers(importance, "variable.importance").tolist() if importance.names else []
+    tree = Tree(
+        method=method,
+        formula=_formula(fit.get("terms"), variables),
+        call=deparse(from_language(fit.get("call")), _CALL_CUTOFF),
+        variables=variables,
+        ylevels=_texts(fit.attr("ylevels"), "classes") if method == "class" else (),
+        nodes=_nodes(fit.get("frame"), method, parms),
+        split_rows=_splits(fit, variables),
+        control=_control(fit.get("control")),
+        parms=parms,
+        cost=_cost(fit, len(variables)),
+        cp_rows=_matrix(fit.get("cptable"), "cptable"),
+        importance=tuple(zip(_texts(importance.attr("names"), "importance"), worths, strict=False)),
+        training=_training(fit, method),
+    )
+    primaries = _texts(fit.get("frame").get("var"), "frame$var")
+    if validate(tree).frame["var"].tolist() != list(primaries):
+        raise ModelFileError("the fit's frame and splits name different variables")
+    return tree
+
+
+def _texts(value: RObject, name: str) -> tuple[str, ...]:
+    if value.type == "NULL":
+        return ()
+    if "factor" in value.classes and value.attr("levels").type == "character":
+        # Before R 4.0, frame$var was a factor.
+        levels = dict(enumerate(value.attr("levels").data, 1))
+        value = RObject("character", [levels.get(code) for code in _whole(value, name).tolist()])
+    if value.type != "character":
+        raise ModelFileError(f"the fit's {name} should be text, not an R {value.type}")
+    if None in value.data:
+        raise ModelFileError(f"there is an NA in the fit's {name}; give it a name in R and refit")
+    return tuple(value.data)
+
+
+def _numbers(value: RObject, name: str) -> Floats:
+    if value.type not in ("double", "integer", "logical"):
+        raise ModelFileError(f"the fit's {name} should be numbers, not an R {value.type}")
+    numbers = value.data.astype(np.float64)
+    if value.type != "double":
+        numbers[value.is_na()] = np.nan
+    return numbers
+
+
+def _as_ints(numbers: Floats, name: str) -> Ints:
+    with np.errstate(invalid="ignore"):
+        if not ((np.abs(numbers) <= MAX_INTEGER) & (numbers == np.floor(numbers))).all():
+            raise ModelFileError(f"the fit's {name} should be whole numbers")
+    return numbers.astype(np.int32)
+
+
+def _whole(value: RObject, name: str) -> Ints:
+    return _as_ints(_numbers(value, name), name)
+
+
+def _number(value: RObject, name: str) -> float:
+    numbers = _numbers(value, name)
+    if len(numbers) != 1:
+        raise ModelFileError(f"the fit's {name} should be one number")
+    return float(numbers[0])
+
+
+def _matrix(value: RObject, name: str) -> Floats:
+    numbers, dim = _numbers(value, name), value.attr("dim")
+    shape = dim.data.tolist() if dim.type == "integer" else []
+    if len(shape) != 2 or min(shape) < 0 or shape[0] * shape[1] != len(numbers):
+        raise ModelFileError(f"the fit's {name} should be a matrix")
+    return np.ascontiguousarray(numbers.reshape(shape, order="F"))
+
+
+def _row_names(matrix: RObject) -> RObject:
+    return next((names for _, names in matrix.attr("dimnames").items()), NULL)
+
+
+def _term_text(expression: RObject, name: str) -> str:
+    """Return a term as code or, if we cannot compute it, as the name of a column."""
+    if expression.type != "language":
+        return quote_name(name)
+    text = deparse(from_language(expression), exact=True)
+    try:
+        parse_term(text)
+    except FormulaError:
+        return quote_name(name)
+    return text
+
+
+def _formula(terms: RObject, variables: tuple[Variable, ...]) -> str:
+    expressions = [value for _, value in terms.attr("variables").items()[1:]]
+    names = _texts(terms.attr("dataClasses").attr("names"), "dataClasses")
+    if not 0 < len(expressions) <= len(names):
+        raise ModelFileError("the fit's terms are missing or damaged")
+    others = dict(zip(names[1:], expressions[1:], strict=False))
+    predictors, foreign = [], []
+    for name in (variable.name for variable in variables):
+        expression = others.pop(name, NULL)  # The columns of a matrix term have none.
+        text = _term_text(expression, name)
+        if expression.type != "symbol" and text == quote_name(name):
+            foreign.append(name)
+        # R's terms have lost the parentheses around a term such as (x > 1).
+        predictors.append(
+            f"({text})"
+            if binds_loosely(from_language(expression)) and name not in foreign
+            else text
+        )
+    if foreign:
+        listed = ", ".join(map(repr, foreign[:5])) + (", ..." if len(foreign) > 5 else "")
+        warnings.warn(
+            f"parity cannot compute {listed}; to predict, give each as a column of that name",
+            ParityWarning,
+            stacklevel=3,
+        )
+    offsets, removed = [], []
+    for name, expression in others.items():
+        text = _term_text(expression, name)
+        if text.startswith("offset("):
+            offsets.append(text)
+        elif name.startswith("offset("):
+            offsets.append(f"offset({quote_name(name[7:-1] or name)})")
+        elif expression.type == "symbol" or text != quote_name(name):
+            removed.append(f"({text})" if binds_loosely(from_language(expression)) else text)
+    right = " - ".join([" + ".join(predictors + offsets), *removed])
+    return f"{_term_text(expressions[0], names[0])} ~ {right}"
+
+
+def _variables(fit: RObject) -> tuple[Variable, ...]:
+    names = _texts(fit.get("ordered").attr("names"), "predictors")
+    ordered = _numbers(fit.get("ordered"), "list of ordered predictors") == 1
+    data_classes = fit.get("terms").attr("dataClasses")
+    classes = dict(zip(data_classes.names, _texts(data_classes, "dataClasses"), strict=False))
+    response = next(iter(classes), None)
+    levels = dict(fit.attr("xlevels").items())
+    variables = []
+    for name, is_ordered in zip(names, ordered, strict=False):
+        if name == response:
+            continue  # R drops a response that is repeated as a predictor, but not from this list.
+        if name in levels:
+            labels = _texts(levels[name], f"levels of {name!r}")
+            variables.append(Variable(name, "ordered" if is_ordered else "factor", labels))
+        else:
+            is_logical = classes.get(name) == "logical"
+            variables.append(Variable(name, "logical" if is_logical else "numeric"))
+    return tuple(variables)
+
+
+def _yval2(value: RObject, parms: ClassParms | RateParms | None) -> Floats:
+    yval2 = _matrix(value, "frame$yval2")
+    columns = class_count(yval2)
+    if isinstance(parms, ClassParms) and len(parms.prior) < columns:
+        # Drop the columns that `tree_to_r` adds for unused last classes.
+        unused = np.arange(len(parms.prior), columns) + 1
+        return np.ascontiguousarray(np.delete(yval2, [*unused, *(unused + columns)], axis=1))
+    return yval2
+
+
+def _nodes(frame: RObject, method: Method, parms: ClassParms | RateParms | None) -> Nodes:
+    names = frame.attr("row.names")
+    if names.type == "character" and all(s and s.isdecimal() and len(s) < 11 for s in names.data):
+        numbers = [int(name) for name in names.data]
+    elif names.type == "integer" and len(names.data) == 2 and names.is_na()[0]:
+        # R's short form of 1:n. In preorder, only a root or a stump is numbered so.
+        numbers = [1, 2, 3][: abs(int(names.data[1]))]
+    else:
+        numbers = _whole(names, "node numbers").tolist()
+    positions = {number: position for position, number in enumerate(numbers)}
+    if numbers[:1] != [1]:
+        raise ModelFileError("the fit's frame does not start with the root")
+    columns: dict[str, Any] = {}
+    for key in ("n", "ncompete", "nsurrogate"):
+        columns[key] = _whole(frame.get(key), f"frame${key}")
+    for key in ("wt", "dev", "yval", "complexity"):
+        columns[key] = _numbers(frame.get(key), f"frame${key}")
+    return Nodes(
+        left=np.array([positions.get(2 * number, -1) for number in numbers], np.int32),
+        right=np.array([positions.get(2 * number + 1, -1) for number in numbers], np.int32),
+        yval2=None if method == "anova" else _yval2(frame.get("yval2"), parms),
+        **columns,
+    )
+
+
+def _splits(fit: RObject, variables: tuple[Variable, ...]) -> Splits:
+    splits, csplit = fit.get("splits"), fit.get("csplit")
+    table = np.empty((0, 5)) if splits.type == "NULL" else _matrix(splits, "splits")
+    if table.shape[1] != 5:
+        raise ModelFileError("the fit's splits should have five columns")
+    codes = np.empty((0, 0)) if csplit.type == "NULL" else _matrix(csplit, "csplit")
+    positions = {variable.name: position for position, variable in enumerate(variables)}
+    names = _texts(_row_names(splits), "names of splits")
+    count, ncat, improve, index, adj = (np.ascontiguousarray(column) for column in table.T)
+    return Splits(
+        var=np.array([positions.get(name, -1) for name in names], np.int32),
+        count=_as_ints(count, "counts of splits"),
+        ncat=_as_ints(ncat, "ncat of splits"),
+        improve=improve,
+        index=index,
+        adj=adj,
+        csplit=_as_ints(codes if codes.size else np.empty((0, 0)), "csplit"),
+    )
+
+
+def _control(control: RObject) -> Control:
+    values: dict[str, Any] = {}
+    for name in (field.name for field in fields(Control)):
+        given = control.get(name)
+        if name == "xval" and len(folds := _numbers(given, "xval")) > 1:
+            values[name] = len(np.unique(folds))
+        elif name == "cp":
+            values[name] = _number(given, name)
+        else:
+            count = np.trunc(np.clip([_number(given, name)], -MAX_INTEGER, MAX_INTEGER))
+            values[name] = int(_as_ints(count, name)[0])
+    return Control(**values)
+
+
+def _choice(code: float, choices: tuple[str, str], name: str) -> Any:
+    if code not in (1, 2):
+        raise ModelFileError(f"the fit's parms${name} is {code:g}, not 1 or 2")
+    return choices[int(code) - 1]
+
+
+def _parms(parms: RObject, method: Method) -> ClassParms | RateParms | None:
+    if method == "anova":
+        return None
+    if method == "class":
+        split = parms.get("split")
+        # R takes an unknown name of a split, which it stores as NA, to mean gini.
+        code = np.nan_to_num(_number(split, "parms$split"), nan=1)
+        return ClassParms(
+            prior=_numbers(parms.get("prior"), "prior"),
+            loss=_matrix(parms.get("loss"), "loss"),
+            split=_choice(code, ("gini", "information"), "split"),
+        )
+    numbers = _numbers(parms, "parms").tolist()
+    if len(numbers) != 2:
+        raise ModelFileError("the fit's parms should be shrink and method")
+    return RateParms(numbers[0], _choice(numbers[1], ("deviance", "sqrt"), "method"))
+
+
+def _cost(fit: RObject, count: int) -> Floats | None:
+    """R keeps the costs only in the call, so they are known only if it spells them out."""
+    given = fit.get("cost") if "cost" in fit.names else fit.get("call").get("cost")
+    parts = [value for _, value in given.items()]
+    if given.type != "language" or parts[0].type != "symbol" or parts.pop(0).data != "c":
+        parts = [given]
+    if not parts or any(part.type not in ("double", "integer") for part in parts):
+        return None
+    cost = np.concatenate([_numbers(part, "cost") for part in parts])
+    return cost if len(cost) == count else None
+
+
+def _index(names: RObject, rows: int, dropped: Ints) -> pd.Index:
+    if names.type != "character":
+        # The names that the rows would have had in a table with R's default ones.
+        return pd.Index(np.setdiff1d(np.arange(1, rows + len(dropped) + 1), dropped))
+    try:
+        numbers = np.array(names.data, np.int64)
+    except (ValueError, TypeError, OverflowError):
+        pass
+    else:
+        if list(map(str, numbers.tolist())) == names.data:
+            return pd.Index(numbers)
+    try:
+        return pd.Index(names.data, dtype="str")
+    except UnicodeError:
+        raise ModelFileError("the fit's row names are of no known encoding") from None
+
+
+def _training(fit: RObject, method: Method) -> Training | None:
+    where, y, omitted = fit.get("where"), fit.get("y"), fit.get("na.action")
+    if where.type == "NULL":
+        return None
+    positions = _whole(where, "where")
+    dropped = np.empty(0, np.int32) if omitted.type == "NULL" else _whole(omitted, "na.action")
+    # Pruning loses the names of `where`, which may survive elsewhere.
+    candidates = (
+        where.attr("names"),
+        y.attr("names"),
+        _row_names(y),
+        _row_names(fit.get("x")),
+        fit.get("model").attr("row.names"),
+    )
+    names = next((names for names in candidates if names.type == "character"), NULL)
+    read_y = _matrix if method in ("poisson", "exp") else _numbers
+    weights = fit.get("model").get("(weights)")
+    # With x = TRUE, R keeps `wt` even if it was given no weights.
+    if "wt" in fit.names and ("x" not in fit.names or "weights" in fit.get("call").names):
+        weights = fit.get("wt")
+    return Training(
+        index=_index(names, len(positions), dropped),
+        where=positions,
+        y=None if y.type == "NULL" else read_y(y, "y"),
+        weights=None if weights.type == "NULL" else _numbers(weights, "weights"),
+        dropped=dropped,
+    )

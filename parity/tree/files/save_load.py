@@ -1,0 +1,94 @@
+"""Save a tree to a file, and load one."""
+
+import codecs
+import os
+from pathlib import Path
+
+from parity.base.atomic_write import PathLike, write_whole
+from parity.base.errors import ModelFileError
+from parity.rlang.serial.r_bytes import is_serialized
+from parity.tree.consistency import validate
+from parity.tree.files.json_file import tree_from_json, tree_to_json
+from parity.tree.files.rds_file import tree_from_rds, tree_to_rds
+from parity.tree.model import Tree
+
+MAX_FILE_BYTES = 2**30
+_HEAD_BYTES = 4096
+
+
+def load_tree(path: PathLike, name: str | None = None) -> Tree:
+    """Load a tree saved by `Tree.save`, or an rpart fit saved in R.
+
+    It needs no R, and runs nothing in the file.
+
+    Parameters
+    ----------
+    path
+        A .json, .rds or .RData file. The content decides, not the suffix.
+    name
+        Which fit to take from a workspace or a list that holds several.
+
+    Raises
+    ------
+    ModelFileError
+        If the file is missing, damaged, foreign, too large or from a newer release.
+
+    Examples
+    --------
+    >>> import parity, pathlib, tempfile
+    >>> fit = parity.rpart("medv ~ rm + lstat", parity.load_dataset("boston"), xval=0)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     fit.save(pathlib.Path(folder, "fit.json"))
+    ...     again = parity.load_tree(pathlib.Path(folder, "fit.json"))
+    >>> again.frame.equals(fit.frame)
+    True
+    """
+    file = _path(path)
+    try:
+        content = _read(file)
+        if is_serialized(content):
+            return tree_from_rds(content, name)
+        if name is not None:
+            raise ModelFileError(f"it holds one unnamed tree, so leave out name={name!r}")
+        return tree_from_json(content)
+    except (ModelFileError, OSError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise ModelFileError(f"cannot load {str(path)!r}: {reason}") from None
+
+
+def save_tree(tree: Tree, path: PathLike) -> None:
+    """Write a tree, whole or not at all, in the format that the suffix names."""
+    suffix = _path(path).suffix.lower()
+    try:
+        if suffix not in (".json", ".rds", ".rdata", ".rda"):
+            raise ModelFileError("the name must end in .json, or for R in .rds or .RData")
+        validate(tree)  # Never write what would be refused when read.
+        content = tree_to_json(tree) if suffix == ".json" else tree_to_rds(tree, suffix != ".rds")
+        _check_size(len(content))
+    except ModelFileError as error:
+        raise ModelFileError(f"cannot save {str(path)!r}: {error}") from None
+    write_whole(path, content)
+
+
+def _path(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise ModelFileError(f"expected the path of a model file, not {repr(path)[:60]}")
+    return Path(os.path.expanduser(path))
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise ModelFileError(f"it is larger than the limit of {MAX_FILE_BYTES / 2**30:g} GiB")
+
+
+def _read(file: Path) -> bytes:
+    with file.open("rb") as stream:
+        _check_size(os.fstat(stream.fileno()).st_size)
+        head = stream.read(_HEAD_BYTES)
+        if not head:
+            raise ModelFileError("it is empty")
+        if not (is_serialized(head) or head.removeprefix(codecs.BOM_UTF8).lstrip()[:1] == b"{"):
+            raise ModelFileError("it is neither a tree saved by parity nor a file saved by R")
+        content = head + stream.read(MAX_FILE_BYTES)  # A pipe has no size to check first.
+    _check_size(len(content))
+    return content

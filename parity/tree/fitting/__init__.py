@@ -1,0 +1,1 @@
+"""From a formula, a table and rpart's controls to a fitted Tree."""

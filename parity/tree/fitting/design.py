@@ -1,0 +1,220 @@
+"""From a formula and a table to the rows and columns that rpart fits."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from parity.base.errors import ControlError, DataError
+from parity.engine.sorted_table import Table
+from parity.rlang.formula.terms import parse_formula, parse_term
+from parity.rlang.text.names import quote_name
+from parity.rlang.values.columns import as_vector
+from parity.rlang.values.vector import Vector
+from parity.tree.fitting.control import choose
+from parity.tree.fitting.response import make_response
+from parity.tree.parts import Floats, Ints, Method, Variable
+
+METHODS = ("anova", "poisson", "class", "exp")
+#: Rows are numbered in 32 bits.
+MAX_ROWS = 2**31 - 1
+
+Positions = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Design:
+    """The retained rows, ready to fit."""
+
+    #: The formula with its dot expanded.
+    formula: str
+    method: Method
+    variables: tuple[Variable, ...]
+    #: Per variable: float64 with NaN, or for a factor int32 codes from 1 with 0 for missing.
+    columns: tuple[NDArray[Any], ...]
+    #: R's transformed response; see `Training.y`.
+    y: Floats
+    ylevels: tuple[str, ...]
+    weights: Floats | None
+    #: The retained rows' positions in the table; None if it is all of them.
+    rows: Positions | None
+    index: pd.Index
+    #: 1-based positions, after `subset`, of the rows deleted for missingness.
+    dropped: Ints
+
+
+def prepare(
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    method: str | None = None,
+    weights: ArrayLike | str | None = None,
+    subset: ArrayLike | str | None = None,
+) -> Design:
+    """Evaluate the formula and drop the rows that R drops."""
+    check_table(data)
+    if not 0 < len(data) <= MAX_ROWS:
+        raise DataError(f"the table has {'too many' if len(data) else 'no'} rows")
+    terms = parse_formula(formula).resolve(data.columns)
+    name = terms.response.name
+    response = terms.response.evaluate(data)
+    predictors = [term.evaluate(data) for term in terms.predictors]
+    offsets = [term.evaluate(data) for term in terms.offsets]
+    w = None if weights is None else _per_row("weights", weights, data)
+
+    keep = ~response.missing
+    if w is None:
+        # R drops a row only if everything but its response is missing. Weights count as something.
+        blank = keep.copy()
+        for vector in (*predictors, *offsets):
+            if blank.any():
+                blank &= vector.missing
+        for term in terms.removed:
+            if blank.any():
+                blank &= term.evaluate(data).missing
+        keep &= ~blank
+    rows = None
+    if subset is not None:
+        rows, known = _subset_rows(subset, data)
+        keep = keep[rows] & known
+    if not keep.any():
+        raise DataError(_why_no_rows(name, response.missing, rows))
+    dropped = (np.flatnonzero(~keep) + 1).astype(np.int32)
+    if len(dropped):
+        rows = np.flatnonzero(keep) if rows is None else rows[keep]
+
+    index = data.index if rows is None else data.index[rows]
+    response, predictors = retain(response, rows), [retain(vector, rows) for vector in predictors]
+    chosen = _default_method(response) if method is None else choose("method", method, METHODS)
+    offset = None
+    for term, vector in zip(terms.offsets, offsets, strict=True):
+        values = _finite(term.name, retain(vector, rows), index)
+        offset = values + (0.0 if offset is None else offset)  # R's sum turns -0 into 0.
+    y, ylevels = make_response(chosen, name, response, offset, index)
+    variables = tuple(map(_variable, (term.name for term in terms.predictors), predictors))
+    columns = tuple(vector.values for vector in predictors)
+    checked = None if w is None else _checked_weights(retain(w, rows), index)
+    return Design(terms.text, chosen, variables, columns, y, ylevels, checked, rows, index, dropped)
+
+
+def check_table(data: Any) -> None:
+    if not isinstance(data, pd.DataFrame):
+        raise DataError(
+            f"the data must be a pandas DataFrame, not {type(data).__name__}; "
+            "parity.read_table reads one from a file"
+        )
+
+
+def growth_table(
+    variables: tuple[Variable, ...], columns: tuple[NDArray[Any], ...], cost: Floats | None
+) -> Table:
+    """Return the columns as growth sees them, with an ordered factor as its codes."""
+    arrays = [
+        np.where(column > 0, column, math.nan) if variable.kind == "ordered" else column
+        for variable, column in zip(variables, columns, strict=True)
+    ]
+    # A factor without levels is all missing, which one level that never occurs describes as well.
+    return Table(arrays, [max(len(v.levels), 1) * (v.kind == "factor") for v in variables], cost)
+
+
+def retain(vector: Vector, rows: Positions | None) -> Vector:
+    """Take these rows. Text has only the levels that remain."""
+    if rows is None:
+        return vector
+    values, levels = vector.values[rows], vector.levels
+    if vector.kind == "character":
+        seen = np.bincount(values, minlength=len(levels) + 1)[1:] > 0
+        values = np.concatenate(([0], np.cumsum(seen))).astype(np.int32)[values]
+        levels = tuple(level for level, present in zip(levels, seen, strict=True) if present)
+    return Vector(vector.kind, values, levels)
+
+
+def _variable(name: str, vector: Vector) -> Variable:
+    if vector.kind == "matrix" or vector.kind == "surv":
+        raise DataError(f"the predictor {name!r} has several columns; give each as its own term")
+    return Variable(name, "factor" if vector.kind == "character" else vector.kind, vector.levels)
+
+
+def _default_method(response: Vector) -> Method:
+    if response.coded:
+        return "class"
+    return "exp" if response.kind == "surv" else "poisson" if response.kind == "matrix" else "anova"
+
+
+def _why_no_rows(response: str, no_response: NDArray[np.bool_], rows: Positions | None) -> str:
+    if rows is not None and len(rows) == 0:
+        return "subset selects no rows"
+    if (no_response if rows is None else no_response[rows]).all():
+        return f"the response {response!r} is missing in every row"
+    return f"no rows are left: in each, the response {response!r} or every predictor is missing"
+
+
+def _as_vector(name: str, values: Any, data: pd.DataFrame) -> Vector:
+    """Read an argument that is a column's name, an R expression, or a sequence."""
+    if isinstance(values, str):
+        return parse_term(quote_name(values) if values in data.columns else values).evaluate(data)
+    if np.ndim(values) != 1:
+        raise ControlError(f"{name} must be a column name, an R expression or a flat sequence")
+    return as_vector(pd.Series(values, name=name))
+
+
+def _per_row(name: str, values: Any, data: pd.DataFrame) -> Vector:
+    vector = _as_vector(name, values, data)
+    check_per_row(name, values, data)
+    return vector
+
+
+def check_per_row(name: str, values: Any, data: pd.DataFrame) -> None:
+    if isinstance(values, str):
+        return  # Evaluating an expression checks its length.
+    if len(values) != len(data):
+        raise DataError(f"{name} has {len(values)} values for {len(data)} rows")
+    if isinstance(values, pd.Series) and not values.index.equals(data.index):
+        raise DataError(
+            f"{name} is a Series whose index is not the table's; "
+            "use .reindex(data.index) to match by label or .to_numpy() to match by position"
+        )
+
+
+def _subset_rows(subset: Any, data: pd.DataFrame) -> tuple[Positions, NDArray[np.bool_]]:
+    """Return the chosen rows, and for each whether the choice was known: R deletes the others."""
+    vector = _as_vector("subset", subset, data)
+    if vector.kind == "logical":
+        check_per_row("subset", subset, data)
+        mask = vector.values
+        rows = np.flatnonzero(mask != 0)
+        return rows, mask[rows] == 1
+    values = vector.values
+    if vector.kind != "numeric" or not np.isin(np.abs(values), np.arange(1, len(data) + 1)).all():
+        raise ControlError(
+            "subset must be true or false for each row, or R's row numbers "
+            f"from 1 to {len(data)}; for positions from 0, pass data.iloc[positions]"
+        )
+    rows = np.abs(values).astype(np.intp) - 1
+    if (values < 0).any():
+        if (values > 0).any():
+            raise ControlError("subset mixes positive and negative row numbers")
+        rows = np.delete(np.arange(len(data)), rows)
+    return rows, np.ones(len(rows), bool)
+
+
+def _finite(name: str, vector: Vector, index: pd.Index) -> Floats:
+    if vector.kind not in ("numeric", "logical"):
+        raise DataError(f"{name} must be numbers, not {'text' if vector.coded else 'a matrix'}")
+    bad = np.flatnonzero(~np.isfinite(vector.values))
+    if len(bad):
+        raise DataError(f"{name} has a missing or infinite value in row {index[bad[0]]}")
+    return vector.values
+
+
+def _checked_weights(vector: Vector, index: pd.Index) -> Floats:
+    weights = np.array(_finite("weights", vector, index))
+    if (weights < 0).any():
+        row = int(np.argmax(weights < 0))
+        raise DataError(f"weights must not be negative, but row {index[row]} has {weights[row]:g}")
+    if not weights.any():
+        raise DataError("all weights are zero")
+    return weights

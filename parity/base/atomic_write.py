@@ -36,6 +36,16 @@ def replacing(path: PathLike) -> Iterator[Path]:
         raise ParityError(f"cannot write {str(path)!r}: {error.strerror or error}") from error
 
 
+def check_output(path: PathLike, *suffixes: str) -> None:
+    """Refuse to replace a file whose name says that it is of another kind than these."""
+    given = Path(path).expanduser()
+    if given.suffix.lower() not in suffixes and os.path.isfile(given) and given.stat().st_size:
+        raise ParityError(
+            f"will not replace {str(path)!r}, which is not a {' or '.join(suffixes)} file; "
+            "choose another name"
+        )
+
+
 def write_whole(path: PathLike, content: str | bytes) -> None:
     """Write bytes, or text as UTF-8, so that `path` never holds a part of it."""
     with replacing(path) as draft:

@@ -4,6 +4,8 @@ Kernels never allocate: scratch space is passed in, so numba's reference countin
 There is no fastmath, because the order of a sum can decide a tie.
 """
 
+import pickle
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -11,10 +13,11 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from numba import njit, types
-from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba import __version__ as numba_version, njit, types
 from numba.extending import intrinsic, overload, register_jitable
 
+from parity.base.atomic_write import write_whole
+from parity.base.errors import ParityError
 from parity.base.terminal import notice
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -30,8 +33,13 @@ def kernel(function: F) -> F:
     dispatcher = njit(nogil=True, **_OPTIONS)(function)
     # If no folder is writable, or numba's cache has changed, every process compiles.
     with suppress(RuntimeError, ImportError, AttributeError, TypeError):
-        dispatcher._cache = _mended_cache()(function)
-        dispatcher._cache.stamp = _fingerprint(Path(function.__code__.co_filename).parent)
+        from numba.core.caching import FunctionCache
+
+        store, folder = FunctionCache(function), Path(function.__code__.co_filename).parent
+        stem = Path(store.cache_path, store._impl.filename_base)
+        if hasattr(store._cache_file, "load"):
+            store._cache_file = _CacheFiles(stem, _fingerprint(folder))  # type: ignore[assignment]
+            dispatcher._cache = store
     return cast(F, dispatcher)
 
 
@@ -45,30 +53,31 @@ def inlined(function: F) -> F:
     return cast(F, njit(inline="always", **_OPTIONS)(function))
 
 
-@cache
-def _mended_cache() -> Any:
-    """Return numba's cache, mended in two ways that could otherwise load the wrong machine code.
+class _CacheFiles:
+    """Numba's store of machine code, mended in three ways that could load the wrong code.
 
-    Numba watches only the file of the outermost function, and processes that compile different
-    signatures at the same time can give their files the same number.
+    Numba watches only the file of the outermost function, lets processes that compile at the same
+    time give their files the same number, and does not notice a damaged file.
     """
 
-    class EngineCache(FunctionCache):
-        stamp: str
+    def __init__(self, stem: Path, stamp: str) -> None:
+        self.stem, self.stamp = stem, stamp
 
-        def load_overload(self, sig: Any, target_context: Any) -> Any:
-            try:
-                key = sha256(repr(self._index_key(sig, target_context.codegen())).encode())
-                name = f"{self._impl.filename_base}.{key.hexdigest()[:16]}"
-                self._cache_file = IndexDataCacheFile(self._cache_path, name, self.stamp)
-            except (AttributeError, TypeError):
-                self.disable()
-            loaded = super().load_overload(sig, target_context)
-            if loaded is None:
-                _announce_compiling()
-            return loaded
+    def _file(self, key: Any) -> Path:
+        return Path(f"{self.stem}.{sha256(repr(key).encode()).hexdigest()[:16]}.nbc")
 
-    return EngineCache
+    def load(self, key: Any) -> Any:
+        with suppress(OSError, zlib.error):  # Decompressing verifies a checksum.
+            stamp, _, pickled = zlib.decompress(self._file(key).read_bytes()).partition(b"\n")
+            if stamp == self.stamp.encode():
+                return pickle.loads(pickled)
+        _announce_compiling()
+        return None
+
+    def save(self, key: Any, code: Any) -> None:
+        with suppress(ParityError, pickle.PicklingError):
+            content = self.stamp.encode() + b"\n" + pickle.dumps(code)
+            write_whole(self._file(key), zlib.compress(content, 1))
 
 
 @cache
@@ -76,7 +85,7 @@ def _fingerprint(own: Path) -> str:
     """Cover all that a kernel may call: its own folder, the criteria and the engine's top."""
     top = Path(__file__).parent
     sources = [file for one in (own, top / "criteria", top) for file in sorted(one.glob("*.py"))]
-    return sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+    return numba_version + sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
 
 
 @cache

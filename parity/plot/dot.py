@@ -1,6 +1,6 @@
 """A tree in Graphviz's DOT language."""
 
-from parity.base.atomic_write import PathLike, write_whole
+from parity.base.atomic_write import PathLike, check_output, write_whole
 from parity.plot.colours import box_colours, ink_on
 from parity.plot.wording import Lines, Wording, wrapped
 from parity.tree.model import Tree
@@ -51,6 +51,7 @@ def export_graphviz(
             statements.append(f"{number // 2} -> {number} [label={_quoted(condition)}]")
     text = "digraph tree {\n" + "".join(f"  {statement};\n" for statement in statements) + "}\n"
     if file is not None:
+        check_output(file, ".dot", ".gv")
         write_whole(file, text)
     return text
 

@@ -77,6 +77,11 @@ print(out)
 
     assert compiles()
     assert not compiles()
+    for damage in (lambda code: code[:50], lambda code: code[:-99] + bytes(9) + code[-90:]):
+        for file in tmp_path.glob("cache/**/*.nbc"):
+            file.write_bytes(damage(file.read_bytes()))
+        assert compiles()
+        assert not compiles()
     with (site / "parity/engine/records.py").open("a") as source:
         source.write("# A change to a file that kernels share outdates them all.\n")
     assert compiles()

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from parity.base.atomic_write import PathLike, write_whole
+from parity.base.atomic_write import PathLike, check_output, write_whole
 from parity.check.causes.partings import Parting, Predictions
 from parity.tree.faults import Fault
 from parity.tree.model import Tree
@@ -167,5 +167,6 @@ class Comparison(Report):
 
 def _written(text: str, path: PathLike | None) -> str:
     if path is not None:
+        check_output(path, ".html", ".htm")
         write_whole(path, text)
     return text

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from parity.engine import extended
 from parity.rlang.runtime.coercion import (
     MAX_SEQUENCE,
     Floats,
@@ -85,11 +86,8 @@ def _power(x: Floats, y: Floats) -> Floats:
 def _divided(x: Floats, y: Floats) -> tuple[Floats, Floats]:
     """Return R's quotient and remainder, which it corrects in extended precision."""
     ratio = x / y
-    quotient = np.floor(ratio)
-    rest = x.astype(np.longdouble) - quotient.astype(np.longdouble) * y
-    correction = np.floor(rest / y)
-    remainder = np.where(y == 0, np.nan, (rest - correction * y).astype(np.float64))
-    corrected = (quotient + correction).astype(np.float64)
+    corrected, remainder = extended.floor_divide(x, y)
+    remainder = np.where(y == 0, np.nan, remainder)
     small = np.abs(ratio) < 1
     opposite = np.sign(x) * np.sign(y) < 0
     return (

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from parity.engine import records
+from parity.engine import extended, records
 from parity.engine.records import Shape
 from parity.rlang.text.collate import sort_key
 from parity.tree.fitting.design import Design
-from parity.tree.fitting.parms import class_weights, long_sum
+from parity.tree.fitting.parms import class_weights
 from parity.tree.parts import (
     CSPLIT_LEFT,
     CSPLIT_NOWHERE,
@@ -56,9 +56,11 @@ def _class_columns(details: Floats, design: Design, parms: ClassParms) -> Floats
     counts, totals = details[:, :-1], class_weights(design.y, design.weights)
     # R divides by at least 1, which distorts the probabilities of a class that weighs less.
     shares = counts * (parms.prior / np.where(totals > 0, totals, 1.0))
-    mass = len(design.y) if design.weights is None else long_sum(design.weights)
+    mass = len(design.y) if design.weights is None else extended.total(design.weights)
     with np.errstate(invalid="ignore"):
-        return np.column_stack((counts, shares / long_sum(shares)[:, None], details[:, -1] / mass))
+        return np.column_stack(
+            (counts, shares / extended.row_totals(shares)[:, None], details[:, -1] / mass)
+        )
 
 
 def make_splits(tree: Shape, variables: tuple[Variable, ...]) -> Splits:
@@ -106,8 +108,7 @@ def importance(
         worth = splits.improve[primary] * (nodes.dev[inner] if method == "anova" else 1.0)
         credits = np.concatenate((worth, worth[owner] * splits.adj[surrogate]))
     credited = splits.var[np.concatenate((primary, surrogate))]
-    totals = np.zeros(len(variables), np.longdouble)
-    np.add.at(totals, credited, credits.astype(np.longdouble))
+    totals = extended.group_totals(credits, credited, len(variables))
     pairs = [(variables[j].name, float(totals[j])) for j in np.flatnonzero(np.bincount(credited))]
     if len({total for _, total in pairs}) < len(pairs):
         pairs.sort(key=lambda pair: sort_key(pair[0]))

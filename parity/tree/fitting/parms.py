@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from parity.base.errors import ControlError
+from parity.engine import extended
 from parity.engine.criteria.anova import Anova
 from parity.engine.criteria.classes import classes
 from parity.engine.criteria.criterion import Criterion
@@ -14,19 +15,12 @@ from parity.tree.fitting.control import choose, finite_number, numbers
 from parity.tree.parts import ClassParms, Floats, Method, RateParms
 
 
-def long_sum(values: Floats) -> Any:
-    """Sum along the last axis as R does: in order, in extended precision."""
-    return np.cumsum(values, axis=-1, dtype=np.longdouble)[..., -1].astype(np.float64)
-
-
 def class_weights(y: Floats, weights: Floats | None) -> Floats:
     """Return the total weight of each class up to the last that occurs."""
     codes = y.astype(np.intp) - 1
     if weights is None:
         return np.bincount(codes).astype(np.float64)
-    totals = np.zeros(codes.max() + 1, np.longdouble)
-    np.add.at(totals, codes, weights.astype(np.longdouble))
-    return totals.astype(np.float64)
+    return extended.group_totals(weights, codes, codes.max() + 1)
 
 
 def make_parms(
@@ -55,13 +49,13 @@ def make_parms(
 
 def _class_parms(given: dict[str, Any], totals: Floats) -> ClassParms:
     k = len(totals)
-    prior, loss = totals / long_sum(totals), 1 - np.eye(k)
+    prior, loss = totals / extended.total(totals), 1 - np.eye(k)
     if "prior" in given:
         prior = numbers("prior", given["prior"])
         if prior.shape != (k,) or not (prior >= 0).all():
             raise ControlError(f"prior needs {k} non-negative numbers, not {prior.tolist()}")
-        if long_sum(prior) != 1:
-            raise ControlError(f"prior must sum to exactly 1, not {float(long_sum(prior))!r}")
+        if extended.total(prior) != 1:
+            raise ControlError(f"prior must sum to exactly 1, not {extended.total(prior)!r}")
     if "loss" in given:
         loss = numbers("loss", given["loss"])
         if loss.shape == (k * k,):

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from parity.base.errors import DataError
+from parity.engine import extended
 from parity.rlang.text.number_format import as_character
 from parity.rlang.values.vector import Vector
 from parity.tree.parts import Floats, Method
@@ -86,11 +87,9 @@ def _rescaled_times(time: Floats, status: Floats) -> Floats:
     interval = np.searchsorted(knots, time) - 1
     into = time - knots[interval]
     later = len(time) - np.cumsum(np.bincount(interval, minlength=len(lengths)))
-    ending = np.zeros(len(lengths), np.longdouble)
-    np.add.at(ending, interval, into.astype(np.longdouble))
-    exposure = lengths * later + ending.astype(np.float64)
+    exposure = lengths * later + extended.group_totals(into, interval, len(lengths))
     steps = np.bincount(interval, status, len(lengths)) / exposure * lengths
-    hazard = np.concatenate(([0.0], np.cumsum(steps, dtype=np.longdouble).astype(np.float64)))
+    hazard = np.concatenate(([0.0], extended.running_totals(steps)))
     before, after = hazard[interval], hazard[interval + 1]
     between = before + (after - before) * (into / lengths[interval])
     return np.where(time == knots[interval + 1], after, between)

@@ -5,6 +5,7 @@ from numbers import Real
 import numpy as np
 
 from parity.base.errors import ControlError
+from parity.engine import extended
 from parity.rlang.text.number_format import (
     format_f,
     format_g,
@@ -54,8 +55,7 @@ def summary_text(tree: Tree, cp: float = 0, digits: int = 7) -> str:
 def _importance_lines(tree: Tree) -> list[str]:
     worths = np.array([worth for _, worth in tree.importance])
     with np.errstate(all="ignore"):
-        total = np.float64(worths.astype(np.longdouble).sum())
-        percents = np.rint(100 * worths / total)
+        percents = np.rint(100 * worths / extended.total(worths))
     kept = np.flatnonzero(percents > 0)
     if not len(kept):
         return []

@@ -252,8 +252,12 @@ class Tree(ReadOnlyArrays):
         return tree_to_r(self.renumbered(1))
 
     def renumbered(self, step: int) -> Tree:
-        """Move the row numbers by `step`, as a data frame's move: R's row 1 is pandas' row 0."""
-        if self.training is None or self.training.index.dtype.kind not in "iu":
+        """Turn pandas' default row numbers into R's (`step` 1) or back (-1). Labels stay."""
+        if self.training is None or self.training.index.name is not None:
+            return self
+        index, dropped = self.training.index, self.training.dropped
+        from_one = np.setdiff1d(np.arange(1, len(index) + len(dropped) + 1), dropped)
+        if index.dtype.kind not in "iu" or not np.array_equal(index + max(step, 0), from_one):
             return self
         return replace(self, training=replace(self.training, index=self.training.index + step))
 

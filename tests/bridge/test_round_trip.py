@@ -135,7 +135,7 @@ def frames(draw):
     numbers = st.lists(
         st.integers(1, 99).map("{}L".format), min_size=rows, max_size=rows, unique=True
     )
-    row_names = st.just(f"seq_len({rows})")
+    row_names = st.just(f".set_row_names({rows}L)")
     tibble = draw(st.booleans())
     if rows and not tibble:
         row_names |= labels(rows, unique=True) | numbers.map(lambda n: joined("integer", n))

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from parity import DataError
+from parity import DataError, ParityWarning, read_table
 from parity.rlang.values.python_forms import RList
 from parity.rlang.values.to_r import to_r
 
@@ -115,10 +115,62 @@ def test_tables_keep_their_labels(live):
 
 def test_rows_keep_their_labels_through_a_subset_taken_in_r(live):
     table = pd.DataFrame({"x": [5.0, np.nan, 7, 8], "s": ["a", None, "c", "d"]})
-    for given in (table, table.set_axis([10, 0, -3, 7]), table.set_axis(list("wxyz"))):
+    assert live.eval("d[-3, ]", d=table).index.tolist() == [1, 2, 4]
+    for labels in ([10, 0, -3, 7], [1, 2, 3, 4], list("wxyz")):
+        given = table.set_axis(labels)
+        pd.testing.assert_frame_equal(live.eval("d[1:4, ]", d=given), given)
         arrived = live.eval("d[-3, ]", d=given)
         pd.testing.assert_frame_equal(arrived, given.iloc[[0, 1, 3]])
     assert live.eval("mtcars").loc["Valiant", "hp"] == 105
+
+
+def test_a_label_keeps_its_value(live):
+    years = pd.DataFrame({"v": [10, 20]}, pd.Index([2019, 2020], name="year"))
+    assert live.eval('d["2020", "v"]', d=years) == 20
+    assert live.eval('d["1", "v"]', d=years.set_axis(pd.Index([0, 1], name="am"))) == 20
+    assert live.eval("rownames(d)", d=years.reset_index()).tolist() == ["1", "2"]
+    for fit in ("rpart::rpart(mpg ~ wt, mtcars)", "rpart::rpart(mpg ~ wt, mtcars, maxdepth = 1)"):
+        assert live.eval(f"{fit}$frame").index.tolist() == live.eval(fit).frame.index.tolist()
+
+
+@pytest.mark.parametrize("rows", ["airquality", "airquality[-(1:9), ]"])
+def test_a_trees_rows_have_the_labels_of_its_table(live, rows):
+    tree = live.eval(f"fit <- rpart::rpart(Ozone ~ Wind, {rows}); fit")
+    assert tree.where.index.tolist() == live.eval(rows)["Ozone"].dropna().index.tolist()
+    assert live.eval("identical(names(sent$where), names(fit$where))", sent=tree)
+
+
+def test_a_duration_keeps_its_unit_and_a_file_gives_the_same_table(live, tmp_path):
+    live.eval('d <- data.frame(wait = .difftime(c(1, 2, 3, NA), "days"), v = 1:4)[c(2, 4), ]')
+    live.eval("saveRDS(d, f)", f=tmp_path / "t.rds")
+    pd.testing.assert_frame_equal(read_table(tmp_path / "t.rds"), live.eval("d"))
+    for table in (live.eval("d"), read_table(tmp_path / "t.rds")):
+        assert (table.index.tolist(), table.attrs["units"]) == ([2, 4], {"wait": "days"})
+        assert live.eval("identical(sent, d)", sent=table)
+        assert live.call("units", table["wait"]) == "days"
+
+
+@pytest.mark.parametrize("kind", [".Date(x)", ".POSIXct(x, 'UTC')", ".difftime(x, 'days')"])
+def test_an_infinite_time_is_missing_and_that_is_said(live, kind):
+    with pytest.warns(ParityWarning, match="no infinite dates.* 2 became missing"):
+        assert live.eval(kind, x=[1, np.inf, -np.inf]).isna().tolist() == [False, True, True]
+
+
+@pytest.mark.parametrize("zone", ["CEST", "UTC+2", "IST-5:30", "EST"])
+def test_a_time_shows_rs_clock_in_a_zone_that_has_no_entry(live, zone):
+    arrived = live.eval("x <- .POSIXct(1.7e9, zone); x", zone=zone)
+    assert arrived.timestamp() == 1.7e9
+    assert arrived.strftime("%F %T") == live.eval("suppressWarnings(format(x))")
+
+
+def test_havens_labelled_columns_are_their_values(live):
+    arrived = live.eval("""
+        spss <- function(x, ...) structure(x, labels = c(first = x[1]), ..., class = c(
+          "haven_labelled_spss", "haven_labelled", "vctrs_vctr", typeof(x)))
+        list2DF(list(a = spss(c(1, 9, 97), na_values = 9, na_range = c(90, Inf)),
+                     b = spss(c("x", "?", "y"), na_values = "?"), c = spss(1:3)))""")
+    assert arrived.isna().sum().tolist() == [2, 1, 0]
+    assert arrived.iloc[0].tolist() == [1, "x", 1]
 
 
 def test_a_matrix_in_a_data_frame_becomes_columns(live):
@@ -233,7 +285,8 @@ def test_bytes_that_are_not_utf8_survive(live):
         ("Nile", "class 'ts'"),
         ("as.POSIXlt('2024-01-01')", r"class 'POSIXlt'.*as.POSIXct\(\)"),
         ("addNA(factor(NA))", "class 'factor'.*missing or repeated level"),
-        ("structure(Inf, class = 'Date')", "class 'Date' is infinite"),
+        ("structure(1e7, class = 'Date')", "class 'Date' is outside the years"),
+        ("structure(1:2, levels = c('a', 'a'), class = 'factor')", "the level 'a' twice"),
         ("structure(list(), class = 'rpart')", "class 'rpart'.*not a whole fit"),
         ("list(a = list(1, sum))", r"class 'function', at \$a\[\[2\]\],"),
         ("data.frame(t = Nile)", r"class 'ts', at \$t,"),

@@ -8,16 +8,14 @@ from parity.base.errors import ControlError
 from parity.check.same.same_cells import Difference, Tolerance
 from parity.check.same.same_values import compare_values
 
-__all__ = ["ATOL", "RTOL", "Difference", "assert_same", "describe", "differences"]
+__all__ = ["RTOL", "Difference", "assert_same", "describe", "differences"]
 
 #: The tolerance of R's all.equal, the square root of a double's precision.
 RTOL = 1.5e-8
-#: Lets rounding noise pass where the true value is zero.
-ATOL = 1e-12
 _SHOWN = 5
 
 
-def assert_same(ours: Any, theirs: Any, rtol: float = RTOL, atol: float = ATOL) -> None:
+def assert_same(ours: Any, theirs: Any, rtol: float = RTOL, atol: float = 0.0) -> None:
     """Raise AssertionError unless two values are the same.
 
     Structure, labels and missingness must be exact. Numbers must satisfy
@@ -47,7 +45,7 @@ def assert_same(ours: Any, theirs: Any, rtol: float = RTOL, atol: float = ATOL) 
         raise AssertionError(describe(found))
 
 
-def differences(ours: Any, theirs: Any, rtol: float = RTOL, atol: float = ATOL) -> list[Difference]:
+def differences(ours: Any, theirs: Any, rtol: float = RTOL, atol: float = 0.0) -> list[Difference]:
     """Return what `assert_same` objects to, structure and labels before the values they hold.
 
     A long run of differences in one vector is cut short; `Difference.more` counts the rest.

@@ -1,6 +1,7 @@
 """Compare vectors and arrays, cell by cell."""
 
 import datetime as dt
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,6 +15,7 @@ from parity.rlang.values.to_r import to_r
 #: The most differences that are listed for one vector.
 LISTED = 10
 _MAX_SHOWN = 160
+_NEAR_ZERO = 1e-6
 
 #: Gives the subscript that leads to the cell at a position.
 Locate = Callable[[tuple[int, ...]], str]
@@ -79,12 +81,14 @@ class Cells:
     levels: tuple[str, ...] = ()
     #: A time's zone; empty for one without, which is taken as UTC or as a date.
     zone: str = ""
-    whole: bool = False
+    #: For values of an integer type, the integers, which a double may be too coarse for.
+    whole: NDArray[Any] | None = None
 
     def arranged(self, arrange: Callable[[NDArray[Any]], NDArray[Any]]) -> "Cells":
         """Return the cells after transposing, reordering or reshaping them."""
         values, missing, either = map(arrange, (self.values, self.missing, self.either))
-        return replace(self, values=values, missing=missing, either=either)
+        whole = None if self.whole is None else arrange(self.whole)
+        return replace(self, values=values, missing=missing, either=either, whole=whole)
 
     def at(self, position: tuple[int, ...]) -> Any:
         """Return one cell as a plain Python value."""
@@ -98,7 +102,9 @@ class Cells:
             return Words(f"{float(value)!r} s")
         if self.kind == "truth values":
             return bool(value)
-        return int(value) if self.whole else value.item() if hasattr(value, "item") else value
+        if self.whole is not None:
+            return int(self.whole[position])
+        return value.item() if hasattr(value, "item") else value
 
 
 def cells_of(vector: Any) -> Cells | None:
@@ -107,12 +113,8 @@ def cells_of(vector: Any) -> Cells | None:
     if in_pandas:
         vector = pd.Series(vector.array, dtype=vector.dtype, copy=False)
     dtype = getattr(vector, "dtype", None)
-    # R has no integers this large, and would have rounded them too.
-    if isinstance(dtype, np.dtype) and dtype.kind in "iu":
-        cells = cells_of(vector.astype(np.float64))
-        return cells and replace(cells, whole=True)
-    if isinstance(vector, int) and abs(vector) > 2**53:
-        vector = float(vector)
+    if integers := _integers(vector):
+        return integers
     if isinstance(vector, list | tuple):
         vector = [float(v) if isinstance(v, int) and abs(v) > 2**53 else v for v in vector]
         if not vector:
@@ -123,7 +125,7 @@ def cells_of(vector: Any) -> Cells | None:
         return None
     nowhere = np.zeros(len(value.data), bool)
     if value.type == "raw":
-        return Cells("bytes", value.data.astype(np.float64), nowhere, nowhere, whole=True)
+        return Cells("bytes", value.data.astype(np.float64), nowhere, nowhere, whole=value.data)
     missing = value.is_na()
     untyped = missing.all() and (dtype is None or pd.api.types.is_object_dtype(dtype))
     if value.type == "character":
@@ -151,7 +153,26 @@ def cells_of(vector: Any) -> Cells | None:
         either = nowhere
     else:
         either = np.isnan(numbers) | (missing if in_pandas and dtype != "O" else nowhere)
-    return Cells("numbers", numbers, missing, either, whole=value.type == "integer")
+    return Cells("numbers", numbers, missing, either)
+
+
+def _integers(vector: Any) -> Cells | None:
+    """Return the cells of a vector of an integer type, whose values may be too large for R."""
+    if np.ma.isMaskedArray(vector) and vector.dtype.kind in "iu":
+        whole, missing = vector.filled(0), np.ma.getmaskarray(vector)
+    elif isinstance(getattr(vector, "dtype", None), np.dtype) and vector.dtype.kind in "iu":
+        whole = np.atleast_1d(vector)
+        missing = np.zeros(len(whole), bool)
+    else:
+        items = vector if pd.api.types.is_list_like(vector) else [vector]
+        if not len(items) or pd.api.types.infer_dtype(items, skipna=True) != "integer":
+            return None
+        objects = np.array(list(items), object)
+        if any(isinstance(item, float) for item in objects):  # A NaN among them.
+            return None
+        missing = pd.isna(objects)
+        whole = np.where(missing, 0, objects)
+    return Cells("numbers", whole.astype(np.float64), missing, np.zeros_like(missing), whole=whole)
 
 
 def unequal(ours: Cells, theirs: Cells, tolerance: Tolerance) -> NDArray[np.bool_]:
@@ -165,10 +186,17 @@ def unequal(ours: Cells, theirs: Cells, tolerance: Tolerance) -> NDArray[np.bool
     with np.errstate(all="ignore"):
         if ours.kind in ("numbers", "durations"):
             allowed = tolerance.atol + tolerance.rtol * np.abs(b)
+            if ours.whole is not None or theirs.whole is not None:
+                # A count or an identifier is not nearly right.
+                counts = (a == np.round(a)) & (b == np.round(b))
+                allowed = np.where(counts, tolerance.atol, allowed)
         else:
             # A share of the time since 1970 would be many seconds. A double resolves a microsecond.
             allowed = 5e-7 if ours.kind == "times" else 0.0
         close = (a == b) | (np.isfinite(a) & np.isfinite(b) & (np.abs(a - b) <= allowed))
+    if ours.whole is not None and theirs.whole is not None and (np.abs(b) >= 2**53).any():
+        gaps = np.abs(ours.whole.astype(object) - theirs.whole.astype(object))
+        close = (gaps <= tolerance.atol).astype(bool)
     undefined = np.isnan(b)
     same = (ours.missing == theirs.missing) & (close | (np.isnan(a) & undefined))
     return ~(same | (ours.either & (theirs.missing | undefined)))
@@ -250,6 +278,8 @@ def _slip(ours: Cells, theirs: Cells, tolerance: Tolerance) -> str:
                         f"Ours is 1 {word} throughout. "
                         "If these are positions, R counts from 1 and Python from 0."
                     )
+    if ours.kind == theirs.kind == "numbers" and (hint := _near_zero(ours, theirs, tolerance)):
+        return hint
     shape = ours.values.shape
     if len(shape) > 1:
         if matches(ours.arranged(np.transpose), theirs, tolerance):
@@ -259,6 +289,17 @@ def _slip(ours: Cells, theirs: Cells, tolerance: Tolerance) -> str:
     if matches(_sorted(ours), _sorted(theirs), tolerance):
         return "The values are the same, in another order." if len(shape) == 1 else REORDERED_ROWS
     return ""
+
+
+def _near_zero(ours: Cells, theirs: Cells, tolerance: Tolerance) -> str:
+    differing = unequal(ours, theirs, tolerance)
+    a, b = ours.values[differing], theirs.values[differing]
+    if (ours.missing | theirs.missing)[differing].any():
+        return ""
+    if not (np.maximum(np.abs(a), np.abs(b)) < _NEAR_ZERO).all():
+        return ""
+    enough = float(f"1e{math.floor(math.log10(np.abs(a - b).max())) + 1}")
+    return f"These are near zero. If that is rounding noise, atol={enough:g} would pass."
 
 
 def _sorted(cells: Cells) -> Cells:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parity.check.same.same_cells import Difference, Locate, Words, list_cells
+from parity.rlang.values.to_r import is_row_numbers
 from parity.tree.model import CP_COLUMNS, Tree
 from parity.tree.parts import CSPLIT_LEFT, CSPLIT_RIGHT
 
@@ -180,13 +181,9 @@ def _training(ours: Tree, theirs: Tree) -> Iterator[Difference]:
             yield Difference(".training", shown[0], shown[1])
         return
     yield from _exact(a.where, b.where, ".where", _by_row(".where"))
-    if len(a.index) == len(b.index) and not a.index.equals(b.index):
-        numbered = a.index.dtype.kind == b.index.dtype.kind == "i"
-        shifted = numbered and any((a.index + step).equals(b.index) for step in (1, -1))
-        hint = (
-            "The row labels are off by one: R counts from 1 and Python from 0." if shifted else ""
-        )
-        yield Difference(".where.index", a.index.tolist(), b.index.tolist(), hint)
+    numbered = is_row_numbers(a.index) and is_row_numbers(b.index)
+    if len(a.index) == len(b.index) and not numbered and not a.index.equals(b.index):
+        yield Difference(".where.index", a.index.tolist(), b.index.tolist())
     yield from _optional(ours, theirs, a.y, b.y, ".training.y")
     yield from _optional(ours, theirs, a.weights, b.weights, ".training.weights")
     yield from _exact(a.dropped, b.dropped, ".training.dropped")

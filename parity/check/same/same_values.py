@@ -25,7 +25,7 @@ from parity.check.same.same_cells import (
 from parity.check.same.same_trees import compare_tree_parts
 from parity.rlang.values.python_forms import RList
 from parity.rlang.values.robject import RObject
-from parity.rlang.values.to_r import is_default, label_of
+from parity.rlang.values.to_r import is_default, is_row_numbers, label_of
 from parity.tree.model import Tree
 
 _SEQUENCES = list | tuple | range
@@ -95,7 +95,24 @@ def _only_counts(index: pd.Index | None) -> bool:
     """R labels rows "1", "2", ... when they have no names, as pandas does 0, 1, ..."""
     if index is None or is_default(index):
         return True
+    if index.name is not None:
+        return False
     return index.dtype.kind == "O" and index.tolist() == list(map(str, range(1, len(index) + 1)))
+
+
+def _row_labels(
+    ours: pd.Index | None, theirs: pd.Index | None, path: str
+) -> tuple[list[Difference], Any]:
+    """Like `_labels`, but row numbers are not compared: each language has its own."""
+    if all(axis is None or is_row_numbers(axis) or _only_counts(axis) for axis in (ours, theirs)):
+        return [], None
+    if ours is not None and theirs is not None:
+        # R writes the row numbers as text in the names of residuals and predictions.
+        for numbers, names in ((ours, theirs), (theirs, ours)):
+            as_text = is_row_numbers(numbers) and names.name is None and names.dtype.kind == "O"
+            if as_text and _texts(numbers + 1) == _texts(names):
+                return [], None
+    return _labels(ours, theirs, path)
 
 
 def _labels(
@@ -180,7 +197,8 @@ def _grids(ours: _Grid, theirs: _Grid, path: str, tolerance: Tolerance) -> list[
         return [Difference(path, Words(_size(a.values.shape)), Words(_size(b.values.shape)), hint)]
     found = []
     for axis, (our_axis, their_axis) in enumerate(zip(ours.axes, theirs.axes, strict=True)):
-        more, order = _labels(our_axis, their_axis, path + ours.axis_paths[axis])
+        compare = _labels if axis else _row_labels
+        more, order = compare(our_axis, their_axis, path + ours.axis_paths[axis])
         found += more
         if order is not None:
             b = _taken(b, order, axis)
@@ -220,7 +238,7 @@ def _frame_parts(
     found += names
     if len(ours) != len(theirs):
         return found
-    rows, order = _labels(ours.index, theirs.index, f"{path}.index")
+    rows, order = _row_labels(ours.index, theirs.index, f"{path}.index")
     theirs = theirs if order is None else theirs.iloc[order]
     values, columns = [], []
     for our_at, their_at in pairs:

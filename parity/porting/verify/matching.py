@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.check.same import ATOL, RTOL, differences
+from parity.check.same import RTOL, differences
 from parity.porting.rlike.models import LinearModel, ModelSummary
 from parity.porting.rlike.vectors import as_character
 from parity.porting.translate.values import (
@@ -31,6 +31,8 @@ from parity.tree.fitting.control import make_control
 from parity.tree.model import Tree
 from parity.tree.parts import Control
 
+#: Lets rounding noise pass where the true value is zero.
+ATOL = 1e-12
 CONTROLS = {part.name for part in fields(Control)}
 _NUMERAL = re.compile(r"(-?\d+\.?\d*(?:e[-+]?\d+)?)")
 _REPEATED_ROW = re.compile(r"\d+(\.\d+)*")

@@ -1,5 +1,6 @@
 """R's values as Python values. docs/real-r.md has the table."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -9,16 +10,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from parity.base.errors import DataError
-from parity.rlang.values.python_forms import R_CLASS, R_COLUMNS, R_TYPE, RList
+from parity.rlang.values.labelled import without_value_labels
+from parity.rlang.values.python_forms import R_CLASS, R_COLUMNS, R_TYPE, UNITS, RList
 from parity.rlang.values.robject import DTYPES, RObject
-from parity.rlang.values.times import TIME_CLASSES, times_from_r
+from parity.rlang.values.times import TIME_CLASSES, times_from_r, unit_of
 
 Models = Mapping[str | None, Callable[[RObject], Any]]
 
 _ATOMIC = {*DTYPES, "character"}
 # Classes that change only how R prints or indexes a value.
 _TRANSPARENT = {"AsIs", "noquote", "matrix", "array", "table", "xtabs", "summaryDefault", "list"}
-_TEXT = pd.StringDtype("python", np.nan)
 _CLASS_OF_TYPE = {
     "closure": "function",
     "builtin": "function",
@@ -52,6 +53,7 @@ def from_r(value: RObject, r_class: str = "", models: Models | None = None) -> A
     >>> from_r(doubles([1.5, 2], names=strings(["a", "b"]))).to_dict()
     {'a': 1.5, 'b': 2.0}
     """
+    value = without_value_labels(value)
     if value.type == "NULL":
         return None
     if value.type == "pairlist" or (value.type == "list" and not _classes(value)):
@@ -66,7 +68,7 @@ def from_r(value: RObject, r_class: str = "", models: Models | None = None) -> A
     if "dim" in value.attributes:
         return _array(value)
     if "names" in value.attributes:
-        series = pd.Series(_column(value), _labels(value.names), copy=False)
+        series = _series(_column(value), _labels(value.names))
         return _typed(series, value)
     if value.type == "raw":
         return value.data.tobytes()
@@ -191,20 +193,27 @@ def _objects(value: RObject) -> NDArray[np.object_]:
 
 def _texts(texts: Sequence[str | None]) -> Any:
     try:
-        return pd.array(texts, "str")
+        return _values_of(pd.Series(texts, dtype="str"))
     except UnicodeError:  # Bytes that are not UTF-8 are kept as escapes, which Arrow refuses.
-        return pd.array(texts, _TEXT)
+        return np.array(texts, object)
 
 
 def _labels(texts: Sequence[str | None], name: str | None = None) -> pd.Index:
-    return pd.Index(_texts(texts), name=name)
+    values = _texts(texts)
+    return pd.Index(values, values.dtype, name=name)
+
+
+def _series(values: Any, index: pd.Index) -> pd.Series:
+    return pd.Series(values, index, values.dtype, copy=False)
 
 
 def _factor(value: RObject) -> pd.Categorical:
     levels = value.attr("levels").data or []
-    if None in levels or len(set(levels)) < len(levels):
-        advice = "pandas allows no missing or repeated level: rename it in R."
-        raise NoPythonFormError("factor", advice=advice)
+    for level, count in Counter(levels).items():
+        if level is None or count > 1:
+            fault = "has NA as a level" if level is None else f"has the level {level!r} twice"
+            advice = f"It {fault}, and pandas allows no missing or repeated level"
+            raise NoPythonFormError("factor", advice=f"{advice}: use factor(as.character(x)) in R.")
     codes = np.where(value.is_na(), 0, value.data).astype(np.int64) - 1
     return pd.Categorical.from_codes(codes, _labels(levels), "ordered" in value.classes)
 
@@ -212,9 +221,18 @@ def _factor(value: RObject) -> pd.Categorical:
 # Matrices, arrays and tables.
 
 
+def _hides_type(value: RObject) -> bool:
+    """Say whether pandas' dtype may not show R's type."""
+    if value.type == "character":
+        return all(text is None for text in value.data)
+    return value.type in ("raw", "complex", "list")
+
+
 def _typed(labelled: Any, value: RObject) -> Any:
-    if value.type in ("raw", "complex") or labelled.size == 0:
+    if _hides_type(value) or labelled.size == 0:
         labelled.attrs[R_TYPE] = value.type
+    if "difftime" in value.classes:
+        labelled.attrs[UNITS] = {"": unit_of(value)}
     return labelled
 
 
@@ -234,7 +252,7 @@ def _array(value: RObject) -> Any:
     ]
     labelled: Any
     if len(shape) == 1:
-        labelled = pd.Series(_column(value), axes[0])
+        labelled = _series(_column(value), axes[0])
     elif len(shape) == 2:
         labelled = _matrix(_column(value), *axes)
     else:
@@ -275,13 +293,15 @@ def _cube(value: RObject, axes: list[pd.Index]) -> Any:
 
 
 def _frame(value: RObject, models: Models | None) -> pd.DataFrame:
-    names, columns, types = [], [], []
+    names, columns, types, units = [], [], [], {}
     for position, (name, column) in enumerate(value.items()):
         for suffix, values in _inside(
             partial(_frame_columns, models=models), column, name, position
         ):
             names.append((name or "") + suffix)
-            if column.type in ("raw", "complex", "list") and not suffix:
+            if "difftime" in column.classes:
+                units[names[-1]] = unit_of(column)
+            if _hides_type(column) and not suffix:
                 types.append([len(names) - 1, names[-1], column.type])
             columns.append(pd.Series(values, dtype=values.dtype, copy=False))
     index = _row_labels(value.attr("row.names"))
@@ -291,6 +311,8 @@ def _frame(value: RObject, models: Models | None) -> pd.DataFrame:
     frame.index, frame.columns = index, _labels(names)
     if types:
         frame.attrs[R_COLUMNS] = types
+    if units:
+        frame.attrs[UNITS] = units
     if "tbl_df" in value.classes:
         frame.attrs[R_CLASS] = "tibble"
     return frame
@@ -298,6 +320,7 @@ def _frame(value: RObject, models: Models | None) -> pd.DataFrame:
 
 def _frame_columns(column: RObject, models: Models | None) -> list[tuple[str, Any]]:
     """Return a column's values. A matrix or a data frame gives several, named as R prints them."""
+    column = without_value_labels(column)
     if "data.frame" in column.classes:
         return [(f".{name}", _values_of(inner)) for name, inner in _frame(column, models).items()]
     if column.type == "list" and not _classes(column):
@@ -323,11 +346,13 @@ def _values_of(series: pd.Series) -> Any:
 
 
 def _row_labels(names: RObject) -> pd.Index:
-    """Row numbers start at 0, so that a row keeps its pandas label through a subset taken in R."""
+    """R's automatic row numbers become pandas' own, from 0. Any other label keeps its value."""
     if names.type == "character":
         return _labels(names.data)
     if names.type == "NULL" or not len(names.data):
         return pd.RangeIndex(0)
-    if len(names.data) == 2 and names.is_na()[0]:  # R's short form of 1:n.
-        return pd.RangeIndex(abs(int(names.data[1])))
-    return pd.Index(names.data.astype(np.int64) - 1)
+    if len(names.data) == 2 and names.is_na()[0]:
+        # R's short form of 1:n, in which n is negative if the numbers are automatic.
+        count = int(names.data[1])
+        return pd.RangeIndex(1, count + 1) if count > 0 else pd.RangeIndex(-count)
+    return pd.Index(names.data.astype(np.int64))

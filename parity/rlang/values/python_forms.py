@@ -10,6 +10,9 @@ R_CLASS = "r_class"
 R_TYPE = "r_type"
 #: The same for a data frame's columns: a list of [position, name, type].
 R_COLUMNS = "r_columns"
+#: The key in `attrs` for the unit of R's durations, such as "days", by the name of their column.
+#: A Series that has no name uses the empty one.
+UNITS = "units"
 
 
 class RList(list[Any]):

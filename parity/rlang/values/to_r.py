@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from parity.base.errors import DataError
 from parity.rlang.text.number_format import as_character
 from parity.rlang.values.columns import MAX_INTEGER, as_vector
-from parity.rlang.values.python_forms import R_CLASS, R_COLUMNS, R_TYPE, RList
+from parity.rlang.values.python_forms import R_CLASS, R_COLUMNS, R_TYPE, UNITS, RList
 from parity.rlang.values.robject import (
     DTYPES,
     NA_INTEGER,
@@ -24,7 +24,7 @@ from parity.rlang.values.robject import (
     integers,
     strings,
 )
-from parity.rlang.values.times import dates_to_r, times_to_r
+from parity.rlang.values.times import dates_to_r, in_unit, times_to_r
 
 #: Doubles hold every whole number up to this one.
 _MAX_WHOLE = 2**53
@@ -242,9 +242,14 @@ def label_of(label: Any) -> str | None:
     return str(label)
 
 
+def is_row_numbers(index: pd.Index) -> bool:
+    """Say whether an index is of integers and has no name, as after a filter or a sort."""
+    return index.name is None and index.dtype.kind in "iu"
+
+
 def is_default(index: pd.Index) -> bool:
-    """Say whether an index only counts from 0, and so names nothing."""
-    return index.dtype.kind in "iu" and index.equals(pd.RangeIndex(len(index)))
+    """Say whether an index has no name and only counts from 0, and so labels nothing."""
+    return is_row_numbers(index) and index.equals(pd.RangeIndex(len(index)))
 
 
 def labels_of(index: pd.Index) -> list[str | None]:
@@ -253,8 +258,10 @@ def labels_of(index: pd.Index) -> list[str | None]:
 
 
 def _shaped(vector: RObject, axes: Sequence[pd.Index], r_class: Any) -> RObject:
+    # An axis of R's can have a title and no labels.
+    bare = [axis.rename(None) if isinstance(axis, pd.RangeIndex) else axis for axis in axes]
     labels = [
-        NULL if is_default(axis) or not len(axis) else strings(labels_of(axis)) for axis in axes
+        NULL if is_default(axis) or not len(axis) else strings(labels_of(axis)) for axis in bare
     ]
     titles = ["" if axis.name is None else str(axis.name) for axis in axes]
     named = {"names": strings(titles)} if any(titles) or r_class == "table" else {}
@@ -281,8 +288,14 @@ def _retyped(vector: RObject, type: Any) -> RObject:
 # Labelled values.
 
 
+def _unit(labelled: pd.Series | pd.DataFrame, name: Any) -> Any:
+    units = labelled.attrs.get(UNITS)
+    return units.get(name) if isinstance(units, Mapping) else None
+
+
 def _series(series: pd.Series) -> RObject:
     vector = _retyped(column_to_r(series), series.attrs.get(R_TYPE))
+    vector = in_unit(vector, _unit(series, series.name or ""))
     r_class = series.attrs.get(R_CLASS)
     if r_class in ("table", "array"):
         return _shaped(vector, [series.index], r_class)
@@ -327,7 +340,7 @@ def _frame(frame: pd.DataFrame) -> RObject:
             if type == "list" and column.dtype == object:
                 columns.append(_list(column.tolist()))
             else:
-                columns.append(_retyped(column_to_r(column), type))
+                columns.append(in_unit(_retyped(column_to_r(column), type), _unit(frame, name)))
         except DataError as error:
             raise DataError(f"in column {name!r}, {error}") from None
     is_tibble = frame.attrs.get(R_CLASS) == "tibble" and is_default(frame.index)
@@ -348,8 +361,8 @@ def _row_names(index: pd.Index) -> RObject | int:
     if is_default(index) or not len(index):
         return len(index)
     numbered = index.dtype.kind in "iu" and not index.hasnans
-    if numbered and index.is_unique and index.min() > NA_INTEGER and index.max() < MAX_INTEGER:
-        return integers(index.to_numpy(np.int64) + 1)
+    if numbered and index.is_unique and index.min() > NA_INTEGER and index.max() <= MAX_INTEGER:
+        return integers(index.to_numpy(np.int64))
     labels = labels_of(index)
     if None in labels or len(set(labels)) < len(labels):
         raise DataError("R's row names cannot be repeated or missing; use reset_index(drop=True)")

@@ -37,6 +37,8 @@ def python_form(value: RObject) -> Any:
     if isinstance(form, pd.DataFrame):
         for at in range(form.shape[1]):
             form.isetitem(at, plain_column(form.iloc[:, at]))
+        if form.index.dtype.kind == "i" and len(form) and form.index.min() > 0:
+            form.index -= 1  # In a lab, a subset has the row numbers that pandas would give it.
     elif isinstance(form, pd.Series):
         form = plain_column(form)
     elif isinstance(form, np.ma.MaskedArray):

@@ -185,6 +185,8 @@ def _check_tables(tree: Tree) -> None:
 
 
 def _check_training(tree: Tree) -> None:
+    _need(0 <= tree.deleted <= MAX_INTEGER, f"{tree.deleted} rows were deleted")
+    _need(tree.sample_kind in (None, "Rejection", "Rounding"), "the sample kind is unknown")
     training = tree.training
     if training is None:
         return

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError, ParityError
 from parity.rlang.values.robject import RObject
+from parity.tree.base_model import Model
+from parity.tree.inputs.remembered import Inputs
 from parity.tree.parts import (
     ClassParms,
     Control,
@@ -29,12 +30,17 @@ from parity.tree.parts import (
     Variable,
 )
 
+if TYPE_CHECKING:
+    from parity.tree.files.model_json import Members
+
 CP_COLUMNS = ("CP", "nsplit", "rel error", "xerror", "xstd")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tree(ReadOnlyArrays):
+class Tree(ReadOnlyArrays, Model):
     """A fitted tree with rpart's tables, text and predictions. A Tree never changes."""
+
+    kind: ClassVar[str] = "tree"
 
     method: Method
     #: The formula with its dot expanded. Its predictors are `variables`, in order.
@@ -59,6 +65,12 @@ class Tree(ReadOnlyArrays):
     missing_left: NDArray[np.bool_] | None = None
     #: The training table, for `xpred`. Never saved or pickled.
     source: Source | None = None
+    inputs: Inputs = field(default_factory=Inputs)
+    #: The seed that drew the folds, if one was given, and R's sample kind, if any were drawn.
+    seed: int | None = None
+    sample_kind: str | None = None
+    #: How many rows were deleted for missingness.
+    deleted: int = 0
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ReadOnlyArrays.__reduce__(replace(self, source=None))
@@ -122,6 +134,16 @@ class Tree(ReadOnlyArrays):
             raise ParityError(f"{kind} has no {name}")
         return part
 
+    @property
+    def rows(self) -> Training:
+        """The training rows, which a saved tree has only if asked."""
+        if self.training is None and not self.from_sklearn:
+            raise ParityError(
+                "this tree holds no training rows, since a saved one has them only with "
+                "keep_rows=True; predict, residuals and xpred take the training table instead"
+            )
+        return self.require(self.training, "training rows")
+
     # R's tables.
 
     @property
@@ -161,13 +183,13 @@ class Tree(ReadOnlyArrays):
     @property
     def where(self) -> pd.Series:
         """For each retained training row, the 1-based position of its node in `frame`."""
-        training = self.require(self.training, "training rows")
+        training = self.rows
         return pd.Series(_widened(training.where), training.index, name="where")
 
     @property
     def y(self) -> Floats:
         """R's transformed response: numbers less the offset, class codes, or (time, events)."""
-        return self.require(self.training and self.training.y, "stored response")
+        return self.require(self.rows.y, "stored response")
 
     @property
     def variable_importance(self) -> pd.Series:
@@ -181,26 +203,28 @@ class Tree(ReadOnlyArrays):
 
     def predict(
         self,
-        newdata: pd.DataFrame | None = None,
+        newdata: Any = None,
         type: str | None = None,
         *,
+        unseen: str = "error",
         n_jobs: int | None = None,
     ) -> Any:
-        """Predict as R does, keeping the index of `newdata`.
+        """Predict as R does, for any table, keeping the index of `newdata`.
 
-        `type` is "vector" or "class" for a Series, "prob" or "matrix" for a DataFrame. The default
-        is "prob" for method class, otherwise "vector". Without `newdata`, the retained training
+        `type` is "vector", "class" or "node" for a Series, "prob" or "matrix" for a DataFrame. The
+        default is "prob" for method class, otherwise "vector". A level that the tree has not seen
+        is an error, as in R, unless `unseen` is "missing". Without `newdata`, the retained training
         rows are predicted.
         """
         from parity.tree.predict import predict
 
-        return predict(self, newdata, type, n_jobs)
+        return predict(self, newdata, type, unseen, n_jobs)
 
-    def locate(self, newdata: pd.DataFrame, *, n_jobs: int | None = None) -> Ints:
+    def locate(self, newdata: Any, *, unseen: str = "error", n_jobs: int | None = None) -> Ints:
         """Return the 0-based position in `frame` of the node where each row ends."""
         from parity.tree.predict import locate
 
-        return locate(self, newdata, n_jobs)
+        return locate(self, self.inputs.table(newdata), unseen, n_jobs)
 
     def residuals(self, type: str = "usual") -> pd.Series:
         """Return the training rows' "usual", "pearson" or "deviance" residuals."""
@@ -239,11 +263,22 @@ class Tree(ReadOnlyArrays):
 
         return snip(self, self.positions(nodes))
 
-    def save(self, path: PathLike) -> None:
-        """Write the tree as `.json`, parity's format, or as `.rds`, for R."""
-        from parity.tree.files.save_load import save_tree
+    def to_members(self, keep_rows: bool) -> dict[str, Any]:
+        from parity.tree.files.tree_json import tree_members
 
-        save_tree(self, path)
+        return tree_members(self, keep_rows)
+
+    @classmethod
+    def from_members(cls, saved: Members) -> Tree:
+        from parity.tree.files.tree_json import tree_from_members
+
+        return tree_from_members(saved)
+
+    def to_r(self, keep_rows: bool) -> RObject:
+        from parity.tree.consistency import validate
+        from parity.tree.files.r_fit_writer import tree_to_r
+
+        return tree_to_r(validate(self if keep_rows else replace(self, training=None)))
 
     def as_r_object(self) -> RObject:
         """Return the fit as the bridge sends it to R."""

@@ -1,33 +1,34 @@
 """Predictions: new rows are encoded as the tree's variables and sent down it."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from parity.base.errors import ControlError, DataError, did_you_mean
+from parity.base.errors import ControlError
 from parity.engine import records
 from parity.engine.records import Shape
 from parity.engine.routing import route
 from parity.engine.sorted_table import Table
 from parity.rlang.formula.terms import parse_formula
-from parity.rlang.values.vector import Vector
 from parity.tree.fitting.control import choose, thread_count
-from parity.tree.fitting.design import Positions, check_table, retain
-from parity.tree.parts import CSPLIT_LEFT, CSPLIT_RIGHT, Ints, Variable, class_columns
+from parity.tree.fitting.design import Positions
+from parity.tree.inputs.remembered import Inputs
+from parity.tree.parts import CSPLIT_LEFT, CSPLIT_RIGHT, Ints, class_columns
 
 if TYPE_CHECKING:
     from parity.tree.model import Tree
 
-_TYPES = ("vector", "prob", "class", "matrix")
+_TYPES = ("vector", "prob", "class", "matrix", "node")
+#: No count of days, or of a larger unit of time, reaches this.
+_SURELY_SECONDS = 1e8
 _SIDES = np.full(4, records.STAY, np.uint8)
 _SIDES[[CSPLIT_LEFT, CSPLIT_RIGHT]] = records.LEFT, records.RIGHT
 
 
-def predict(
-    tree: "Tree", newdata: pd.DataFrame | None, type: str | None, n_jobs: int | None
-) -> Any:
+def predict(tree: "Tree", newdata: Any, type: str | None, unseen: str, n_jobs: int | None) -> Any:
     is_class = tree.method == "class"
     kind = ("prob" if is_class else "vector") if type is None else choose("type", type, _TYPES)
     if kind in ("prob", "class") and not is_class:
@@ -36,11 +37,13 @@ def predict(
             'fit with method="class"'
         )
     if newdata is None:
-        training = tree.require(tree.training, "training rows, so it needs data to predict")
-        at, index = training.where - 1, training.index
+        at, index = tree.rows.where - 1, tree.rows.index
     else:
-        at, index = locate(tree, newdata, n_jobs), newdata.index
+        table = tree.inputs.table(newdata)
+        at, index = locate(tree, table, unseen, n_jobs), table.index
 
+    if kind == "node":
+        return pd.Series(pd.Index(tree.numbers).to_numpy()[at], index, name="node")
     nodes, name = tree.nodes, parse_formula(tree.formula).terms().response.name
     if kind == "class":
         codes = (nodes.yval.astype(np.int32) - 1)[at]
@@ -56,8 +59,10 @@ def predict(
     return pd.DataFrame(probabilities.take(at, axis=0), index, list(tree.ylevels), copy=False)
 
 
-def locate(tree: "Tree", newdata: pd.DataFrame, n_jobs: int | None) -> Ints:
-    columns = encode(tree, newdata)
+def locate(tree: "Tree", table: pd.DataFrame, unseen: str, n_jobs: int | None) -> Ints:
+    """Return the position of each row's node. `table` comes from the tree's inputs."""
+    terms = parse_formula(tree.formula).terms().predictors
+    columns = tree.inputs.encode(terms, tree.variables, table, unseen)
     if tree.from_sklearn:
         with np.errstate(over="ignore"):
             columns = tuple(c.astype(np.float32) if c.dtype.kind == "f" else c for c in columns)
@@ -69,42 +74,18 @@ def encode(
     tree: "Tree", data: pd.DataFrame, rows: Positions | None = None
 ) -> tuple[NDArray[Any], ...]:
     """Return a column per variable: float64, or for any factor int32 codes into its levels."""
-    check_table(data)
-    terms = parse_formula(tree.formula).terms()
-    return tuple(
-        _as_fitted(variable, retain(term.evaluate(data), rows))
-        for variable, term in zip(tree.variables, terms.predictors, strict=True)
-    )
+    terms, table = parse_formula(tree.formula).terms().predictors, tree.inputs.table(data)
+    return tree.inputs.encode(terms, tree.variables, table if rows is None else table.iloc[rows])
 
 
-def _as_fitted(variable: Variable, vector: Vector) -> NDArray[Any]:
-    values, coded = vector.values, variable.coded
-    if coded and vector.coded:
-        return values if vector.levels == variable.levels else _recoded(variable, vector)
-    if vector.kind == variable.kind:
-        return values
-    # A column that is wholly missing has no type of its own.
-    if not values.any() if vector.coded else np.isnan(values).all():
-        return np.zeros(len(values), np.int32) if coded else np.full(len(values), np.nan)
-    then, now = (
-        "text or categories" if c else kind
-        for c, kind in ((coded, variable.kind), (vector.coded, vector.kind))
-    )
-    raise DataError(f"{variable.name!r} was {then} when the tree was fitted, but is now {now}")
-
-
-def _recoded(variable: Variable, vector: Vector) -> Ints:
-    """Match levels by label."""
-    code_of = {level: code for code, level in enumerate(variable.levels, 1)}
-    codes = np.array([0, *(code_of.get(level, -1) for level in vector.levels)], np.int32)
-    values = codes[vector.values]
-    if (values < 0).any():
-        level = vector.levels[vector.values[np.argmax(values < 0)] - 1]
-        raise DataError(
-            f"{variable.name!r} has the level {level!r}, which it did not have when the tree was "
-            f"fitted.{did_you_mean(level, variable.levels)}"
-        )
-    return values
+def assumed_inputs(tree: "Tree", classes: Mapping[str, str]) -> Inputs:
+    """Return the inputs of a tree that did not record them. `classes` is R's dataClasses."""
+    terms = parse_formula(tree.formula).terms().predictors
+    inputs = Inputs.assumed(terms, tree.variables, classes)
+    large = np.unique(tree.split_rows.var[np.abs(tree.split_rows.index) > _SURELY_SECONDS])
+    in_doubt = {column.name for column in inputs.columns if column.type == "unknown"}
+    names = {tree.variables[at].name for at in large.tolist()} & in_doubt
+    return inputs.with_units(dict.fromkeys(names, "secs"))
 
 
 def _shape(tree: "Tree") -> Shape:

@@ -15,7 +15,7 @@ _LEAST_EXPECTED = 0.0001
 
 def residuals(tree: Tree, type: str) -> pd.Series:
     kind = choose("type", type, ("usual", "pearson", "deviance"))
-    y, training = tree.y, tree.require(tree.training, "training rows")
+    y, training = tree.y, tree.rows
     at = training.where - 1
     fitted = tree.nodes.yval[at]
     with np.errstate(all="ignore"):

@@ -47,7 +47,7 @@ def test_a_wholly_missing_column_has_no_type(fit, blank):
         (TEST.assign(Sex=1), "'Sex' was text.*now numeric"),
         (TEST.assign(Age=True), "'Age' was numeric.*now logical"),
         (TEST.drop(columns="Fare"), "'Fare'"),
-        (TEST.to_numpy(), "must be a pandas DataFrame"),
+        (TEST.to_numpy(), "must be a table with named columns"),
     ],
 )
 def test_bad_new_data_is_named(fit, new, message):

@@ -1,7 +1,7 @@
 """Make a Tree from the list that R's rpart returns. The list may come from any file."""
 
 import warnings
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any, get_args
 
 import numpy as np
@@ -29,6 +29,7 @@ from parity.tree.parts import (
     Variable,
     class_count,
 )
+from parity.tree.predict import assumed_inputs
 
 #: The line length, in bytes, past which R breaks the call that it echoes.
 _CALL_CUTOFF = 60
@@ -71,11 +72,22 @@ def tree_from_r(fit: RObject) -> Tree:
         cp_rows=_matrix(fit.get("cptable"), "cptable"),
         importance=tuple(zip(_texts(importance.attr("names"), "importance"), worths, strict=False)),
         training=_training(fit, method),
+        deleted=len(_omitted(fit)),
     )
     primaries = _texts(fit.get("frame").get("var"), "frame$var")
     if validate(tree).frame["var"].tolist() != list(primaries):
         raise ModelFileError("the fit's frame and splits name different variables")
-    return tree
+    return replace(tree, inputs=assumed_inputs(tree, _data_classes(fit)))
+
+
+def _data_classes(fit: RObject) -> dict[str, str]:
+    classes = fit.get("terms").attr("dataClasses")
+    return dict(zip(classes.names, _texts(classes, "dataClasses"), strict=False))
+
+
+def _omitted(fit: RObject) -> Ints:
+    omitted = fit.get("na.action")
+    return np.empty(0, np.int32) if omitted.type == "NULL" else _whole(omitted, "na.action")
 
 
 def _texts(value: RObject, name: str) -> tuple[str, ...]:
@@ -184,8 +196,7 @@ def _formula(terms: RObject, variables: tuple[Variable, ...]) -> str:
 def _variables(fit: RObject) -> tuple[Variable, ...]:
     names = _texts(fit.get("ordered").attr("names"), "predictors")
     ordered = _numbers(fit.get("ordered"), "list of ordered predictors") == 1
-    data_classes = fit.get("terms").attr("dataClasses")
-    classes = dict(zip(data_classes.names, _texts(data_classes, "dataClasses"), strict=False))
+    classes = _data_classes(fit)
     response = next(iter(classes), None)
     levels = dict(fit.attr("xlevels").items())
     variables = []
@@ -324,11 +335,11 @@ def _index(names: RObject, rows: int, dropped: Ints) -> pd.Index:
 
 
 def _training(fit: RObject, method: Method) -> Training | None:
-    where, y, omitted = fit.get("where"), fit.get("y"), fit.get("na.action")
+    where, y = fit.get("where"), fit.get("y")
     if where.type == "NULL":
         return None
     positions = _whole(where, "where")
-    dropped = np.empty(0, np.int32) if omitted.type == "NULL" else _whole(omitted, "na.action")
+    dropped = _omitted(fit)
     # Pruning loses the names of `where`, which may survive elsewhere.
     candidates = (
         where.attr("names"),

@@ -6,7 +6,6 @@ from parity.base.errors import ModelFileError, did_you_mean
 from parity.rlang.serial.r_bytes import from_bytes, to_bytes, workspace_bytes
 from parity.rlang.values.robject import RObject
 from parity.tree.files.r_fit_reader import tree_from_r
-from parity.tree.files.r_fit_writer import tree_to_r
 from parity.tree.model import Tree
 
 #: The most that a compressed file may expand to. Finding out takes about half a second.
@@ -15,9 +14,16 @@ MAX_EXPANDED_BYTES = 128 * 2**20
 WORKSPACE_NAME = "fit"
 
 
-def tree_from_rds(content: bytes, name: str | None = None) -> Tree:
+#: Lists in which an rpart fit is a part, whose input the rest of the list prepares.
+_WRAPPERS = {"train": "a caret model", "workflow": "a tidymodels workflow"}
+
+
+def from_rds(content: bytes) -> RObject:
+    return from_bytes(content, MAX_EXPANDED_BYTES)
+
+
+def chosen_tree(value: RObject, name: str | None = None) -> Tree:
     """Return the one fit in an R file, or the named one in a workspace or a list."""
-    value = from_bytes(content, MAX_EXPANDED_BYTES)
     if "rpart" not in value.classes:
         return tree_from_r(_chosen(value, name))
     if name is not None:
@@ -25,10 +31,25 @@ def tree_from_rds(content: bytes, name: str | None = None) -> Tree:
     return tree_from_r(value)
 
 
+def _refuse_wrapper(value: RObject) -> None:
+    """Only a plain list is known to leave the columns of the fits in it alone."""
+    if value.type == "list" and value.classes not in ([], ["list"]):
+        what = next((_WRAPPERS[c] for c in value.classes if c in _WRAPPERS), None)
+        if what or any("rpart" in part.classes for _, part in value.items()):
+            raise ModelFileError(
+                f"it holds {what or 'an R object'} (class {value.classes[0]!r}), which may change "
+                "the columns before its tree sees them; parity.load_model reads it with those steps"
+            )
+
+
 def _chosen(value: RObject, name: str | None) -> RObject:
+    _refuse_wrapper(value)
     objects = {key or str(k): each for k, (key, each) in enumerate(value.items(), 1)}
     fits = [key for key, each in objects.items() if "rpart" in each.classes]
     listed = ", ".join(map(repr, fits[:20])) + (", ..." if len(fits) > 20 else "")
+    for key, each in objects.items():
+        if key not in fits and (key == name or not fits):
+            _refuse_wrapper(each)
     if not fits:
         kind = "workspace" if value.type == "pairlist" else (value.classes or [value.type])[0]
         raise ModelFileError(f"it holds an R {kind} and no rpart fit")
@@ -41,9 +62,8 @@ def _chosen(value: RObject, name: str | None) -> RObject:
     return objects[name or fits[0]]
 
 
-def tree_to_rds(tree: Tree, workspace: bool = False) -> bytes:
+def to_rds(fit: RObject, workspace: bool = False) -> bytes:
     """Return the content of a file for R's ``readRDS`` or, as a workspace, for its ``load``."""
-    fit = tree_to_r(tree)
     content = workspace_bytes({WORKSPACE_NAME: fit}) if workspace else to_bytes(fit)
     if len(content) > MAX_EXPANDED_BYTES:
         return content  # Compressed, it could not be loaded again.

@@ -1,15 +1,18 @@
-"""Save a tree to a file, and load one."""
+"""Save a model to a file, and load one."""
 
 import codecs
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from parity.base.atomic_write import PathLike, write_whole
 from parity.base.errors import ModelFileError
 from parity.rlang.serial.r_bytes import is_serialized
-from parity.tree.consistency import validate
-from parity.tree.files.json_file import tree_from_json, tree_to_json
-from parity.tree.files.rds_file import tree_from_rds, tree_to_rds
+from parity.rlang.values.robject import RObject
+from parity.tree.base_model import Model
+from parity.tree.files.model_json import Kinds, model_from_json, model_to_json
+from parity.tree.files.rds_file import chosen_tree, from_rds, to_rds
 from parity.tree.model import Tree
 
 MAX_FILE_BYTES = 2**30
@@ -43,27 +46,39 @@ def load_tree(path: PathLike, name: str | None = None) -> Tree:
     >>> again.frame.equals(fit.frame)
     True
     """
+    return open_model(path, [Tree], chosen_tree, name)
+
+
+def open_model(
+    path: PathLike,
+    kinds: Kinds,
+    from_r: Callable[[RObject, str | None], Model],
+    name: str | None = None,
+) -> Any:
+    """Load a .json model of one of these classes, or what `from_r` finds by `name` in R's file."""
     file = _path(path)
     try:
         content = _read(file)
         if is_serialized(content):
-            return tree_from_rds(content, name)
+            return from_r(from_rds(content), name)
         if name is not None:
-            raise ModelFileError(f"it holds one unnamed tree, so leave out name={name!r}")
-        return tree_from_json(content)
+            raise ModelFileError(f"it holds one unnamed model, so leave out name={name!r}")
+        return model_from_json(content, kinds)
     except (ModelFileError, OSError) as error:
         reason = getattr(error, "strerror", None) or error
         raise ModelFileError(f"cannot load {str(path)!r}: {reason}") from None
 
 
-def save_tree(tree: Tree, path: PathLike) -> None:
-    """Write a tree, whole or not at all, in the format that the suffix names."""
+def save_model(model: Model, path: PathLike, keep_rows: bool) -> None:
+    """Write a model, whole or not at all, in the format that the suffix names."""
     suffix = _path(path).suffix.lower()
     try:
         if suffix not in (".json", ".rds", ".rdata", ".rda"):
             raise ModelFileError("the name must end in .json, or for R in .rds or .RData")
-        validate(tree)  # Never write what would be refused when read.
-        content = tree_to_json(tree) if suffix == ".json" else tree_to_rds(tree, suffix != ".rds")
+        if suffix == ".json":
+            content = model_to_json(model, keep_rows)
+        else:
+            content = to_rds(model.to_r(keep_rows), workspace=suffix != ".rds")
         _check_size(len(content))
     except ModelFileError as error:
         raise ModelFileError(f"cannot save {str(path)!r}: {error}") from None
@@ -88,7 +103,7 @@ def _read(file: Path) -> bytes:
         if not head:
             raise ModelFileError("it is empty")
         if not (is_serialized(head) or head.removeprefix(codecs.BOM_UTF8).lstrip()[:1] == b"{"):
-            raise ModelFileError("it is neither a tree saved by parity nor a file saved by R")
+            raise ModelFileError("it is neither a model saved by parity nor a file saved by R")
         content = head + stream.read(MAX_FILE_BYTES)  # A pipe has no size to check first.
     _check_size(len(content))
     return content

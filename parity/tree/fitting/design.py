@@ -16,6 +16,7 @@ from parity.rlang.values.columns import as_vector
 from parity.rlang.values.vector import Vector
 from parity.tree.fitting.control import choose
 from parity.tree.fitting.response import make_response
+from parity.tree.inputs.remembered import Inputs
 from parity.tree.parts import Floats, Ints, Method, Variable
 
 METHODS = ("anova", "poisson", "class", "exp")
@@ -44,6 +45,7 @@ class Design:
     index: pd.Index
     #: 1-based positions, after `subset`, of the rows deleted for missingness.
     dropped: Ints
+    inputs: Inputs
 
 
 def prepare(
@@ -97,7 +99,10 @@ def prepare(
     variables = tuple(map(_variable, (term.name for term in terms.predictors), predictors))
     columns = tuple(vector.values for vector in predictors)
     checked = None if w is None else _checked_weights(retain(w, rows), index)
-    return Design(terms.text, chosen, variables, columns, y, ylevels, checked, rows, index, dropped)
+    inputs = Inputs.learn(terms.predictors, data, variables)
+    return Design(
+        terms.text, chosen, variables, columns, y, ylevels, checked, rows, index, dropped, inputs
+    )
 
 
 def check_table(data: Any) -> None:

@@ -8,7 +8,6 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from parity.base.errors import ControlError, DataError, ParityWarning, did_you_mean
@@ -25,6 +24,7 @@ from parity.tree.fitting.control import (
 )
 from parity.tree.fitting.design import Design, growth_table, prepare
 from parity.tree.fitting.parms import make_criterion, make_parms
+from parity.tree.inputs.tables import as_table
 from parity.tree.model import Tree
 from parity.tree.parts import ClassParms, Control, Floats, RateParms, Source, Training
 
@@ -35,7 +35,7 @@ MAX_SUBSET_LEVELS = 28
 
 def rpart(
     formula: str,
-    data: pd.DataFrame,
+    data: Any,
     *,
     method: str | None = None,
     weights: ArrayLike | str | None = None,
@@ -61,7 +61,7 @@ def rpart(
     ----------
     formula : str
         An R formula, such as ``"Survived ~ Sex + log(Fare)"`` or ``"y ~ . - id"``.
-    data : DataFrame
+    data : DataFrame, or any other table that `Tree.predict` takes
         Text and categorical columns are factors. Missing values need no treatment.
     method : {"anova", "class", "poisson", "exp"}
         By default class for a text or categorical response, exp for ``Surv(time, status)``,
@@ -121,6 +121,7 @@ def rpart(
     labels = given.pop("xval") if np.ndim(xval) > 0 else None  # type: ignore[arg-type]
     control, threads, stream = make_control(given), thread_count(n_jobs), stream_for(seed)
 
+    data = as_table(data)
     design = prepare(formula, data, method=method, weights=weights, subset=subset)
     fitted_parms = make_parms(design.method, parms, design.y, design.weights)
     _check_levels(design, fitted_parms)
@@ -151,6 +152,7 @@ def rpart(
     complexity, cp_rows = _relative(grown, control.cp)
     nodes = make_nodes(grown.tree, complexity, design, fitted_parms)
     splits = make_splits(grown.tree, design.variables)
+    drawn = labels is None and control.xval > 0
     return Tree(
         method=design.method,
         formula=design.formula,
@@ -166,6 +168,10 @@ def rpart(
         importance=importance(design.method, design.variables, nodes, splits),
         training=Training(design.index, grown.where, design.y, design.weights, design.dropped),
         source=Source(data.copy(deep=False), design.rows),
+        inputs=design.inputs,
+        seed=int(seed) if drawn and seed is not None else None,
+        sample_kind=stream.sample_kind if drawn else None,
+        deleted=len(design.dropped),
     )
 
 

@@ -34,7 +34,7 @@ def xpred(
     n_jobs: int | None,
 ) -> Any:
     listed = tree.require(tree.cp_rows, "cp table")[:, 0]
-    training = tree.require(tree.training, "training rows")
+    training = tree.rows
     source = tree.source if data is None else _source(data, training)
     if source is None:
         raise DataError("this tree holds no predictors; pass the table it was fitted on as data=")

@@ -27,7 +27,7 @@ def rounded(values: Iterable[float], digits: int) -> list[str]:
 
 def count_line(tree: Tree) -> str:
     """Return the number of rows, and of those dropped."""
-    dropped = len(tree.training.dropped) if tree.training else 0
+    dropped = tree.deleted
     if not dropped:
         return f"n= {tree.nodes.n[0]} "
     plural = "s" if dropped > 1 else ""

@@ -9,11 +9,19 @@ from hypothesis import given, settings, strategies as st
 
 import parity
 from parity import ModelFileError, ParityWarning
-from parity.tree.files.json_file import tree_from_json, tree_to_json
+from parity.tree.files.model_json import model_from_json, model_to_json
 from tests.tree.saved_models import FILES, METHODS, bits, deep_view, rows, saved, use
 
 ROWS = 60
 DAYS = pd.date_range("2020-03-01", periods=ROWS)
+
+
+def tree_to_json(tree):
+    return model_to_json(tree, keep_rows=True)
+
+
+def tree_from_json(content):
+    return model_from_json(content, [parity.Tree])
 
 
 def again(tree):
@@ -28,7 +36,9 @@ def with_index(index):
 @pytest.mark.parametrize("method", METHODS)
 def test_version_1_files_open_for_good(method):
     tree = parity.load_tree(FILES / f"{method}-v1.json")
-    assert bits(tree) == bits(saved(method))
+    # Version 1 did not say whether a column of numbers had held dates.
+    known = tuple(replace(c, type=c.type.replace("unknown", "number")) for c in tree.inputs.columns)
+    assert bits(replace(tree, inputs=replace(tree.inputs, columns=known))) == bits(saved(method))
     theirs = (FILES / f"{method}.predicted").read_text().split()
     assert tree.predict(rows(), type="vector").tolist() == list(map(float.fromhex, theirs))
 
@@ -107,9 +117,9 @@ def edited(method, path, value):
 @pytest.mark.parametrize(
     ("path", "value", "message"),
     [
-        (["version"], 2, "format version 2, and this release reads up to 1; upgrade"),
+        (["version"], 3, "format version 3, and this release reads up to 2; upgrade"),
         (["version"], "1", "'version' is damaged"),
-        (["format"], "other", "not a tree saved by parity"),
+        (["format"], "other", "not a model saved by parity"),
         (["method"], "anova", "'parms' lacks 'shrink'"),
         (["formula"], "kind ~ size", "other predictors"),
         (["formula"], "kind ~ colour + size + grade + new", "'colour' where the tree has 'size'"),

@@ -24,7 +24,7 @@ from parity.rlang.values.robject import (
 )
 from parity.tree.files.r_fit_reader import tree_from_r
 from parity.tree.files.r_fit_writer import tree_to_r
-from parity.tree.files.rds_file import tree_from_rds
+from parity.tree.files.rds_file import chosen_tree, from_rds
 from tests.tree.saved_models import AWKWARD_FITS, FILES, METHODS, bits, rows, saved, use
 
 STREAMS = {method: gzip.decompress((FILES / f"{method}.rds").read_bytes()) for method in METHODS}
@@ -56,6 +56,10 @@ def to_r(r, tmp_path):
 def test_a_fit_from_r_predicts_as_it_did_there(method):
     theirs = (FILES / f"{method}.predicted").read_text().split()
     assert saved(method).predict(rows(), type="vector").tolist() == list(map(float.fromhex, theirs))
+
+
+def tree_from_rds(content, name=None):
+    return chosen_tree(from_rds(content), name)
 
 
 def test_what_a_fit_says_of_its_data():

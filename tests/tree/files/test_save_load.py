@@ -14,7 +14,7 @@ from tests.tree.saved_models import FILES, METHODS, bits, deep_view, saved
 @pytest.mark.parametrize("suffix", [".json", ".rds", ".RData", ".rda"])
 @pytest.mark.parametrize("method", METHODS)
 def test_round_trip(tmp_path, method, suffix):
-    saved(method).save(tmp_path / f"fit{suffix}")
+    saved(method).save(tmp_path / f"fit{suffix}", keep_rows=True)
     assert bits(parity.load_tree(tmp_path / f"fit{suffix}")) == bits(saved(method))
 
 
@@ -22,9 +22,9 @@ def test_round_trip(tmp_path, method, suffix):
     ("content", "message"),
     [
         (b"", "it is empty"),
-        (b"a,b\n1,2\n", "neither a tree saved by parity nor a file saved by R"),
+        (b"a,b\n1,2\n", "neither a model saved by parity nor a file saved by R"),
         (b"\x80\x04\x95pickle", "neither"),
-        (b'{"a": 1}', "not a tree saved by parity"),
+        (b'{"a": 1}', "not a model saved by parity"),
         (b'{"a":' * 100_000, "is not JSON"),
         (gzip.compress(b"a,b\n1,2\n"), "not written by R"),
         ((FILES / "class-v1.json").read_bytes()[:-40], "cut short"),
@@ -64,7 +64,7 @@ def test_what_is_saved_is_within_the_limits(tmp_path, monkeypatch):
     monkeypatch.setattr(rds_file, "MAX_EXPANDED_BYTES", 1000)
     with pytest.raises(ModelFileError, match="decompresses to more than the limit"):
         parity.load_tree(FILES / "class.rds")
-    tree.save(tmp_path / "fit.rds")
+    tree.save(tmp_path / "fit.rds", keep_rows=True)
     assert bits(parity.load_tree(tmp_path / "fit.rds")) == bits(tree)
     monkeypatch.setattr(files, "MAX_FILE_BYTES", 1000)
     with pytest.raises(ModelFileError, match="larger than the limit"):

@@ -1,17 +1,10 @@
-"""parity's own model format, which docs/model-files.md describes.
+"""A tree's members of a .json model file."""
 
-A file that a release has written must open in every later one: change what is written only
-together with `VERSION`, and keep reading the earlier versions.
-"""
-
-import json
-from collections.abc import Callable
-from dataclasses import asdict
-from typing import Any, NoReturn
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from parity.base.errors import ModelFileError
 from parity.tree.consistency import validate
 from parity.tree.files.json_values import (
     dump_array,
@@ -20,12 +13,14 @@ from parity.tree.files.json_values import (
     load_array,
     load_float,
     load_index,
+    load_text,
+    load_texts,
     typed,
 )
+from parity.tree.files.model_json import Members, dump_variables, load_variables
 from parity.tree.model import Tree
-from parity.tree.parts import ClassParms, Control, Nodes, RateParms, Splits, Training, Variable
-
-FORMAT, VERSION = "parity-tree", 1
+from parity.tree.parts import ClassParms, Control, Nodes, RateParms, Splits, Training
+from parity.tree.predict import assumed_inputs
 
 _NODE_INTS = ("left", "right", "n", "ncompete", "nsurrogate")
 _NODE_FLOATS = ("wt", "dev", "yval", "complexity")
@@ -36,15 +31,14 @@ _CONTROL_INTS = (
 )  # fmt: skip
 
 
-def tree_to_json(tree: Tree) -> bytes:
-    """Return the content of a .json model file: an object with one member on each line."""
-    members = {
-        "format": FORMAT,
-        "version": VERSION,
+def tree_members(tree: Tree, keep_rows: bool) -> dict[str, Any]:
+    validate(tree)  # Never write what would be refused when read.
+    training = tree.training if keep_rows else None
+    return {
         "method": tree.method,
         "formula": tree.formula,
         "call": tree.call,
-        "variables": [asdict(variable) for variable in tree.variables],
+        "variables": dump_variables(tree.variables),
         "ylevels": tree.ylevels,
         "control": {name: int(getattr(tree.control, name)) for name in _CONTROL_INTS}
         | {"cp": dump_float(tree.control.cp)},
@@ -55,14 +49,13 @@ def tree_to_json(tree: Tree) -> bytes:
         "cptable": dump_array(tree.cp_rows),
         "importance": [[name, dump_float(worth)] for name, worth in tree.importance],
         "missing_left": dump_array(tree.missing_left),
-        "training": tree.training
-        and {"index": dump_index(tree.training.index)}
-        | _dump_arrays(tree.training, "where", "y", "weights", "dropped"),
+        "seed": tree.seed,
+        "sample_kind": tree.sample_kind,
+        "deleted": tree.deleted,
+        "training": training
+        and {"index": dump_index(training.index)}
+        | _dump_arrays(training, "where", "y", "weights", "dropped"),
     }
-    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
-    lines = ",\n".join(f'"{name}": {encode(value)}' for name, value in members.items())
-    # For a lone surrogate in a row label, Python's escape is also JSON's.
-    return f"{{\n{lines}\n}}\n".encode(errors="backslashreplace")
 
 
 def _dump_arrays(record: Any, *names: str) -> dict[str, Any]:
@@ -75,44 +68,15 @@ def _dump_parms(parms: ClassParms | RateParms | None) -> dict[str, Any] | None:
     return None if parms is None else {"shrink": dump_float(parms.shrink), "method": parms.method}
 
 
-def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"JSON has no {name}")
-
-
-def tree_from_json(content: bytes) -> Tree:
-    """Return the tree in the content of a .json model file, or raise ModelFileError."""
-    try:
-        saved = json.loads(content, parse_constant=_refuse_constant)
-    except (ValueError, RecursionError) as error:
-        raise ModelFileError(f"it is cut short, or is not JSON ({error})") from None
-    if not isinstance(saved, dict) or saved.get("format") != FORMAT:
-        raise ModelFileError("it is JSON, but not a tree saved by parity")
-
-    def read(name: str, reader: Callable[[Any], Any], optional: bool = False) -> Any:
-        if name not in saved:
-            raise ModelFileError(f"it has no {name!r}")
-        try:
-            return None if optional and saved[name] is None else reader(saved[name])
-        except KeyError as error:
-            raise ModelFileError(f"its {name!r} lacks {error}") from None
-        except (TypeError, ValueError, ArithmeticError, RuntimeError, OSError) as error:
-            raise ModelFileError(f"its {name!r} is damaged: {error}") from None
-
-    version = read("version", lambda value: typed(value, int))
-    if version > VERSION:
-        raise ModelFileError(
-            f"it is in format version {version}, and this release reads up to {VERSION}; "
-            "upgrade with: pip install --upgrade rpart-parity"
-        )
-    if version < 1:
-        raise ModelFileError(f"there is no format version {version}")
-    method = read("method", _text)
+def tree_from_members(saved: Members) -> Tree:
+    read = saved.read
+    method = read("method", load_text)
     tree = Tree(
         method=method,
-        formula=read("formula", _text),
-        call=read("call", _text),
-        variables=read("variables", _variables),
-        ylevels=read("ylevels", _texts),
+        formula=read("formula", load_text),
+        call=read("call", load_text),
+        variables=read("variables", load_variables),
+        ylevels=read("ylevels", load_texts),
         nodes=read("nodes", _nodes),
         split_rows=read("splits", _splits),
         control=read("control", _control),
@@ -123,15 +87,22 @@ def tree_from_json(content: bytes) -> Tree:
         training=read("training", lambda value: _training(value, method), optional=True),
         missing_left=read("missing_left", lambda value: load_array(value, bool), optional=True),
     )
-    return validate(tree)
+    if saved.version == 1:
+        deleted = len(tree.training.dropped) if tree.training else 0
+        return replace(validate(tree), inputs=assumed_inputs(tree, {}), deleted=deleted)
+    return validate(
+        replace(
+            tree,
+            inputs=saved.inputs,
+            seed=read("seed", _whole, optional=True),
+            sample_kind=read("sample_kind", load_text, optional=True),
+            deleted=read("deleted", _whole),
+        )
+    )
 
 
-def _text(value: Any) -> Any:
-    return typed(value, str)
-
-
-def _texts(values: Any) -> tuple[str, ...]:
-    return tuple(map(_text, typed(values, list)))
+def _whole(value: Any) -> int:
+    return typed(value, int)
 
 
 def _floats(values: Any) -> Any:
@@ -146,13 +117,6 @@ def _vectors(saved: Any, ints: tuple[str, ...], floats: tuple[str, ...] = ()) ->
     typed(saved, dict)
     columns = {name: load_array(saved[name], np.int32) for name in ints}
     return columns | {name: _floats(saved[name]) for name in floats}
-
-
-def _variables(saved: Any) -> tuple[Variable, ...]:
-    return tuple(
-        Variable(_text(typed(each, dict)["name"]), _text(each["kind"]), _texts(each["levels"]))
-        for each in typed(saved, list)
-    )
 
 
 def _nodes(saved: Any) -> Nodes:
@@ -172,16 +136,16 @@ def _control(saved: Any) -> Control:
 
 def _class_parms(saved: Any) -> ClassParms:
     typed(saved, dict)
-    return ClassParms(_floats(saved["prior"]), _matrix(saved["loss"]), _text(saved["split"]))
+    return ClassParms(_floats(saved["prior"]), _matrix(saved["loss"]), load_text(saved["split"]))
 
 
 def _rate_parms(saved: Any) -> RateParms:
-    return RateParms(load_float(typed(saved, dict)["shrink"]), _text(saved["method"]))
+    return RateParms(load_float(typed(saved, dict)["shrink"]), load_text(saved["method"]))
 
 
 def _importance(saved: Any) -> tuple[tuple[str, float], ...]:
     pairs = [typed(pair, list) for pair in typed(saved, list)]
-    return tuple((_text(name), load_float(worth)) for name, worth in pairs)
+    return tuple((load_text(name), load_float(worth)) for name, worth in pairs)
 
 
 def _training(saved: Any, method: str) -> Training:

@@ -1,0 +1,250 @@
+"""A model's inputs: its raw columns as they were, and what its terms learned from them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from parity.base.errors import ControlError, DataError, did_you_mean
+from parity.rlang.formula.evaluate import column_names
+from parity.rlang.formula.terms import Term, parse_term
+from parity.rlang.reading.expected import SECONDS, Column, ColumnType
+from parity.rlang.syntax.expression import Call, Constant, Name, walk
+from parity.rlang.text.names import quote_name
+from parity.rlang.values.columns import as_vector
+from parity.rlang.values.vector import Vector
+from parity.tree.inputs.column_types import declared_type, type_of, zone_of
+from parity.tree.inputs.conform import conformed, level_of, marked
+from parity.tree.inputs.tables import as_table
+from parity.tree.parts import Ints, Variable
+
+UNSEEN = ("error", "missing")
+
+_UNITS = {"date": "days", "datetime": "secs", "time": "secs", "duration": "secs"}
+_R_CLASSES: dict[str, ColumnType] = {"numeric": "number", "logical": "logical"}
+_LABELLING = ("factor", "as.factor", "ordered", "as.ordered", "as.character")
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What a model knows of the columns that it reads. A column not listed is taken as it comes.
+
+    Examples
+    --------
+    >>> day = parse_term("day")
+    >>> inputs = Inputs.learn([day], pd.DataFrame({"day": pd.date_range("1970", periods=2).date}))
+    >>> inputs.evaluate(day, inputs.table({"day": pd.Timestamp("1970-01-11 09:00")})).values
+    array([10.])
+    """
+
+    columns: tuple[Column, ...] = ()
+    #: (a term's text, the same with what it learned from the training rows spelled out)
+    learned: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def learn(
+        cls, terms: Iterable[Term], data: pd.DataFrame, variables: Iterable[Variable] = ()
+    ) -> Self:
+        """Describe the columns that the terms read. `variables` spare a second look at text."""
+        terms = list(terms)
+        learned = {term.text: term for term in terms if not _is_bare(term)}
+        levels = {variable.name: variable.levels for variable in variables if variable.coded}
+        named = _named_values(learned.values(), levels)
+        names, dtypes = column_names(data), data.dtypes.tolist()
+        marks, units = tuple(data.attrs.get("na", ())), data.attrs.get("units", {})
+        columns = []
+        for name in dict.fromkeys(name for term in terms for name in term.columns):
+            at = names.find(name)[0]
+            type = declared_type(dtypes[at]) or type_of(data.iloc[:, at])
+            if name in named or type not in ("integer", "text"):
+                column = Column(name, type, _UNITS.get(type))
+            else:
+                column = Column(name, "number" if type == "integer" else "factor")
+            if column.type == "text":
+                odd = [text for text in ("", "NA") if (data.iloc[:, at] == text).any()]
+                known = (*levels.get(name, ()), *named[name], *odd)
+                column = replace(column, levels=tuple(dict.fromkeys(known)))
+            elif column.labelled:
+                found = levels[name] if name in levels else as_vector(data.iloc[:, at]).levels
+                column = Column(name, column.type, levels=found)
+            elif type == "datetime":
+                column = replace(column, zone=zone_of(data.iloc[:, at]))
+            elif type == "duration":
+                column = replace(column, unit=units.get(names.labels[at], "secs"))
+            if marks:
+                # A mark that occurs was put there after the table was read, and is a value.
+                absent = (mark for mark in marks if not marked(data.iloc[:, at], (mark,)).any())
+                column = replace(column, na=tuple(absent))
+            columns.append(column)
+        changed = tuple((text, term.text) for text, term in learned.items() if term.text != text)
+        return cls(tuple(columns), changed)
+
+    @classmethod
+    def learn_columns(cls, data: pd.DataFrame) -> Self:
+        """Describe every column, for a model without a formula."""
+        return cls.learn([parse_term(quote_name(str(name))) for name in data.columns], data)
+
+    @classmethod
+    def assumed(
+        cls, terms: Iterable[Term], variables: Iterable[Variable], classes: Mapping[str, str]
+    ) -> Self:
+        """Describe the columns as far as a model from R says. `classes` is its dataClasses."""
+        by_name = {variable.name: variable for variable in variables}
+        columns: dict[str, Column] = {}
+        for term in sorted(terms, key=_is_bare):
+            variable = by_name.get(term.name, Variable(term.name, "numeric"))
+            name, node = term.columns[0], term.node
+            if _is_bare(term) and variable.kind == "numeric":
+                columns[name] = Column(name, _R_CLASSES.get(classes.get(name, ""), "unknown"))
+            elif _is_bare(term):
+                text = classes.get(name) == "character" and name in columns
+                kind: Any = "text" if text else variable.kind
+                columns[name] = Column(name, kind, levels=variable.levels)
+            elif isinstance(node, Call) and node.name in _LABELLING and len(node.operands) == 1:
+                plain = isinstance(node.operands[0], Name)
+                for name in term.columns:
+                    levels = variable.levels if plain else ()
+                    columns.setdefault(name, Column(name, "unknown", levels=levels))
+            else:
+                for name in term.columns:
+                    columns.setdefault(name, Column(name, "unknown"))
+        return cls(tuple(columns.values()))
+
+    @cached_property
+    def by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    def with_units(self, units: Mapping[str, str]) -> Self:
+        """Say in which unit the model counts columns whose unit it does not know."""
+        columns = dict(self.by_name)
+        for name, unit in units.items():
+            if name not in columns:
+                hint = did_you_mean(str(name), columns)
+                raise ControlError(f"the model reads no column {name!r}.{hint}")
+            if unit not in SECONDS:
+                raise ControlError(f"a unit is one of {', '.join(SECONDS)}, not {unit!r}")
+            column = columns[name]
+            if column.type != "unknown" and column.unit != unit:
+                known = column.type if column.unit is None else f"counted in {column.unit}"
+                raise ControlError(f"the model knows {name!r} to be {known}")
+            columns[name] = replace(column, unit=unit)
+        return replace(self, columns=tuple(columns.values()))
+
+    def table(self, newdata: Any) -> pd.DataFrame:
+        """Return any table as a DataFrame whose columns are as they were at the fit."""
+        data = table = as_table(newdata)
+        names, dtypes = column_names(data), data.dtypes.tolist()
+        units = data.attrs.get("units", {})
+        for column in self.columns:
+            found = names.find(column.name)
+            if len(found) != 1 or _needs_nothing(column, dtypes[found[0]]):
+                continue  # Evaluating a term says best which column is missing.
+            at = found[0]
+            values = conformed(data.iloc[:, at], column, units.get(names.labels[at]))
+            if table is data:
+                table = data.copy(deep=False)
+            table.isetitem(at, values.array if isinstance(values, pd.Series) else values)
+        return table
+
+    def term(self, term: Term) -> Term:
+        """Return a term with what it learned from the training rows."""
+        text = dict(self.learned).get(term.text)
+        return term if text is None else parse_term(text)
+
+    def evaluate(self, term: Term, table: pd.DataFrame, unseen: str = "error") -> Vector:
+        """Compute a term on the result of `table`."""
+        if not _is_bare(term):
+            for name in term.columns:
+                table = self._only_levels(name, table, unseen)
+        return self.term(term).evaluate(table)
+
+    def encode(
+        self,
+        terms: Sequence[Term],
+        variables: Sequence[Variable],
+        table: pd.DataFrame,
+        unseen: str = "error",
+    ) -> tuple[NDArray[Any], ...]:
+        """Return a column per variable: float64, or int32 codes from 1 into a factor's levels."""
+        if unseen not in UNSEEN:
+            raise ControlError(f"unseen must be 'error' or 'missing', not {unseen!r}")
+        return tuple(
+            _as_fitted(variable, self.evaluate(term, table, unseen), unseen)
+            for variable, term in zip(variables, terms, strict=True)
+        )
+
+    def _only_levels(self, name: str, table: pd.DataFrame, unseen: str) -> pd.DataFrame:
+        """Inside a term a new level would get a code, and a place in the order, of its own."""
+        column, found = self.by_name.get(name), column_names(table).find(name)
+        if column is None or column.type not in ("factor", "ordered") or len(found) != 1:
+            return table
+        vector = as_vector(table.iloc[:, found[0]])
+        if vector.levels == column.levels:
+            return table
+        codes = _recoded(name, column.levels, vector, unseen) - 1
+        table = table.copy(deep=False)
+        ordered = column.type == "ordered"
+        table.isetitem(found[0], pd.Categorical.from_codes(codes, column.levels, ordered))
+        return table
+
+
+def _is_bare(term: Term) -> bool:
+    return isinstance(term.node, Name)
+
+
+def _named_values(
+    terms: Iterable[Term], levels: Mapping[str, tuple[str, ...]]
+) -> dict[str, list[str]]:
+    """Return, for each column inside a calculation, the texts that the model holds beside it."""
+    named: dict[str, list[str]] = {}
+    for term in terms:
+        constants = [node for node in walk(term.node) if isinstance(node, Constant)]
+        texts = [node.value for node in constants if isinstance(node.value, str)]
+        for name in term.columns:
+            named.setdefault(name, []).extend([*texts, *levels.get(term.name, ())])
+    return named
+
+
+def _needs_nothing(column: Column, dtype: Any) -> bool:
+    found = declared_type(dtype)
+    if column.na or found not in ("number", "integer", "logical"):
+        return False
+    return column.type in (found, "unknown")
+
+
+def _as_fitted(variable: Variable, vector: Vector, unseen: str) -> NDArray[Any]:
+    values, coded = vector.values, variable.coded
+    if coded and vector.coded:
+        same = vector.levels == variable.levels
+        return values if same else _recoded(variable.name, variable.levels, vector, unseen)
+    if vector.kind == variable.kind:
+        return values
+    # A column that is wholly missing has no type of its own.
+    if vector.missing.all():
+        return np.zeros(len(values), np.int32) if coded else np.full(len(values), np.nan)
+    then, now = (
+        "text or categories" if c else kind
+        for c, kind in ((coded, variable.kind), (vector.coded, vector.kind))
+    )
+    raise DataError(f"{variable.name!r} was {then} when the model was fitted, but is now {now}")
+
+
+def _recoded(name: str, levels: tuple[str, ...], vector: Vector, unseen: str) -> Ints:
+    """Match levels by label."""
+    positions = (level_of(label, levels) for label in vector.levels)
+    codes = np.array([0, *(-1 if at is None else at + 1 for at in positions)], np.int32)
+    values = codes[vector.values]
+    if unseen == "missing":
+        return np.maximum(values, 0)
+    if (values < 0).any():
+        level = vector.levels[vector.values[np.argmax(values < 0)] - 1]
+        raise DataError(
+            f"{name!r} has the level {level!r}, which it did not have when the model was fitted."
+            f"{did_you_mean(level, levels)} With unseen='missing' (--unseen missing) it counts "
+            "as a missing value."
+        )
+    return values

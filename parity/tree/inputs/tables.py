@@ -1,0 +1,50 @@
+"""Any table as a pandas DataFrame."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from parity.base.errors import DataError
+
+
+def as_table(data: Any) -> pd.DataFrame:
+    """Return a pandas, polars or Arrow table, a dict, a list of records or one row as a DataFrame.
+
+    Examples
+    --------
+    >>> as_table({"x": 1, "g": "a"}).equals(as_table([{"x": 1, "g": "a"}]))
+    True
+    """
+    if isinstance(data, pd.DataFrame):
+        return data
+    try:
+        if isinstance(data, pd.Series):
+            label = 0 if data.name is None else data.name
+            return pd.DataFrame([data.tolist()], [label], data.index)
+        if isinstance(data, Mapping):
+            one_row = not any(map(pd.api.types.is_list_like, data.values()))
+            return pd.DataFrame([dict(data)] if one_row else dict(data))
+        if isinstance(data, list | tuple) and all(isinstance(row, Mapping) for row in data):
+            return pd.DataFrame([dict(row) for row in data])
+        if hasattr(data, "__arrow_c_stream__"):
+            return pa.table(data).to_pandas(types_mapper=_kept_in_arrow)
+    except (ValueError, TypeError, pa.ArrowException) as error:
+        raise DataError(f"this {type(data).__name__} is not a table: {error}") from None
+    if hasattr(data, "map_partitions"):
+        advice = "score it with data.map_partitions(fit.predict), or call .compute() first"
+    elif hasattr(data, "collect"):
+        advice = "call .collect() first"
+    else:
+        advice = "parity.read_table reads one from a file"
+    raise DataError(
+        "the data must be a table with named columns (pandas, polars, Arrow, a dict or a list of "
+        f"dicts), not {type(data).__name__}; {advice}"
+    )
+
+
+def _kept_in_arrow(type: pa.DataType) -> pd.ArrowDtype | None:
+    """numpy has no dates, and no missing value among truth values or whole numbers."""
+    kept = pa.types.is_date(type) or pa.types.is_boolean(type) or pa.types.is_integer(type)
+    return pd.ArrowDtype(type) if kept else None

@@ -35,7 +35,7 @@ def port(
     Parameters
     ----------
     script
-        An .R, .Rmd or .qmd file.
+        An .R, .Rmd or .qmd file, or an R notebook.
     output
         The folder to write.
     data
@@ -55,7 +55,6 @@ def port(
         With `counts`, and in `steps` each statement's status, note and Python.
     """
     source, folder = Path(script).expanduser(), Path(output).expanduser()
-    blocks = read_lab(source, encoding)
     folders = [Path(given).expanduser() for given in data]
     for given in folders:
         if not given.is_dir():
@@ -64,6 +63,7 @@ def port(
         raise ControlError(f"timeout must be a positive number of seconds, not {timeout!r}")
     check_folder(folder, force)
     folders = [path.resolve() for path in (*folders, source.parent)]
+    blocks = read_lab(source, encoding, folders, timeout)
 
     with (
         tempfile.TemporaryDirectory(prefix="parity-port-") as scratch,

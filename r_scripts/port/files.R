@@ -1,15 +1,5 @@
 # Where a lab's paths lead: reads to a copy of the user's file, writes into the scratch folder.
 
-readers <- "^(read[._A-Z].*|load|source|scan|fread|import|url|gzfile)$"
-
-# The position of each writer's file among its unnamed arguments; 0 if it must be named.
-writers <- c(
-  write.csv = 2, write.csv2 = 2, write.table = 2, write = 2, write_csv = 2, write_tsv = 2,
-  write.xlsx = 2, fwrite = 2, writeLines = 2, saveRDS = 2, dput = 2, save = 0, save.image = 1,
-  cat = 0, capture.output = 0, post = 0, summary = 0, ggsave = 1, png = 1, pdf = 1, jpeg = 1,
-  bmp = 1, tiff = 1, svg = 1, postscript = 1
-)
-
 is_path <- function(x) is.character(x) && length(x) == 1L && !is.na(x) && grepl("^[^\n]+$", x)
 
 forward <- function(path) gsub("\\", "/", path, fixed = TRUE)
@@ -31,37 +21,77 @@ by_name <- function(name) {
   c(file.path(lab$folders, name), files[tolower(basename(files)) == tolower(name)])
 }
 
+is_under <- function(path, folders) {
+  any(startsWith(paste0(path, "/"), paste0(folders, "/"))) && !grepl("/[.][.](/|$)", path)
+}
+
+# What R and its packages keep for themselves is no file of the lab's.
+is_temporary <- function(path) {
+  path %in% c("stdin", "clipboard") || is_under(path, c(tempdir(), "/dev"))
+}
+
+is_installed <- function(path) {
+  system <- c(R.home(), .libPaths(), "/proc", "/sys", "/etc", "/usr/share", "/usr/lib")
+  is_under(path, c(system, normalizePath(system, mustWork = FALSE)))
+}
+
+# The path from the scratch folder if it lies in there, and else as it was given, with slashes.
+tidy_path <- function(given) {
+  path <- forward(given)
+  if (is_under(path, lab$scratch)) path <- substring(path, nchar(lab$scratch) + 2L)
+  sub("^([.]/)+", "", path)
+}
+
+in_scratch <- function(place) file.path(lab$scratch, place)
+
+# A package may have moved R's working folder for a while.
+reachable <- function(place) if (identical(getwd(), lab$scratch)) place else in_scratch(place)
+
+make_room <- function(place) {
+  unguarded(dir.create(dirname(in_scratch(place)), showWarnings = FALSE, recursive = TRUE))
+}
+
 take_in <- function(given, found, place) {
   owner <- lab$origins[place]
   if (!is.na(owner) && owner != found) {
     place <- file.path("data", length(lab$origins), basename(place))
   }
-  if (!file.exists(place)) {
-    dir.create(dirname(place), showWarnings = FALSE, recursive = TRUE)
-    file.copy(found, place, copy.mode = FALSE)
+  if (!file.exists(in_scratch(place))) {
+    make_room(place)
+    unguarded(file.copy(found, in_scratch(place), copy.mode = FALSE))
     lab$origins[[place]] <- found
   }
+  if (isTRUE(lab$beside_inputs)) lab$folders <- union(lab$folders, dirname(found))
   lab$places[[given]] <- place
   place
 }
 
-input <- function(given) {
-  if (!is_path(given)) return(given)
+# Returns the place of a file to read, or NULL if there is no such file.
+find_input <- function(given) {
   if (given %in% names(lab$places)) return(lab$places[[given]])
-  path <- sub("^([.]/)+", "", forward(given))
-  if (is_file(path) && (stays_inside(path) || startsWith(path, tempdir()))) return(path)
+  path <- tidy_path(given)
+  if (stays_inside(path) && is_file(in_scratch(path))) return(path)
   name <- file_name(path)
   found <- c(if (!is_address(path)) file.path(lab$folders, path), by_name(name))
   found <- c(if (grepl("^[/~]", path)) path, found)
   found <- found[is_file(found)]
-  if (!length(found)) {
+  if (!length(found)) return(NULL)
+  place <- if (stays_inside(path)) path else file.path("data", name)
+  take_in(given, normalizePath(found[[1L]]), place)
+}
+
+input <- function(given) {
+  if (is_temporary(given) || is_installed(given)) return(given)
+  place <- find_input(given)
+  if (is.null(place)) {
     stop(
-      "there is no file '", name, "'", if (is_address(path)) ", and nothing is downloaded",
+      "there is no file '", file_name(forward(given)), "'",
+      if (is_address(given)) ", and nothing is downloaded",
       "; put it beside the script, or name its folder with --data", call. = FALSE
     )
   }
-  place <- if (stays_inside(path)) path else file.path("data", name)
-  take_in(given, normalizePath(found[[1L]]), place)
+  lab$read <- union(lab$read, place)
+  reachable(place)
 }
 
 choose_file <- function(...) {
@@ -79,46 +109,28 @@ choose_file <- function(...) {
 }
 
 output <- function(given) {
-  if (!is_path(given) || startsWith(given, tempdir())) return(given)
-  path <- forward(given)
-  if (!stays_inside(path)) path <- file_name(path)
-  dir.create(dirname(path), showWarnings = FALSE, recursive = TRUE)
-  lab$places[[given]] <- path
-  path
+  if (is_temporary(given)) return(given)
+  place <- tidy_path(given)
+  if (!stays_inside(place)) place <- file_name(sub("/+$", "", place))
+  if (!stays_inside(place)) place <- make.names(paste0("outside", place))
+  make_room(place)
+  lab$places[[given]] <- place
+  reachable(place)
 }
 
-skip <- function(...) invisible()
-
-function_name <- function(call) {
-  head <- call[[1L]]
-  if (is.call(head) && identical(head[[1L]], quote(`::`))) head <- head[[3L]]
-  if (is.name(head)) as.character(head) else ""
+# A connection that is not opened yet may be read or written. Either way it gets our own copy.
+either <- function(given) {
+  is_there <- is_installed(given) || is_address(given) || !is.null(find_input(given))
+  if (is_temporary(given) || is_there) input(given) else output(given)
 }
 
-wrap_file <- function(call, position, wrapper) {
-  given <- if (is.null(names(call))) character(length(call)) else names(call)
-  at <- which(given %in% c("file", "path", "filename", "con"))
-  if (!length(at) && !"text" %in% given) {
-    at <- which(given == "")[-1L][max(position - ("x" %in% given), 0L)]
+# A connection that one statement makes is read by a later one.
+note_connections <- function(code) {
+  for (name in intersect(all.names(code), names(globalenv()))) {
+    value <- globalenv()[[name]]
+    if (!inherits(value, "connection") || !value %in% getAllConnections()) next
+    about <- summary.connection(value)
+    place <- tidy_path(about$description)
+    if (about$`can read` == "yes" && is_file(in_scratch(place))) lab$read <- union(lab$read, place)
   }
-  if (length(at) && !is.na(at[[1L]])) call[[at[[1L]]]] <- call(wrapper, call[[at[[1L]]]])
-  call
-}
-
-# Returns the code with its paths redirected and its skipped calls disarmed, at any depth.
-redirect <- function(code, piped = FALSE) {
-  if (!is.call(code)) return(code)
-  name <- function_name(code)
-  if (name %in% lab$skipped) return(quote(.port_skip()))
-  for (at in seq_along(code)) {
-    if (is.call(code[[at]])) code[[at]] <- redirect(code[[at]], name == "%>%" && at == 3L)
-  }
-  if (name == "" || exists(name, globalenv(), mode = "function", inherits = FALSE)) {
-    return(code)
-  }
-  piped <- piped && !any(vapply(as.list(code), identical, NA, quote(.)))
-  if (name %in% c("url", "gzfile")) code[[1L]] <- quote(base::file)
-  if (grepl(readers, name)) return(wrap_file(code, 1L - piped, ".port_input"))
-  if (name %in% names(writers)) return(wrap_file(code, writers[[name]] - piped, ".port_output"))
-  code
 }

@@ -6,11 +6,14 @@ lab <- new.env()
 most_shown <- 200L
 
 begin <- function(scratch, folders, skipped, seed) {
-  lab$scratch <- scratch
+  lab$scratch <- normalizePath(scratch)
   lab$folders <- folders
   lab$skipped <- skipped
   lab$places <- lab$origins <- character()
   lab$sent <- list()
+  setwd(lab$scratch)
+  guard_files()
+  disarm_functions()
   suppressPackageStartupMessages(library(rpart))
   set.seed(seed)
 }
@@ -26,6 +29,19 @@ environment(from_workspace) <- globalenv()
 noting_print <- function(x, ...) {
   note_shown(x)
   from_workspace(x, ...)
+}
+
+# Autoloads is on every R's search path, so a lab sees no stranger there. One that detaches even
+# that gets it back.
+take_place <- function() {
+  if (!"Autoloads" %in% search()) attach(NULL, length(search()), "Autoloads")
+  ours <- list(
+    .port_begin = begin, .port_split = split_code, .port_run = run_statement,
+    .port_read = read_document, file.choose = choose_file, print = noting_print
+  )
+  skipped <- intersect(lab$skipped, names(baseenv()))
+  ours[skipped] <- list(skip)
+  invisible(list2env(ours, as.environment("Autoloads")))
 }
 
 workspace <- function() as.list(globalenv(), all.names = TRUE)
@@ -67,26 +83,28 @@ note_condition <- function(condition) {
   if (length(named)) note_missing(named[[2L]])
 }
 
-evaluate <- function(code, seconds) {
-  setTimeLimit(elapsed = seconds)
-  on.exit(setTimeLimit())
-  result <- withVisible(eval(code, globalenv()))
-  if (result$visible) noting_print(result$value)
+evaluate <- function(code) {
+  on.exit(take_place())
+  guarded({
+    result <- withVisible(eval(disarm(code), globalenv()))
+    if (result$visible) noting_print(result$value)
+  })
   result$visible
 }
 
 # `assigned` names the variables to report even if their values stay the same.
-run_statement <- function(text, assigned, seconds) {
+run_statement <- function(text, assigned) {
   setwd(lab$scratch)
   lab$shown <- list()
-  lab$missing <- character()
+  lab$missing <- lab$read <- character()
   code <- parse(text = text, keep.source = FALSE, encoding = "UTF-8")[[1L]]
   outside <- outside_data(code)
+  note_connections(code)
   before <- workspace()
   failure <- NULL
   visible <- tryCatch(
     withCallingHandlers(
-      evaluate(redirect(code), seconds),
+      evaluate(code),
       message = function(condition) tryInvokeRestart("muffleMessage"),
       warning = function(condition) {
         note_condition(condition)
@@ -110,7 +128,7 @@ run_statement <- function(text, assigned, seconds) {
     changed = lapply(after[setdiff(changed, ".Random.seed")], portable),
     removed = setdiff(names(before), names(after)), outside = outside,
     stream = after$.Random.seed, moved = ".Random.seed" %in% changed,
-    places = as.list(lab$places), origins = as.list(lab$origins),
+    places = as.list(lab$places), origins = as.list(lab$origins), read = lab$read,
     usual_printing = getOption("digits") == 7 && getOption("width") == 80 && !getOption("scipen")
   )
 }

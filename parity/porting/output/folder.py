@@ -1,12 +1,14 @@
 """Write a port's folder whole or not at all, and replace only what an earlier port wrote."""
 
 import hashlib
+import itertools
 import os
 import shutil
+import warnings
 from contextlib import suppress
 from pathlib import Path
 
-from parity.base.errors import ControlError, ParityError
+from parity.base.errors import ControlError, ParityError, ParityWarning
 from parity.porting.output.stored_values import decoded, encoded
 
 MANIFEST, _FORMAT = ".parity-port.json", "parity-port-files"
@@ -43,7 +45,10 @@ def _earlier(folder: Path) -> dict[str, str]:
 
 
 def write_folder(folder: Path, files: dict[str, bytes | Path]) -> None:
-    """Put the files in the folder. A Path stands for a copy of that file."""
+    """Put the files in the folder. A Path stands for a copy of that file.
+
+    A file of an earlier port that the user has edited since is kept under another name.
+    """
     try:
         earlier, digests = _earlier(folder), {name: _digest(c) for name, c in files.items()}
         for name, content in files.items():
@@ -60,9 +65,23 @@ def write_folder(folder: Path, files: dict[str, bytes | Path]) -> None:
             n for n, digest in earlier.items() if n not in files and _digest(folder / n) == digest
         ]
         new = {name: files[name] for name in digests}
-        _swap(folder, new | {MANIFEST: encoded(_FORMAT, {"files": digests})}, stale)
+        edited = {
+            _free_name(folder, name): folder / name
+            for name in new
+            if name in earlier and _digest(folder / name) not in (earlier[name], digests[name])
+        }
+        _swap(folder, edited | new | {MANIFEST: encoded(_FORMAT, {"files": digests})}, stale)
     except OSError as error:
         raise ParityError(f"cannot write {str(folder)!r}: {error.strerror or error}") from error
+    for name, path in edited.items():
+        news = f"{str(path)!r} had been edited; your version is kept as {str(folder / name)!r}"
+        warnings.warn(news, ParityWarning, stacklevel=3)
+
+
+def _free_name(folder: Path, name: str) -> str:
+    """Neither Python nor pytest takes a file with this ending for code."""
+    names = (f"{name}.edited{number or ''}" for number in itertools.count())
+    return next(free for free in names if not os.path.lexists(folder / free))
 
 
 def _swap(folder: Path, new: dict[str, bytes | Path], stale: list[str]) -> None:

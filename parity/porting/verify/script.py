@@ -1,39 +1,59 @@
-"""Read a lab: an R script, or the prose and the code chunks of R Markdown or Quarto."""
+"""Read a lab: an R script, or the prose and the code of R Markdown, Quarto or an R notebook."""
 
-import re
-from dataclasses import dataclass
+import json
+import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from parity.base.errors import ControlError, DataError
+from parity.bridge.session import R
+from parity.porting.verify.trace import Block, Tracer
+
+__all__ = ["MAX_BYTES", "SUFFIXES", "Block", "is_document", "read_lab"]
 
 MAX_BYTES = 2_000_000
-_DOCUMENTS = (".rmd", ".qmd")
-_FENCE = re.compile(r"([\s>]*)(`{3,})\s*(.*?)\s*")
-_R_CHUNK = re.compile(r"\{\s*[rR]([\s,].*)?\}")
-_NOT_RUN = re.compile(r"\beval\s*=\s*F(ALSE)?\b|^#\|\s*eval:\s*false", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Block:
-    """A stretch of R code or of Markdown."""
-
-    is_code: bool
-    first_line: int
-    text: str
+#: A notebook holds its pictures too.
+_MAX_NOTEBOOK_BYTES = 100_000_000
+_NOTEBOOKS = (".ipynb", ".irnb")
+SUFFIXES = (".r", ".rmd", ".qmd", *_NOTEBOOKS)
 
 
 def is_document(path: Path) -> bool:
-    return path.suffix.lower() in _DOCUMENTS
+    return path.suffix.lower() != ".r"
 
 
-def read_lab(path: Path, encoding: str = "utf-8") -> list[Block]:
-    """Return the blocks of a lab, in order."""
+def read_lab(
+    path: Path, encoding: str = "utf-8", folders: Sequence[Path] = (), timeout: float = 60
+) -> list[Block]:
+    """Return the blocks of a lab, in order. A chunk that knitr would not run is prose.
+
+    Where a document's own code decides which chunks run, that code is run, with data in `folders`.
+    """
+    text, suffix = lab_text(path, encoding), path.suffix.lower()
+    if suffix in _NOTEBOOKS:
+        return _cells(path, text)
+    if suffix == ".r":
+        return [Block(True, 1, text)]
+    with tempfile.TemporaryDirectory(prefix="parity-read-") as scratch, R() as r:
+        tracer = Tracer(r, Path(scratch, "r"), [*folders, path.parent.resolve()], timeout)
+        parts = tracer.knit(text.split("\n"), quarto=suffix == ".qmd")
+    return [
+        Block(bool(p.get("is_code").data[0]), int(p.get("line").data[0]), p.get("text").data[0])
+        for p in parts.data
+    ]
+
+
+def lab_text(path: Path, encoding: str) -> str:
+    """Return a lab's file as text, or say why it is no lab."""
     if not path.is_file():
         raise DataError(f"there is no file {str(path)!r}")
-    if path.suffix.lower() != ".r" and not is_document(path):
-        raise DataError(f"a lab's name must end in .R, .Rmd or .qmd, not {path.name!r}")
-    if path.stat().st_size > MAX_BYTES:
-        raise DataError(f"{path.name!r} is over the limit of {MAX_BYTES:,} bytes for a lab")
+    if path.suffix.lower() not in SUFFIXES:
+        raise DataError(
+            f"a lab's name must end in .R, .Rmd, .qmd, .ipynb or .irnb, not {path.name!r}"
+        )
+    limit = _MAX_NOTEBOOK_BYTES if path.suffix.lower() in _NOTEBOOKS else MAX_BYTES
+    if path.stat().st_size > limit:
+        raise DataError(f"{path.name!r} is over the limit of {limit:,} bytes for a lab")
     advice = "name its encoding, such as --encoding cp1252 or --encoding utf-16"
     try:
         text = path.read_text(encoding).removeprefix("\ufeff")
@@ -43,39 +63,29 @@ def read_lab(path: Path, encoding: str = "utf-8") -> list[Block]:
         raise DataError(f"{path.name!r} is not {encoding} text; {advice}") from None
     if "\0" in text:
         raise DataError(f"{path.name!r} is not {encoding} text; {advice}")
-    return document_blocks(text) if is_document(path) else [Block(True, 1, text)]
+    return text
 
 
-def document_blocks(text: str) -> list[Block]:
-    """Split Markdown at its R chunks. A chunk that knitr would not run stays prose."""
-    lines = text.split("\n")
-    blocks, prose_start, at = [], 0, 0
-
-    def end_prose(end: int) -> None:
-        if prose := "\n".join(lines[prose_start:end]).strip("\n"):
-            blocks.append(Block(False, prose_start + 1, prose))
-
-    while at < len(lines):
-        opening = _FENCE.fullmatch(lines[at])
-        if not opening or "`" in opening[3]:
-            at += 1
-            continue
-        end = next((n for n in range(at + 1, len(lines)) if _ends(opening, lines[n])), len(lines))
-        code = "\n".join(line.removeprefix(opening[1]) for line in lines[at + 1 : end])
-        closed = end < len(lines) and not lines[end].rstrip().endswith("}")
-        options = "\n".join([opening[3], *re.findall(r"(?m)^#\|.*", code)])
-        if _R_CHUNK.fullmatch(opening[3]) and not _NOT_RUN.search(options):
-            end_prose(at)
-            blocks.append(Block(True, at + 2, re.sub(r"(?m)^#\|.*", "", code)))
-            prose_start = end + closed
-        at = end + closed
-    end_prose(len(lines))
+def _cells(path: Path, text: str) -> list[Block]:
+    """Lines are counted through the cells, as if they were one file."""
+    try:
+        notebook = json.loads(text)
+        about = notebook.get("metadata", {})
+        named = about.get("kernelspec", {}).get("language")
+        language = str(named or about.get("language_info", {}).get("name", "R"))
+        cells = [(cell["cell_type"], "".join(cell["source"])) for cell in notebook["cells"]]
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise DataError(f"{path.name!r} is not a Jupyter notebook of format 4") from None
+    if language.lower() != "r":
+        raise DataError(f"{path.name!r} is a notebook in {language!r}, not in R")
+    blocks, line = [], 1
+    for kind, source in cells:
+        if any(c == "\0" or "\ud800" <= c <= "\udfff" for c in source):
+            raise DataError(f"a cell of {path.name!r} holds something that is not text")
+        lines = source.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
+        if lines.strip():
+            blocks.append(Block(kind == "code", line, lines))
+            line += lines.count("\n") + 1
+    if sum(len(block.text) for block in blocks if block.is_code) > MAX_BYTES:
+        raise DataError(f"{path.name!r} is over the limit of {MAX_BYTES:,} bytes for a lab")
     return blocks
-
-
-def _ends(opening: re.Match[str], line: str) -> bool:
-    """A chunk ends at its fence or, if the author forgot that, where the next chunk starts."""
-    fence = _FENCE.fullmatch(line)
-    if not fence or len(fence[2]) < len(opening[2]):
-        return False
-    return not fence[3] or bool(_R_CHUNK.fullmatch(fence[3]) and _R_CHUNK.fullmatch(opening[3]))

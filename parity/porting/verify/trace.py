@@ -6,22 +6,33 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from parity.base.errors import RError
+from parity.base.errors import DataError, RError
 from parity.base.shipped import shipped
 from parity.bridge.messages import Reply, Request
 from parity.bridge.session import R
 from parity.porting.translate.lab_syntax import assigned_in, read_syntax
 from parity.porting.translate.setup_lines import SKIPPED
-from parity.porting.verify.script import Block
 from parity.rlang.syntax.expression import Node, call
-from parity.rlang.values.robject import NULL, RObject, doubles, strings
+from parity.rlang.values.robject import NULL, RObject, doubles, logicals, strings
 
 #: The seed that both sides start from, for a lab that sets none.
 SUPPLIED_SEED = 1
-#: R checks its own time limit only now and then. This much later it is stopped from outside.
+#: R is stopped from outside, which neither compiled code nor a lab's try() can ignore. Beyond a
+#: statement's own time, it has this long to report the values.
 _GRACE_SECONDS = 5
+#: What has run once gets this many times as long when it must run again.
+PATIENCE = 10
 _PICTURES = (".png", ".pdf", ".jpg", ".jpeg", ".tif", ".tiff", ".svg", ".bmp", ".ps", ".eps")
 _TERMINAL_STYLE = re.compile(r"\x1b\[[0-9;]*m")
+
+
+@dataclass(frozen=True)
+class Block:
+    """A stretch of R code or of Markdown."""
+
+    is_code: bool
+    first_line: int
+    text: str
 
 
 @dataclass(frozen=True)
@@ -55,6 +66,8 @@ class Effects:
     removed: list[str] = field(default_factory=list)
     #: The names that now mean other data outside the workspace, as after a second attach().
     outside: list[str] = field(default_factory=list)
+    #: The places of the files that it read. Those in `Tracer.origins` are the user's.
+    read: list[str] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)
     #: R's ``.Random.seed`` afterwards, and whether the statement changed it.
     stream: RObject = NULL
@@ -82,14 +95,33 @@ class Tracer:
         pieces = [_piece(piece, block.first_line - 1) for piece in reply.value.data]
         return sorted(pieces, key=lambda piece: piece.first_line)
 
+    def knit(self, lines: list[str], quarto: bool) -> RObject:
+        """Return a document's prose and the chunks that knitr runs. This R is then used up."""
+        running = self._scratch.with_name("running")
+        lost: list[float] = []
+        while True:
+            arguments = strings(lines), logicals([quarto]), strings(str(running)), doubles(lost)
+            limit = PATIENCE * (self._timeout + _GRACE_SECONDS)
+            reply = self._call(".port_read", *arguments, timeout=limit)
+            if reply.error is None:
+                return reply.value
+            if not (reply.fatal and running.exists()):
+                raise DataError(f"knitr cannot read the document: {reply.error}")
+            lost.append(float(running.read_text("utf-8")))
+            running.unlink()
+            self._recover()
+
     def run(self, statement: Statement) -> Effects:
         before = self._listing()
-        reply = self._run(statement)
-        if reply.error is not None:
-            if reply.fatal:
-                self._recover()
-            return Effects(error=reply.error.split(". The next call")[0])
+        reply = self._run(statement, self._timeout)
+        if reply.fatal:
+            self._recover()
+            if "timed out" in (fate := (reply.error or "").split(". The next call")[0]):
+                fate = f"R timed out after {self._timeout:g} s; --timeout allows more"
+            return Effects(error=fate)
         self._history.append(statement)
+        if reply.error is not None:
+            return Effects(error=reply.error)
         report = reply.value
         self.places |= _texts(report.get("places"))
         taken_in = _texts(report.get("origins")).keys() - self.origins.keys()
@@ -98,8 +130,6 @@ class Tracer:
             self.outside[name or ""] = found.get("value"), found.get("home").data[0]
         written = [path for path, stamp in self._listing().items() if before.get(path) != stamp]
         error = _TERMINAL_STYLE.sub("", "".join(report.get("error").data or []))
-        if "elapsed time limit" in error:
-            error = f"R timed out after {self._timeout:g} s; --timeout allows more"
         return Effects(
             error=None if report.get("error").type == "NULL" else error,
             visible=bool(report.get("visible").data[0]),
@@ -109,6 +139,7 @@ class Tracer:
             changed={name or "": value for name, value in report.get("changed").items()},
             outside=[name or "" for name in report.get("outside").names],
             removed=report.get("removed").data,
+            read=report.get("read").data,
             files={p: (self._scratch / p).read_bytes() for p in written if p not in taken_in},
             stream=report.get("stream"),
             moved=bool(report.get("moved").data[0]),
@@ -124,16 +155,21 @@ class Tracer:
 
     def _recover(self) -> None:
         """Bring a fresh R to where the lost one was, by running the earlier statements again."""
-        self._r.reset()
-        shutil.rmtree(self._scratch)
-        self._begin()
-        for statement in self._history:
-            self._checked(self._run(statement))
+        while True:
+            self._r.reset()
+            shutil.rmtree(self._scratch)
+            self._begin()
+            limit = PATIENCE * self._timeout
+            lost = next((s for s in self._history if self._run(s, limit).fatal), None)
+            if lost is None:
+                return
+            # What needs its values will fail in R, and say so. The rest can still be ported.
+            self._history.remove(lost)
 
-    def _run(self, statement: Statement) -> Reply:
+    def _run(self, statement: Statement, seconds: float) -> Reply:
         assigned = assigned_in(statement.node) if statement.node else []
-        arguments = strings(statement.text), strings(assigned), doubles([self._timeout])
-        return self._call(".port_run", *arguments, timeout=self._timeout + _GRACE_SECONDS)
+        arguments = strings(statement.text), strings(assigned)
+        return self._call(".port_run", *arguments, timeout=seconds + _GRACE_SECONDS)
 
     def _call(self, function: str, *arguments: RObject, timeout: float | None = None) -> Reply:
         request = Request("call", (function,), RObject("list", list(arguments)))

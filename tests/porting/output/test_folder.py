@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from parity import ParityError
+from parity import ParityError, ParityWarning
 from parity.porting.output.folder import MANIFEST, check_folder, write_folder
 
 
@@ -31,6 +31,17 @@ def test_only_an_earlier_ports_files_are_replaced_or_removed(tmp_path):
     with pytest.raises(ParityError, match="was not written by parity port"):
         write_folder(tmp_path, {"lab.py": b"3", "notes.txt": b"ours"})
     assert contents(tmp_path)["lab.py"] == b"2"
+
+
+def test_every_edit_outlives_porting_again(tmp_path):
+    write_folder(tmp_path, {"lab.py": b"ours"})
+    for edit, kept in ((b"first", "lab.py.edited"), (b"second", "lab.py.edited1")):
+        (tmp_path / "lab.py").write_bytes(edit)
+        with pytest.warns(ParityWarning, match=f"kept as .*{kept}'"):
+            write_folder(tmp_path, {"lab.py": b"ours"})
+    write_folder(tmp_path, {"lab.py": b"new"})
+    edits = {"lab.py.edited": b"first", "lab.py.edited1": b"second"}
+    assert contents(tmp_path) == {"lab.py": b"new"} | edits
 
 
 def test_the_users_data_in_the_folder_never_becomes_ours(tmp_path):

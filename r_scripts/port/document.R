@@ -10,10 +10,12 @@ steering <- c(
 
 line_mark <- ", port.line=[0-9]+"
 
-# knitr does not say where a chunk stood, so each one gets its line as an option.
+# knitr does not say where a chunk stood, so each one gets the line of its code as an option.
 with_lines <- function(lines) {
   at <- grep(knitr::all_patterns$md$chunk.begin, lines)
-  lines[at] <- paste0(sub("[ ,]*[}]\\s*$", "", lines[at]), ", port.line=", at, "}")
+  others <- c(grep("^[\t >]*#[|]", lines, invert = TRUE), length(lines) + 1L)
+  first <- others[match(at, others) + 1L]
+  lines[at] <- paste0(sub("[ ,]*[}]\\s*$", "", lines[at]), ", port.line=", first, "}")
   lines
 }
 
@@ -100,7 +102,7 @@ note_part <- function(part) {
 note_chunk <- function(options) {
   code <- gsub(line_mark, "", as.character(options$code))
   if (!is.null(options$port.line)) reading$line <- options$port.line
-  line <- reading$line + 1L + length(options$yaml.code)
+  line <- reading$line
   runs <- tolower(options$port.engine) == "r" && !isFALSE(options$eval) && !reading$disabled
   if (!runs) {
     fence <- xfun::make_fence(code)
@@ -128,7 +130,7 @@ take_over_chunks <- function() {
 read_document <- function(lines, quarto, running, lost) {
   setwd(lab$scratch)
   list2env(envir = reading, list(
-    running = running, lost = lost, statements = list(), done = 0L, parts = list(), line = 0L,
+    running = running, lost = lost, statements = list(), done = 0L, parts = list(), line = 1L,
     steering = steering, disabled = FALSE
   ))
   # A child's own children lie beside it.

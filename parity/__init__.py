@@ -42,6 +42,20 @@ if TYPE_CHECKING:
     from parity.tree.files.save_load import load_tree as load_tree
     from parity.tree.fitting.fit import rpart as rpart
     from parity.tree.model import Tree as Tree
+    from parity.tuning.confusion import confusion_matrix as confusion_matrix
+    from parity.tuning.metrics import post_resample as post_resample
+    from parity.tuning.roc import roc as roc
+    from parity.tuning.splits import (
+        create_data_partition as create_data_partition,
+        create_folds as create_folds,
+        create_multi_folds as create_multi_folds,
+        create_resample as create_resample,
+        down_sample as down_sample,
+        initial_split as initial_split,
+        sample_split as sample_split,
+        up_sample as up_sample,
+        vfold_cv as vfold_cv,
+    )
 
 __version__ = "0.1.0"
 
@@ -54,22 +68,34 @@ _HOME = {
     "assert_same": "check.same",
     "compare": "check.compare.comparison",
     "compare_trees": "check.compare.comparison",
+    "confusion_matrix": "tuning.confusion",
+    "create_data_partition": "tuning.splits",
+    "create_folds": "tuning.splits",
+    "create_multi_folds": "tuning.splits",
+    "create_resample": "tuning.splits",
     "cutpoints": "tree.cutpoints",
+    "down_sample": "tuning.splits",
     "export_graphviz": "plot.dot",
+    "initial_split": "tuning.splits",
     "load_dataset": "rlang.reading.datasets",
     "load_tree": "tree.files.save_load",
     "plot_cutpoints": "plot.scan",
     "plotcp": "plot.cp",
+    "post_resample": "tuning.metrics",
     "prp": "plot.tree",
     "read_table": "rlang.reading.read_table",
     "rnorm": "rlang.rng",
+    "roc": "tuning.roc",
     "rpart": "tree.fitting.fit",
     "rpart_plot": "plot.tree",
     "runif": "rlang.rng",
     "sample": "rlang.rng",
     "sample_rows": "rlang.rng",
+    "sample_split": "tuning.splits",
     "set_seed": "rlang.rng",
     "sklearn_params": "scikit.params",
+    "up_sample": "tuning.splits",
+    "vfold_cv": "tuning.splits",
 }
 
 __all__ = sorted([*_HOME, *(name for name in globals() if name.endswith(("Error", "Warning")))])

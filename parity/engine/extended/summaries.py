@@ -212,6 +212,26 @@ def correlation(x: ArrayLike, y: ArrayLike) -> float:
     return float(np.clip(ratio, -1, 1))
 
 
+def pairwise_correlation(x: ArrayLike, y: ArrayLike) -> float:
+    """Return ``cor(use = "pairwise.complete.obs")``, which rounds only at the end."""
+    first, second = _floats(x), _floats(y)
+    whole = ~(np.isnan(first) | np.isnan(second))
+    a, b, n = _bits(first[whole]), _bits(second[whole]), int(whole.sum())
+    if n < 2:
+        return _NA
+    centre_a, centre_b = (divide(_sum_deviations(n, bits, ZERO), _widened(n)) for bits in (a, b))
+    both, spread_a, spread_b = (
+        divide(_sum_cross_products(n, *one, *other), _widened(n - 1))
+        for one, other in (
+            ((a, centre_a), (b, centre_b)),
+            ((a, centre_a), (a, centre_a)),
+            ((b, centre_b), (b, centre_b)),
+        )
+    )
+    spread = multiply(square_root(spread_a), square_root(spread_b))
+    return _NA if _double(spread) == 0 else min(max(_double(divide(both, spread)), -1.0), 1.0)
+
+
 def product(values: ArrayLike) -> float:
     """Return R's ``prod``."""
     values = _floats(values)

@@ -1,0 +1,61 @@
+"""A sequence from the caller, as the numbers or the classes that R would see."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.base.errors import DataError
+from parity.rlang.text.number_format import as_character
+from parity.rlang.values.columns import as_vector, coded
+from parity.rlang.values.vector import Vector
+
+
+def read_column(name: str, values: Any) -> Vector:
+    """Return one flat, non-empty sequence as a vector."""
+    if isinstance(values, pd.DataFrame):
+        raise DataError(f"{name} must be one column, such as data['y'], not a whole table")
+    if np.ndim(values) != 1:
+        raise DataError(f"{name} must be a flat sequence, not {values!r:.40}")
+    if len(values) == 0:
+        raise DataError(f"{name} is empty")
+    return as_vector(pd.Series(values, name=name))
+
+
+def read_pair(names: tuple[str, str], first: Any, second: Any) -> tuple[Vector, Vector]:
+    """Return two sequences that describe the same rows."""
+    vectors = read_column(names[0], first), read_column(names[1], second)
+    if len(first) != len(second):
+        raise DataError(f"{names[0]} has {len(first):,} values, but {names[1]} {len(second):,}")
+    both_labelled = isinstance(first, pd.Series) and isinstance(second, pd.Series)
+    if both_labelled and not first.index.equals(second.index):
+        raise DataError(
+            f"{names[0]} and {names[1]} have different indexes; use .reindex() on one to match "
+            "by label, or .to_numpy() to match by position"
+        )
+    return vectors
+
+
+def label_of(value: Any) -> str:
+    """Return the level that R's ``factor`` makes of a value."""
+    if isinstance(value, bool | np.bool_):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, float | np.floating):
+        return as_character(float(value))
+    return str(value)
+
+
+def as_classes(vector: Vector) -> Vector:
+    """Return a vector as codes. Numbers become classes in ascending order."""
+    if vector.coded:
+        return vector
+    positions, distinct = pd.factorize(vector.values, sort=True)
+    if vector.kind == "logical":
+        return coded("factor", positions, [label_of(bool(value)) for value in distinct])
+    whole = (distinct == np.trunc(distinct)).all() and (np.abs(distinct) < 2**53).all()
+    return coded("factor", positions, [label_of(int(x) if whole else x) for x in distinct])
+
+
+def taken(vector: Vector, rows: Any) -> Vector:
+    """Return some rows of a vector, with all its levels."""
+    return Vector(vector.kind, vector.values[rows], vector.levels)

@@ -1,0 +1,38 @@
+"""A slice of the sweep, and small cases that replay with no R on any platform."""
+
+import pytest
+
+from parity.tuning import resamples
+from tests.tuning.sweep import scores, splitters
+from tests.tuning.sweep.run import load, run
+
+
+def check(r, subject, seeds, **sizes):
+    load(r)
+    outcomes, failures = run(r, subject, seeds, **sizes)
+    assert not failures, "\n\n".join(f"seed {seed}: {text}" for seed, text in failures.items())
+    assert outcomes["equal"] >= 0.7 * len(seeds)
+
+
+@pytest.mark.live_r
+@pytest.mark.parametrize("subject", [*splitters.NAMES, *scores.NAMES])
+def test_random_cases_equal_r(r, subject):
+    check(r, subject, [*range(30), 194, 288, 488])
+
+
+@pytest.mark.parametrize("subject", splitters.NAMES)
+def test_small_splits_equal_r(r, subject):
+    check(r, subject, range(1000, 1005), most_rows=45)
+
+
+@pytest.mark.live_r
+def test_a_stream_left_elsewhere_is_found(r, monkeypatch):
+    def wasteful(n, times, stream):
+        drawn = bootstraps(n, times, stream)
+        stream.runif(1)
+        return drawn
+
+    bootstraps = resamples.bootstraps
+    monkeypatch.setattr(resamples, "bootstraps", wasteful)
+    load(r)
+    assert "the stream is left elsewhere" in run(r, "create_resample", [0])[1][0]

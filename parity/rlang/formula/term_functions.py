@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from parity.base.errors import did_you_mean
-from parity.rlang.runtime import arithmetic, factors, logic
+from parity.rlang.runtime import arithmetic, as_date, bounds, factors, logic, scaling
 from parity.rlang.runtime.coercion import (
     Refusal,
     Value,
@@ -75,6 +75,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "I": _unchanged,
     "Surv": _surv,
     "abs": arithmetic.absolute,
+    "as.Date": as_date.as_date,
     "as.character": lambda x: as_text(x),
     "as.factor": factors.as_factor,
     "as.integer": _as_integer,
@@ -90,29 +91,35 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "floor": arithmetic.elementwise(np.floor),
     "ifelse": logic.ifelse,
     "is.na": logic.is_na,
+    "list": scaling.polynomials,
     "log": arithmetic.log,
     "log10": arithmetic.log10,
     "log1p": arithmetic.elementwise(np.log1p, math.log1p),
     "log2": arithmetic.log2,
     "offset": _offset,
     "ordered": factors.ordered,
+    "pmax": bounds.pmax,
+    "pmin": bounds.pmin,
+    "poly": scaling.poly,
+    "round": bounds.rounded,
+    "scale": scaling.scale,
     "sqrt": arithmetic.elementwise(np.sqrt),
 }
-#: The functions that give several columns, which only a response can be.
-MATRIX_FUNCTIONS = ("cbind", "Surv")
-_VARIADIC = ("c", "cbind")
-_R_SPELLING = {"include_lowest": "include.lowest", "dig_lab": "dig.lab"}
+_VARIADIC = ("c", "cbind", "pmin", "pmax")
+_R_NAMES = {"include_lowest": "include.lowest", "dig_lab": "dig.lab"}
 
 
 @cache
 def _parameters(function: str) -> dict[str, inspect.Parameter]:
     parameters = inspect.signature(FUNCTIONS[function]).parameters
-    return {_R_SPELLING.get(name, name): parameter for name, parameter in parameters.items()}
+    return {_R_NAMES.get(name, name): parameter for name, parameter in parameters.items()}
 
 
 def is_operation(node: Call) -> bool:
     """Say whether the parser made this call of an operator or of parentheses."""
-    return isinstance(node.function, Name) and not node.function.span.text
+    return isinstance(node.function, Name) and not (
+        node.function.span.text or node.name in FUNCTIONS
+    )
 
 
 def checked(root: Node) -> Node:
@@ -126,6 +133,12 @@ def checked(root: Node) -> Node:
                 raise node.function.span.error(f"a formula has no function {name[:100]!r}.{advice}")
             parameters_of(node)
     return root
+
+
+def arguments_of(node: Call) -> dict[str, Node]:
+    """Return the arguments of a function by the names of its parameters, as R spells them."""
+    positions = parameters_of(node) or {}
+    return {_R_NAMES.get(name, name): node.operands[at] for name, at in positions.items()}
 
 
 def parameters_of(node: Call) -> dict[str, int] | None:

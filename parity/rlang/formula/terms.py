@@ -2,16 +2,25 @@
 
 import warnings
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import pandas as pd
 
 from parity.base.errors import FormulaError, ParityWarning
-from parity.rlang.formula.evaluate import BUILT_IN, column_names, evaluate, position
-from parity.rlang.formula.term_functions import MATRIX_FUNCTIONS, checked
+from parity.rlang.formula.evaluate import (
+    BUILT_IN,
+    column_name,
+    column_names,
+    evaluate,
+    names_in,
+    position,
+)
+from parity.rlang.formula.learning import depends_on_rows, learned
+from parity.rlang.formula.matrix_terms import matrix_columns
+from parity.rlang.formula.term_functions import checked
 from parity.rlang.syntax.deparse import binds_loosely, deparse
-from parity.rlang.syntax.expression import Call, Constant, Name, Node, chain, operands_of, walk
+from parity.rlang.syntax.expression import Call, Constant, Name, Node, chain, operands_of
 from parity.rlang.syntax.parser import check_length, parse_expression, parse_sides
 from parity.rlang.text.names import ColumnNames
 from parity.rlang.values.vector import Vector
@@ -45,13 +54,52 @@ class Term:
         """Return the term's value in each row, as R computes it."""
         return evaluate(self.node, data)
 
+    def learn(self, data: pd.DataFrame) -> "Term":
+        """Return the term with what it takes from these rows written into its text.
+
+        Its value in any row then depends on that row alone.
+
+        Examples
+        --------
+        >>> parse_term("scale(x)").learn(pd.DataFrame({"x": [1, 3, 5]})).text
+        'scale(x, center = 3, scale = 2)'
+        """
+        if isinstance(self.node, Name):
+            return self
+        return self.computed_by(learned(self.node, data))
+
+    def computed_by(self, node: Node) -> "Term":
+        """Return the term under the same name, with another expression."""
+        text = deparse(node, exact=True)
+        return replace(parse_term(text), label=self.label, name=self.name)
+
+    @property
+    def depends_on_rows(self) -> bool:
+        """Whether it has yet to `learn`, so that a row's value would change with the others."""
+        return depends_on_rows(self.node)
+
+    def split(self) -> tuple["Term", ...]:
+        """Return a term for each column of a matrix term, as R names them, or else this one.
+
+        Examples
+        --------
+        >>> [(term.name, term.text) for term in parse_term("poly(x, 2)").split()]
+        [('poly(x, 2)1', 'poly(x, 2)[, 1]'), ('poly(x, 2)2', 'poly(x, 2)[, 2]')]
+        """
+        columns = matrix_columns(self.node)
+        return tuple(
+            replace(self.computed_by(node), label=self.label + suffix, name=self.name + suffix)
+            for suffix, node in columns.items()
+        ) or (self,)
+
 
 @dataclass(frozen=True)
 class Terms:
     """A formula with its dot expanded and its subtractions made.
 
     `removed` has the terms taken out with ``-``. R keeps them in its model frame, where they count
-    in deciding which rows are wholly missing. `text` parses back to the same terms.
+    in deciding which rows are wholly missing. `text` parses back to the same terms. A matrix term
+    is one of the `whole_predictors`, and each of its columns one of the `predictors`.
     """
 
     response: Term
@@ -59,6 +107,7 @@ class Terms:
     offsets: tuple[Term, ...]
     removed: tuple[Term, ...]
     text: str
+    whole_predictors: tuple[Term, ...]
 
     def table(self, data: pd.DataFrame) -> pd.DataFrame:
         """Return the columns that the terms read, named as `text` names them."""
@@ -143,13 +192,9 @@ def _expand(formula: Formula, columns: tuple[str, ...] | None) -> tuple[Terms, t
     return expansion.terms(), tuple(expansion.notes)
 
 
-def _names(node: Node) -> list[Name]:
-    return [part for part in walk(node) if isinstance(part, Name)]
-
-
 def _column_nodes(node: Node, names: ColumnNames | None) -> list[Name]:
     """Return the names that stand for columns, and not for T, F or pi."""
-    every = _names(node)
+    every = names_in(node)
     found = [n for n in every if n.name not in BUILT_IN or (names and names.find(n.name))]
     return found or every
 
@@ -196,7 +241,8 @@ class _Expansion:
         text = f"{response.text} ~ " + " + ".join(map(self.written, predictors + offsets))
         text = " - ".join([text, *map(self.written, removed)])
         check_length(text)
-        return Terms(response, tuple(predictors), tuple(offsets), tuple(removed), text)
+        columns = tuple(column for term in predictors for column in term.split())
+        return Terms(response, columns, tuple(offsets), tuple(removed), text, tuple(predictors))
 
     @staticmethod
     def written(term: Term) -> str:
@@ -207,7 +253,8 @@ class _Expansion:
         term = _term(node, self.names)
         if not term.columns:
             raise node.span.error("a term must use a column; a name is written without quotes")
-        key = position(node, self.names) if self.names and isinstance(node, Name) else term.label
+        name = column_name(node)
+        key = position(name, self.names) if self.names and name else name or term.label
         self.mentioned.setdefault(key, term)
         return key
 
@@ -224,8 +271,8 @@ class _Expansion:
             return {}
         if inside := operands_of(node, "("):
             return self.members(inside[0], adding)
-        if isinstance(node, Call) and node.name in MATRIX_FUNCTIONS:
-            raise node.span.error("only the response can have several columns; join terms with +")
+        if operands_of(node, "Surv"):
+            raise node.span.error("only the response can be a survival time; join terms with +")
         if isinstance(node, Call) and node.name in ("+", "-"):
             first, operations = chain(node, "+", "-")
             found = self.members(first, adding) if operations else {}
@@ -264,7 +311,9 @@ class _Expansion:
             left = _column_nodes(self.formula.left, names)
             in_response = {position(name, names) for name in left}
             spelt = {
-                at: name.name for name in _names(self.formula.right) for at in names.find(name.name)
+                at: name.name
+                for name in names_in(self.formula.right)
+                for at in names.find(name.name)
             }
             self.dot = []
             for at, own in enumerate(names.own):

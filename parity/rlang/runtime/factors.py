@@ -33,7 +33,9 @@ def factor(
     labels: Value | None = None,
     *,
     ordered: Value | None = None,
+    nmax: Value | None = None,
 ) -> Value:
+    """R's ``factor``. With `nmax` the `levels` are all there can be, so another is refused."""
     kind: Kind = "ordered" if flag(ordered, "ordered", x.kind == "ordered") else "factor"
     if levels is None and not x.coded:
         result = labelled(kind, *number_labels(x))
@@ -47,6 +49,8 @@ def factor(
         place = {name: at for at, name in reversed(list(enumerate(names)))}
         text = as_text(x)
         positions = by_level(text, [place.get(level, -1) for level in text.levels], -1)
+        if nmax is not None and (unknown := [name for name in text.levels if name not in place]):
+            raise Refusal(f"the level {unknown[0]!r} was not there when the model was fitted")
         result = Value(kind, (positions + 1).astype(np.int32), tuple(names))
     if labels is None:
         return result
@@ -91,7 +95,7 @@ def cut(
     values = numbers(x)
     if x.kind == "logical":
         raise Refusal("this needs numbers and was given TRUE and FALSE")
-    edges = _even_edges(values, single(breaks, "breaks")) if len(breaks) == 1 else _edges(breaks)
+    edges = even_edges(values, single(breaks, "breaks")) if len(breaks) == 1 else _edges(breaks)
     on_right, closed = flag(right, "right", True), flag(include_lowest, "include.lowest", False)
     count = len(edges) - 1
     positions = np.searchsorted(edges, values, "left" if on_right else "right") - 1
@@ -116,7 +120,7 @@ def _edges(breaks: Value) -> Floats:
     return edges
 
 
-def _even_edges(values: Floats, intervals: float) -> Floats:
+def even_edges(values: Floats, intervals: float) -> Floats:
     """Divide the range evenly, and widen it by a thousandth so that it holds both extremes."""
     if not 2 <= intervals <= MAX_SEQUENCE:
         raise Refusal(f"the number of intervals must be from 2 to {MAX_SEQUENCE:,}")

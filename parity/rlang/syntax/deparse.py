@@ -74,7 +74,9 @@ def _constant(node: Constant, exact: bool) -> str:
         return str(value).upper() + ("L" if exact and type == "integer" else "")
     text = format_number(value, 15)
     if exact and math.isfinite(value) and read_double(text) != value:
-        return node.span.text or f"{value:.17g}"
+        # R does not always read the nearest double, but it reads a hexadecimal exactly.
+        spellings = (node.span.text or repr(float(value)), f"{value:.17g}", float(value).hex())
+        return next(spelling for spelling in spellings if read_double(spelling) == value)
     return text
 
 

@@ -1,7 +1,7 @@
 """A Pratt parser for R's expressions, as far as formulas use them."""
 
 from parity.base.errors import FormulaError
-from parity.rlang.syntax.expression import Argument, Call, Constant, Name, Node, Span, call
+from parity.rlang.syntax.expression import EMPTY, Argument, Call, Constant, Name, Node, Span, call
 from parity.rlang.syntax.tokens import Token, tokenize
 
 #: The most characters in a formula, also once its dot is expanded.
@@ -27,7 +27,7 @@ _ADVICE: dict[str | None, str] = {
     "||": "write |",
     "<-": "to compare with a negative number, write < - with a space",
     "$": "write the column's name alone",
-    "[": "write the column's name alone",
+    "[": "write the column's name alone, and choose rows with subset",
     "%": "the remainder is %%",
     "_": "a name that starts with _ needs backticks",
 }
@@ -71,6 +71,7 @@ class _Parser:
         self.tokens = tokenize(text)
         self.token = next(self.tokens)
         self.depth = 0
+        self.table: Name | None = None
 
     def take(self) -> Token:
         taken, self.token = self.token, next(self.tokens)
@@ -114,12 +115,32 @@ class _Parser:
             raise self.unexpected("a term")
         self.take()
         if isinstance(leaf, Name) and self.token.mark in ("(", "::"):
-            return self.call(leaf)
+            return self.column_of(self.call(leaf))
+        if isinstance(leaf, Name) and self.token.mark == "$":
+            self.table = self.table or leaf
+            if leaf != self.table:
+                raise span.error("a formula reads one table; join the two in pandas first")
+            self.take()
+            if not isinstance(column := self.token.leaf, Name):
+                raise self.unexpected("a column's name")
+            self.take()
+            return call("$", leaf, column)
         if leaf is not None:
             return leaf
         inner = self.expression(_PREFIX.get(str(mark), _OR))
         end = self.expect(")") if mark == "(" else inner.span
         return Call(Name(str(mark)), ((None, inner),), span=span.to(end))
+
+    def column_of(self, matrix: Call) -> Call:
+        """Parse the ``[, 2]`` that may follow a call."""
+        if self.token.mark != "[":
+            return matrix
+        opening = self.take().span
+        marks = [self.take() for _ in range(3)]
+        if [token.mark for token in marks] != [",", None, "]"] or marks[1].leaf is None:
+            raise opening.error("brackets can only take one column of a matrix, as in [, 2]")
+        arguments = ((None, matrix), (None, EMPTY), (None, marks[1].leaf))
+        return Call(Name("["), arguments, span=matrix.span.to(marks[2].span))
 
     def call(self, head: Node) -> Call:
         if self.token.mark == "::":

@@ -65,6 +65,12 @@ cut(x, c(1, 1 + 2e-16, 3)); cut(x, 0:3, c('a', 'b', 'a'))
 cbind(x, i); cbind(t = x, 1); cbind(f, l)
 Surv(x, l); Surv(x, l + 1); Surv(x, event = i); Surv(x); survival::Surv(x, i == 2, type = 'right')
 as.numeric(day); day > '2024-01-03'; '2024-01-01 14:00' <= time; is.na(time); as.numeric(time)
+round(x); round(x / 7, 2); round(z, digits = 1); round(x, -1); factor(round(i)); factor(round(l))
+pmin(x, 2); pmax(x, z, i); pmin(x, z, na.rm = TRUE); factor(pmax(i, 3L)); factor(pmin(l, TRUE))
+scale(x)[, 1]; scale(i, FALSE)[, 1]; scale(x, scale = F)[, 1]; scale(l, 0.3, 7)[, 1]
+poly(x, 3, raw = TRUE); poly(x, 2, coefs = list(alpha = c(.1, 2), norm2 = c(1, 7, 3, 11)))[, 2]
+as.Date(day); as.Date(time); as.Date(i); as.Date(i, origin = '1899-12-30')
+day > as.Date('2024/1/3')
 """
 
 
@@ -100,12 +106,34 @@ def test_label_and_values_are_rs(r, line):
     [
         *("log(x)", "log10(x)", "log2(x)", "log1p(x)", "log(x, 7)", "exp(z)", "sqrt(x)", "x^2"),
         *("x^3", "x^0.5", "x^z", "z %% 0.1", "z %/% 0.1", "(x^9) %% z", "(x^9) %/% z"),
-        *("z %% x^9", "z %/% x^9", "cut(z, 1000)"),
+        *(
+            "z %% x^9",
+            "z %/% x^9",
+            "cut(z, 1000)",
+            "round(x, 2)",
+            "round(x * 1e3, -2)",
+            "scale(x)[, 1]",
+        ),
     ],
 )
 def test_last_bits_are_rs(r, code):
     z = np.random.default_rng(1).normal(size=(2, 20_000))
     assert assert_as_r(r, code, pd.DataFrame({"x": np.exp(2 * z[0]), "z": z[1]})) != "error"
+
+
+@pytest.mark.parametrize(
+    ("format", "texts"),
+    [
+        ("", [None, "2020-1-2", "2020-02-30", "2021-12-31 10:00", "20-01-02", "2020/01/03", ""]),
+        ("", ["", "2020/01/03", "2020-01-03", " 1999/ 1/ 5x"]),
+        (", '%d/%m/%y'", ["31/12/68", "1/1/69", "01/02/2020", "13/13/13", "1-1-1"]),
+        (", '%Y%m%d'", ["20200229", "20210229", "2020011"]),
+        (", format = '%b %d, %Y'", ["Jan 5, 2020", "MARCH 15,1999", "Sept 1, 2020"]),
+        (", '%F %H:%M'", ["2020-01-02 23:59", "2020-01-02", "2020-01-02 25:00"]),
+    ],
+)
+def test_dates_are_read_as_r_reads_them(r, format, texts):
+    assert assert_as_r(r, f"as.Date(s{format})", pd.DataFrame({"s": texts})) == "numeric"
 
 
 def formatted(templates, *parts):
@@ -125,6 +153,19 @@ NUMBERS = st.recursive(
     ),
     max_leaves=6,
 )
+TWO_ARGUMENTS = [
+    "cut",
+    "factor",
+    "c",
+    "cbind",
+    "Surv",
+    "log",
+    "round",
+    "pmin",
+    "scale",
+    "poly",
+    "as.Date",
+]
 WRAPPERS = ["I({})", "factor({})", "cut({},3)", "cut({},c(-1,0,2.5))", "ifelse(l,{},s)"]
 
 
@@ -149,7 +190,7 @@ def test_generated_terms_are_rs(r):
             )
             | formatted(["!{}", "-{}", "log({})", "as.integer({})", "c({})", "factor({})"], inner)
             | formatted(
-                [f"{name}({{}}, {{}})" for name in ("cut", "factor", "c", "cbind", "Surv", "log")],
+                [f"{name}({{}}, {{}})" for name in TWO_ARGUMENTS],
                 inner,
                 inner,
             )
@@ -190,6 +231,13 @@ def test_ill_typed_terms_give_a_column_or_a_clear_error(code, rows):
         ("cut(x, 0:3, labels = c('a', 'b'))", "2 labels for 3 levels"),
         ("factor(s, c('a', 'a'))", "listed twice"),
         ("f == o", "as.character"),
+        ("poly(x, 2)", "missing or infinite"),
+        ("poly(`a b`, 8)", "number of distinct values"),
+        ("scale(z)", "finite numbers"),
+        ("as.Date(s)", "'b' is not like"),
+        ("as.Date(s, '%Y')", "the year, the month and the day"),
+        ("as.Date(zoned)", "in a zone"),
+        ("log(list(1, 1:3))", "coefs of poly"),
         ("x %in% 1:1e9", "at most 1,000,000"),
         ("c(x, x)", "one value for each of the 8 rows, not 16"),
     ],

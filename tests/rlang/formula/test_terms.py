@@ -22,8 +22,8 @@ def assert_terms_as_r(r, code):
             parse_formula(code).resolve(COLUMNS)
         return
     terms = parse_formula(code).resolve(COLUMNS)
-    assert [term.label for term in terms.predictors] == theirs.get("labels").data
-    frame = [terms.response, *terms.predictors, *terms.offsets, *terms.removed]
+    assert [term.label for term in terms.whole_predictors] == theirs.get("labels").data
+    frame = [terms.response, *terms.whole_predictors, *terms.offsets, *terms.removed]
     assert sorted(term.name for term in frame) == sorted(theirs.get("frame").data)
     assert parse_formula(terms.text).terms() == terms == parse_formula(terms.text).resolve(COLUMNS)
 
@@ -33,6 +33,7 @@ def assert_terms_as_r(r, code):
     [
         *("y~.", "log(y) ~ .", "y + x ~ .", "y > 2 ~ x", "cbind(y, x) ~ .", "y ~ . - x", "y ~ .-y"),
         *("y ~ x - z", "y ~ log(x) + .", "y ~ x + x + (z + x)", "y ~ x - x + z + x", "y ~ -x + z"),
+        *("d$y ~ .", "d$y ~ d$x + log(d$z)", "y ~ poly(x, 2) + cbind(x, z)"),
         *("y ~ . - (x + z)", "y ~ x - (z - x)", "y ~ 1 + x", "y ~ `x` + log(`a b`) + `a b`"),
         *("y ~ . + offset(log(z))", "y ~ x + offset(z) - offset(z)", "y ~ x + z > 2", "y ~ !x"),
         *(
@@ -96,7 +97,12 @@ def test_an_error_points_and_suggests():
         ("y ~ a b", "put a name with spaces .* in backticks"),
         ("y ~ `a b", "never closed"),
         ("y ~ x \u2013 z", "must be the plain ones"),
-        ("y ~ d$x", "the column's name alone"),
+        ("d$y ~ e$x", "reads one table"),
+        ("y ~ d$x$z", "the column's name alone"),
+        ("y ~ x[1]", "the column's name alone"),
+        ("y ~ poly(x, 2)[1]", "one column of a matrix"),
+        ("y ~ poly(x, z)", "takes one column, and a degree"),
+        ("y ~ cbind(x, x)", "the same name"),
         ("y ~ I(x && z)", "write &"),
         ("y ~ (x = 1)", "to compare, write =="),
         ("y ~ I(x<-1)", "with a space"),
@@ -104,7 +110,7 @@ def test_an_error_points_and_suggests():
         ("y ~ in", "reserved word"),
         ("y ~ I(x == '\\q')", "not an escape"),
         ("y ~ lgo(x)", "no function 'lgo'. Did you mean 'log'"),
-        ("y ~ poly(x, 2)", "Compute the term as a column"),
+        ("y ~ harmonic(x, 2)", "Compute the term as a column"),
         ("y ~ system('ls')", "no function 'system'"),
         ("y ~ __import__('os')", "unexpected '_'"),
         ("y ~ log(x, 2, 3)", "too many arguments; log.. takes x, base"),
@@ -119,7 +125,7 @@ def test_an_error_points_and_suggests():
         ("y ~ 'x'", "without quotes"),
         ("y ~ log(.)", "a dot can only stand"),
         (". ~ x", "a dot can only stand"),
-        ("y ~ cbind(x, z)", "only the response"),
+        ("y ~ Surv(x, z)", "only the response"),
         ("y ~ offset(x)", "no predictor"),
         ("y ~ . - qqq", "no column named 'qqq'. The columns are 'y', 'x'"),
         (None, "a formula is text"),

@@ -1,0 +1,34 @@
+"""The columns of the terms that have several: ``poly(x, 2)`` and ``cbind(a, b)``."""
+
+from parity.rlang.formula.term_functions import arguments_of
+from parity.rlang.runtime.scaling import MAX_DEGREE
+from parity.rlang.syntax.expression import EMPTY, Call, Constant, Name, Node, call, operands_of
+
+
+def matrix_columns(node: Node) -> dict[str, Node]:
+    """Return each column's expression by what R adds to the term's name; nothing for one column."""
+    while inside := operands_of(node, "I", "("):
+        node = inside[0]
+    if not isinstance(node, Call):
+        return {}
+    if node.name == "poly":
+        degree = arguments_of(node).get("degree", Constant("double", 1.0))
+        if not isinstance(degree, Constant) or degree.value not in range(1, MAX_DEGREE + 1):
+            raise degree.span.error(
+                f"poly() takes one column, and a degree from 1 to {MAX_DEGREE} written as a number"
+            )
+        numbers = range(1, int(degree.value) + 1) if degree.value > 1 else ()
+        return {str(k): call("[", node, EMPTY, Constant("double", float(k))) for k in numbers}
+    if node.name == "cbind":
+        names = [
+            name or (part.name if isinstance(part, Name) else "") for name, part in node.arguments
+        ]
+        if len(names) == 1 or not any(names):
+            names = [""] if len(names) == 1 else [str(k + 1) for k in range(len(names))]
+        if len(set(names)) < len(names):
+            raise node.span.error("two of these columns have the same name; join terms with +")
+        return {
+            name: call("[", node, EMPTY, Constant("double", k + 1.0))
+            for k, name in enumerate(names)
+        }
+    return {}

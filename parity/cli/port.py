@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -28,7 +29,9 @@ _WIDTH, _INDENT = 100, 33
 
 
 def port(
-    script: Annotated[Path, typer.Argument(metavar="SCRIPT", help="An .R, .Rmd or .qmd file.")],
+    script: Annotated[
+        Path, typer.Argument(metavar="SCRIPT", help="An .R, .Rmd, .qmd or .ipynb file.")
+    ],
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="DIR", help="The folder to write.")
     ],
@@ -39,6 +42,9 @@ def port(
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
     force: Annotated[
         bool, typer.Option("--force", help="Replace the files of an earlier port in DIR.")
+    ] = False,
+    install: Annotated[
+        bool, typer.Option("--install", help="Install the R packages that the lab needs, unasked.")
     ] = False,
     timeout: Annotated[
         float, typer.Option(metavar="SECONDS", help="The limit for one statement in R.")
@@ -51,8 +57,16 @@ def port(
 
     The lab is run with your rights, as Rscript would run it.
     """
+    from parity.porting.output.folder import check_folder
+    from parity.porting.packages import provide_packages
     from parity.porting.port import port as port_lab
 
+    def agree(question: str) -> bool:
+        on_terminal = sys.stdin.isatty() and sys.stderr.isatty()
+        return install or (on_terminal and typer.confirm(question, default=True, err=True))
+
+    check_folder(output.expanduser(), force)
+    provide_packages(script.expanduser(), encoding, agree, lambda line: typer.echo(line, err=True))
     with progress_bar("Porting") as show:
         report = port_lab(
             script,

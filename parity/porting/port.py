@@ -75,9 +75,7 @@ def port(
         pieces = [tracer.split(block) if block.is_code else [] for block in blocks]
         statements = [piece for part in pieces for piece in part if isinstance(piece, Statement)]
         if not statements:
-            raise DataError(
-                f"{source.name!r} holds no R code, or only chunks that are switched off"
-            )
+            raise DataError(f"{source.name!r} holds no R code that is switched on")
         Path(scratch, "python").mkdir()
         with working_in(Path(scratch, "python")):
             porter = Porter(tracer, statements, timeout)

@@ -105,12 +105,16 @@ disarm_functions <- function() {
   take_place()
 }
 
+called_name <- function(code) {
+  head <- code[[1L]]
+  if (is.call(head) && identical(head[[1L]], quote(`::`))) head <- head[[3L]]
+  if (is.name(head)) as.character(head) else ""
+}
+
 # Returns the code without its skipped calls, also those into a package that R lacks.
 disarm <- function(code) {
   if (!is.call(code)) return(code)
-  head <- code[[1L]]
-  if (is.call(head) && identical(head[[1L]], quote(`::`))) head <- head[[3L]]
-  if (is.name(head) && as.character(head) %in% lab$skipped) return(as.call(list(skip)))
+  if (called_name(code) %in% lab$skipped) return(as.call(list(skip)))
   for (at in seq_along(code)) if (is.call(code[[at]])) code[[at]] <- disarm(code[[at]])
   code
 }

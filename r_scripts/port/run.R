@@ -12,6 +12,7 @@ begin <- function(scratch, folders, skipped, seed) {
   lab$places <- lab$origins <- character()
   lab$sent <- list()
   setwd(lab$scratch)
+  offer_stand_ins()
   guard_files()
   disarm_functions()
   suppressPackageStartupMessages(library(rpart))
@@ -37,7 +38,8 @@ take_place <- function() {
   if (!"Autoloads" %in% search()) attach(NULL, length(search()), "Autoloads")
   ours <- list(
     .port_begin = begin, .port_split = split_code, .port_run = run_statement,
-    .port_read = read_document, file.choose = choose_file, print = noting_print
+    .port_read = read_document, .port_lacking = lacking_packages,
+    file.choose = choose_file, print = noting_print
   )
   skipped <- intersect(lab$skipped, names(baseenv()))
   ours[skipped] <- list(skip)

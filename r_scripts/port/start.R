@@ -3,7 +3,7 @@
 local({
   port <- new.env(parent = baseenv())
   folder <- dirname(Filter(Negate(is.null), lapply(sys.frames(), function(f) f$ofile))[[1L]])
-  for (part in c("split.R", "values.R", "files.R", "guards.R", "run.R", "document.R")) {
+  for (part in setdiff(list.files(folder, "[.]R$"), "start.R")) {
     sys.source(file.path(folder, part), port)
   }
   port$take_place()

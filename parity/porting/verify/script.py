@@ -9,7 +9,7 @@ from parity.base.errors import ControlError, DataError
 from parity.bridge.session import R
 from parity.porting.verify.trace import Block, Tracer
 
-__all__ = ["MAX_BYTES", "SUFFIXES", "Block", "is_document", "read_lab"]
+__all__ = ["MAX_BYTES", "SUFFIXES", "Block", "is_document", "lab_text", "read_lab"]
 
 MAX_BYTES = 2_000_000
 #: A notebook holds its pictures too.

@@ -1,0 +1,69 @@
+"""The R packages that a lab needs and R lacks, found before any of the lab is run."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from parity.base.errors import ParityError
+from parity.base.shipped import shipped
+from parity.bridge import install as installer
+from parity.bridge.home import chosen_r
+from parity.bridge.session import R
+from parity.porting.translate.setup_lines import SKIPPED
+from parity.porting.verify.script import lab_text, read_lab
+
+_MAY_LOAD = re.compile(r"library|require|Namespace|p_load|::|package|source|child")
+
+
+def lacking_packages(script: Path, encoding: str = "utf-8") -> tuple[list[str], list[str]]:
+    """Return the packages that must be installed, and those that get a stand-in."""
+    text, knit = lab_text(script, encoding), script.suffix.lower() in (".rmd", ".qmd")
+    if not knit:
+        text = "\n".join(block.text for block in read_lab(script, encoding) if block.is_code)
+    if not _MAY_LOAD.search(text):
+        return [], []
+    with R() as r:
+        r.source(shipped("r_scripts", "port", "start.R"))
+        found = r.eval_object(
+            ".port_lacking(lines, knit, folder, skipped)",
+            lines=text.split("\n"),
+            knit=knit,
+            folder=str(script.parent.resolve()),
+            skipped=list(SKIPPED),
+        )
+    return list(found.get("absent").data), list(found.get("stood_in").data)
+
+
+def provide_packages(
+    script: Path, encoding: str, agree: Callable[[str], bool], say: installer.Say
+) -> None:
+    """Say what R lacks. Install it if `agree` answers yes, and else say how to."""
+    absent, stood_in = lacking_packages(script, encoding)
+    if stood_in:
+        say(f"R lacks {', '.join(stood_in)}; a stand-in that draws nothing lets the lab go on.")
+    tried: set[str] = set()
+    while wanted := [package for package in absent if package not in tried]:
+        say(f"The lab needs packages that R lacks: {', '.join(wanted)}.")
+        if chosen_r() == "system":
+            say(f"To install them, run in R: install.packages(c({', '.join(map(repr, wanted))}))")
+            return
+        if not agree("Install them now?"):
+            options = " ".join(f"--with {package}" for package in wanted)
+            say(f"To install them: parity r install {options}")
+            return
+        _install(wanted, say)
+        tried.update(wanted)
+        # Only caret can say which packages its methods need.
+        absent = lacking_packages(script, encoding)[0] if "caret" in wanted else []
+
+
+def _install(packages: list[str], say: installer.Say) -> None:
+    """Install all that can be had: one package that cannot must not keep the others out."""
+    try:
+        installer.install(packages, say)
+    except ParityError as error:
+        if len(packages) == 1:
+            say(f"Going on without {packages[0]}: {error}")
+        else:
+            _install(packages[: len(packages) // 2], say)
+            _install(packages[len(packages) // 2 :], say)

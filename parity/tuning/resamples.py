@@ -146,7 +146,5 @@ def v_folds(n: int, v: int, strata: list[Rows] | None, stream: Stream) -> Resamp
     for rows in strata or [np.arange(n)]:
         numbers[rows] = stream.folds(v, len(rows))
     if (numbers == 1).all():
-        raise DataError(
-            "every stratum has one row, so one fold holds all and leaves none to train on"
-        )
+        raise DataError("every stratum has one row, so the one fold leaves none to train on")
     return numbered("Fold", [np.flatnonzero(numbers != fold) for fold in np.unique(numbers)])

@@ -1,6 +1,7 @@
 """Notices and progress on standard error, shown only when that is a terminal."""
 
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from contextlib import contextmanager
 _QUIET_SECONDS = 1.0
 _BAR_WIDTH = 30
 _CLEAR_LINE = "\r\x1b[K"
+_line = threading.Lock()
 
 
 def _write(text: str) -> None:
@@ -23,14 +25,17 @@ def notice(text: str) -> None:
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
-    """Yield a function that shows the fraction done. A job of under a second shows nothing."""
+    """Yield a function that shows the fraction done.
+
+    A job of under a second shows nothing, and nor does one that runs inside another.
+    """
     start = time.monotonic()
-    shown = False
+    shown, outermost = False, _line.acquire(blocking=False)
 
     def show(fraction: float) -> None:
         nonlocal shown
         elapsed = time.monotonic() - start
-        if elapsed >= _QUIET_SECONDS:
+        if outermost and elapsed >= _QUIET_SECONDS:
             shown = True
             bar = "#" * int(fraction * _BAR_WIDTH)
             _write(f"{_CLEAR_LINE}{title} [{bar:-<{_BAR_WIDTH}}] {fraction:4.0%} {elapsed:.0f} s")
@@ -40,3 +45,5 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
     finally:
         if shown:
             _write(_CLEAR_LINE)
+        if outermost:
+            _line.release()

@@ -35,7 +35,8 @@ def make_nodes(
     inner = nodes["right"] > 0
     yval2 = None
     if isinstance(parms, ClassParms):
-        yval2 = np.column_stack((nodes["value"], _class_columns(tree.details, design, parms)))
+        columns = class_details(tree.details, design.y, design.weights, parms)
+        yval2 = np.column_stack((nodes["value"], columns))
     elif parms is not None:
         yval2 = np.column_stack((nodes["value"], tree.details))
     return Nodes(
@@ -52,11 +53,12 @@ def make_nodes(
     )
 
 
-def _class_columns(details: Floats, design: Design, parms: ClassParms) -> Floats:
-    counts, totals = details[:, :-1], class_weights(design.y, design.weights)
+def class_details(details: Floats, y: Floats, weights: Floats | None, parms: ClassParms) -> Floats:
+    """Return each node's class weights, its probabilities, and its share of all weight."""
+    counts, totals = details[:, :-1], class_weights(y, weights)
     # R divides by at least 1, which distorts the probabilities of a class that weighs less.
     shares = counts * (parms.prior / np.where(totals > 0, totals, 1.0))
-    mass = len(design.y) if design.weights is None else extended.total(design.weights)
+    mass = len(y) if weights is None else extended.total(weights)
     with np.errstate(invalid="ignore"):
         return np.column_stack(
             (counts, shares / extended.row_totals(shares)[:, None], details[:, -1] / mass)

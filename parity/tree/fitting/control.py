@@ -113,7 +113,9 @@ def thread_count(n_jobs: int | None) -> int:
     return int(n_jobs) if n_jobs > 0 else max(1, usable_cores() + 1 + int(n_jobs))
 
 
-def stream_for(seed: int | None) -> Stream:
+def stream_for(seed: int | Stream | None) -> Stream:
+    if isinstance(seed, Stream):
+        return seed
     return shared_stream() if seed is None else Stream(seed)
 
 

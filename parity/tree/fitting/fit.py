@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike
 
 from parity.base.errors import ControlError, DataError, ParityWarning, did_you_mean
 from parity.engine.growth import whole_fit as engine
+from parity.engine.sorted_table import Table
+from parity.rlang.rng import Stream
 from parity.rlang.text.number_format import as_character
 from parity.tree.fitting.assemble import importance, make_nodes, make_splits
 from parity.tree.fitting.control import (
@@ -26,7 +28,7 @@ from parity.tree.fitting.design import Design, growth_table, prepare
 from parity.tree.fitting.parms import make_criterion, make_parms
 from parity.tree.inputs.tables import as_table
 from parity.tree.model import Tree
-from parity.tree.parts import ClassParms, Control, Floats, RateParms, Source, Training
+from parity.tree.parts import ClassParms, Control, Floats, Ints, RateParms, Source, Training
 
 #: With three or more classes every subset of a factor's levels is tried, which takes about a
 #: second per node at this many levels and twice as long for each further one.
@@ -51,7 +53,7 @@ def rpart(
     surrogatestyle: int | None = None,
     maxdepth: int | None = None,
     xval: int | ArrayLike | None = None,
-    seed: int | None = None,
+    seed: int | Stream | None = None,
     n_jobs: int | None = None,
     **unknown: Any,
 ) -> Tree:
@@ -124,7 +126,7 @@ def rpart(
     data = as_table(data)
     design = prepare(formula, data, method=method, weights=weights, subset=subset)
     fitted_parms = make_parms(design.method, parms, design.y, design.weights)
-    _check_levels(design, fitted_parms)
+    check_levels(design, fitted_parms)
     costs = None if cost is None else make_cost(cost, [v.name for v in design.variables])
     if labels is None:
         folds = drawn_folds(control.xval, len(design.y), stream)
@@ -133,23 +135,10 @@ def rpart(
         control = replace(control, xval=int(folds.max()) + 1)
 
     table = growth_table(design.variables, design.columns, costs)
-    criterion = make_criterion(fitted_parms, design.y, design.weights)
-    settings = engine_settings(control)
-    grown = engine.fit(table, criterion, settings, folds, control.xval, threads)
-    if _has_nan(grown):
-        # R's tree holds NaN: a cut rounded onto a value and left a child without weight, or a
-        # node has a rate of 0 and events in a row of weight 0.
-        if isinstance(fitted_parms, RateParms) and design.weights is not None:
-            y = design.y.copy()
-            y[design.weights == 0, 1] = 0
-            criterion = make_criterion(fitted_parms, y, design.weights)
-        settings = replace(settings, mend_cuts=True, minbucket=max(settings.minbucket, 1))
-        grown = engine.fit(table, criterion, settings, folds, control.xval, threads)
-    if _has_nan(grown) or not np.isfinite(grown.tree.nodes["risk"][0]):
-        raise DataError("the response or the weights are so large that their sums overflow")
+    grown = grow(table, fitted_parms, design.y, design.weights, control, folds, threads)
     _warn_of_quirks(grown, control, fitted_parms)
 
-    complexity, cp_rows = _relative(grown, control.cp)
+    complexity, cp_rows = relative_to_root(grown, control.cp)
     nodes = make_nodes(grown.tree, complexity, design, fitted_parms)
     splits = make_splits(grown.tree, design.variables)
     drawn = labels is None and control.xval > 0
@@ -169,10 +158,37 @@ def rpart(
         training=Training(design.index, grown.where, design.y, design.weights, design.dropped),
         source=Source(data.copy(deep=False), design.rows),
         inputs=design.inputs,
-        seed=int(seed) if drawn and seed is not None else None,
+        seed=int(seed) if drawn and not isinstance(seed, Stream | None) else None,
         sample_kind=stream.sample_kind if drawn else None,
         deleted=len(design.dropped),
     )
+
+
+def grow(
+    table: Table,
+    parms: ClassParms | RateParms | None,
+    y: Floats,
+    weights: Floats | None,
+    control: Control,
+    folds: Ints,
+    threads: int,
+) -> engine.Fit:
+    """Grow the tree and its folds, in the engine's own records."""
+    criterion = make_criterion(parms, y, weights)
+    settings = engine_settings(control)
+    grown = engine.fit(table, criterion, settings, folds, control.xval, threads)
+    if _has_nan(grown):
+        # R's tree holds NaN: a cut rounded onto a value and left a child without weight, or a
+        # node has a rate of 0 and events in a row of weight 0.
+        if isinstance(parms, RateParms) and weights is not None:
+            y = y.copy()
+            y[weights == 0, 1] = 0
+            criterion = make_criterion(parms, y, weights)
+        settings = replace(settings, mend_cuts=True, minbucket=max(settings.minbucket, 1))
+        grown = engine.fit(table, criterion, settings, folds, control.xval, threads)
+    if _has_nan(grown) or not np.isfinite(grown.tree.nodes["risk"][0]):
+        raise DataError("the response or the weights are so large that their sums overflow")
+    return grown
 
 
 def engine_settings(control: Control) -> engine.Settings:
@@ -181,7 +197,7 @@ def engine_settings(control: Control) -> engine.Settings:
     )
 
 
-def _check_levels(design: Design, parms: ClassParms | RateParms | None) -> None:
+def check_levels(design: Design, parms: ClassParms | RateParms | None) -> None:
     if not isinstance(parms, ClassParms) or len(parms.prior) <= 2:
         return
     for variable, codes in zip(design.variables, design.columns, strict=True):
@@ -200,7 +216,7 @@ def _has_nan(grown: engine.Fit) -> bool:
     return any(np.isnan(nodes[name]).any() for name in ("value", "risk", "complexity"))
 
 
-def _relative(grown: engine.Fit, cp: float) -> tuple[Floats, Floats]:
+def relative_to_root(grown: engine.Fit, cp: float) -> tuple[Floats, Floats]:
     """Return the complexities and the cp table as fractions of the root's risk."""
     nodes, rows = grown.tree.nodes, grown.cp_rows.copy()
     if nodes["risk"][0] == 0 and len(nodes) == 1:

@@ -4,10 +4,12 @@ import re
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
 import parity
+from parity.engine.criteria import anova
 from parity.tree.faults import RATE_RESIDUALS, r_faults
 
 FRAME = ["n", "wt", "dev", "yval", "ncompete", "nsurrogate"]
@@ -35,12 +37,18 @@ def load(r):
     r.source(Path(__file__).with_name("answers.R"))
 
 
+def _fit(case, n_jobs):
+    """Fit a case. On several threads it also takes the path of large tables, whatever its size."""
+    with patch.object(anova, "COARSE_ROWS", anova.COARSE_ROWS if n_jobs == 1 else 0):
+        return parity.rpart(case.formula, case.data, n_jobs=n_jobs, **case.arguments)
+
+
 def run_case(r, case, jobs=(1,)):
     arguments = case.arguments
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            fits = [parity.rpart(case.formula, case.data, n_jobs=n, **arguments) for n in jobs]
+            fits = [_fit(case, n_jobs) for n_jobs in jobs]
         except parity.ParityError as error:
             return Outcome((), {"Python": str(error)})
         theirs, failure = _ask_r(r, case, arguments)

@@ -3,16 +3,40 @@
 import math
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from parity.engine.criteria.cuts import differ
 from parity.engine.criteria.level_order import clear_levels, direct_levels, level_of, order_levels
 from parity.engine.jit import inner, unweighted, weight
-from parity.engine.prefetch import ask_ahead, fetch_ahead
+from parity.engine.prefetch import CACHED_ROWS, ask_ahead, fetch_ahead
 from parity.engine.records import LEFT, RIGHT, Floats, Rows, Sums
+
+#: From this many rows, the response crowds the processor's cache.
+COARSE_ROWS = 1 << 15
+#: A coarse response serves where its rounding is below this share of a node's standard deviation.
+_COARSE_ENOUGH = 0.05
 
 
 class Anova(NamedTuple):
     y: Floats
     w: Floats | None
+    #: In a large table without weights, the response rounded to a byte, for bounds to read.
+    coarse: NDArray[np.uint8]
+    #: What a byte of 0 stands for, and each further 1.
+    lowest: float
+    step: float
+
+
+def anova(y: Floats, w: Floats | None) -> Anova:
+    coarse, lowest, step = np.empty(0, np.uint8), 0.0, 0.0
+    if len(y) >= COARSE_ROWS and w is None:
+        lowest, highest = float(y.min()), float(y.max())
+        # Beyond this, the rounding of doubles would count beside that of the bytes.
+        if 1e-6 * max(-lowest, highest, 1e-90) < highest - lowest < 1e90:
+            step = (highest - lowest) / 255
+            coarse = np.rint((y - lowest) / step).astype(np.uint8)
+    return Anova(y, w, coarse, lowest, step)
 
 
 # The running sums: weight, weighted deviation, weighted squared deviation.
@@ -44,17 +68,54 @@ def improvement(crit: Anova, gain: float, risk: float) -> float:
     return gain / risk
 
 
-def tally(crit: Anova, rows: Rows, centre: float, out: Floats) -> None:
+@inner
+def blur(crit: Anova, mass: float, risk: float) -> float:
+    rounding = 0.501 * crit.step
+    return rounding if rounding * rounding * mass < _COARSE_ENOUGH**2 * risk else 0.0
+
+
+def tally(crit: Anova, rows: Rows, centre: float, coarsely: bool, out: Floats) -> None:
     mass = total = squares = 0.0
-    for i in range(len(rows)):
-        row = fetch_ahead(crit.y, rows, i)
-        w = weight(crit.w, row)
-        deviation = crit.y[row] - centre
-        mass += w
-        total += deviation * w
-        squares += deviation * deviation * w
+    offset = crit.lowest - centre
+    if coarsely:
+        first = second = np.uint64(0)
+        for i in range(len(rows)):
+            byte = np.uint64(crit.coarse[fetch_ahead(crit.coarse, rows, i)])
+            first += byte
+            second += byte * byte
+        total = offset * len(rows) + crit.step * first
+        squares = offset * (total + crit.step * first) + crit.step * crit.step * second
+    else:
+        for i in range(len(rows)):
+            row = fetch_ahead(crit.y, rows, i)
+            w, deviation = weight(crit.w, row), crit.y[row] - centre
+            mass += w
+            total += deviation * w
+            squares += deviation * deviation * w
     out[MASS] = len(rows) if unweighted(crit.w) else mass
     out[SUM], out[SQUARES] = total, squares
+
+
+def bound_levels(crit: Anova, rows: Rows, codes: Any, levels: int, frame: Any, sums: Sums) -> float:
+    moved, n = blur(crit, frame.weight, frame.risk), len(rows)
+    if moved == 0 or not levels < n < 1 << 27:
+        return math.inf
+    # Per level, and at 0 for a missing one: the rows above bit 35, and their bytes' sum below.
+    packed = sums.counts
+    for level in range(levels + 1):
+        packed[level] = 0
+    for i in range(n):
+        row = fetch_ahead(crit.coarse, rows, i)
+        if len(crit.y) > CACHED_ROWS:
+            ask_ahead(codes, rows, i)
+        packed[np.uint64(codes[row])] += (1 << 35) + crit.coarse[row]
+    between = 0.0
+    for level in range(1, levels + 1):
+        count, total = packed[level] >> 35, packed[level] & ((1 << 35) - 1)
+        if count > 0:
+            between += (count * (crit.lowest - frame.value) + crit.step * total) ** 2 / count
+    margin = _margin(crit, frame.weight, frame.risk, frame.value, n * 2.0**-49, 1.0)
+    return (math.sqrt(between) + moved * math.sqrt(n)) ** 2 + margin
 
 
 def merit(crit: Anova, sums: Floats) -> float:
@@ -62,7 +123,13 @@ def merit(crit: Anova, sums: Floats) -> float:
 
 
 def rounding_margin(crit: Anova, sums: Floats, centre: float, error: float, edge: float) -> float:
-    mass, squares = sums[MASS], sums[SQUARES]
+    return _margin(crit, sums[MASS], sums[SQUARES], centre, error, edge)
+
+
+@inner
+def _margin(
+    crit: Anova, mass: float, squares: float, centre: float, error: float, edge: float
+) -> float:
     drift = error if unweighted(crit.w) else error * mass / edge
     if not (drift < 0.25 and 1e-100 < squares < 1e100):
         return math.inf
@@ -116,7 +183,8 @@ def scan_levels(
     clear_levels(sums, levels)
     for i in range(len(rows)):
         row = fetch_ahead(crit.y, rows, i)
-        ask_ahead(codes, rows, i)
+        if len(crit.y) > CACHED_ROWS:
+            ask_ahead(codes, rows, i)
         level = level_of(codes, row)
         w = weight(crit.w, row)
         counts[level] += 1

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.engine.criteria.cuts import next_cut
+from parity.engine.criteria.cuts import differ, next_cut
 from parity.engine.criteria.level_order import clear_levels, direct_levels, level_of, order_levels
 from parity.engine.jit import inner, unweighted, weight
+from parity.engine.prefetch import fetch_ahead
 from parity.engine.records import BOTH, LEFT, RIGHT, STAY, Floats, Rows, Sums
 
 
@@ -95,6 +96,15 @@ def _unpacked(crit: Classes, packed: int, k: int) -> int:
 
 
 @inner
+def _seconds(crit: Classes, rows: Rows) -> int:
+    """Count the rows of the second of two classes."""
+    count = 0
+    for i in range(len(rows)):
+        count += crit.y[fetch_ahead(crit.y, rows, i)]
+    return count
+
+
+@inner
 def _count(crit: Classes, rows: Rows, sums: Floats) -> None:
     """Write the weight of each class."""
     for k in range(len(crit.altered)):
@@ -102,6 +112,10 @@ def _count(crit: Classes, rows: Rows, sums: Floats) -> None:
     if not _packing(crit):
         for row in rows:
             sums[np.uint64(COUNTS + crit.y[row])] += weight(crit.w, row)
+        return
+    if len(crit.altered) == 2:
+        sums[COUNTS + 1] = seconds = _seconds(crit, rows)
+        sums[COUNTS] = len(rows) - seconds
         return
     start, most = 0, (1 << crit.bits) - 1
     while start < len(rows):
@@ -157,11 +171,21 @@ def improvement(crit: Classes, gain: float, risk: float) -> float:
     return gain
 
 
-def tally(crit: Classes, rows: Rows, centre: float, out: Floats) -> None:
+def blur(crit: Classes, mass: float, risk: float) -> float:
+    return 0.0
+
+
+def tally(crit: Classes, rows: Rows, centre: float, coarsely: bool, out: Floats) -> None:
     _count(crit, rows, out)
     out[MASS] = out[len(out) - 1] = 0.0
     for k in range(len(crit.altered)):
         out[MASS] += crit.altered[k] * out[COUNTS + k]
+
+
+def bound_levels(
+    crit: Classes, rows: Rows, codes: Any, levels: int, frame: Any, sums: Sums
+) -> float:
+    return math.inf
 
 
 def merit(crit: Classes, sums: Floats) -> float:
@@ -178,6 +202,59 @@ def rounding_margin(crit: Classes, sums: Floats, centre: float, error: float, ed
     return 64 * error * sums[MASS] * len(crit.altered)
 
 
+@inner
+def _scan_two(
+    crit: Classes,
+    rows: Rows,
+    column: Any,
+    first: int,
+    stop: int,
+    ceilings: Floats,
+    size: int,
+    floor: float,
+    groups: Floats,
+    mass_b: float,
+    baseline: float,
+) -> tuple[float, int, int]:
+    """`scan_sorted` for the commonest case: Gini with two classes and no weights.
+
+    A cut gains 2 d^2 / (mass * mass_a * mass_b), where d is the cross product of the classes'
+    masses in A and in all. That rules out most cuts with no division, given a margin for rounding.
+    """
+    n, firsts, seconds = len(rows), groups[B, COUNTS], groups[B, COUNTS + 1]
+    mass, both = mass_b, crit.altered[0] * crit.altered[1]
+    error, edge = n * 2.0**-49, min(crit.altered[0], crit.altered[1])
+    sound = edge > 1e-50 and mass < 1e50 and error * mass < 0.25 * edge
+    margin = 256 * error * mass
+    scale = mass / (2 * both * both) * (1 - 4 * error * mass / edge)
+    mass_a, best, where, side, seconds_a = 0.0, baseline, 0, LEFT, 0
+    limit = (floor - margin) * scale
+    for start in range(0, stop, size):
+        end = min(start + size, stop)
+        hopeful = ceilings[start // size] >= max(baseline - best, floor)
+        if crit.plain and not hopeful:
+            seconds_a += _seconds(crit, rows[start:end])
+            mass_a, mass_b = end, n - end
+            continue
+        for i in range(start, end):
+            row = fetch_ahead(crit.y, rows, i)
+            seconds_a += crit.y[row]
+            mass_a += crit.altered[crit.y[row]]
+            mass_b -= crit.altered[crit.y[row]]
+            cross = seconds_a * float(n) - seconds * (i + 1)
+            if not hopeful or (sound and cross * cross < limit * mass_a * mass_b):
+                continue
+            if i >= first and differ(column, row, rows[i + 1]):
+                groups[A, COUNTS], groups[A, COUNTS + 1] = i + 1 - seconds_a, seconds_a
+                groups[B, COUNTS] = firsts - groups[A, COUNTS]
+                groups[B, COUNTS + 1] = seconds - seconds_a
+                impurity = _impurity(crit, groups, mass_a, mass_b)
+                if impurity < best:
+                    best, where, side = impurity, i, _side_of_a(crit, groups, mass_a, mass_b)
+                    limit = (max(floor, baseline - best) - margin) * scale
+    return baseline - best, where, side
+
+
 def scan_sorted(
     crit: Classes,
     rows: Rows,
@@ -191,6 +268,10 @@ def scan_sorted(
 ) -> tuple[float, int, int]:
     groups = sums.groups
     mass_b, baseline = _all_in_b(crit, rows, groups)
+    if _packing(crit) and len(crit.altered) == 2 and not crit.information and stop < len(rows):
+        return _scan_two(
+            crit, rows, column, first, stop, ceilings, size, floor, groups, mass_b, baseline
+        )
     mass_a, best = 0.0, baseline
     where, side = 0, LEFT
     for start in range(0, stop, size):

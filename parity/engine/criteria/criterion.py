@@ -52,8 +52,20 @@ def improvement(crit: Criterion, gain: float, risk: float) -> Any:
 
 
 @_by_method
-def tally(crit: Criterion, rows: Rows, centre: float, out: Floats) -> None:
+def blur(crit: Criterion, mass: float, risk: float) -> Any:
+    """Return how far a coarse `tally` may move each response in this node, or 0 to use none."""
+
+
+@_by_method
+def tally(crit: Criterion, rows: Rows, centre: float, coarsely: bool, out: Floats) -> None:
     """Write the sums of these rows, added in any order. `centre` is the node's value."""
+
+
+@_by_method
+def bound_levels(
+    crit: Criterion, rows: Rows, codes: Any, levels: int, frame: Any, sums: Sums
+) -> Any:
+    """Bound the gain of any division of a factor's levels, or return Inf if that would not pay."""
 
 
 @_by_method

@@ -79,13 +79,21 @@ def improvement(crit: Rates, gain: float, risk: float) -> float:
     return 2 * gain
 
 
-def tally(crit: Rates, rows: Rows, centre: float, out: Floats) -> None:
+def blur(crit: Rates, mass: float, risk: float) -> float:
+    return 0.0
+
+
+def tally(crit: Rates, rows: Rows, centre: float, coarsely: bool, out: Floats) -> None:
     time = events = saturated = 0.0
     for row in rows:
         time += crit.terms[row, MASS]
         events += crit.terms[row, EVENTS]
         saturated += crit.terms[row, SATURATED]
     out[MASS], out[EVENTS], out[SATURATED] = time, events, saturated
+
+
+def bound_levels(crit: Rates, rows: Rows, codes: Any, levels: int, frame: Any, sums: Sums) -> float:
+    return math.inf
 
 
 def merit(crit: Rates, sums: Floats) -> float:

@@ -1,6 +1,5 @@
 """Depth-first growth under rpart's complexity rule, as a kernel that can pause and resume."""
 
-import math
 from typing import Any, NamedTuple
 
 from parity.engine import records
@@ -142,7 +141,8 @@ def _begin_left(crit: Criterion, path: Path, lists: RowLists, left_at: int) -> b
     state.settled += frame.n - left.n - right.n
     left.bound = (frame.bound if frame.risk > frame.bound else frame.risk) - rules.alpha
     left_grows = _may_split(left, left.bound, depth, rules)
-    if left_grows or _may_split(right, math.inf, depth, rules):
+    left.kept_risk, left.kept_splits = left.risk, 0  # As they stay if it does not grow.
+    if left_grows or _may_split(right, _right_bound(frame, left) - rules.alpha, depth, rules):
         for row_list in range(1, len(lists.rows)):
             divide_list(lists, row_list, at, left_at)
     frame.stage, state.at = LEFT_GROWN, left_at

@@ -53,7 +53,7 @@ class Grower:
         self.sums = Sums(
             np.empty((most_blocks(n) + 1, n_sums)),
             np.empty((levels, n_sums)),
-            np.empty(levels, np.int64),
+            np.empty(levels + 1, np.int64),
             np.empty(levels),
             np.empty(levels, np.int64),
         )

@@ -9,7 +9,7 @@ every rounding, here and in the exact search, so nothing that R would choose is 
 import math
 from typing import Any
 
-from parity.engine.criteria.criterion import Criterion, merit, rounding_margin, tally
+from parity.engine.criteria.criterion import Criterion, blur, merit, rounding_margin, tally
 from parity.engine.criteria.cuts import differ
 from parity.engine.jit import inner
 from parity.engine.records import Floats, Rows
@@ -39,7 +39,7 @@ def bound_gains(
     crit: Criterion,
     rows: Rows,
     ties: bool,
-    centre: float,
+    frame: Any,
     minbucket: int,
     groups: Floats,
     ceilings: Floats,
@@ -48,31 +48,37 @@ def bound_gains(
     n, width = len(rows), groups.shape[1]
     size = block_size(n)
     blocks = (n + size - 1) // size
-    total = groups[blocks]
+    total, centre = groups[blocks], frame.value
+    moved = blur(crit, frame.weight, frame.risk)
 
-    tally(crit, rows[:minbucket], centre, total)
+    tally(crit, rows[:minbucket], centre, False, total)
     edge = total[0]
-    tally(crit, rows[n - minbucket :], centre, total)
+    tally(crit, rows[n - minbucket :], centre, False, total)
     edge = min(edge, total[0])
 
     for k in range(width):
         total[k] = 0.0
     for block in range(blocks):
         ceilings[block] = merit(crit, total) if block > 0 else 0.0
-        tally(crit, rows[block * size : block * size + size], centre, groups[block])
+        tally(crit, rows[block * size : block * size + size], centre, moved > 0, groups[block])
         for k in range(width):
             total[k] += groups[block, k]
-    whole = merit(crit, total)
+    whole, total_mass = merit(crit, total), total[0]
     margin = math.inf
     if edge > 1e-100 and total[0] < 1e100:
         margin = rounding_margin(crit, total, centre, n * 2.0**-49, edge)
 
     for k in range(width):
         total[k] = 0.0
+    # The root of a gain is the length of a projection of the responses, so it moves no further
+    # than they do.
+    slack = moved * math.sqrt(total_mass)
     highest = guess = after = 0.0
     for block in range(blocks - 1, -1, -1):
         before = ceilings[block]
         ceiling = before + groups[block, width - 1] + after - whole + margin
+        if slack > 0:
+            ceiling = (math.sqrt(abs(ceiling)) + slack) ** 2 + margin
         ceilings[block] = ceiling if ceiling < math.inf else math.inf  # NaN rules out nothing.
         highest = max(highest, ceilings[block])
         for k in range(width):
@@ -80,6 +86,8 @@ def bound_gains(
         after = merit(crit, total)
         if minbucket <= block * size <= n - minbucket:
             guess = max(guess, before + after - whole - margin)
+    if slack > 0:
+        guess = max(math.sqrt(guess) - slack, 0.0) ** 2
     # A boundary inside a run of equal values is no cut, but one end of the run is about as good.
     return highest, guess * 0.95 if ties else guess
 

@@ -3,7 +3,13 @@
 import math
 from typing import Any
 
-from parity.engine.criteria.criterion import Criterion, improvement, scan_levels, scan_sorted
+from parity.engine.criteria.criterion import (
+    Criterion,
+    bound_levels,
+    improvement,
+    scan_levels,
+    scan_sorted,
+)
 from parity.engine.criteria.cuts import differ, midpoint
 from parity.engine.growth.divide_rows import rows_of
 from parity.engine.growth.ranking import enlist
@@ -14,6 +20,8 @@ from parity.engine.records import NEGLIGIBLE, Records, RowLists, Rows, Search, S
 
 # Gains this close may round to one improvement, where the earlier column wins.
 _CLOSE = 1 - 1e-9
+# From this many rows, a bound on a factor's gain pays.
+_MANY_ROWS = 192
 
 
 @inlined
@@ -112,7 +120,13 @@ def find_primaries(
     promising, highest = 0, 0.0
     for j in range(len(columns)):
         found[j].ceiling, found[j].guess = math.inf, 0.0
-        if columns[j].levels == 0 and minbucket > 0 and worth_bounding(columns[j], frame.n):
+        if columns[j].levels > 0 and minbucket > 0 and frame.n >= _MANY_ROWS:
+            rows, codes = (
+                rows_of(lists, columns[j].row_list, state.at),
+                codes_at(columns[j].address),
+            )
+            found[j].ceiling = bound_levels(crit, rows, codes, columns[j].levels, frame, sums)
+        elif columns[j].levels == 0 and minbucket > 0 and worth_bounding(columns[j], frame.n):
             rows = _usable(crit, columns[j], rules, lists, state.at)
             n = len(rows)
             if n >= 2 * minbucket and differ(columns[j], rows[0], rows[n - 1]):
@@ -120,7 +134,7 @@ def find_primaries(
                     crit,
                     rows,
                     columns[j].ties,
-                    frame.value,
+                    frame,
                     minbucket,
                     sums.groups,
                     search.ceilings[j],

@@ -9,7 +9,7 @@ from parity.engine.criteria.level_order import clear_levels, level_of
 from parity.engine.growth.divide_rows import rows_of
 from parity.engine.growth.ranking import enlist
 from parity.engine.jit import codes_at, floats_at, inner, unweighted, weight
-from parity.engine.prefetch import ask_ahead, fetch_ahead
+from parity.engine.prefetch import CACHED_ROWS, ask_ahead, fetch_ahead
 from parity.engine.records import (
     BOTH,
     LEFT,
@@ -28,7 +28,6 @@ _CHUNK = 64
 # Indexed by side. Looking a factor up costs no branch and no conversion.
 _IS_LEFT = np.array([0.0, 1.0, 0.0, 0.0, 0.0])
 _IS_RIGHT = np.array([0.0, 0.0, 1.0, 0.0, 0.0])
-_PACKED = np.array([0, 1, 1 << 16, 0, 0], np.uint32)
 
 
 @inner
@@ -45,9 +44,13 @@ def _second_counting(w: Floats | None, rows: Rows, side: Any, position: int, ste
 
 @inner
 def _mimic_sorted(
-    w: Floats | None, column: Any, rows: Rows, side: Any, tallies: Rows, mend: bool, found: Any
+    w: Floats | None, column: Any, rows: Rows, lists: RowLists, least: float, mend: bool, found: Any
 ) -> tuple[float, float, float]:
-    """Return the best cut's agreement (0 for none), and the weights sent left and right."""
+    """Return the best cut's agreement (0 for none), and the weights sent left and right.
+
+    An agreement below `least` may be missed.
+    """
+    side, tallies = lists.side, lists.spare
     n = len(rows)
     first, stop = _second_counting(w, rows, side, 0, 1), _second_counting(w, rows, side, n - 1, -1)
     if first >= stop or not differ(column, rows[first], rows[stop]):
@@ -57,9 +60,9 @@ def _mimic_sorted(
         # Counts are exact in any order, so each chunk is tallied once, and passed in one step
         # below unless it might hold a better cut.
         for start in range(0, n, _CHUNK):
-            packed = np.uint64(0)
+            packed = np.uint64(0)  # The lefts in the low 16 bits, and the rights above them.
             for i in range(start, min(start + _CHUNK, n)):
-                packed += _PACKED[side[fetch_ahead(side, rows, i)]]
+                packed += np.uint64(side[fetch_ahead(side, rows, i)] * 0x8001 & 0x10001)
             tallies[start // _CHUNK] = packed
             upper_left += tallies[start // _CHUNK] & 0xFFFF
             upper_right += tallies[start // _CHUNK] >> 16
@@ -71,6 +74,16 @@ def _mimic_sorted(
     total_left, total_right = upper_left, upper_right
 
     best, where = max(upper_left, upper_right), -1
+    if unweighted(w):
+        # The best of the cuts between chunks is one that the search need not fall short of.
+        lead = 0
+        for end in range(_CHUNK, stop + 1, _CHUNK):
+            packed = tallies[end // _CHUNK - 1]
+            lead += np.int64(packed & 0xFFFF) - np.int64(packed >> 16)
+            reached = max(total_left - lead, total_right + lead)
+            if reached > least and end > first and differ(column, rows[end - 1], rows[end]):
+                least = reached
+        best = max(best, least - 1)
     lower_left = lower_right = 0.0
     for start in range(0, stop, _CHUNK):
         chunk = rows[start : min(start + _CHUNK, stop)]
@@ -110,11 +123,13 @@ def _mimic_levels(
     clear_levels(sums, levels)
     for i in range(len(rows)):
         row = fetch_ahead(side, rows, i)
-        ask_ahead(codes, rows, i)
-        if codes[row] > 0 and weight(w, row) > 0:
-            level = level_of(codes, row)
+        if len(side) > CACHED_ROWS:
+            ask_ahead(codes, rows, i)
+        # No branch for a missing level: it is counted in the spare place after the last.
+        level = level_of(codes, row) if codes[row] > 0 else np.uint64(levels)
+        if weight(w, row) > 0:
             counts[level] += (side[row] & LEFT) + ((side[row] & RIGHT) << 31)
-            if not unweighted(w):
+            if not unweighted(w) and codes[row] > 0:
                 table[level, 0] += weight(w, row) * _IS_LEFT[side[row]]
                 table[level, 1] += weight(w, row) * _IS_RIGHT[side[row]]
 
@@ -153,7 +168,7 @@ def find_surrogates(
     sums: Sums,
 ) -> int:
     """Leave the best surrogates in `search.ranking`; return their number."""
-    length = 0
+    length, limit = 0, rules.maxsurrogate
     for j in range(len(columns)):
         if j == primary:
             continue
@@ -166,8 +181,13 @@ def find_surrogates(
                 w, rows, codes, column.levels, lists.side, sums, out
             )
         else:
+            least = 0.0
+            if rules.surrogatestyle == 0:
+                least = max(sent_left, sent_right)
+                if length == limit:
+                    least = search.found[search.ranking[limit - 1]].merit * (sent_left + sent_right)
             agreement, left, right = _mimic_sorted(
-                w, column, rows, lists.side, lists.spare, rules.mend_cuts, found
+                w, column, rows, lists, least, rules.mend_cuts, found
             )
         if agreement > 0:
             if rules.surrogatestyle == 0:
@@ -176,5 +196,5 @@ def find_surrogates(
             found.merit, found.count = agreement / (left + right), 0
             found.adj = (found.merit - base) / (1 - base)
             if not found.adj <= _LEAST_ADJ:
-                length = enlist(search, length, rules.maxsurrogate, j)
+                length = enlist(search, length, limit, j)
     return length

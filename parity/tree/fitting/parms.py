@@ -7,7 +7,7 @@ import numpy as np
 
 from parity.base.errors import ControlError
 from parity.engine import extended
-from parity.engine.criteria.anova import Anova
+from parity.engine.criteria.anova import anova
 from parity.engine.criteria.classes import classes
 from parity.engine.criteria.criterion import Criterion
 from parity.engine.criteria.rates import rates
@@ -81,4 +81,4 @@ def make_criterion(
         return classes(codes, w, parms.prior, parms.loss, parms.split == "information")
     if isinstance(parms, RateParms):
         return rates(y, w, parms.shrink, parms.method == "sqrt")
-    return Anova(y.copy(), w)
+    return anova(y.copy(), w)

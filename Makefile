@@ -31,7 +31,8 @@ test-wheel: r ## Install from a wheel and from a git URL, and use each outside t
 sweep: r ## Compare 10,000 random fits with R, bit for bit
 	$(PY) -m tests.sweep
 
-bench: r ## Time parity, R and scikit-learn
+bench: r ## Time parity, R and the other rivals
+	$(PY) -m pip install --quiet -e ".[bench]"
 	$(PY) -m benchmarks.speed
 
 r: $(VENV)/.installed

@@ -1,19 +1,17 @@
-"""Time parity, R and scikit-learn: ``python -m benchmarks.speed [A B ...]``. Exits 1 on a miss."""
+"""Time parity and its rivals: ``python -m benchmarks.speed [A B ...]``. Exits 1 on a miss."""
 
 import sys
 from dataclasses import dataclass, field
 
 import pandas as pd
-from sklearn.tree import DecisionTreeRegressor
 
 import parity
-from benchmarks import workloads
+from benchmarks import rivals, workloads
 from benchmarks.measure import best_seconds, peak_megabytes, timer
 
 ROWS = 100_000
 TITANIC = "Survived ~ Pclass + Sex + Age + SibSp + Parch + Fare + Embarked"
 FULL = {"cp": 0, "xval": 0, "maxcompete": 0, "maxsurrogate": 0}
-SKLEARN_TARGET = 15
 
 # Timed inside R, so the transfer of the table does not count.
 R_TIMER = """
@@ -38,22 +36,23 @@ def fittings():
     mixed = workloads.mixed(ROWS)
     titanic = parity.load_dataset("titanic_train")
     return {
-        "A": Fitting("anova", mixed, 12),
-        "B": Fitting("2 classes", workloads.with_classes(mixed, 2), 15),
-        "C": Fitting("full tree", workloads.continuous(2 * ROWS), 25, FULL),
-        "D": Fitting("Titanic", titanic, 1.5, {"method": "class"}, TITANIC, repeats=200),
+        "A": Fitting("anova", mixed, 20),
+        "B": Fitting("2 classes", workloads.with_classes(mixed, 2), 20),
+        "C": Fitting("full tree", workloads.continuous(2 * ROWS), 35, FULL),
+        "D": Fitting("Titanic", titanic, 4, {"method": "class"}, TITANIC, repeats=200),
         "F1": Fitting("5 classes", workloads.with_classes(mixed, 5), 6),
         "F2": Fitting("poisson", workloads.with_counts(mixed), 6, {"method": "poisson"}),
         "F3": Fitting("weighted", mixed, 6, {"weights": workloads.weights(ROWS)}),
+        "G": Fitting("A with cp=0", mixed, 14, {"cp": 0}),
     }
 
 
 def report(name, rival, theirs, ours, target, megabytes):
     """Print a row of the table; return whether it meets its target."""
     ratios = [theirs / seconds for seconds in ours]
-    met = ratios[-1] >= target
+    met = ratios[-1] >= (target or 0)
     times = " | ".join(f"{1000 * seconds:,.1f}" for seconds in (theirs, *ours))
-    verdict = f"{target:g}x{'' if met else ' MISSED'}"
+    verdict = f"{target:g}x{'' if met else ' MISSED'}" if target else "none"
     print(
         f"| {name} | {rival} | {times} | {ratios[0]:.1f}x | {ratios[1]:.1f}x | {verdict} "
         f"| {megabytes:,.1f} |",
@@ -78,13 +77,13 @@ def time_fitting(r, name, work):
     )
     timers = [timer(fit, n, repeats=work.repeats) for n in (1, 2)]
     timers.append(lambda: r.eval("seconds(fit, n)", n=work.repeats))
-    rivals = {"R": work.target}
+    targets = {"R": work.target}
     if name == "C":
-        model = DecisionTreeRegressor(min_samples_split=20, min_samples_leaf=7, max_depth=30)
-        timers.append(timer(model.fit, work.table.drop(columns="y"), work.table["y"]))
-        rivals["scikit-learn"] = SKLEARN_TARGET
+        for rival, (fit_rival, target) in rivals.FULL_TREE.items():
+            timers.append(timer(fit_rival, work.table))
+            targets[rival] = target
     times, megabytes, met = best_seconds(timers), peak_megabytes(lambda: fit(2)), True
-    for (rival, target), seconds in zip(rivals.items(), times[2:], strict=True):
+    for (rival, target), seconds in zip(targets.items(), times[2:], strict=True):
         met &= report(f"{name} {work.title}", rival, seconds, times[:2], target, megabytes)
     return met
 

@@ -31,10 +31,7 @@ class Fold:
 def descents(
     table: Table, folds: list[Fold], thresholds: Floats, pool: ThreadPool
 ) -> Iterator[tuple[Shape, NDArray[np.int64], NDArray[np.int32]]]:
-    """Yield a tree, some of its held-out rows, and their node per threshold, in R's order.
-
-    Where a row should descend but cannot, its node k is given as ~k.
-    """
+    """Yield a tree, some of its held-out rows, and their node per threshold, in R's order."""
     step = max(1, _CELLS_PER_CALL // len(thresholds))
     for fold in folds:
         with np.errstate(all="ignore"):
@@ -84,11 +81,11 @@ def cross_validate(
 @kernel
 def _descend(columns: Records, tree: Shape, rows: Any, thresholds: Floats, out: Any) -> None:
     for i in range(len(rows)):
-        at = 0
+        at, stuck = 0, False
         for j in range(len(thresholds)):
-            while at >= 0 and thresholds[j] < tree.nodes[at].complexity:
+            while not stuck and thresholds[j] < tree.nodes[at].complexity:
                 child = child_of(columns, tree, at, rows[i], True)
-                at = ~at if child == at else child
+                at, stuck = child, child == at
             out[i, j] = at
 
 

@@ -86,15 +86,18 @@ def predict_held_out(
     n_jobs: int,
     root_risk: float,
     cp: Floats,
+    width: int,
 ) -> Floats:
-    """Return, per row and `cp`, the value and then the details of its node in its fold's tree."""
+    """Return, per row and `cp`, the first `width` of its node's value and details in its fold."""
+    # R holds a row's node from one threshold to the next, so it needs them in descending order.
+    order = np.argsort(-cp, kind="stable")
 
     def predict(job: _Job) -> Floats:
         grown, _ = job.finish_folds(job.start_folds(settings.cp * root_risk, None), 0.0)
-        out = np.empty((table.n_rows, len(cp), 1 + grown[0].tree.details.shape[1]))
-        for tree, rows, nodes in descents(table, grown, cp * root_risk, job.pool):
-            values = np.column_stack((tree.nodes["value"], tree.details))
-            out[rows] = values[np.where(nodes < 0, ~nodes, nodes)]
+        out, given = np.empty((table.n_rows, len(cp), width)), np.argsort(order)
+        for tree, rows, nodes in descents(table, grown, cp[order] * root_risk, job.pool):
+            values = np.column_stack((tree.nodes["value"], tree.details))[:, :width]
+            out[rows] = values[nodes[:, given]]
         return out
 
     return _run(table, crit, settings, folds, n_jobs, predict)

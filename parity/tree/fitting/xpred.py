@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from parity.base.errors import ControlError, DataError
+from parity.engine.criteria.criterion import widths
 from parity.engine.growth.whole_fit import predict_held_out
 from parity.tree.fitting.control import (
     drawn_folds,
@@ -22,6 +23,9 @@ from parity.tree.fitting.parms import make_criterion
 from parity.tree.model import Tree
 from parity.tree.parts import Source, Training
 from parity.tree.predict import encode
+
+#: The largest result.
+MAX_BYTES = 8 * 2**30
 
 
 def xpred(
@@ -55,20 +59,26 @@ def xpred(
     if not folds.any():
         raise ControlError("xpred needs at least 2 folds")
 
-    # R holds a row's node from one threshold to the next, so it needs them in descending order.
-    order = np.argsort(-thresholds, kind="stable")
+    criterion = make_criterion(tree.parms, tree.y, training.weights)
+    width = 1 + widths(criterion)[1] if return_all else 1
+    if (size := 8 * n * len(thresholds) * width) > MAX_BYTES:
+        raise ControlError(
+            f"{n:,} rows at {len(thresholds):,} values of cp would take {size / 2**30:.1f} GiB, "
+            f"and the limit is {MAX_BYTES // 2**30} GiB; pass the values that you need as cp="
+        )
     values = predict_held_out(
         growth_table(tree.variables, encode(tree, source.data, source.rows), tree.cost),
-        make_criterion(tree.parms, tree.y, training.weights),
+        criterion,
         engine_settings(tree.control),
         folds,
         thread_count(n_jobs),
         float(tree.nodes.dev[0]),
-        thresholds[order],
-    )[:, np.argsort(order)]
-    if return_all and values.shape[2] > 1:
+        thresholds,
+        width,
+    )
+    if width > 1:
         return values
-    return pd.DataFrame(values[:, :, 0], training.index, thresholds)
+    return pd.DataFrame(values[:, :, 0], training.index, thresholds, copy=False)
 
 
 def _source(data: pd.DataFrame, training: Training) -> Source:

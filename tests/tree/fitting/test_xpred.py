@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import parity
@@ -65,3 +66,10 @@ def test_weights_that_r_did_not_keep_are_an_error(r):
     theirs = r.eval("rpart::rpart(Survived ~ Sex, d, weights = Pclass, xval = 0)", d=TRAIN)
     with pytest.raises(parity.DataError, match="weights that R did not keep"):
         theirs.xpred(data=TRAIN)
+
+
+def test_a_result_that_cannot_fit_is_refused():
+    table = pd.DataFrame({"x": np.arange(20_000) % 50, "y": np.arange(20_000) % 50})
+    fit = parity.rpart("y ~ x", table, xval=0)
+    with pytest.raises(parity.ControlError, match=r"14\.9 GiB.* as cp="):
+        fit.xpred(cp=np.linspace(0, 1, 100_000))

@@ -22,6 +22,10 @@ class Loop:
         self.compiled = kernel(function)
         self.seen = 0
 
+    def expect(self, values: int) -> None:
+        if values > PATIENCE:
+            self.seen += values
+
     def __call__(self, values: int, *inputs: Any, out: tuple[Any, ...] = ()) -> Any:
         """Run on inputs that hold so many `values`. The arrays `out` follow them, to be filled."""
         self.seen += values

@@ -29,7 +29,7 @@ _HALF = (1 << 32) - 1
 _WORD = 62
 _GUARD = _WORD - 32
 
-_SIGN = -(1 << 63)
+SIGN = -(1 << 63)
 _FRACTION = (1 << 52) - 1
 _INFINITY = 2047 << 52
 
@@ -38,7 +38,7 @@ ONE: Extended = (0, _TOP_BIT, 0, -63)
 _INVALID: Extended = (1, _TOP_BIT | _QUIET_BIT, 0, _NOT_FINITE)
 
 
-def _bit_length(number: int) -> int:
+def bit_length(number: int) -> int:
     return number.bit_length()
 
 
@@ -50,7 +50,7 @@ def _leading_zeros(_context: Any, _number: Any) -> Any:
     return types.int64(types.int64), build
 
 
-@overload(_bit_length, jit_options=INNER_OPTIONS, strict=False)
+@overload(bit_length, jit_options=INNER_OPTIONS, strict=False)
 def _compiled_bit_length(number: Any) -> Any:
     return lambda number: 64 - _leading_zeros(number)  # type: ignore[call-arg]
 
@@ -68,7 +68,7 @@ def _normalised(high: int, low: int, exponent: int) -> tuple[int, int, int]:
     """Shift two words, which are not both zero, until the upper has exactly 32 bits."""
     if high == 0:
         high, low, exponent = low, 0, exponent - _WORD
-    excess = _bit_length(high) - 32
+    excess = bit_length(high) - 32
     if excess > 0:
         high, low = _shifted_right(high, low, excess)
     elif excess < 0:
@@ -129,7 +129,7 @@ def to_double(x: Extended) -> int:
     else:
         significand += (1 << (dropped - 1)) - 1 + (significand >> dropped & 1)
         bits = (max(biased - 1, 0) << 52) + (significand >> dropped)
-    return bits | _SIGN if sign else bits
+    return bits | SIGN if sign else bits
 
 
 @inner

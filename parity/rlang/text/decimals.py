@@ -1,7 +1,6 @@
 """Text to doubles as R reads it, which is not always the nearest double."""
 
 import re
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,16 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from parity.engine.extended.numerals import OTHER, read_numerals
+
 DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 HEXADECIMAL = r"0[xX][0-9a-fA-F.]+(?:[pP][-+]?[0-9]+)?"
 #: All that R reads as a number, as a pattern for Python and for Arrow.
 NUMBER = rf"[-+]?(?:{HEXADECIMAL}|{DECIMAL}|(?i:infinity|inf|nan))"
 
-# This many digits always fit the 64 bits of a long double, so they are taken in one step.
-_EXACT_DIGITS = 19
-# Longer numerals, and larger exponents, are far outside what a double holds.
-_LONGEST = 400
-_LARGEST_EXPONENT = 4000
 # Spaces that forbid a line break are not among them.
 _SPACES = " \t\n\v\f\r\u1680\u2028\u2029\u205f\u3000" + "".join(
     chr(code) for code in range(0x2000, 0x200B) if code != 0x2007
@@ -53,20 +49,24 @@ def read_double(numeral: str) -> float:
 
 
 def read_doubles(numerals: Any) -> NDArray[np.float64]:
-    """Return the doubles that R reads from an Arrow array whose cells all match `NUMBER`.
-
-    R gathers the digits into a long double, scales it by a power of ten and rounds the result
-    again to a double. About 2 decimals in 10,000 end one unit in the last place from Python's.
-    """
-    numerals = pc.ascii_lower(numerals)
-    plain = matches(numerals, r"[-+]?[0-9.]+(?:e[-+]?[0-9]{1,9})?")
-    plain = plain & (pc.binary_length(numerals).to_numpy() <= _LONGEST)
-    if plain.all():
-        return _decimals(numerals)
-    values = np.empty(len(numerals))
-    values[plain] = _decimals(numerals.filter(plain))
-    values[~plain] = [_unusual(numeral) for numeral in numerals.filter(~plain).to_pylist()]
+    """Return the doubles that R reads from an Arrow array whose cells all match `NUMBER`."""
+    values, kinds = scan_cells(numerals, ".")
+    if (other := kinds == OTHER).any():
+        values[other] = [_unusual(cell.lower()) for cell in numerals.filter(other).to_pylist()]
     return values
+
+
+def scan_cells(cells: Any, mark: str | None) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
+    """Return `read_numerals` of any Arrow text, without copying it."""
+    if cells.null_count:
+        cells = cells.take(np.arange(len(cells))).fill_null("")
+    if isinstance(cells, pa.ChunkedArray):
+        cells = cells.combine_chunks()
+    _, bounds, text = cells.buffers()
+    width = np.int64 if pa.types.is_large_string(cells.type) else np.int32
+    offsets = np.frombuffer(bounds, width, cells.offset + len(cells) + 1)[cells.offset :]
+    used = np.frombuffer(text or b"", np.uint8)[offsets[0] : offsets[-1]]
+    return read_numerals(used, offsets - np.int64(offsets[0]), mark)
 
 
 def _unusual(numeral: str) -> float:
@@ -78,48 +78,3 @@ def _unusual(numeral: str) -> float:
         return float.fromhex(numeral)
     except OverflowError:
         return -np.inf if numeral.startswith("-") else np.inf
-
-
-def _decimals(numerals: Any) -> NDArray[np.float64]:
-    negative = pc.starts_with(numerals, "-").to_numpy(zero_copy_only=False)
-    numerals = pc.ascii_ltrim(numerals, "+-")
-    exponents = np.zeros(len(numerals), np.int64)
-    scientific = pc.match_substring(numerals, "e").to_numpy(zero_copy_only=False)
-    if scientific.any():
-        parts = pc.split_pattern(numerals, "e")
-        written = pc.ascii_ltrim(pc.list_element(parts.filter(scientific), 1), "+")
-        exponents[scientific] = written.cast(pa.int64()).to_numpy()
-        numerals = pc.list_element(parts, 0)
-    point = pc.find_substring(numerals, ".").to_numpy()
-    digits = pc.replace_substring(numerals, ".", "")
-    exponents -= np.where(point < 0, 0, pc.binary_length(digits).to_numpy() - point)
-    scale = _powers_of_ten()[np.minimum(np.abs(exponents), _LARGEST_EXPONENT)]
-    with np.errstate(all="ignore"):
-        whole = _whole_numbers(digits)
-        values = np.where(exponents < 0, whole / scale, whole * scale).astype(np.float64)
-    values[whole == 0] = 0
-    return np.where(negative, -values, values)
-
-
-def _whole_numbers(digits: Any) -> NDArray[np.longdouble]:
-    head = pc.utf8_slice_codeunits(digits, 0, _EXACT_DIGITS)
-    whole = head.cast(pa.uint64()).to_numpy().astype(np.longdouble)
-    lengths = pc.binary_length(digits).to_numpy()
-    rows = np.arange(len(digits))
-    for place in range(_EXACT_DIGITS, lengths.max(initial=0)):
-        rows = rows[lengths[rows] > place]
-        digit = pc.utf8_slice_codeunits(digits.take(rows), place, place + 1)
-        whole[rows] = whole[rows] * 10 + digit.cast(pa.uint8()).to_numpy()
-    return whole
-
-
-@cache
-def _powers_of_ten() -> NDArray[np.longdouble]:
-    """Return the powers as repeated squaring gives them, with its rounding past 1e27."""
-    exponents = np.arange(_LARGEST_EXPONENT + 1)
-    powers, square = np.ones(len(exponents), np.longdouble), np.longdouble(10)
-    with np.errstate(over="ignore"):
-        for bit in range(_LARGEST_EXPONENT.bit_length()):
-            powers[exponents >> bit & 1 == 1] *= square
-            square *= square
-    return powers

@@ -62,7 +62,7 @@ def test_generated_columns_are_typed_as_in_r(r):
 
 @pytest.mark.live_r
 @pytest.mark.parametrize(
-    ("most_digits", "exponents"), [(17, None), (40, None), (17, 25), (17, 270), (30, 250)]
+    ("most_digits", "exponents"), [(17, None), (40, None), (17, 25), (17, 330), (30, 340)]
 )
 def test_doubles_are_rs_and_not_pythons(r, most_digits, exponents):
     draw = random.Random(most_digits)

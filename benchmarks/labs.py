@@ -232,6 +232,9 @@ def main(words: list[str] | None = None) -> int:
     scores = [score(folder.name, result) for folder, result in results.items()]
     print(table(scores, given.top))
     caveats = {
+        "Counted as whole, or nearly, though statements fail in R": sum(
+            bool(s.failed) and s.verdict in ("whole", "but for a model") for s in scores
+        ),
         "Not ported yet": len(folders) - len(results),
         "Not checked on disturbed data": sum(result["quick"] for result in results.values()),
         "From other code, data or options": sum(r["stamp"] != stamp(f) for f, r in results.items()),

@@ -25,11 +25,12 @@ fit = parity.rpart(formula, train, cp=0.005, seed=1)
 save(parity.rpart_plot(fit.prune(0.02)), "titanic.png", 120)
 
 small = fit.prune(0.025).snip(2)
-types = new_picture(10, 5.4)
-axes = types.subplots(2, 3).ravel()
-for type, ax in enumerate(axes[:5]):
+types = new_picture(12, 5.2)
+axes = types.subplots(2, 4).ravel()
+for type, ax in enumerate(axes[:6]):
     parity.rpart_plot(small, type, 100, legend=False, main=f"type={type}", ax=ax)
-parity.prp(small, main="prp", ax=axes[5])
+parity.prp(small, main="prp", ax=axes[6])
+parity.rpart_plot(small, under=True, path=6, legend=False, main="under=True, path=6", ax=axes[7])
 save(types, "types.png", 90)
 
 curves = new_picture(11, 3.8)

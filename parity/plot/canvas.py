@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import sys
 import threading
 import warnings
 from pathlib import Path
@@ -37,6 +38,28 @@ _settings_lock = threading.Lock()
 class Picture(Figure):
     """A matplotlib figure that pyplot does not track, and that a notebook shows all the same."""
 
+    #: Whether it has been shown or saved since it was last plotted in.
+    _seen = False
+
+    def draw(self, renderer: Any) -> None:
+        self._seen = True
+        super().draw(renderer)
+
+    def show_in_notebook(self) -> None:
+        """Show it when the running cell ends, unless it has been shown or saved by then."""
+        self._seen = False
+        ipython = sys.modules.get("IPython")
+        shell = ipython and ipython.get_ipython()
+        if shell is None or ipython is None or not hasattr(shell, "kernel"):
+            return
+
+        def show() -> None:
+            shell.events.unregister("post_execute", show)
+            if not self._seen:
+                ipython.display.display(self)
+
+        shell.events.register("post_execute", show)
+
     def save(self, file: PathLike) -> None:
         """Write a .png, .svg or .pdf file, whole or not at all."""
         save_figure(self, file)
@@ -70,11 +93,13 @@ def check_target(ax: Axes | None, file: PathLike | None) -> None:
 
 
 def finish(ax: Axes, file: PathLike | None) -> Any:
-    """Return the figure that holds `ax`, after saving it if there is a file."""
+    """Return the figure that holds `ax`, after saving it, or having a notebook show it."""
     figure = ax.get_figure(root=True)
     assert figure is not None
     if file is not None:
         save_figure(figure, file)
+    elif isinstance(figure, Picture):
+        figure.show_in_notebook()
     return figure
 
 
@@ -117,7 +142,7 @@ def render(figure: Figure, kind: str, dpi: float = DPI) -> bytes:
 def inline_svg(figure: Figure) -> str:
     """Return any figure as an ``<svg>`` element, several of which can share a page.
 
-    The outline of each marked node is a group of the class ``marked``.
+    The outline of each marked node, and a marked path, is a group of the class ``marked``.
     """
     root = ElementTree.fromstring(render(figure, "svg"))
     for element in list(root.iter()):

@@ -1,53 +1,63 @@
-"""The colours of a tree's boxes."""
+"""Colours by R's names, and their shades."""
+
+import re
+from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.colors import to_hex, to_rgb
+from matplotlib.colors import CSS4_COLORS, is_color_like, to_hex, to_rgb
 
 from parity.base.errors import ControlError, did_you_mean
-from parity.tree.model import Tree
-from parity.tree.parts import class_columns, class_count
 
 WHITE = "#ffffff"
-_TWO_CLASSES = ("#5fa5d6", "#6cc070")
-# Okabe and Ito's colours, which stay apart for colour-blind readers, lightened for black text.
-_MORE_CLASSES = (
-    *("#f0a52b", "#56b4e9", "#3dbd98", "#d98fb9", "#f0e442"),
-    *("#e8845a", "#8f9fe0", "#a6a6a6", "#b5cf6b", "#c49c94"),
-)
+# R's names are those of X11. The web took them over, but for these.
+_NAMES = CSS4_COLORS | {
+    "gray": "#bebebe",
+    "grey": "#bebebe",
+    "green": "#00ff00",
+    "maroon": "#b03060",
+    "purple": "#a020f0",
+    "lightgoldenrod": "#eedd82",
+    "lightslateblue": "#8470ff",
+    "navyblue": "#000080",
+    "violetred": "#d02090",
+    "transparent": WHITE,
+}
+#: The brightness of "green1" to "green4".
+_SHADES = {"1": 1.0, "2": 0.932, "3": 0.804, "4": 0.548}
+#: The first shade is the colour at full brightness, but for these.
+_FIRST_SHADES = {
+    "cadetblue": "#98f5ff", "coral": "#ff7256", "darkorange": "#ff7f00", "indianred": "#ff6a6a",
+    "lightpink": "#ffaeb9", "lightskyblue": "#b0e2ff", "maroon": "#ff34b3", "pink": "#ffb5c5",
+    "purple": "#9b30ff", "salmon": "#ff8c69", "skyblue": "#87ceff", "tan": "#ffa54f",
+    "turquoise": "#00f5ff", "violetred": "#ff3e96",
+}  # fmt: skip
 
 
-def box_colours(tree: Tree, palette: str | None) -> list[str]:
-    """Return each node's colour: deeper for a larger value, or for a surer class."""
-    if palette is None or palette == 0:
-        return [WHITE] * len(tree.nodes)
-    if not isinstance(palette, str) or (palette != "auto" and palette not in colormaps):
-        raise ControlError(
-            f"box_palette must be 'auto', None or a matplotlib colormap's name, not {palette!r}."
-            + did_you_mean(str(palette), colormaps)
-        )
-    if tree.method != "class":
-        # By rank, so that one extreme leaf does not make all the others pale.
-        distinct, ranks = np.unique(tree.nodes.yval, return_inverse=True)
-        depths = ranks / max(len(distinct) - 1, 1)
-        if palette == "auto":
-            return [_tint(_TWO_CLASSES[0], 0.08 + 0.92 * depth) for depth in depths]
-        return [to_hex(colormaps[palette](depth)) for depth in depths]
-    yval2 = tree.require(tree.yval2, "class counts")
-    hues = class_colours(tree, palette)
-    k, fitted = len(hues), tree.nodes.yval.astype(int) - 1
-    probability = class_columns(yval2)[1][np.arange(len(fitted)), fitted]
-    sure = np.clip(np.nan_to_num(probability * k - 1) / max(k - 1, 1), 0, 1)
-    return [_tint(hues[code], 0.2 + 0.8 * depth) for code, depth in zip(fitted, sure, strict=True)]
+def known_colour(given: Any) -> str | None:
+    """Return R's or matplotlib's colour as ``#rrggbb``, or None. Numbered shades are near R's.
+
+    Examples
+    --------
+    >>> [known_colour(name) for name in ("green", "Light Blue", "gray80", "red3", "tab:blue")]
+    ['#00ff00', '#add8e6', '#cccccc', '#cd0000', '#1f77b4']
+    """
+    if not isinstance(given, str):
+        return None
+    name = given.replace(" ", "").lower()
+    if grey := re.fullmatch(r"gr[ae]y([0-9]{1,2}|100)", name):
+        return _hex(np.full(3, int(grey[1]) / 100))
+    if name[:-1] in _NAMES and name[-1] in _SHADES:
+        parts = np.array(to_rgb(_FIRST_SHADES.get(name[:-1], _NAMES[name[:-1]])))
+        return _hex(parts / (parts.max() or 1) * _SHADES[name[-1]])
+    name = str(_NAMES.get(name, given))
+    return to_hex(name) if is_color_like(name) else None
 
 
-def class_colours(tree: Tree, palette: str) -> list[str]:
-    """Return the colour of a pure node of each class."""
-    k = class_count(tree.require(tree.yval2, "class counts"))
-    if palette != "auto":
-        return [to_hex(colour) for colour in colormaps[palette](np.linspace(0.15, 0.85, k))]
-    hues = _TWO_CLASSES if k <= 2 else _MORE_CLASSES
-    return [hues[code % len(hues)] for code in range(k)]
+def colour(given: Any) -> str:
+    """Like `known_colour`, but an unknown colour is an error."""
+    if (found := known_colour(given)) is None:
+        raise ControlError(f"there is no colour {given!r}." + did_you_mean(str(given), _NAMES))
+    return found
 
 
 def ink_on(fill: str) -> str:
@@ -55,6 +65,11 @@ def ink_on(fill: str) -> str:
     return "#000000" if np.dot(to_rgb(fill), (0.299, 0.587, 0.114)) > 0.45 else WHITE
 
 
-def _tint(colour: str, depth: float) -> str:
-    red, green, blue = (1 - depth * (1 - part) for part in to_rgb(colour))
+def tint(hue: str, depth: float) -> str:
+    """Return a colour between white, at depth 0, and the hue, at 1."""
+    return _hex(1 - depth * (1 - np.array(to_rgb(hue))))
+
+
+def _hex(parts: Any) -> str:
+    red, green, blue = parts
     return to_hex((red, green, blue))

@@ -7,7 +7,7 @@ from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError
 from parity.plot.canvas import BLUE, GREY, RED, Picture, chart_axes, finish
 from parity.plot.fonts import text_style
-from parity.plot.wording import wrapped
+from parity.plot.wording import Estimator, tree_of, wrapped
 from parity.tree.model import Tree
 from parity.tree.prune import chosen_row
 
@@ -16,7 +16,7 @@ _MOST_MARKERS = 60
 
 
 def plotcp(
-    fit: Tree,
+    fit: Tree | Estimator,
     *,
     minline: bool = True,
     upper: str = "size",
@@ -31,7 +31,7 @@ def plotcp(
 
     Parameters
     ----------
-    fit : Tree
+    fit : Tree, RpartClassifier or RpartRegressor
         Fitted with cross-validation.
     minline : bool
         Draw the line one standard error above the minimum, and ring the smallest tree under it.
@@ -47,11 +47,12 @@ def plotcp(
     >>> parity.plotcp(fit).axes[0].get_xticklabels()[1].get_text()
     '0.28'
     """
-    if not isinstance(fit, Tree):
-        raise ControlError(f"plotcp needs a parity Tree, not {type(fit).__name__}")
+    fit = tree_of(fit)
     table = fit.cptable
     if "xerror" not in table:
-        raise ControlError("plotcp needs cross-validation; fit with xval of 2 or more")
+        raise ControlError(
+            "plotcp needs cross-validation; fit with xval of 2 or more, or an estimator with prune="
+        )
     if upper not in ("size", "splits", "none"):
         raise ControlError(f"upper must be 'size', 'splits' or 'none', not {upper!r}")
     ax = chart_axes(ax, file)

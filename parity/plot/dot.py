@@ -1,8 +1,9 @@
 """A tree in Graphviz's DOT language."""
 
 from parity.base.atomic_write import PathLike, check_output, write_whole
-from parity.plot.colours import box_colours, ink_on
-from parity.plot.wording import Lines, Wording, wrapped
+from parity.plot.colours import ink_on
+from parity.plot.palettes import Palette, box_fills
+from parity.plot.wording import Estimator, Lines, Wording, tree_of, wrapped
 from parity.tree.model import Tree
 
 # Graphviz reads HTML's entities even in a plain string.
@@ -10,19 +11,19 @@ _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 
 
 def export_graphviz(
-    fit: Tree,
+    fit: Tree | Estimator,
     file: PathLike | None = None,
     *,
     extra: int | str = "auto",
     digits: int = 2,
-    box_palette: str | None = "auto",
+    box_palette: Palette = "auto",
     main: str | None = None,
 ) -> str:
     """Return the tree as DOT, with R's node numbers as ids and a condition on each edge.
 
     Parameters
     ----------
-    fit : Tree
+    fit : Tree, RpartClassifier or RpartRegressor
         Of any size.
     file : path
         Also write the text there.
@@ -36,6 +37,7 @@ def export_graphviz(
     >>> print(parity.export_graphviz(fit).splitlines()[-2])
       1 -> 3 [label="rm >= 6.941"];
     """
+    fit = tree_of(fit)
     wording = Wording(fit, extra, digits)
     title = f", labelloc=t, label={_quoted(wrapped(str(main), 80))}" if main else ""
     statements = [
@@ -43,7 +45,7 @@ def export_graphviz(
         'node [shape=box, style="rounded,filled", fontname="Helvetica"]',
         'edge [fontname="Helvetica"]',
     ]
-    for position, fill in enumerate(box_colours(fit, box_palette)):
+    for position, fill in enumerate(box_fills(fit, box_palette).nodes):
         number, colours = fit.numbers[position], f'fillcolor="{fill}", fontcolor="{ink_on(fill)}"'
         statements.append(f"{number} [label={_quoted(wording.node(position))}, {colours}]")
         if position:

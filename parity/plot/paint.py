@@ -15,6 +15,7 @@ from parity.plot.fonts import text_style
 from parity.plot.placement import BOX, LINE_PITCH, NOTE, Label, Scene
 
 _MARGIN = 8.0
+_BOLD = 2.4
 _POINTS_PER_INCH = 72
 #: In large axes, a small tree grows by no more than this.
 _MOST_ENLARGED = 1.3
@@ -38,15 +39,21 @@ class _Scaler(Artist):
             setter(size * scale)
 
 
-def paint(scene: Scene, ax: Axes | None, marked: Collection[Label]) -> Axes:
-    """Draw the scene to fit `ax`, or at its natural size in a new picture."""
+def paint(
+    scene: Scene, ax: Axes | None, marked: Collection[Label], path: Collection[int], zoom: float
+) -> Axes:
+    """Draw the scene to fit `ax`, or at `zoom` times its natural size in a new picture.
+
+    `path` has the positions of the nodes whose branches are red.
+    """
     left, right, top, bottom = scene.bounds()
     width, height = right - left + 2 * _MARGIN, bottom - top + 2 * _MARGIN
     if ax is None:
-        picture = new_picture(width / _POINTS_PER_INCH, height / _POINTS_PER_INCH, "none")
+        inches = zoom / _POINTS_PER_INCH
+        picture = new_picture(width * inches, height * inches, "none")
         ax = picture.add_axes((0, 0, 1, 1))
     else:
-        unit = _POINTS_PER_INCH / ax.figure.dpi / _MOST_ENLARGED
+        unit = _POINTS_PER_INCH / ax.figure.dpi / (_MOST_ENLARGED * zoom)
         width, height = max(width, ax.bbox.width * unit), max(height, ax.bbox.height * unit)
     ax.set_xlim((left + right - width) / 2, (left + right + width) / 2)
     ax.set_ylim((top + bottom + height) / 2, (top + bottom - height) / 2)
@@ -58,6 +65,10 @@ def paint(scene: Scene, ax: Axes | None, marked: Collection[Label]) -> Axes:
     branches = LineCollection(scene.lines, colors=INK, linewidths=0.8, zorder=1)
     ax.add_collection(branches, autolim=False)
     scaler.sizes.append((branches.set_linewidth, 0.8))
+    if taken := [scene.lines[position - 1] for position in path if position]:
+        way = LineCollection(taken, colors=RED, linewidths=_BOLD, zorder=1.5, gid="marked-path")
+        ax.add_collection(way, autolim=False)
+        scaler.sizes.append((way.set_linewidth, _BOLD))
     for label in scene.labels:
         _draw_label(ax, scaler, label, label in marked)
     return ax
@@ -65,7 +76,7 @@ def paint(scene: Scene, ax: Axes | None, marked: Collection[Label]) -> Axes:
 
 def _draw_label(ax: Axes, scaler: _Scaler, label: Label, marked: bool) -> None:
     style, fill = label.style, label.fill or WHITE
-    edge = 2.4 if marked else 0.7 * style.outlined
+    edge = _BOLD if marked else 0.7 * style.outlined
     box = FancyBboxPatch(
         (label.x - label.width / 2, label.y - label.height / 2),
         label.width,

@@ -33,6 +33,7 @@ BOX = Style(10, (5, 3), outlined=True)
 SPLIT = Style(9.5, (2.5, 2), "bold")
 TAG = Style(7.5, (3, 1), outlined=True)
 TITLE = Style(13, (2, 2), "bold")
+UNDER = Style(8.5, (1, 1.5))
 NOTE = Style(8.5, (2, 1))
 
 
@@ -65,6 +66,7 @@ class Label:
 @dataclass
 class Scene:
     labels: list[Label] = field(default_factory=list)
+    #: The branch to each node but the root, in preorder.
     lines: list[list[Point]] = field(default_factory=list)
 
     def bounds(self) -> tuple[float, float, float, float]:
@@ -115,8 +117,18 @@ class Layout:
     branches fork from the lower piece. Fallen leaves share one more band at the bottom.
     """
 
-    def __init__(self, wording: Wording, fills: Sequence[str], type: int, fallen: bool, nn: bool):
+    def __init__(
+        self,
+        wording: Wording,
+        fills: Sequence[str],
+        type: int,
+        fallen: bool,
+        nn: bool,
+        under: bool = False,
+        yesno: int = 1,
+    ) -> None:
         self.wording, self.fills, self.type, self.fallen, self.nn = wording, fills, type, fallen, nn
+        self.under, self.yesno = under, yesno
         self.tree = tree = wording.tree
         self.bands = 2 * int(tree.depth.max()) + 3
         self.leaf = tree.is_leaf.tolist()
@@ -145,7 +157,7 @@ class Layout:
     def _pieces(self, position: int) -> dict[int, _Piece]:
         """Return a node's pieces by band."""
         upper = 2 * int(self.tree.depth[position])
-        box = _Piece((Label(self.wording.node(position), BOX, position, self.fills[position]),))
+        box = self._box(position)
         pieces = {upper: self._branch(position)} if self.type >= 3 and position else {}
         if self.leaf[position]:
             band = self.bands - 1 if self.fallen else upper + (self.type != 2)
@@ -154,6 +166,9 @@ class Layout:
             return pieces | {upper + 1: self._numbered(_Piece(), position)}
         if self.type == 4:
             return pieces | {upper + 1: self._numbered(box, position)}
+        if self.type == 5:
+            name = _Piece((Label(self.wording.variable(position), BOX, position),))
+            return pieces | {upper + 1: self._numbered(name, position)}
         question = self._question(position)
         if self.type == 0:
             return {upper + 1: self._numbered(question, position)}
@@ -164,9 +179,21 @@ class Layout:
             else {upper: box, upper + 1: question}
         )
 
+    def _box(self, position: int) -> _Piece:
+        wording = self.wording
+        inside, rest = wording.divided(position) if self.under else (wording.node(position), ())
+        box = Label(inside, BOX, position, self.fills[position])
+        if not rest:
+            return _Piece((box,))
+        figures = Label(rest, UNDER, position)
+        return _Piece((box, figures.moved(0, (box.height + figures.height) / 2 + 1)))
+
+    def _has_answers(self, position: int) -> bool:
+        return self.yesno == 2 or (self.yesno == 1 and position == 0)
+
     def _question(self, position: int) -> _Piece:
         label = Label(self.wording.split(position), SPLIT, position)
-        if position:
+        if not self._has_answers(position):
             return _Piece((label,))
         yes, no = Label(("yes",), TAG), Label(("no",), TAG)
         reach = label.width / 2 + 3
@@ -177,7 +204,8 @@ class Layout:
     def _branch(self, position: int) -> _Piece:
         parent = int(self.tree.parent[position])
         left = bool(self.tree.nodes.left[parent] == position)
-        return _Piece((Label(self.wording.split(parent, left, named=left), SPLIT, parent),))
+        lines = self.wording.split(parent, left, named=left and self.type != 5)
+        return _Piece((Label(lines, SPLIT, parent),))
 
     def _numbered(self, piece: _Piece, position: int) -> _Piece:
         if not self.nn:
@@ -202,8 +230,9 @@ class Layout:
                     outlines.pop(nodes.right[position]),
                 )
                 half = (np.max(left[1] + right[0]) + gap) / 2
-                # A wide label may overhang its branches, but the root's yes and no lie on them.
-                if self.fallen and (position == 0 or (roomy and pieces[fork].reach < _ROOMY_PITCH)):
+                # A wide label may overhang its branches, but yes and no lie on them.
+                fits = roomy and pieces[fork].reach < _ROOMY_PITCH
+                if self.fallen and (position == 0 or self._has_answers(position) or fits):
                     half = max(half, pieces[fork].reach + _GAP)
                 spread[position] = half
                 shift = np.array([[half], [-half]])

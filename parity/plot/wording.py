@@ -3,13 +3,16 @@
 import math
 import textwrap
 import unicodedata
+import warnings
 from collections.abc import Sequence
 from itertools import count
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
+import pandas as pd
 
-from parity.base.errors import ControlError
+from parity.base.errors import ControlError, ParityWarning
+from parity.rlang.text.abbreviate import abbreviate
 from parity.tree.model import Tree
 from parity.tree.parts import class_count
 from parity.tree.text.labels import (
@@ -29,6 +32,9 @@ WRAP, MAX_LINES = 30, 10
 #: With more classes, a box shows only the fitted class's probability unless asked for all.
 MANY_CLASSES = 10
 _CUT_DIGITS = 4
+#: What ``digits=0`` stands for: the digits that R prints.
+_R_DIGITS = 7
+_MAX_LENGTH = 10_000
 _PER_LINE = 6
 
 # The values of `extra` that each method has, and what they add to a box.
@@ -57,6 +63,37 @@ _SECOND_CLASS = (6, 7, 10, 11)
 _VALUES = {"anova": "mean", "class": "predicted class", "poisson": "rate", "exp": "relative rate"}
 
 
+class Estimator(Protocol):
+    """A fitted `RpartClassifier` or `RpartRegressor`, or anything else that holds a Tree so."""
+
+    tree_: Tree
+
+
+def tree_of(fit: Tree | Estimator) -> Tree:
+    tree = fit if isinstance(fit, Tree) else getattr(fit, "tree_", None)
+    if not isinstance(tree, Tree):
+        hint = "; parity.scikit.view.view makes one of it" if tree is not None else ""
+        raise ControlError(
+            "only a parity Tree can be drawn, or a fitted RpartClassifier or RpartRegressor, "
+            f"not this {type(fit).__name__}{hint}"
+        )
+    return tree
+
+
+def shortened(names: Sequence[str], length: int) -> Sequence[str]:
+    """Abbreviate names. A negative length cuts them short, but no shorter than keeps them apart.
+
+    Examples
+    --------
+    >>> shortened(["Pclass", "Parch"], 3), shortened(["Pclass", "Parch"], -1)
+    (['Pcl', 'Prc'], ['Pc', 'Pa'])
+    """
+    if length >= 0:
+        return abbreviate(names, length) if length else names
+    kept = next(n for n in count(-length) if len({name[:n] for name in names}) == len(set(names)))
+    return [name[:kept] for name in names]
+
+
 def printable(text: str) -> str:
     """Return text with an escape for each character that cannot be drawn or stand in XML."""
     hidden = ("Cc", "Cs", "Cn", "Zl", "Zp")
@@ -82,18 +119,28 @@ def number(value: float, digits: int) -> str:
 
 
 class Wording:
-    """The text of a tree's boxes and splits, for rpart.plot's `extra`, `digits` and `faclen`."""
+    """The text of a tree's boxes and splits, for the arguments of rpart.plot with these names."""
 
-    def __init__(self, tree: Tree, extra: Any, digits: int, faclen: int = 0) -> None:
-        if not isinstance(tree, Tree):
-            raise ControlError(f"only a parity Tree can be drawn, not {type(tree).__name__}")
+    def __init__(
+        self,
+        tree: Tree,
+        extra: Any,
+        digits: int,
+        faclen: int = 0,
+        varlen: int = 0,
+        roundint: bool = False,
+    ) -> None:
         self.tree = tree
-        self.digits = whole_argument("digits", digits, 1, MAX_DIGITS)
-        self.faclen = whole_argument("faclen", faclen, 0, 10_000)
+        # R's negative digits only turn off its engineering exponents, which we never write.
+        self.digits = abs(whole_argument("digits", digits, -MAX_DIGITS, MAX_DIGITS)) or _R_DIGITS
+        self.faclen = whole_argument("faclen", faclen, -_MAX_LENGTH, _MAX_LENGTH)
+        varlen = whole_argument("varlen", varlen, -_MAX_LENGTH, _MAX_LENGTH)
+        self.names = shortened([variable.name for variable in tree.variables], varlen)
+        self.class_names = shortened(tree.ylevels, varlen)
         yval2 = tree.nodes.yval2
         self.classes = class_count(yval2) if tree.method == "class" and yval2 is not None else 0
         self.percent, self.extra = divmod(self._checked(extra), 100)
-        self.cuts = self._cut_texts()
+        self.cuts = self._cut_texts() | (self._rounded_cuts() if roundint else {})
 
     def node(self, position: int) -> Lines:
         """Return the lines in the box of the node at this position in preorder."""
@@ -112,11 +159,24 @@ class Wording:
             lines.append(self._percentage(nodes.wt[position] / nodes.wt[0]))
         return tuple(lines)
 
+    def variable(self, position: int) -> Lines:
+        """Return the name of the variable that a node splits on."""
+        return wrapped(self.names[self.tree.split_rows.var[self.tree.first_split[position]]])
+
+    def divided(self, position: int) -> tuple[Lines, Lines]:
+        """Return the lines of a node that stay in its box, and those that can go under it."""
+        lines = self.node(position)
+        named = self.classes and self.extra not in _WITHOUT_CLASS
+        inside = len(self.class_name(int(self.tree.nodes.yval[position]) - 1)) if named else 1
+        rest = lines[inside:]
+        one_figure = len(rest) == 2 and " " not in rest[0]
+        return lines[:inside], ("  ".join(rest),) if one_figure else rest
+
     def split(self, position: int, left: bool = True, named: bool = True) -> Lines:
         """Return the condition for one side of a node's split, with or without its variable."""
         tree, row = self.tree, int(self.tree.first_split[position])
         variable = split_variable(tree, row)
-        name = variable.name if named else ""
+        name = self.names[tree.split_rows.var[row]] if named else ""
         if variable.levels:
             return self._level_lines(f"{name} =" if named else "", row, left)
         cut, lower = tree.split_rows.index[row], side_is_lower(tree, row, left)
@@ -133,7 +193,7 @@ class Wording:
         tree = self.tree
         parts = [] if self.classes and self.extra in _WITHOUT_CLASS else [_VALUES[tree.method]]
         if self.extra:
-            second = _level(tree.ylevels[1]) if len(tree.ylevels) > 1 else ""
+            second = _level(self.class_names[1]) if len(tree.ylevels) > 1 else ""
             parts.append(_EXTRAS[tree.method][self.extra].format(second))
         if self.percent:
             weighted = (tree.nodes.wt != tree.nodes.n).any()
@@ -141,11 +201,11 @@ class Wording:
         return f"Boxes: {', '.join(parts)}"
 
     def class_name(self, code: int) -> Lines:
-        return wrapped(_level(self.tree.ylevels[code]), 20)
+        return wrapped(_level(self.class_names[code]), 20)
 
     def _checked(self, extra: Any) -> int:
         method = self.tree.method
-        if isinstance(extra, str) and extra == "auto":
+        if isinstance(extra, str) and extra.lower() == "auto":
             if self.classes:
                 return 106 if self.classes == 2 else 104 if self.classes <= MANY_CLASSES else 108
             return 100 if method == "anova" else 101
@@ -191,7 +251,8 @@ class Wording:
         return f"<{10**-decimals:.{decimals}f}%" if share > 0 and float(text) == 0 else f"{text}%"
 
     def _level_lines(self, start: str, row: int, left: bool) -> Lines:
-        names = level_names(split_variable(self.tree, row).levels, self.faclen)
+        levels = split_variable(self.tree, row).levels
+        names = level_names(levels, 1) if self.faclen == 1 else shortened(levels, self.faclen)
         sent = side_levels(self.tree, row, left)
         if not sent:
             return wrapped(f"{start.removesuffix('=')}is missing")
@@ -220,6 +281,24 @@ class Wording:
                 if len(set(shown)) >= distinct or digits >= 15:
                     break
             texts.update(zip(own, shown, strict=True))
+        return texts
+
+    def _rounded_cuts(self) -> dict[int, str]:
+        """Return the cuts in columns of whole numbers, as whole numbers that part them alike."""
+        tree = self.tree
+        if tree.source is None:
+            news = "roundint needs the training table, which this tree lacks; no cut is rounded"
+            warnings.warn(news, ParityWarning, stacklevel=4)
+            return {}
+        data, texts = tree.source.data, {}
+        rows = tree.first_split[:-1][~tree.is_leaf]
+        for var in np.unique(tree.split_rows.var[rows]):
+            column = data.get(tree.variables[var].name)
+            if not pd.api.types.is_numeric_dtype(column) or (column.dropna() % 1 != 0).any():
+                continue
+            for row in rows[tree.split_rows.var[rows] == var].tolist():
+                cut = tree.split_rows.index[row]
+                texts[row] = f"{(np.floor(cut) if tree.from_sklearn else np.ceil(cut)) + 0.0:.0f}"
         return texts
 
 

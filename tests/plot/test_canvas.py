@@ -3,11 +3,13 @@ import warnings
 from xml.etree import ElementTree
 
 import matplotlib
+import nbformat
 import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib.font_manager import fontManager
 from matplotlib.image import imread
+from nbclient import NotebookClient
 
 import parity
 from parity.plot import canvas, fonts
@@ -112,3 +114,24 @@ def test_chinese_uses_a_font_that_has_it(tree_named, bundled_fonts, tmp_path, ca
         picture = parity.prp(tree_named("年龄"), file=tmp_path / "a.png")
     assert picture.axes[0].texts[0].get_fontfamily()[-1] == "Two Characters"
     assert not caplog.records
+
+
+def test_a_notebook_shows_each_plot_once_unless_it_is_saved(titanic_trees, tmp_path):
+    titanic_trees[2].save(tmp_path / "fit.json")
+    pictures = {
+        "import parity; fit = parity.load_tree('fit.json')": 0,
+        "for type in range(3): parity.prp(fit, type)": 3,
+        "parity.prp(fit)": 1,
+        "for type in range(2): display(parity.prp(fit, type))": 2,
+        "for type in range(2): parity.prp(fit, file='a.png'); parity.prp(fit).svg()": 0,
+        "%matplotlib inline": 0,
+        "import matplotlib.pyplot as plt; parity.prp(fit, ax=plt.gca());": 1,
+        "parity.prp(fit, 1)": 1,
+        "for _ in range(2): parity.plotcp(fit)": 2,
+    }
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(c) for c in pictures])
+    NotebookClient(notebook, timeout=600, startup_timeout=600).execute(cwd=str(tmp_path))
+    assert pictures == {
+        cell.source: sum("image/png" in output.get("data", {}) for output in cell.outputs)
+        for cell in notebook.cells
+    }

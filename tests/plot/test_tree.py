@@ -10,8 +10,8 @@ from matplotlib.colors import to_hex, to_rgb
 from sklearn.tree import DecisionTreeClassifier
 
 import parity
-from parity.plot import tree as tree_module
 from parity.plot.canvas import RED, new_picture
+from parity.plot.palettes import box_fills
 from parity.plot.placement import BOX, Layout
 from parity.plot.wording import Wording
 from parity.scikit.view import view
@@ -60,10 +60,12 @@ def test_no_label_overlaps_or_is_clipped(titanic_trees, leaves, draw):
     assert_readable(draw(titanic_trees[leaves], main="A title\nof two lines"))
 
 
-@pytest.mark.parametrize("type", range(5))
+@pytest.mark.parametrize("type", range(6))
 @pytest.mark.parametrize("fallen", [True, False])
 def test_long_levels_are_readable_in_every_type(long_levels, type, fallen):
-    assert_readable(parity.rpart_plot(long_levels, type, nn=True, fallen_leaves=fallen))
+    assert_readable(
+        parity.rpart_plot(long_levels, type, nn=True, fallen_leaves=fallen, under=fallen)
+    )
 
 
 def test_the_measurement_notices_an_overlap(titanic_trees):
@@ -86,15 +88,16 @@ def test_text_follows_the_size_of_given_axes(titanic_trees):
 
 
 @settings(max_examples=40)
-@given(st.integers(0, 10**6), st.integers(0, 4), st.booleans(), st.booleans())
-def test_any_layout_keeps_labels_apart_and_branches_off_them(seed, type, fallen, nn):
+@given(st.integers(0, 10**6), st.integers(0, 5), *[st.booleans()] * 3, st.integers(0, 2))
+def test_any_layout_keeps_labels_apart_and_branches_off_them(seed, type, fallen, nn, under, yesno):
     random = np.random.default_rng(seed)
     n = int(random.integers(2, 40))
     levels = ["w" * int(k) for k in random.integers(1, 50, 5)]
     table = pd.DataFrame({"x": random.random(n), "f": random.choice(levels, n)})
     table["y"] = random.normal(size=n) ** 5
     fit = parity.rpart("y ~ .", table, minsplit=2, cp=0, xval=0)
-    scene = Layout(Wording(fit, 101, 2), ["#ffffff"] * len(fit.nodes), type, fallen, nn).scene()
+    fills = ["#ffffff"] * len(fit.nodes)
+    scene = Layout(Wording(fit, 101, 2), fills, type, fallen, nn, under, yesno).scene()
     boxes = np.array(
         [
             (a.x - a.width / 2, a.y - a.height / 2, a.x + a.width / 2, a.y + a.height / 2)
@@ -122,10 +125,44 @@ def test_any_layout_keeps_labels_apart_and_branches_off_them(seed, type, fallen,
         (2, ["0", "Sex = male", "yes", "no", "0", "1"]),
         (3, ["Sex = male", "0", "female", "1"]),
         (4, ["0", "Sex = male", "0", "female", "1"]),
+        (5, ["Sex", "male", "0", "female", "1"]),
     ],
 )
 def test_each_type_has_its_labels(titanic_trees, type, expected):
     assert texts(parity.prp(titanic_trees[2], type)) == expected
+
+
+def test_under_and_yesno(titanic_trees):
+    figure = parity.prp(titanic_trees[2], extra=106, under=True, yesno=0)
+    assert texts(figure) == ["Sex = male", "0", "0.19  65%", "1", "0.74  35%"]
+    assert texts(parity.prp(titanic_trees[5], yesno=2)).count("yes") == 4
+
+
+def test_cex_and_tweak_scale_the_text_and_its_room(titanic_trees):
+    figure = parity.rpart_plot(titanic_trees[5], cex=0.8, tweak=2)
+    assert_readable(figure)
+    assert figure.axes[0].texts[0].get_fontsize() == pytest.approx(16)
+
+
+@pytest.mark.parametrize("type", range(6))
+def test_a_path_leads_from_the_root_to_its_node(titanic_trees, type):
+    fit = titanic_trees[5]
+    position = int(np.argmax(fit.depth))
+    ax = parity.rpart_plot(fit, type, path=fit.numbers[position]).axes[0]
+    every, red = ([line.tolist() for line in lines.get_segments()] for lines in ax.collections)
+    assert len(red) == fit.depth[position]
+    assert red[0] == every[position - 1]
+    assert [line[0][0] for line in red[:-1]] == [line[-1][0] for line in red[1:]]
+    outlined = [box for box in ax.patches if to_hex(box.get_edgecolor()) == RED]
+    assert len(outlined) == (1 if type == 3 else len(red) + 1)
+
+
+def test_an_estimator_is_drawn_as_its_tree():
+    boston = parity.load_dataset("boston")
+    model = parity.RpartRegressor(prune="1se").fit(boston[["rm", "lstat"]], boston["medv"])
+    for draw in (parity.rpart_plot, parity.prp, parity.plotcp):
+        assert draw(model).svg() == draw(model.tree_).svg()
+    assert parity.export_graphviz(model) == parity.export_graphviz(model.tree_)
 
 
 def test_node_numbers_are_rs(titanic_trees):
@@ -136,10 +173,10 @@ def test_node_numbers_are_rs(titanic_trees):
 
 def test_colour_deepens_with_the_value_and_hue_follows_the_class(titanic_trees):
     fit = titanic_trees[5]
-    fills = tree_module.box_colours(fit, "auto")
+    fills = box_fills(fit, "auto").nodes
     lightness = [sum(to_rgb(fills[at])) for at in np.argsort(fit.nodes.yval)]
     assert lightness == sorted(lightness, reverse=True) and lightness[0] > lightness[-1]
-    died, lived = map(to_rgb, tree_module.box_colours(titanic_trees[2], "auto")[1:])
+    died, lived = map(to_rgb, box_fills(titanic_trees[2], "auto").nodes[1:])
     assert np.argmax(died) == 2 and np.argmax(lived) == 1
 
 
@@ -170,9 +207,17 @@ def test_a_scikit_learn_tree_keeps_its_own_comparison():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"type": 5}, "type must be a whole number from 0 to 4"),
+        ({"type": 6}, "type must be a whole number from 0 to 5"),
+        ({"yesno": 3}, "yesno must be"),
+        ({"tweak": 0}, "tweak must be"),
+        ({"cex": "big"}, "cex must be"),
+        ({"box_palette": []}, "box_palette must be"),
+        ({"box_palette": ["pink", "gren"]}, "no colour 'gren'"),
+        ({"path": 99}, "no node 99"),
+        ({"path": [1, 2]}, "the one node"),
+        ({"fit": parity.RpartRegressor()}, "a fitted RpartClassifier"),
         ({"extra": 4}, "method anova, extra must be 'auto' or one of 0, 1,"),
-        ({"digits": 0}, "digits must be"),
+        ({"digits": 1.5}, "digits must be"),
         ({"box_palette": "Bleus"}, "Did you mean 'Blues'"),
         ({"mark": [99]}, "no node 99"),
         ({"ax": "left"}, "ax must be one matplotlib Axes"),

@@ -88,3 +88,37 @@ def test_a_single_class_has_no_second(tree_named):
     assert Wording(fit, "auto", 2).node(0) == ("only", "1.00", "100%")
     with pytest.raises(parity.ControlError, match="not 6"):
         Wording(fit, 6, 2)
+
+
+@pytest.mark.live_r
+@pytest.mark.parametrize("digits", [0, -3, 3])
+@pytest.mark.parametrize("varlen", [0, 3, -3])
+def test_boxes_say_what_rpart_plots_do(r, digits, varlen):
+    table = parity.load_dataset("titanic_train")
+    table["Outcome"] = np.where(table["Survived"] == 1, "survived", "died")
+    fit = parity.rpart("Outcome ~ Sex + Pclass + SibSp", table, xval=0)
+    theirs = r.eval(
+        """
+        fit <- rpart::rpart(Outcome ~ Sex + Pclass + SibSp, d, xval = 0)
+        rpart.plot::rpart.plot(fit, digits = digits, varlen = varlen)$labs
+        """,
+        d=table[["Outcome", "Sex", "Pclass", "SibSp"]],
+        digits=digits,
+        varlen=varlen,
+    )
+    wording = Wording(fit, "auto", digits, varlen=varlen)
+    assert ["\n".join(wording.node(at)) for at in range(len(fit.nodes))] == list(theirs)
+
+
+def test_names_and_levels_can_be_cut_short(titanic_trees):
+    assert Wording(titanic_trees[2], 0, 2, faclen=-2, varlen=-2).split(0) == ("Se = ma",)
+
+
+def test_only_cuts_in_whole_numbers_are_rounded(tmp_path):
+    table = pd.DataFrame({"a": [-1, 0, 2, 3.0, None], "b": [0, 0, 0.5, 4.5, 4.5], "y": range(5)})
+    for column, shown in (("a", {"0", "1", "3"}), ("b", {"0.25", "2.5"})):
+        fit = parity.rpart(f"y ~ {column}", table, minsplit=2, cp=0, xval=0)
+        assert set(Wording(fit, 0, 2, roundint=True).cuts.values()) == shown
+    fit.save(tmp_path / "fit.json")
+    with pytest.warns(parity.ParityWarning, match="needs the training table"):
+        parity.prp(parity.load_tree(tmp_path / "fit.json"), roundint=True)

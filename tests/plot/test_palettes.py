@@ -21,10 +21,8 @@ def three():
 
 @pytest.mark.live_r
 def test_every_colour_of_r_is_known(r):
-    for name, code in zip(*r.eval("list(colors(), rgb(t(col2rgb(colors())) / 255))"), strict=True):
-        gap = 255 * np.abs(np.subtract(to_rgb(colour(name)), to_rgb(code))).max()
-        # A numbered shade is computed, and X11's table has its own roundings.
-        assert gap <= (0 if name.isalpha() else 1.01 if name[:4] in ("gray", "grey") else 7), name
+    names, codes = r.eval("list(colors(), tolower(rgb(t(col2rgb(colors())) / 255)))")
+    assert [colour(name) for name in names] == list(codes)
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     from parity.bridge.session import R as R
     from parity.check.compare.comparison import compare as compare, compare_trees as compare_trees
     from parity.check.same import assert_same as assert_same
+    from parity.linear.anova import anova as anova
+    from parity.linear.fit import glm as glm, lm as lm
+    from parity.linear.model import LinearModel as LinearModel
+    from parity.linear.step import step as step
     from parity.plot.cp import plotcp as plotcp
     from parity.plot.dot import export_graphviz as export_graphviz
     from parity.plot.scan import plot_cutpoints as plot_cutpoints
@@ -61,10 +65,12 @@ __version__ = "0.1.0"
 
 # Imported on first use, so that `import parity` loads no heavy library.
 _HOME = {
+    "LinearModel": "linear.model",
     "R": "bridge.session",
     "RpartClassifier": "scikit.estimators",
     "RpartRegressor": "scikit.estimators",
     "Tree": "tree.model",
+    "anova": "linear.anova",
     "assert_same": "check.same",
     "compare": "check.compare.comparison",
     "compare_trees": "check.compare.comparison",
@@ -76,7 +82,9 @@ _HOME = {
     "cutpoints": "tree.cutpoints",
     "down_sample": "tuning.splits",
     "export_graphviz": "plot.dot",
+    "glm": "linear.fit",
     "initial_split": "tuning.splits",
+    "lm": "linear.fit",
     "load_dataset": "rlang.reading.datasets",
     "load_tree": "tree.files.save_load",
     "plot_cutpoints": "plot.scan",
@@ -94,6 +102,7 @@ _HOME = {
     "sample_split": "tuning.splits",
     "set_seed": "rlang.rng",
     "sklearn_params": "scikit.params",
+    "step": "linear.step",
     "up_sample": "tuning.splits",
     "vfold_cv": "tuning.splits",
 }

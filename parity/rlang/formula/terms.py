@@ -213,12 +213,12 @@ def _term(node: Node, names: ColumnNames | None) -> Term:
     return Term(label, label, columns, deparse(node, exact=True), node)
 
 
-def _is_offset(term: Term) -> bool:
+def is_offset(term: Term) -> bool:
     return bool(operands_of(term.node, "offset"))
 
 
-class _Expansion:
-    """R's algebra of terms, without the interactions that a tree has no use for."""
+class Mentions:
+    """The variables of a formula, noted in the order in which it names them."""
 
     def __init__(self, formula: Formula, names: ColumnNames | None) -> None:
         self.formula, self.names = formula, names
@@ -226,23 +226,6 @@ class _Expansion:
         self.mentioned: dict[Hashable, Term] = {}
         self.dot: list[Hashable] | None = None
         self.response = self.variable(formula.left)
-
-    def terms(self) -> Terms:
-        kept = self.members(self.formula.right, adding=True)
-        response = self.mentioned.pop(self.response)
-        if self.response in kept:
-            self.notes.append(f"the response {response.label} is also a predictor, and is dropped")
-        offsets = [term for term in self.mentioned.values() if _is_offset(term)]
-        others = {key: term for key, term in self.mentioned.items() if not _is_offset(term)}
-        predictors = [others[key] for key in kept if key in others]
-        removed = [term for key, term in others.items() if key not in kept]
-        if not predictors:
-            raise self.formula.right.span.error("the formula leaves no predictor to split on")
-        text = f"{response.text} ~ " + " + ".join(map(self.written, predictors + offsets))
-        text = " - ".join([text, *map(self.written, removed)])
-        check_length(text)
-        columns = tuple(column for term in predictors for column in term.split())
-        return Terms(response, columns, tuple(offsets), tuple(removed), text, tuple(predictors))
 
     @staticmethod
     def written(term: Term) -> str:
@@ -257,6 +240,48 @@ class _Expansion:
         key = position(name, self.names) if self.names and name else name or term.label
         self.mentioned.setdefault(key, term)
         return key
+
+    def other_columns(self, dot: Name) -> list[Hashable]:
+        names = self.names
+        if names is None:
+            raise dot.span.error("a dot needs a table to say which columns it stands for")
+        if self.dot is None:
+            left = _column_nodes(self.formula.left, names)
+            in_response = {position(name, names) for name in left}
+            spelt = {
+                at: name.name
+                for name in names_in(self.formula.right)
+                for at in names.find(name.name)
+            }
+            self.dot = []
+            for at, own in enumerate(names.own):
+                if own == "." or "\0" in own:
+                    raise dot.span.error(f"a formula cannot name the column {own!r}; rename it")
+                if at not in in_response:
+                    name = spelt.get(at) or own or names.mended[at]
+                    self.dot.append(self.variable(Name(name, span=dot.span)))
+        return self.dot
+
+
+class _Expansion(Mentions):
+    """R's algebra of terms, without the interactions that a tree has no use for."""
+
+    def terms(self) -> Terms:
+        kept = self.members(self.formula.right, adding=True)
+        response = self.mentioned.pop(self.response)
+        if self.response in kept:
+            self.notes.append(f"the response {response.label} is also a predictor, and is dropped")
+        offsets = [term for term in self.mentioned.values() if is_offset(term)]
+        others = {key: term for key, term in self.mentioned.items() if not is_offset(term)}
+        predictors = [others[key] for key in kept if key in others]
+        removed = [term for key, term in others.items() if key not in kept]
+        if not predictors:
+            raise self.formula.right.span.error("the formula leaves no predictor to split on")
+        text = f"{response.text} ~ " + " + ".join(map(self.written, predictors + offsets))
+        text = " - ".join([text, *map(self.written, removed)])
+        check_length(text)
+        columns = tuple(column for term in predictors for column in term.split())
+        return Terms(response, columns, tuple(offsets), tuple(removed), text, tuple(predictors))
 
     def members(self, node: Node, adding: bool) -> dict[Hashable, None]:
         """Return the ordered set of variables that a part of the right side stands for."""
@@ -302,24 +327,3 @@ class _Expansion:
             f"{node.name} makes an interaction here, and a tree finds those itself; "
             "join the terms with +, or put I() around a calculation"
         )
-
-    def other_columns(self, dot: Name) -> list[Hashable]:
-        names = self.names
-        if names is None:
-            raise dot.span.error("a dot needs a table to say which columns it stands for")
-        if self.dot is None:
-            left = _column_nodes(self.formula.left, names)
-            in_response = {position(name, names) for name in left}
-            spelt = {
-                at: name.name
-                for name in names_in(self.formula.right)
-                for at in names.find(name.name)
-            }
-            self.dot = []
-            for at, own in enumerate(names.own):
-                if own == "." or "\0" in own:
-                    raise dot.span.error(f"a formula cannot name the column {own!r}; rename it")
-                if at not in in_response:
-                    name = spelt.get(at) or own or names.mended[at]
-                    self.dot.append(self.variable(Name(name, span=dot.span)))
-        return self.dot

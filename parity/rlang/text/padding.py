@@ -54,13 +54,13 @@ def vector_lines(texts: Sequence[str]) -> list[str]:
     ]
 
 
-def named_vector_lines(names: Sequence[str], values: Sequence[str]) -> list[str]:
+def named_vector_lines(names: Sequence[str], values: Sequence[str], gap: int = 1) -> list[str]:
     """Return the lines that R prints for a named vector, given its formatted values."""
     names = [escape(name) for name in names]
     widest = max(map(width, [*names, *values]))
-    step = max(LINE_WIDTH // (widest + 1), 1)
+    step = max(LINE_WIDTH // (widest + gap), 1)
     return [
-        "".join(f"{_right(text, widest)} " for text in row[start : start + step])
+        "".join(_right(text, widest) + " " * gap for text in row[start : start + step])
         for start in range(0, len(names), step)
         for row in (names, values)
     ]

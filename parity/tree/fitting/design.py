@@ -65,7 +65,7 @@ def prepare(
     response = terms.response.evaluate(data)
     predictors = [term.evaluate(data) for term in terms.predictors]
     offsets = [term.evaluate(data) for term in terms.offsets]
-    w = None if weights is None else _per_row("weights", weights, data)
+    w = None if weights is None else per_row("weights", weights, data)
 
     keep = ~response.missing
     if w is None:
@@ -80,7 +80,7 @@ def prepare(
         keep &= ~blank
     rows = None
     if subset is not None:
-        rows, known = _subset_rows(subset, data)
+        rows, known = subset_rows(subset, data)
         keep = keep[rows] & known
     if not keep.any():
         raise DataError(_why_no_rows(name, response.missing, rows))
@@ -93,12 +93,12 @@ def prepare(
     chosen = _default_method(response) if method is None else choose("method", method, METHODS)
     offset = None
     for term, vector in zip(terms.offsets, offsets, strict=True):
-        values = _finite(term.name, retain(vector, rows), index)
+        values = finite(term.name, retain(vector, rows), index)
         offset = values + (0.0 if offset is None else offset)  # R's sum turns -0 into 0.
     y, ylevels = make_response(chosen, name, response, offset, index)
     variables = tuple(map(_variable, (term.name for term in terms.predictors), predictors))
     columns = tuple(vector.values for vector in predictors)
-    checked = None if w is None else _checked_weights(retain(w, rows), index)
+    checked = None if w is None else checked_weights(retain(w, rows), index)
     inputs = Inputs.learn(terms.predictors, data, variables)
     return Design(
         terms.text, chosen, variables, columns, y, ylevels, checked, rows, index, dropped, inputs
@@ -166,7 +166,7 @@ def _as_vector(name: str, values: Any, data: pd.DataFrame) -> Vector:
     return as_vector(pd.Series(values, name=name))
 
 
-def _per_row(name: str, values: Any, data: pd.DataFrame) -> Vector:
+def per_row(name: str, values: Any, data: pd.DataFrame) -> Vector:
     vector = _as_vector(name, values, data)
     check_per_row(name, values, data)
     return vector
@@ -184,7 +184,7 @@ def check_per_row(name: str, values: Any, data: pd.DataFrame) -> None:
         )
 
 
-def _subset_rows(subset: Any, data: pd.DataFrame) -> tuple[Positions, NDArray[np.bool_]]:
+def subset_rows(subset: Any, data: pd.DataFrame) -> tuple[Positions, NDArray[np.bool_]]:
     """Return the chosen rows, and for each whether the choice was known: R deletes the others."""
     vector = _as_vector("subset", subset, data)
     if vector.kind == "logical":
@@ -206,7 +206,7 @@ def _subset_rows(subset: Any, data: pd.DataFrame) -> tuple[Positions, NDArray[np
     return rows, np.ones(len(rows), bool)
 
 
-def _finite(name: str, vector: Vector, index: pd.Index) -> Floats:
+def finite(name: str, vector: Vector, index: pd.Index) -> Floats:
     if vector.kind not in ("numeric", "logical"):
         raise DataError(f"{name} must be numbers, not {'text' if vector.coded else 'a matrix'}")
     bad = np.flatnonzero(~np.isfinite(vector.values))
@@ -215,8 +215,8 @@ def _finite(name: str, vector: Vector, index: pd.Index) -> Floats:
     return vector.values
 
 
-def _checked_weights(vector: Vector, index: pd.Index) -> Floats:
-    weights = np.array(_finite("weights", vector, index))
+def checked_weights(vector: Vector, index: pd.Index) -> Floats:
+    weights = np.array(finite("weights", vector, index))
     if (weights < 0).any():
         row = int(np.argmax(weights < 0))
         raise DataError(f"weights must not be negative, but row {index[row]} has {weights[row]:g}")

@@ -1,0 +1,1 @@
+"""R's lm and glm, and the model matrix that they fit."""

@@ -19,13 +19,22 @@ from parity.base.errors import (
 if TYPE_CHECKING:
     from parity.bridge.session import R as R
     from parity.check.compare.comparison import compare as compare, compare_trees as compare_trees
+    from parity.check.compare.forests import compare_forests as compare_forests
     from parity.check.same import assert_same as assert_same
+    from parity.forest.fit import random_forest as random_forest
+    from parity.forest.model import Forest as Forest
     from parity.linear.anova import anova as anova
     from parity.linear.fit import glm as glm, lm as lm
     from parity.linear.model import LinearModel as LinearModel
     from parity.linear.step import step as step
     from parity.plot.cp import plotcp as plotcp
     from parity.plot.dot import export_graphviz as export_graphviz
+    from parity.plot.forest import (
+        partial_plot as partial_plot,
+        plot_forest as plot_forest,
+        var_imp_plot as var_imp_plot,
+    )
+    from parity.plot.forest_tree import plot_forest_tree as plot_forest_tree
     from parity.plot.scan import plot_cutpoints as plot_cutpoints
     from parity.plot.tree import prp as prp, rpart_plot as rpart_plot
     from parity.rlang.reading.datasets import load_dataset as load_dataset
@@ -40,6 +49,10 @@ if TYPE_CHECKING:
     from parity.scikit.estimators import (
         RpartClassifier as RpartClassifier,
         RpartRegressor as RpartRegressor,
+    )
+    from parity.scikit.forests import (
+        ForestClassifier as ForestClassifier,
+        ForestRegressor as ForestRegressor,
     )
     from parity.scikit.params import sklearn_params as sklearn_params
     from parity.tree.cutpoints import cutpoints as cutpoints
@@ -65,6 +78,9 @@ __version__ = "0.1.0"
 
 # Imported on first use, so that `import parity` loads no heavy library.
 _HOME = {
+    "Forest": "forest.model",
+    "ForestClassifier": "scikit.forests",
+    "ForestRegressor": "scikit.forests",
     "LinearModel": "linear.model",
     "R": "bridge.session",
     "RpartClassifier": "scikit.estimators",
@@ -73,6 +89,7 @@ _HOME = {
     "anova": "linear.anova",
     "assert_same": "check.same",
     "compare": "check.compare.comparison",
+    "compare_forests": "check.compare.forests",
     "compare_trees": "check.compare.comparison",
     "confusion_matrix": "tuning.confusion",
     "create_data_partition": "tuning.splits",
@@ -87,10 +104,14 @@ _HOME = {
     "lm": "linear.fit",
     "load_dataset": "rlang.reading.datasets",
     "load_tree": "tree.files.save_load",
+    "partial_plot": "plot.forest",
     "plot_cutpoints": "plot.scan",
+    "plot_forest": "plot.forest",
+    "plot_forest_tree": "plot.forest_tree",
     "plotcp": "plot.cp",
     "post_resample": "tuning.metrics",
     "prp": "plot.tree",
+    "random_forest": "forest.fit",
     "read_table": "rlang.reading.read_table",
     "rnorm": "rlang.rng",
     "roc": "tuning.roc",
@@ -104,6 +125,7 @@ _HOME = {
     "sklearn_params": "scikit.params",
     "step": "linear.step",
     "up_sample": "tuning.splits",
+    "var_imp_plot": "plot.forest",
     "vfold_cv": "tuning.splits",
 }
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from parity.base.errors import ModelFileError
+from parity.forest.r_reader import forest_from_r
 from parity.rlang.values.from_r import NoPythonFormError, from_r
 from parity.rlang.values.robject import RObject
 from parity.tree.files.r_fit_reader import tree_from_r
@@ -10,7 +11,7 @@ from parity.tree.files.r_fit_reader import tree_from_r
 
 def python_value(value: RObject, r_class: str = "") -> Any:
     """Return the Python form of an R value, which may be or hold a model."""
-    return from_r(value, r_class, {"rpart": _tree})
+    return from_r(value, r_class, {"rpart": _tree, "randomForest": _forest})
 
 
 def _tree(value: RObject) -> Any:
@@ -18,3 +19,10 @@ def _tree(value: RObject) -> Any:
         return tree_from_r(value).renumbered(-1)
     except ModelFileError as error:
         raise NoPythonFormError("rpart", advice=f"It is not a whole fit: {error}.") from None
+
+
+def _forest(value: RObject) -> Any:
+    try:
+        return forest_from_r(value)
+    except ModelFileError as error:
+        raise NoPythonFormError("randomForest", advice=f"It is not a Forest: {error}.") from None

@@ -32,6 +32,7 @@ from parity.rlang.values.to_r import to_r
 if TYPE_CHECKING:
     import pandas as pd
 
+    from parity.forest.model import Forest
     from parity.tree.model import Tree
 
 _STATE_IS_GONE = "The next call starts a fresh R; variables and attached packages are gone."
@@ -133,6 +134,23 @@ class Session(ABC):
 
         call = rpart_call(formula, data, arguments)
         return call.tree(self._ask(call.request, timeout).value)
+
+    def random_forest(
+        self, formula: Any = None, data: Any = None, *, timeout: float | None = None, **given: Any
+    ) -> Forest:
+        """Return the forest that R's own randomForest grows, called as `parity.random_forest` is.
+
+        Examples
+        --------
+        >>> import parity
+        >>> with R() as r:
+        ...     r.random_forest("medv ~ .", parity.load_dataset("boston"), ntree=5, seed=1).mtry
+        4
+        """
+        from parity.bridge.forest import forest_call
+
+        call = forest_call(formula, data, given)
+        return call.forest(self._ask(call.request, timeout).value)
 
     def versions(self) -> dict[str, str]:
         """Return the versions of R, rpart and the packages in use, with platform and collation."""

@@ -5,7 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
+import parity
 from parity.base.errors import RNotInstalledError
+from parity.cli.forest import forest_arguments, forest_options
 from parity.cli.options import (
     Data,
     Formula,
@@ -19,14 +21,16 @@ from parity.cli.options import (
 EXAMPLE = example(
     'parity compare "Survived ~ Pclass + Sex + Age + Fare" titanic_train --cp 0.005 --seed 1',
     'parity compare "medv ~ ." boston --no-r --html boston.html',
+    'parity compare "medv ~ ." boston --forest --ntree 100 --seed 1',
 )
 
 
-@shared(model=model_options, table=table_options)
+@shared(model=model_options, forest=forest_options, table=table_options)
 def compare(
     formula: Formula,
     data: Data,
     model: dict[str, Any],
+    forest: dict[str, Any] | None,
     table: dict[str, Any],
     json: Annotated[
         bool, typer.Option("--json", help="Print JSON, with every parting, in place of the report.")
@@ -38,24 +42,27 @@ def compare(
         bool, typer.Option("--no-r", help="Compare with scikit-learn only. Needs no R.")
     ] = False,
 ) -> None:
-    """Check the tree against real R, and explain where scikit-learn's differs.
+    """Check a tree or forest against real R, and explain where scikit-learn's differs.
 
     Exits with 1 only if Python and R differ. If R is not installed, the comparison with
     scikit-learn is still made, and the exit status is 2 unless --no-r is given.
     """
-    from parity.check.compare import comparison as check
     from parity.rlang.reading.datasets import open_data
 
     check_outputs({"--html": html}, data)
-    result = check.compare(formula, open_data(data, **table), r=not no_r, **model)
+    check: Any = parity.compare if forest is None else parity.compare_forests
+    arguments = model if forest is None else forest_arguments(forest, model, html=html)
+    result = check(formula, open_data(data, **table), r=not no_r, **arguments)
     # The file comes first, so that a reader who closes the pipe early still gets it.
     if html is not None:
         result.to_html(html)
     print(result.to_json().rstrip() if json else result)
     if result.r.missing:
         # A script must not take a check that was never made for one that passed.
+        what, package = ("tree", "") if forest is None else ("forest", " --with randomForest")
         raise RNotInstalledError(
-            "the tree was not checked against R. Run `parity r install`, or pass --no-r."
+            f"the {what} was not checked against R. "
+            f"Run `parity r install{package}`, or pass --no-r."
         )
     if result.r.same is False:
         raise typer.Exit(1)

@@ -9,6 +9,7 @@ import typer
 
 import parity
 from parity.base.errors import ControlError, ParityWarning
+from parity.cli.forest import fit_forest, forest_arguments, forest_options
 from parity.cli.options import (
     PICTURES,
     Data,
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 EXAMPLE = example(
     'parity fit "Survived ~ Sex + Age + Pclass" titanic_train --method class --save fit.json',
     'parity fit "medv ~ ." boston --cp 0 --seed 1 --prune 1se --show cp --plot tree.png',
+    'parity fit "medv ~ ." boston --forest --seed 1 --plot importance.png --save forest.json',
 )
 
 
@@ -38,11 +40,12 @@ class Show(StrEnum):
     rules = "rules"
 
 
-@shared(model=model_options, table=table_options)
+@shared(model=model_options, forest=forest_options, table=table_options)
 def fit(
     formula: Formula,
     data: Data,
     model: dict[str, Any],
+    forest: dict[str, Any] | None,
     table: dict[str, Any],
     prune: Annotated[
         str | None,
@@ -64,9 +67,13 @@ def fit(
         Path | None, typer.Option(metavar="FILE", help="Save the tree: .json, or .rds for R.")
     ] = None,
 ) -> None:
-    """Grow the tree that R's rpart grows. Needs no R."""
+    """Grow the tree that R's rpart grows, or randomForest's forest. Needs no R."""
     from parity.rlang.reading.datasets import open_data
 
+    if forest is not None:
+        arguments = forest_arguments(forest, model, prune=prune, show=show or None, plotcp=plotcp)
+        fit_forest(formula, data, table, arguments, plot, save, False)
+        return
     check_outputs({"--plot": plot, "--plotcp": plotcp, "--save": save}, data)
     check_suffix("--plot", plot, (*PICTURES, ".dot"))
     check_suffix("--plotcp", plotcp, PICTURES)

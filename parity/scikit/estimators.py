@@ -8,20 +8,20 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state
+from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags, check_array, check_consistent_length
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from parity.base.errors import ControlError, DataError
+from parity.base.errors import ControlError
 from parity.rlang.text.names import quote_name
+from parity.scikit.table_estimator import Seed, TableEstimator
 from parity.tree.fitting.fit import rpart
 from parity.tree.model import Tree
 from parity.tree.parts import Floats, class_columns
 
 Prune = Literal["min", "1se"] | None
 Cost = ArrayLike | Mapping[str, float] | None
-Seed = int | np.random.RandomState | None
 
 _PASSED_ON = (
     "cp",
@@ -37,12 +37,11 @@ _PASSED_ON = (
 )
 
 
-class _Rpart(BaseEstimator):
+class _Rpart(TableEstimator):
     """What the classifier and the regressor share."""
 
     prune: Prune
     xval: int
-    random_state: Seed
     tree_: Tree
 
     def apply(self, X: ArrayLike) -> NDArray[np.int64]:
@@ -76,14 +75,6 @@ class _Rpart(BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def _target(self, y: ArrayLike, dtype: type | None) -> NDArray[Any]:
-        if y is None:
-            raise DataError(
-                f"{type(self).__name__} requires y to be passed, but the target y is None"
-            )
-        y = check_array(y, ensure_2d=False, dtype=dtype, input_name="y", estimator=self)
-        return column_or_1d(y, warn=True)
-
     def _grow(
         self, X: ArrayLike, y: Any, name: Any, sample_weight: ArrayLike | None, **method: Any
     ) -> Tree:
@@ -109,28 +100,6 @@ class _Rpart(BaseEstimator):
         )
         # A hundred bagged trees should not each keep a copy of the table.
         return replace(tree.prune(self.prune) if self.prune else tree, source=None)
-
-    def _seed(self) -> int:
-        if isinstance(self.random_state, Integral):
-            return int(self.random_state)
-        return int(check_random_state(self.random_state).randint(np.iinfo(np.int32).max))
-
-    def _table(self, X: ArrayLike, reset: bool) -> pd.DataFrame:
-        """Return `X` under the names that it was fitted with, each column keeping its type."""
-        if isinstance(X, pd.DataFrame):
-            table = X
-        elif hasattr(X, "to_pandas"):
-            table = X.to_pandas()
-        else:
-            # A list that mixes text and numbers must not become an array of text.
-            rows = np.array(X, object) if isinstance(X, list | tuple) else X
-            array = check_array(rows, dtype=None, ensure_all_finite=False, estimator=self)
-            table = pd.DataFrame(array, copy=False).infer_objects()
-        validate_data(self, X, reset=reset, skip_check_array=True)
-        if not table.shape[1]:
-            raise DataError("X has no columns")
-        plain = [f"x{position}" for position in range(table.shape[1])]
-        return table.set_axis(getattr(self, "feature_names_in_", plain), axis="columns")
 
     def _locate(self, X: ArrayLike) -> NDArray[np.int32]:
         check_is_fitted(self)

@@ -100,49 +100,49 @@ def leading(partings: tuple[Parting, ...], most: int) -> list[Parting]:
 
 
 def _comparison(result: Comparison) -> Iterator[str]:
-    yield from _field("", result.fit.formula)
-    yield from _field("", settings(result))
+    yield from field("", result.fit.formula)
+    yield from field("", settings(result))
     yield ""
-    yield from _field("R", r_verdict(result.r))
+    yield from field("R", r_verdict(result.r))
     for difference in result.r.differences[:_DIFFERENCES_SHOWN]:
-        yield from _field(" ", difference)
+        yield from field(" ", difference)
     for one in result.r.faults:
-        yield from _field(" ", fault(one))
-    yield from _field("scikit-learn", pair_verdict(result.sklearn))
+        yield from field(" ", fault(one))
+    yield from field("scikit-learn", pair_verdict(result.sklearn))
     yield from _details(result.sklearn)
     yield ""
-    yield from _field("", versions(result))
+    yield from field("", versions(result))
 
 
 def _pair(pair: TreeComparison) -> Iterator[str]:
     first = pair.trees[0]
-    yield from _field(pair.names[0], f"{first.formula}: {count(first.n_leaves, 'leaf', 'leaves')}")
-    yield from _field(pair.names[1], pair_verdict(pair))
+    yield from field(pair.names[0], f"{first.formula}: {count(first.n_leaves, 'leaf', 'leaves')}")
+    yield from field(pair.names[1], pair_verdict(pair))
     yield from _details(pair)
 
 
 def _details(pair: TreeComparison) -> Iterator[str]:
     if pair.predictions:
-        yield from _field("predictions", gaps(pair.predictions))
+        yield from field("predictions", gaps(pair.predictions))
     for note in pair.notes:
-        yield from _field("note", note)
+        yield from field("note", note)
     shown, advised = leading(pair.partings, _PARTINGS_SHOWN), set()
     for parting in shown:
         yield ""
-        yield from _field("", f"{' + '.join(parting.causes)} at {place(parting, pair.names)}")
-        yield from _field("  path", ", ".join(parting.path) or "the root")
+        yield from field("", f"{' + '.join(parting.causes)} at {place(parting, pair.names)}")
+        yield from field("  path", ", ".join(parting.path) or "the root")
         for name, choice in zip(pair.names, parting.choices, strict=True):
-            yield from _field(f"  {name}", action(choice))
-        yield from _field("  why", parting.evidence)
+            yield from field(f"  {name}", action(choice))
+        yield from field("  why", parting.evidence)
         if parting.remedy not in advised:
             advised.add(parting.remedy)
-            yield from _field("  to remove", parting.remedy)
+            yield from field("  to remove", parting.remedy)
     if rest := len(pair.partings) - len(shown):
         yield ""
         yield f"The JSON and the page have {count(rest, 'more parting')}."
 
 
-def _field(label: str, text: str) -> list[str]:
+def field(label: str, text: str) -> list[str]:
     # A name or a level may hold a line break or an escape code, which must not reach a terminal.
     text = "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
     lead = label and f"{label:<16}"

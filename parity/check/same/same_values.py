@@ -22,7 +22,9 @@ from parity.check.same.same_cells import (
     matches,
     sort_keys,
 )
+from parity.check.same.same_forests import compare_forest_parts
 from parity.check.same.same_trees import compare_tree_parts
+from parity.forest.model import Forest
 from parity.rlang.values.python_forms import RList
 from parity.rlang.values.robject import RObject
 from parity.rlang.values.to_r import is_default, is_row_numbers, label_of
@@ -52,6 +54,8 @@ def compare_values(ours: Any, theirs: Any, path: str, tolerance: Tolerance) -> l
         return []
     if both(Tree):
         return [replace(d, path=path + d.path) for d in compare_tree_parts(ours, theirs)]
+    if both(Forest):
+        return [replace(d, path=path + d.path) for d in compare_forest_parts(ours, theirs)]
     if both(pd.DataFrame):
         return _frames(ours, theirs, path, tolerance)
     our_grid, their_grid = _grid(ours), _grid(theirs)
@@ -69,8 +73,8 @@ def compare_values(ours: Any, theirs: Any, path: str, tolerance: Tolerance) -> l
 def _summary(value: Any, grid: _Grid | None) -> Any:
     if value is None or (grid and not hasattr(value, "__len__")) or isinstance(value, str):
         return value
-    if isinstance(value, Tree):
-        return Words("a Tree")
+    if isinstance(value, Tree | Forest):
+        return Words(f"a {type(value).__name__}")
     return Words(
         f"{type(value).__name__} of {_size(getattr(value, 'shape', None) or (len(value),))}"
     )
@@ -154,7 +158,7 @@ def _by_position(position: tuple[int, ...]) -> str:
 
 
 def _grid(value: Any) -> _Grid | None:
-    if value is None or isinstance(value, Tree | Mapping | RList):
+    if value is None or isinstance(value, Tree | Forest | Mapping | RList):
         return None
     if isinstance(value, pd.Series):
         cells, index = cells_of(value), (value.index,)

@@ -66,18 +66,21 @@ def named_vector_lines(names: Sequence[str], values: Sequence[str], gap: int = 1
     ]
 
 
-def matrix_lines(headings: Sequence[str], columns: Sequence[Sequence[str]]) -> list[str]:
-    """Return the lines that R prints for formatted columns with rows named 1, 2 and so on."""
-    count = len(columns[0])
-    margin = len(str(count))
-    labels = [" " * margin, *(str(row + 1).ljust(margin) for row in range(count))]
+def matrix_lines(
+    headings: Sequence[str], columns: Sequence[Sequence[str]], rows: Sequence[str] | None = None
+) -> list[str]:
+    """Return the lines that R prints for formatted columns. Rows are named 1, 2, ... by default."""
+    names = [str(row + 1) for row in range(len(columns[0]))] if rows is None else rows
+    labels = [escape(name) for name in ("", *names)]
+    margin = max(map(width, labels))
+    labels = [label + " " * (margin - width(label)) for label in labels]
     blocks: list[list[list[str]]] = []
     used = LINE_WIDTH
-    for heading, column in zip(headings, columns, strict=True):
-        size = max(map(len, [heading, *column]))
+    for heading, column in zip(map(escape, headings), columns, strict=True):
+        size = max(map(width, [heading, *column]))
         if used + size + 1 >= LINE_WIDTH:
             blocks.append([labels])
             used = margin
-        blocks[-1].append([text.rjust(size) for text in (heading, *column)])
+        blocks[-1].append([_right(text, size) for text in (heading, *column)])
         used += size + 1
     return [" ".join(row) for block in blocks for row in zip(*block, strict=True)]

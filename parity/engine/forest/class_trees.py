@@ -1,0 +1,144 @@
+"""Grow one classification tree."""
+
+import numpy as np
+
+from parity.engine.forest.class_splits import ClassSearch, order_rows, search_levels, search_numeric
+from parity.engine.forest.draws import contest, deal
+from parity.engine.forest.growth import Growth, add_children, refill
+from parity.engine.forest.records import LEAF, Columns, Floats, Limits, Nodes, Rows, merged
+from parity.engine.forest.sorting import Sorter
+from parity.engine.jit import kernel
+from parity.engine.twister import State
+
+_NO_RECORD = -1e25
+
+
+@merged
+def _add_up(rows: Rows, search: ClassSearch) -> None:
+    for k in range(len(search.totals)):
+        search.totals[k] = 0.0
+    for row in rows:
+        search.totals[search.label[row]] += search.weight[row]
+
+
+@merged
+def _plant(drawn: Rows, class_weights: Floats, line: Rows, search: ClassSearch) -> int:
+    """Weigh the sample, and line up its distinct rows. Return how many."""
+    for row in range(len(search.weight)):
+        search.weight[row] = 0.0
+    for k in range(len(search.totals)):
+        search.totals[k] = 0.0
+    for row in drawn:
+        search.weight[row] += class_weights[search.label[row]]
+        search.totals[search.label[row]] += class_weights[search.label[row]]
+    count = np.uint64(0)
+    for row in range(len(search.weight)):
+        line[count] = row
+        count += np.uint64(search.weight[row] > 0)
+    return np.int64(count)  # type: ignore[return-value]
+
+
+@merged
+def _divide(rows: Rows, rank: Rows, categorical: bool, rule: int, spare: Rows) -> int:
+    """Move the left child's rows to the front, keeping the order. Return how many they are."""
+    lefts = rights = np.uint64(0)
+    for row in rows:
+        value = np.int64(rank[row])
+        goes_left = (rule >> (value & 63) & 1) != 0 if categorical else value <= rule
+        rows[lefts] = spare[rights] = row
+        lefts += np.uint64(goes_left)
+        rights += np.uint64(not goes_left)
+    for i in range(np.int64(rights)):
+        rows[lefts + np.uint64(i)] = spare[i]
+    return np.int64(lefts)  # type: ignore[return-value]
+
+
+@kernel
+def grow_class_tree(
+    drawn: Rows,
+    class_weights: Floats,
+    limits: Limits,
+    columns: Columns,
+    search: ClassSearch,
+    sorter: Sorter,
+    growth: Growth,
+    tree: Nodes,
+    state: State,
+) -> int:
+    """Grow a tree and return its size. An empty leaf can be left with the class 0."""
+    growth.start[0], growth.stop[0] = 0, _plant(drawn, class_weights, growth.line, search)
+    node, size = -1, 1
+    while node + 1 < size:
+        node += 1
+        tree.column[node], tree.left[node], tree.cut[node], tree.value[node] = LEAF, 0, 0.0, 0.0
+        rows = growth.line[growth.start[node] : growth.stop[node]]
+        if size >= limits.nodes or (node > 0 and len(rows) <= limits.nodesize):
+            continue
+        if node > 0:
+            _add_up(rows, search)
+        total = squares = heaviest = 0.0
+        for weight in search.totals:
+            total += weight
+            squares += weight * weight
+            heaviest = max(heaviest, weight)
+        if node > 0 and heaviest == total:
+            continue
+
+        record, best, best_rule, best_cut = _NO_RECORD, LEAF, 0, 0.0
+        refill(growth.pool)
+        for turn in range(limits.mtry):
+            column = np.int64(deal(growth.pool, len(growth.pool) - turn, state))
+            if columns.levels[column] > 1:
+                record, rule = search_levels(
+                    rows, column, total, record, columns, search, sorter, state
+                )
+                cut = float(rule)
+            else:
+                record, rule, cut = search_numeric(
+                    rows, column, total, squares, record, columns, search, sorter, state
+                )
+            if rule >= 0:
+                best, best_rule, best_cut = column, rule, cut
+        if best == LEAF:
+            continue
+
+        growth.gains[best] += max(record - squares / total, 0.0)
+        categorical = columns.levels[best] > 1
+        if not (categorical or search.whole):
+            # The children add up their weights in this column's order.
+            order_rows(rows, columns.place[best], sorter)
+            for i in range(len(rows)):
+                rows[i] = sorter.high[i]
+        lefts = _divide(rows, columns.rank[best], categorical, best_rule, sorter.low)
+        size = add_children(node, size, best, best_cut, lefts, growth, tree)
+
+    for node in range(size):
+        if tree.column[node] == LEAF:
+            if node > 0:
+                _add_up(growth.line[growth.start[node] : growth.stop[node]], search)
+            tree.value[node] = contest(search.totals, 0.0, True, state)[1] + 1
+    return size
+
+
+@kernel
+def name_empty_leaves(tree: Nodes, size: int) -> None:
+    """Give each leaf without a class that of the rightmost leaf under its sibling.
+
+    Such a leaf got no rows, because a cut between two levels' shares rounded onto the lower.
+    """
+    for node in range(size - 1, -1, -1):
+        if tree.column[node] != LEAF:
+            tree.value[node] = tree.value[tree.left[node] + 1]
+        elif tree.value[node] == 0 and node % 2 == 1:
+            tree.value[node] = tree.value[node + 1]
+    for node in range(size):
+        if tree.column[node] != LEAF:
+            tree.value[node] = 0.0
+
+
+@kernel
+def has_two_classes(drawn: Rows, label: Rows) -> bool:
+    for row in drawn:  # noqa: SIM110, since numba compiles no generator.
+        if label[row] != label[drawn[0]]:
+            return True
+    return False

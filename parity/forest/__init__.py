@@ -1,0 +1,1 @@
+"""R's randomForest: fitting, prediction, text and files."""

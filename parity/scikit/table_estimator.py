@@ -1,0 +1,49 @@
+"""What the estimators share: tables whose columns keep their types, and R's seeds."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_array, check_random_state
+from sklearn.utils.validation import column_or_1d, validate_data
+
+from parity.base.errors import DataError
+
+Seed = int | np.random.RandomState | None
+
+
+class TableEstimator(BaseEstimator):
+    random_state: Seed
+
+    def _target(self, y: ArrayLike, dtype: type | None) -> NDArray[Any]:
+        if y is None:
+            raise DataError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None"
+            )
+        y = check_array(y, ensure_2d=False, dtype=dtype, input_name="y", estimator=self)
+        return column_or_1d(y, warn=True)
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, Integral):
+            return int(self.random_state)
+        return int(check_random_state(self.random_state).randint(np.iinfo(np.int32).max))
+
+    def _table(self, X: ArrayLike, reset: bool) -> pd.DataFrame:
+        """Return `X` under the names that it was fitted with, each column keeping its type."""
+        if isinstance(X, pd.DataFrame):
+            table = X
+        elif hasattr(X, "to_pandas"):
+            table = X.to_pandas()
+        else:
+            # A list that mixes text and numbers must not become an array of text.
+            rows = np.array(X, object) if isinstance(X, list | tuple) else X
+            array = check_array(rows, dtype=None, ensure_all_finite=False, estimator=self)
+            table = pd.DataFrame(array, copy=False).infer_objects()
+        validate_data(self, X, reset=reset, skip_check_array=True)
+        if not table.shape[1]:
+            raise DataError("X has no columns")
+        plain = [f"x{position}" for position in range(table.shape[1])]
+        return table.set_axis(getattr(self, "feature_names_in_", plain), axis="columns")

@@ -25,14 +25,20 @@ is_under <- function(path, folders) {
   any(startsWith(paste0(path, "/"), paste0(folders, "/"))) && !grepl("/[.][.](/|$)", path)
 }
 
+# A package may work in a folder of its own for a while.
+located <- function(path) {
+  if (stays_inside(path) && !identical(getwd(), lab$scratch)) file.path(getwd(), path) else path
+}
+
 # What R and its packages keep for themselves is no file of the lab's.
 is_temporary <- function(path) {
-  path %in% c("stdin", "clipboard") || is_under(path, c(tempdir(), "/dev"))
+  folders <- c(tempdir(), normalizePath(tempdir()), "/dev")
+  path %in% c("stdin", "clipboard") || is_under(located(path), folders)
 }
 
 is_installed <- function(path) {
   system <- c(R.home(), .libPaths(), "/proc", "/sys", "/etc", "/usr/share", "/usr/lib")
-  is_under(path, c(system, normalizePath(system, mustWork = FALSE)))
+  is_under(located(path), c(system, normalizePath(system, mustWork = FALSE)))
 }
 
 # The path from the scratch folder if it lies in there, and else as it was given, with slashes.
@@ -44,7 +50,6 @@ tidy_path <- function(given) {
 
 in_scratch <- function(place) file.path(lab$scratch, place)
 
-# A package may have moved R's working folder for a while.
 reachable <- function(place) if (identical(getwd(), lab$scratch)) place else in_scratch(place)
 
 make_room <- function(place) {

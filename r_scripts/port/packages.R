@@ -75,6 +75,7 @@ packages_in <- function(lines, folder, skipped) {
     } else if (name == "train") {
       method_packages(if (is.null(given[["method"]])) "rf" else text_of(given[["method"]]))
     })
+    if ("knnImpute" %in% unlist(Filter(is.character, given))) found <<- c(found, "RANN")
     if (name == "source" && length(given)) {
       files <- setdiff(file.path(folder, basename(as.character(text_of(given[[1L]])))), sourced)
       sourced <<- c(sourced, files)

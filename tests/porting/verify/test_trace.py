@@ -95,6 +95,14 @@ def test_every_way_to_read_is_noted(trace, tmp_path):
     assert set(tracer.origins) == {p for read in ways.values() for p in read} - {"own.csv"}
 
 
+def test_a_package_can_work_in_the_temporary_folder(trace):
+    _, [effects] = trace("""{
+        dir.create(own <- tempfile()); base:::setwd(own)
+        dir.create("lib"); writeLines("a", "lib/b"); list.files(own, recursive = TRUE)
+    }""")
+    assert (effects.shown[0].data, effects.files) == (["lib/b"], {})
+
+
 def test_a_time_out_fails_its_statement_alone(trace):
     _, effects = trace(
         """

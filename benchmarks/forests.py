@@ -6,12 +6,12 @@ import time
 from dataclasses import dataclass
 
 import pandas as pd
-from parity.scikit.forest_counterpart import counterpart
 
 import parity
 from benchmarks import workloads
 from benchmarks.measure import best_seconds, peak_megabytes
 from benchmarks.speed import TITANIC
+from parity.scikit.forest_counterpart import counterpart
 
 # Timed inside R, so the transfer of the table does not count.
 R_TIMER = """

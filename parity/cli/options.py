@@ -148,9 +148,14 @@ def table_options(
     decimal: Annotated[
         str | None, _option("MARK", "The decimal mark, . or , if DATA leaves it in doubt.")
     ] = None,
+    dates: Annotated[
+        list[str] | None, _option("FORMAT", "DATA's dates, such as %d/%m/%Y. Can be repeated.")
+    ] = None,
 ) -> dict[str, Any]:
     """Return the keyword arguments for `open_data` that were given."""
-    return _given(skip=skip, na=na, encoding=encoding, sheet=sheet, text=text, decimal=decimal)
+    return _given(
+        skip=skip, na=na, encoding=encoding, sheet=sheet, text=text, decimal=decimal, dates=dates
+    )
 
 
 def numbers(option: str, text: str, separator: str = ",") -> list[float]:

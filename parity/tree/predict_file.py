@@ -11,7 +11,6 @@ from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError, DataError, ParityWarning, did_you_mean
 from parity.rlang.formula.terms import parse_formula
 from parity.rlang.reading.datasets import open_data
-from parity.rlang.reading.read_table import TextOptionError
 from parity.rlang.text.names import ColumnNames
 from parity.tree.model import Tree
 
@@ -118,7 +117,9 @@ def _cell(value: Any) -> str:
 def _read(data: PathLike, text: Iterable[str], options: dict[str, Any]) -> pd.DataFrame:
     try:
         return open_data(data, **options | {"text": [*options.get("text", ()), *text]})
-    except TextOptionError:  # The caller's error names a missing column better.
+    except DataError as error:  # The caller's error names a missing column better.
+        if "text= (--text)" not in str(error):
+            raise
         return open_data(data, **options)
 
 

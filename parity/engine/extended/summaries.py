@@ -253,8 +253,9 @@ def floor_divide(x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
     with np.errstate(all="ignore"):
         quotients = np.floor(x / y)
         remainders = x - quotients * y
+        whole = (x == np.trunc(x)) & (y == np.trunc(y))
     # Whole numbers of this size leave nothing to correct.
-    exact = (x == np.trunc(x)) & (y == np.trunc(y)) & (np.abs(x) < 2**50) & (np.abs(y) < 2**50)
+    exact = whole & (np.abs(x) < 2**50) & (np.abs(y) < 2**50)
     rows = np.flatnonzero(~exact | (x == 0) | (y == 0))
     out = np.empty((2, len(rows)), np.int64)
     operands = [_bits(values[rows]) for values in (x, y, quotients)]

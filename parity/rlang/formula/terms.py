@@ -1,5 +1,6 @@
 """A formula, and the terms that it stands for once a table's columns are known."""
 
+import re
 import warnings
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
@@ -26,6 +27,8 @@ from parity.rlang.text.names import ColumnNames
 from parity.rlang.values.vector import Vector
 
 _INTERACTIONS = ("*", ":", "/", "%in%", "^")
+# What pandas calls an index that it saved and read back as a column. A dot leaves it out.
+_SAVED_INDEX = re.compile(r"Unnamed: 0(?:\.[0-9]+)*")
 
 
 @dataclass(frozen=True)
@@ -257,7 +260,7 @@ class Mentions:
             for at, own in enumerate(names.own):
                 if own == "." or "\0" in own:
                     raise dot.span.error(f"a formula cannot name the column {own!r}; rename it")
-                if at not in in_response:
+                if at not in in_response and not _SAVED_INDEX.fullmatch(own):
                     name = spelt.get(at) or own or names.mended[at]
                     self.dot.append(self.variable(Name(name, span=dot.span)))
         return self.dot

@@ -29,7 +29,9 @@ def load_dataset(name: str) -> pd.DataFrame:
     """
     if not isinstance(name, str) or name not in NAMES:
         raise DataError(f"there is no data set {name!r}.{_choices(str(name))}")
-    return read_table(shipped("data", f"{name}.csv"))
+    table = read_table(shipped("data", f"{name}.csv"))
+    table.attrs.clear()  # Blanks are a level here, even in a response, as in R.
+    return table
 
 
 def open_data(name_or_path: PathLike, **options: Any) -> pd.DataFrame:
@@ -40,13 +42,17 @@ def open_data(name_or_path: PathLike, **options: Any) -> pd.DataFrame:
     >>> open_data("lenses").shape
     (24, 5)
     """
+    return read_table(data_file(name_or_path), **options)
+
+
+def data_file(name_or_path: PathLike) -> PathLike:
     given = os.fspath(name_or_path)
     path = os.path.expanduser(given)
     if given in NAMES and (os.path.isdir(path) or not os.path.exists(path)):
-        return read_table(shipped("data", f"{given}.csv"), **options)
+        return shipped("data", f"{given}.csv")
     if not os.path.exists(path) and Path(given).stem == given:
         raise DataError(f"there is no file or data set {given!r}.{_choices(given)}")
-    return read_table(given, **options)
+    return given
 
 
 def _choices(name: str) -> str:

@@ -1,137 +1,145 @@
-"""Find the header, the row names and the columns among a file's cells."""
+"""Find the header, the row names and the columns among a file's first rows."""
 
-import warnings
+from collections import Counter
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from parity.base.errors import DataError, ParityWarning
-from parity.rlang.reading.cells import Cells, option
-from parity.rlang.reading.type_convert import is_filled
+from parity.base.errors import DataError
+from parity.rlang.reading.options import option
 from parity.rlang.text.decimals import NUMBER, matches
 
-# How far down a header is looked for, to suggest how many lines to skip.
-_TOP_ROWS = 50
+#: How far down a header is looked for, to suggest how many lines to skip.
+TOP_ROWS = 50
+# What pandas calls its own index after reading it back as a column.
+_SAVED_INDEX = "Unnamed: 0"
 
 
-@dataclass(frozen=True)
-class Column:
-    name: str
-    #: Arrow text, one cell per row.
-    cells: Any
+class Row(NamedTuple):
+    #: The number of the line on which it starts.
+    line: int
+    cells: list[str]
+
+    @property
+    def is_blank(self) -> bool:
+        return not "".join(self.cells).strip()
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell.strip() for cell in self.cells if cell.strip()]
+
+    def __str__(self) -> str:
+        text = ", ".join(self.filled)
+        return f"line {self.line:,} ({text if len(text) <= 50 else text[:47] + '...'!r})"
 
 
 @dataclass(frozen=True)
 class Layout:
-    columns: list[Column]
-    row_names: Any | None
-    header_line: int
-    lines: NDArray[np.int64]
+    header: Row
+    #: A name for each position in a row, blank for a column that has none.
+    titles: list[str]
+    #: The position of the row names.
+    row_names: int | None
+    #: False for a worksheet, whose rows stop at their last cell.
+    in_text: bool
 
+    @cached_property
+    def positions(self) -> list[int]:
+        return [at for at, name in enumerate(self.titles) if name and at != self.row_names]
 
-class _Rows:
-    """The rows that hold anything."""
+    @cached_property
+    def names(self) -> list[str]:
+        return [self.titles[at] for at in self.positions]
 
-    def __init__(self, cells: Cells) -> None:
-        offsets = cells.rows.offsets.to_numpy()
-        filled = np.flatnonzero(is_filled(cells.rows.values))
-        before = np.searchsorted(filled, offsets)
-        kept = np.flatnonzero(np.diff(before))
-        self.flat = cells.rows.values
-        self.starts, self.lines = offsets[kept], cells.lines[kept]
-        #: Per row: its cells, those that are not blank, and those up to the last such.
-        self.lengths = np.diff(offsets)[kept]
-        self.filled = np.diff(before)[kept]
-        self.reach = filled[before[kept + 1] - 1] - self.starts + 1
+    @cached_property
+    def reach(self) -> int:
+        """The number of cells up to the last that has a name."""
+        return max(at for at, name in enumerate(self.titles) if name) + 1
 
-    def row(self, at: int) -> list[str]:
-        cells = self.flat.slice(self.starts[at], self.lengths[at]).to_pylist()
-        return [cell.strip() for cell in cells]
+    @cached_property
+    def _gaps(self) -> list[int]:
+        return [at for at in range(self.reach) if not self.titles[at] and at != self.row_names]
 
-    def column(self, at: int) -> Any:
-        """Return a column below the header, blank where a row stops short of it."""
-        positions = pa.array(self.starts[1:] + at, mask=self.lengths[1:] <= at)
-        return self.flat.take(positions).fill_null("")
+    def unnamed(self, width: int) -> list[int]:
+        """Return the positions that must be blank in a row of so many cells."""
+        return [at for at in self._gaps if at < width] + list(range(self.reach, width))
 
-    def shown(self, at: int) -> str:
-        text = ", ".join(cell for cell in self.row(at) if cell)
-        return repr(text if len(text) <= 50 else text[:47] + "...")
+    def is_ragged(self, row: Row) -> bool:
+        """Blank cells at the end do no harm, but a row that stops early may have lost any cell."""
+        beyond = "".join(row.cells[len(self.titles) :]).strip()
+        return self.in_text and (len(row.cells) < self.reach or bool(beyond))
 
-
-def find_layout(cells: Cells) -> Layout:
-    """Take the first row that is not blank as the header. Blank rows and columns are left out."""
-    rows = _Rows(cells)
-    if not len(rows.lines):
-        raise DataError("it is empty, or has nothing below the lines skipped")
-    header = rows.row(0)
-    in_text = cells.separator is not None
-    if in_text and _lacks_one_name(rows):
-        message = "the header is one name short, so the first column is taken as row names, as in R"
-        warnings.warn(message, ParityWarning, stacklevel=2)
-        header.insert(0, "")
-    elif in_text:
-        _check_lengths(rows)
-    header += [""] * (rows.reach.max() - len(header))
-    columns: list[Column] = []
-    row_names = None
-    for at, name in enumerate(header):
-        column = rows.column(at)
-        if name:
-            columns.append(Column(name, column))
-        elif len(used := np.flatnonzero(is_filled(column))):
-            if columns or row_names is not None:
-                raise _title(rows) or DataError(
-                    f"column {at + 1} has no name on line {rows.lines[0]}, but holds "
-                    f"{column[used[0]].as_py()[:40]!r} on line {rows.lines[used[0] + 1]:,}. "
-                    "Name the column or clear it"
+    def fault(self, row: Row) -> DataError | None:
+        """Return the error for a row that does not fit the header."""
+        count = len(row.cells)
+        if count == self.reach and not self._gaps:
+            return None
+        if self.is_ragged(row):
+            advice = "Complete the line, or delete it if it is a note"
+            if count > self.reach:
+                advice = "Put quotation marks around a cell that holds the separator"
+            return DataError(
+                f"its rows are ragged: the header has {self.reach} cells, and {row} has {count}. "
+                + advice
+            )
+        for at in self.unnamed(count):
+            if row.cells[at].strip():
+                return DataError(
+                    f"column {at + 1} has no name on line {self.header.line}, but holds "
+                    f"{row.cells[at][:40]!r} on line {row.line:,}. Name the column or clear it"
                 )
-            row_names = column
-    return Layout(columns, row_names, int(rows.lines[0]), rows.lines[1:])
-
-
-def _lacks_one_name(rows: _Rows) -> bool:
-    """Recognise what R's write.table writes: row names, with no cell above them."""
-    names = rows.lengths[0]
-    return (
-        1 < names == rows.filled[0]
-        and rows.reach.max() == names + 1
-        and (rows.lengths[1:] == names + 1).all()
-        and len(pc.unique(rows.column(0))) == len(rows.lines) - 1
-    )
-
-
-def _check_lengths(rows: _Rows) -> None:
-    named = rows.reach[0]
-    # Blank cells at the end of a row do no harm, but one that stops early may have lost any cell.
-    ragged = (rows.lengths < named) | (rows.reach > rows.lengths[0])
-    if not ragged.any():
-        return
-    if ragged[1:].mean() > 0.5 and (title := _title(rows)):
-        raise title
-    at = int(ragged.argmax())
-    advice = "Complete the line, or delete it if it is a note"
-    if rows.lengths[at] > named:
-        advice = "Put quotation marks around a cell that holds the separator"
-    raise DataError(
-        f"its rows are ragged: the header has {named} cells, and line {rows.lines[at]:,} "
-        f"({rows.shown(at)}) has {rows.lengths[at]}. {advice}"
-    )
-
-
-def _title(rows: _Rows) -> DataError | None:
-    """Return the error for lines above the header, if a row below looks more like one."""
-    usual = np.bincount(rows.lengths).argmax()
-    fitting = np.where(rows.lengths[:_TOP_ROWS] >= usual - 1, rows.filled[:_TOP_ROWS], 0)
-    fitting[0] *= rows.lengths[0] <= usual
-    at = int((fitting >= max(fitting.max() - 1, 2)).argmax())
-    if at in (0, len(rows.lines) - 1) or matches(pa.array(rows.row(at)), f"|{NUMBER}").all():
         return None
-    return DataError(
-        f"line {rows.lines[0]} ({rows.shown(0)}) looks like a title, as it does not fit the "
-        f"columns below. If the header is line {rows.lines[at]} ({rows.shown(at)}), pass "
-        f"{option('skip', int(rows.lines[at]) - 1)}"
+
+
+def find_layout(rows: list[Row], separator: str | None) -> Layout:
+    """Take the first of these rows, of which none is blank, as the header."""
+    if not rows:
+        raise DataError("it is empty, or has nothing below the lines skipped")
+    header, *body = rows
+    titles = [cell.strip() for cell in header.cells]
+    if separator and (len(titles) > 1 or separator == " ") and _lacks_one_name(titles, body):
+        titles.insert(0, "")
+    layout = Layout(header, titles, _row_names(titles, body), separator is not None)
+    ragged = sum(map(layout.is_ragged, body))
+    misfit = ragged > len(body) / 2 if ragged else any(map(layout.fault, body))
+    if misfit:
+        _refuse_title(rows)
+    return layout
+
+
+def _lacks_one_name(titles: list[str], body: list[Row]) -> bool:
+    """Recognise what R's write.table writes: row names, with no cell above them."""
+    return (
+        all(titles)
+        and all(len(row.cells) == len(titles) + 1 for row in body)
+        and any(row.cells[-1].strip() for row in body)
+        and len({row.cells[0] for row in body}) == len(body)
+    )
+
+
+def _row_names(titles: list[str], body: list[Row]) -> int | None:
+    for at, name in enumerate(titles):
+        if name:
+            return at if name == _SAVED_INDEX else None
+        if any("".join(row.cells[at : at + 1]).strip() for row in body):
+            return at
+    return None
+
+
+def _refuse_title(rows: list[Row]) -> None:
+    """Refuse lines above the header, if a row below looks more like one."""
+    lengths = Counter(len(row.cells) for row in rows)
+    usual = max(sorted(lengths), key=lengths.__getitem__)
+    fitting = [len(row.filled) if len(row.cells) >= usual - 1 else 0 for row in rows[:TOP_ROWS]]
+    if len(rows[0].cells) > usual:
+        fitting[0] = 0
+    enough = max(max(fitting) - 1, 2)
+    at = next((at for at, count in enumerate(fitting) if count >= enough), 0)
+    if at in (0, len(rows) - 1) or matches(pa.array(rows[at].filled), NUMBER).all():
+        return
+    raise DataError(
+        f"{rows[0]} looks like a title, as it does not fit the columns below. If the header is "
+        f"{rows[at]}, pass {option('skip', rows[at].line - 1)}"
     )

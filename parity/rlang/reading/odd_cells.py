@@ -12,10 +12,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from parity.base.errors import DataError, ParityWarning
-from parity.rlang.reading.cells import option
+from parity.rlang.reading.entries import Entries
+from parity.rlang.reading.options import option
+from parity.rlang.reading.type_convert import all_match
 from parity.rlang.text.decimals import matches
 
-_MARKER = (
+MARKER = (
     r"[^\pL\pN]+|#.*[!?]|(?i:#?n[./]?[ad]\.?|<na>|\(?(?:null|none|nil|blank|empty)\)?|missing"
     r"|unknown|unk|undefined|not (?:available|applicable|known|recorded)|no data|tbd|\\n)"
 )
@@ -48,55 +50,69 @@ _MANY_NUMBERS = 8
 _MOST_LEVELS = 200
 
 
-def check_text(name: str, cells: Any, numeric: NDArray[np.bool_], lines: NDArray[Any]) -> None:
-    """Refuse a text column that is really one of numbers.
-
-    `cells` are its trimmed cells that are not missing, and `numeric` says which are numbers.
-    """
-    if not matches(pc.unique(cells), "(?s).*[0-9].*").any():
-        return
-    odd, odd_lines = cells.filter(~numeric), lines[~numeric]
-    as_text = f"If the column is text, pass {option('text', name)}"
-    marker, dressed = matches(odd, _MARKER), matches(odd, _DRESSED)
-    others = ~marker & ~dressed
-    if dressed.any() and others.sum() <= _RARE * len(cells):
+def check_text(column: Entries, numeric: NDArray[np.bool_]) -> None:
+    """Refuse a text column that is really one of numbers. `numeric` says which cells are."""
+    name, cells, counts = column.name, column.cells, column.counts
+    dressed = matches(cells, _DRESSED) & ~numeric
+    others = counts[~numeric & ~dressed & ~matches(cells, MARKER)].sum()
+    rare = others <= _RARE * counts.sum()
+    if dressed.any() and rare:
         at = int(dressed.argmax())
-        dress = next(name for name, form in _DRESSES.items() if matches(odd[at : at + 1], form)[0])
+        cell = cells[at : at + 1]
+        dress = next(name for name, form in _DRESSES.items() if matches(cell, form)[0])
         raise DataError(
-            f"column {name!r} holds numbers with {dress}, such as {odd[at].as_py()!r} on line "
-            f"{odd_lines[at]:,}. Save them as plain numbers. {as_text}"
+            f"column {name!r} holds numbers with {dress}, such as {column.shown(at)} on "
+            f"{column.line(at)}. Save them as plain numbers. {_as_text(name)}"
         )
     # "Nan" is a name, and no evidence of numbers.
-    numerals = cells.filter(numeric)
-    numerals = numerals.filter(~matches(numerals, r"\pL+"))
-    words = pc.unique(odd)
-    if len(numerals):
+    numerals = numeric & ~matches(cells, r"\pL+")
+    words = pc.unique(cells.filter(~numeric))
+    if numerals.any():
         few = len(words) <= _FEW_WORDS
-        if (
-            others.sum() <= _RARE * len(cells)
-            or (others.sum() == 1 and len(numerals) > 3)
-            or (few and len(pc.unique(numerals)) >= _MANY_NUMBERS)
-        ):
-            raise DataError(
-                f"column {name!r} holds numbers, but line {odd_lines[0]:,} has "
-                f"{odd[0].as_py()[:40]!r}. Correct it, or if it means missing, pass "
-                f"{option('na', [word[:40] for word in words[:5].to_pylist()])}. {as_text}"
-            )
-        if few and numeric.mean() >= 0.5:
-            _warn(f"column {name!r} is read as text because of {odd[0].as_py()[:40]!r}", name)
-    if len(words) >= _MANY_NUMBERS and matches(words, f"{_WITH_UNIT}|{_MARKER}").all():
+        single = others == 1 and counts[numerals].sum() > 3
+        if rare or single or (few and numerals.sum() >= _MANY_NUMBERS):
+            raise stray_error(column, "numbers", ~numeric)
+        if few and counts[numeric].sum() >= counts.sum() / 2:
+            word = column.shown(int(numeric.argmin()))
+            _warn(f"column {name!r} is read as text because of {word}", name)
+    if len(words) >= _MANY_NUMBERS and all_match(words, f"{_WITH_UNIT}|{MARKER}"):
         units = pc.unique(pc.replace_substring_regex(words, r"^[^\pL]*", ""))
         if len(units) <= _FEW_WORDS:
             _warn(f"column {name!r} is read as text: {words[0].as_py()!r} is not a number", name)
 
 
-def check_spelling(name: str, cells: Any) -> None:
+def are_strays(column: Entries, odd: NDArray[np.bool_]) -> bool:
+    """Tell whether these cells are too few, or too like missing marks, to make a column text."""
+    counts = column.counts
+    others = counts[odd & ~matches(column.cells, MARKER)].sum()
+    return bool(
+        others <= _RARE * counts.sum()
+        or (others == 1 and counts[~odd].sum() > 3)
+        or (odd.sum() <= _FEW_WORDS and (~odd).sum() >= _MANY_NUMBERS)
+    )
+
+
+def stray_error(column: Entries, holds: str, odd: NDArray[np.bool_]) -> DataError:
+    at = int(odd.argmax())
+    words = [word[:40] for word in pc.unique(column.cells.filter(odd))[:5].to_pylist()]
+    return DataError(
+        f"column {column.name!r} holds {holds}, but {column.line(at)} has {column.shown(at)}. "
+        f"Correct it, or if it means missing, pass {option('na', words)}. {_as_text(column.name)}"
+    )
+
+
+def _as_text(name: str) -> str:
+    return f"If the column is text, pass {option('text', name)}"
+
+
+def check_spelling(name: str, levels: Any) -> None:
     """Warn of levels that differ only in case, spaces or a last period, and so stay apart."""
-    levels = pc.unique(cells).drop_null()
     if len(levels) > _MOST_LEVELS:
         return
     seen: dict[str, str] = {}
     for level in levels.to_pylist():
+        if level == "NA":
+            continue
         if level.strip() == "NA":
             return _warn(f"in column {name!r}, {level!r} is a level and is not missing", name)
         plain = unicodedata.normalize("NFKC", level).casefold().strip()

@@ -63,8 +63,17 @@ def type_convert(
 
 def without(cells: Any, markers: Iterable[str]) -> Any:
     """Return Arrow text with the cells that equal a marker made missing."""
-    marked = pc.is_in(cells, pa.array(list(markers), cells.type))
-    return pc.if_else(marked, None, cells)
+    # Not by if_else, which garbles sliced text in pyarrow 18.
+    return cells.take(pa.array(np.arange(len(cells)), mask=is_among(cells, markers)))
+
+
+def is_among(cells: Any, texts: Iterable[str]) -> NDArray[np.bool_]:
+    return pc.is_in(cells, pa.array(list(texts), cells.type)).to_numpy(zero_copy_only=False)
+
+
+def all_match(cells: Any, pattern: str) -> bool:
+    """The first cell usually settles it, which spares a pass over the column."""
+    return bool(matches(cells[:1], pattern).all() and matches(cells, pattern).all())
 
 
 def is_filled(cells: Any) -> NDArray[np.bool_]:
@@ -89,7 +98,7 @@ def integers(cells: Any) -> NDArray[np.int64]:
 
 
 def text_series(cells: Any) -> pd.Series:
-    return pd.Series(cells, dtype="str")
+    return cells.to_pandas()
 
 
 def spread(values: NDArray[Any], present: NDArray[np.bool_]) -> pd.Series:

@@ -7,13 +7,21 @@ import lzma
 import sys
 import zlib
 from collections.abc import Mapping
+from functools import partial
+
+import pyarrow as pa
 
 from parity.base.errors import ModelFileError
 from parity.rlang.serial.stream_reader import read_stream
 from parity.rlang.serial.stream_writer import write_stream
 from parity.rlang.values.robject import RObject
 
-_COMPRESSIONS = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ\x00": lzma.open}
+_COMPRESSIONS = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ\x00": lzma.open,
+    b"\x28\xb5\x2f\xfd": partial(pa.input_stream, compression="zstd"),
+}
 _WORKSPACES = tuple(f"RD{form}{version}".encode() for form in "XAB" for version in "23")
 _STREAMS = (b"X\n", b"B\n", b"A\n", b"A\r\n")
 
@@ -23,7 +31,7 @@ def is_serialized(content: bytes) -> bool:
     return content.startswith((*_COMPRESSIONS, *_WORKSPACES, *_STREAMS))
 
 
-def from_bytes(content: bytes, limit: int = sys.maxsize) -> RObject:
+def from_bytes(content: bytes, limit: int = sys.maxsize, encoding: str | None = None) -> RObject:
     """Read one R value, and run nothing in it.
 
     Parameters
@@ -34,6 +42,9 @@ def from_bytes(content: bytes, limit: int = sys.maxsize) -> RObject:
     limit
         The most bytes that decompression may give. It also bounds what R's compact sequences,
         such as ``1:1e9``, may expand to.
+    encoding
+        That of the text, where the stream does not state it, as version 2 never does. The default
+        is UTF-8.
 
     Raises
     ------
@@ -51,7 +62,7 @@ def from_bytes(content: bytes, limit: int = sys.maxsize) -> RObject:
         content = content.partition(b"\n")[2]
     if not content.startswith(_STREAMS):
         raise ModelFileError("it was not written by R's saveRDS() or save()")
-    return read_stream(content, limit)
+    return read_stream(content, limit, encoding or "UTF-8")
 
 
 def to_bytes(value: RObject) -> bytes:

@@ -24,13 +24,17 @@ _CONSTANTS = {code: RObject("environment", name) for code, name in ENVIRONMENTS.
 _CODE_CELLS = {Code.LANG, Code.LIST, Code.ATTRLANG, Code.ATTRLIST}
 
 
-def read_stream(content: bytes, limit: int) -> RObject:
+def read_stream(content: bytes, limit: int, encoding: str) -> RObject:
     """Return the one value in a stream that starts with its format line."""
+    try:
+        b" ".decode(encoding, "ignore")
+    except LookupError:
+        raise ModelFileError(f"there is no encoding named {encoding!r}") from None
     letter, body = content[:1], content.partition(b"\n")[2]
     order = {b"X": ">", b"B": "<"}.get(letter)
     try:
         tokens = form.BinaryTokens(body, order) if order else form.TextTokens(body)
-        return unnest(_Reader(tokens, len(body), limit).value())
+        return unnest(_Reader(tokens, len(body), limit, encoding).value())
     except ModelFileError:
         raise
     except (struct.error, EOFError):
@@ -39,8 +43,18 @@ def read_stream(content: bytes, limit: int) -> RObject:
         raise ModelFileError(f"it is damaged or cut short ({error})") from None
 
 
+def _deferred_texts(numbers: RObject, scipen: RObject) -> list[Any]:
+    """Write numbers as ``as.character`` would have, under the options of that moment."""
+    if numbers.type == "integer":
+        return list(map(str, numbers.data.tolist()))
+    penalty = int(scipen.data[0]) if scipen.type == "integer" else 0
+    point = scipen.attr("OutDec")
+    mark = point.data[0] or "." if point.type == "character" else "."
+    return [as_character(x, penalty).replace(".", mark) for x in numbers.data.tolist()]
+
+
 class _Reader:
-    def __init__(self, tokens: Any, size: int, limit: int) -> None:
+    def __init__(self, tokens: Any, size: int, limit: int, encoding: str) -> None:
         self.tokens, self.size = tokens, size
         # Row names are compact sequences, so a large stream needs room in proportion.
         self.room = limit + 8 * size
@@ -49,10 +63,10 @@ class _Reader:
         version, _, _ = self.int(), self.int(), self.int()
         if version not in (2, 3):
             raise ModelFileError(f"it is damaged, or from a newer R (format version {version})")
-        native = tokens.string(self.length()).decode() if version == 3 else "UTF-8"
+        native = tokens.string(self.length()).decode() if version == 3 else encoding
         native = codecs.lookup(native).name
         # An R in the C locale says ASCII and passes on whatever bytes its files held.
-        self.native = "utf-8" if native == "ascii" else native
+        self.native = encoding if native == "ascii" else native
 
     def length(self) -> int:
         length = self.int()
@@ -152,8 +166,7 @@ class _Reader:
             return RObject(type, sequence.astype(DTYPES[type]), attributes)
         if form == "deferred_string" and inner.type in ("integer", "double"):
             self.spend(16 * len(inner.data))
-            show: Any = str if inner.type == "integer" else as_character
-            texts = list(map(show, inner.data.tolist()))
+            texts = _deferred_texts(inner, state.items()[-1][1])
             for position in np.flatnonzero(inner.is_na()):
                 texts[position] = None
             return RObject("character", texts, attributes)

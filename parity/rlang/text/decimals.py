@@ -59,7 +59,7 @@ def read_doubles(numerals: Any) -> NDArray[np.float64]:
 def scan_cells(cells: Any, mark: str | None) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
     """Return `read_numerals` of any Arrow text, without copying it."""
     if cells.null_count:
-        cells = cells.take(np.arange(len(cells))).fill_null("")
+        cells = cells.fill_null("")
     if isinstance(cells, pa.ChunkedArray):
         cells = cells.combine_chunks()
     _, bounds, text = cells.buffers()

@@ -108,7 +108,9 @@ def _significant(size: float, digits: int) -> tuple[int, int]:
     return max(len(mantissa.rstrip("0")) - 1, 1), int(exponent)
 
 
-def format_numbers(values: Iterable[float], digits: int = 7, nsmall: int = 0) -> list[str]:
+def format_numbers(
+    values: Iterable[float], digits: int = 7, nsmall: int = 0, scipen: int = 0
+) -> list[str]:
     """Return R's ``format(values, digits=, nsmall=)``: one notation and one width for all.
 
     Examples
@@ -135,7 +137,7 @@ def format_numbers(values: Iterable[float], digits: int = 7, nsmall: int = 0) ->
         if abs(power) >= 100:
             exponent_width = 5
     scientific_width = negative + most + (most > 1) + exponent_width
-    if before + decimals + (decimals > 0) <= scientific_width:
+    if before + decimals + (decimals > 0) <= scientific_width + scipen:
         decimals = max(decimals, nsmall)
         spec = f".{decimals}f"
         width = max(width, before + decimals + (decimals > 0) if finite else 0)
@@ -161,7 +163,7 @@ def format_number(x: float, digits: int = 7) -> str:
     return format_numbers([x], digits)[0].lstrip()
 
 
-def as_character(x: float) -> str:
+def as_character(x: float, scipen: int = 0) -> str:
     """Return R's ``as.character`` of a double, which has up to 15 significant digits.
 
     Examples
@@ -169,6 +171,6 @@ def as_character(x: float) -> str:
     >>> as_character(0.1 + 0.2), as_character(100000.0), as_character(3.0)
     ('0.3', '1e+05', '3')
     """
-    text = format_number(x, 15)
+    text = format_numbers([x], 15, scipen=scipen)[0].lstrip()
     mantissa, marker, exponent = text.partition("e")
     return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + marker + exponent

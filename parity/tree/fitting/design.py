@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from parity.base.errors import ControlError, DataError
 from parity.engine.sorted_table import Table
+from parity.rlang.formula.table_checks import check_response, warn_of_labels
 from parity.rlang.formula.terms import parse_formula, parse_term
 from parity.rlang.text.names import quote_name
 from parity.rlang.values.columns import as_vector
@@ -65,6 +66,8 @@ def prepare(
     response = terms.response.evaluate(data)
     predictors = [term.evaluate(data) for term in terms.predictors]
     offsets = [term.evaluate(data) for term in terms.offsets]
+    check_response(terms.response, response, data)
+    warn_of_labels(formula, terms.predictors, predictors)
     w = None if weights is None else per_row("weights", weights, data)
 
     keep = ~response.missing

@@ -1,3 +1,4 @@
+import csv
 import datetime as dt
 import warnings
 
@@ -9,6 +10,7 @@ from pandas.testing import assert_frame_equal
 
 from parity import DataError, ParityError, ParityWarning, read_table
 from parity.rlang.formula.terms import parse_formula
+from parity.rlang.reading import text_file
 from parity.rlang.serial.r_bytes import to_bytes
 from parity.rlang.values.robject import strings
 
@@ -42,15 +44,6 @@ HEADER, BODY = CLEAN.split("\n", 1)
 
 
 @pytest.fixture
-def read(tmp_path):
-    def read(content, name="table.csv", **options):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(tmp_path / name, **options)
-
-    return read
-
-
-@pytest.fixture
 def workbook(tmp_path):
     def workbook(**sheets):
         book = openpyxl.Workbook()
@@ -78,7 +71,12 @@ SAME = {
     "cr": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.rstrip(),
     "blank rows": "\n" + CLEAN.replace("\n", "\n\n  \n"),
-    "separator-only rows": ",,,,\n" + CLEAN.replace("\n", "\n,,,,\n") + ",,\n",
+    "separator-only rows around the table": ",,,,\n" + CLEAN + ",,,,\n,,\n",
+    "space after separators": joined(", "),
+    "space after separators in the data": f"{HEADER}\n" + joined(", ", ROWS[1:]),
+    "space before quotes": joined(", ", [[f'"{cell}"' for cell in row] for row in ROWS]),
+    "spaces around bars": joined(" | "),
+    "write.table": joined(" ", [[f'"{cell}"' for cell in row] for row in ROWS]),
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "trailing separator below the header": f"{HEADER}\n" + BODY.replace("\n", ",\n"),
     "trailing separator in the header": f"{HEADER},\n{BODY}",
@@ -154,7 +152,8 @@ def test_numbers_never_turn_into_text_silently(read, cells, cause):
     [
         ["A/5 21171", "113803", "PC 17599", "373450", "STON/O2", "330877", "17463", "PP 9549"],
         ["10-19", "20-29", "?"],
-        ["2024-01-31", "31.01.2024", "1/31/2024"],
+        ["1.2.10", "1.3.12", "12-34-56"],
+        ["1:10", "1:20"],
         ["Nan", "Bob"],
         ["True", "False"],
         ["1st", "2nd", "3rd"],
@@ -225,6 +224,70 @@ def test_row_names_are_never_a_predictor(read):
         assert_frame_equal(read('"y"\t"x"\n"3"\t1\t2\n"7"\t3\t4\n'), table)
 
 
+def test_an_index_that_pandas_read_back_is_the_index(read):
+    table = read("Unnamed: 0,y,x\n3,1,2\n7,3,4\n")
+    assert (table.index.tolist(), list(table)) == ([3, 7], ["y", "x"])
+    table = read(",Unnamed: 0.1,Unnamed: 0,y,x\n0,0,3,1,2\n")
+    assert parse_formula("y ~ .").resolve(table.columns).text == "y ~ x"
+
+
+def test_row_names_keep_their_spelling(read):
+    assert read(",x\n007,1\n8,2\n").index.tolist() == ["007", "8"]
+
+
+@pytest.mark.parametrize(
+    ("content", "x"),
+    [
+        ("x,s\n1,a\n,\n\n2,b\n,\n", [1, pd.NA, 2]),
+        ("x,s\n,\n1,a\n", [pd.NA, 1]),
+        ('x\n1\n""\n\n2\n\n', [1, pd.NA, pd.NA, 2]),
+    ],
+)
+def test_an_empty_row_above_data_is_a_row_of_missing_values(read, content, x):
+    table = read(content)
+    assert table["x"].tolist() == x
+    assert table.isna().all(axis=1).tolist() == [value is pd.NA for value in x]
+
+
+@pytest.mark.parametrize(
+    ("cells", "mark", "expected"),
+    [
+        (["1.5", "-99.0", "-9.9e1"], -99, [1.5]),
+        (["1", "-99"], "-99.0", [1]),
+        (["1", "-99,0", "2,5"], "-99", [1, 2.5]),
+        (["Gov", " ?", "?"], "?", ["Gov"]),
+        (["Gov", "-99.0"], "-99", ["Gov"]),
+        (["2024-01-31", "0000-00-00"], "0000-00-00", [dt.date(2024, 1, 31)]),
+    ],
+)
+def test_a_mark_matches_by_value(read, cells, mark, expected):
+    table = read("n;x\n" + "".join(f"1;{cell}\n" for cell in cells), na=mark)
+    assert table["x"].dropna().tolist() == expected
+    assert table.attrs["na"] == [str(mark)]
+
+
+def test_a_first_row_of_missing_marks_is_a_row(read):
+    assert len(read("a,b\n-99,?\n1,2\n", na=["-99", "?"])) == 2
+
+
+def test_a_huge_cell(read, monkeypatch):
+    limit = csv.field_size_limit()
+    assert read(f'n,s\n1,"{"ab " * 100_000}"\n')["s"].tolist() == ["ab " * 100_000]
+    assert csv.field_size_limit() == limit
+    monkeypatch.setattr(text_file, "LONGEST_CELL", 200_000)
+    with pytest.raises(DataError, match="line 2 starts a cell of more than 200,000 characters"):
+        read(f'n,s\n1,"{"ab " * 100_000}"\n')
+
+
+@pytest.mark.live_r
+@pytest.mark.parametrize("columns", ["1:3", "1", "2"])
+def test_what_write_table_writes(r, tmp_path, columns):
+    made = """data.frame(x = c(1.5, NA), `g h` = c('a, b "c" d', "C:\\\\e"), ok = c(TRUE, FALSE),
+        row.names = c("u v", "w"), check.names = FALSE)"""
+    theirs = r.eval(f"d <- {made}[{columns}]; write.table(d, f); d", f=str(tmp_path / "t.txt"))
+    assert_frame_equal(read_table(tmp_path / "t.txt"), theirs)
+
+
 def test_a_missing_header_warns(read):
     with pytest.warns(ParityWarning, match="add a line of names"):
         read(BODY)
@@ -273,7 +336,25 @@ def test_workbook_keeps_its_doubles_and_dates(workbook):
     rows = [["x", "day"], [0.105441, dt.date(2024, 1, 31)], [1, None]]
     table = read_table(workbook(only=rows))
     assert table["x"].tolist() == [0.105441, 1]
-    assert table["day"].tolist() == [pd.Timestamp("2024-01-31"), pd.NaT]
+    assert table["day"].tolist() == [dt.date(2024, 1, 31), pd.NA]
+
+
+def test_workbook_with_times_and_durations(workbook):
+    rows = [
+        [dt.time(9, 30), dt.timedelta(hours=1), dt.datetime(2024, 1, 31)],
+        [dt.time(23, 0, 1), dt.timedelta(hours=49, seconds=1.5), dt.datetime(2024, 1, 31, 7)],
+    ]
+    table = read_table(workbook(only=[["time", "wait", "at"], rows[0], [], rows[1]]))
+    assert table.iloc[[0, 2]].to_numpy().tolist() == rows
+    assert table.iloc[1].isna().all()
+
+
+def test_workbook_with_times_marked_as_utc(workbook):
+    path = workbook(only=[["at"], [dt.datetime(2024, 1, 31)]])
+    book = openpyxl.load_workbook(path)
+    book["only"]["A2"].number_format = "yyyy-mm-dd HH:mm:ss UTC"
+    book.save(path)
+    assert read_table(path)["at"].tolist() == [pd.Timestamp("2024-01-31", tz="UTC")]
 
 
 def test_workbook_with_a_formula_that_was_never_calculated(workbook):
@@ -336,12 +417,15 @@ def test_rds(r, read):
         ("t.rds", to_bytes(strings("a")), {}, "holds no data frame"),
         ("t.xls", CLEAN, {}, "Save it as .csv or .xlsx"),
         ("t.csv.gz", CLEAN, {}, "Unpack it"),
-        ("t.parquet", CLEAN, {"na": "?"}, r"na= \(--na\) does not apply"),
+        ("t.parquet", CLEAN, {"skip": 1}, r"skip= \(--skip\) does not apply"),
         ("t.csv", CLEAN, {"sheet": 1}, "does not apply"),
         ("t.csv", CLEAN, {"text": "twon"}, "no such column. Did you mean 'town'"),
         ("t.csv", CLEAN, {"encoding": "klingon"}, "no encoding named 'klingon'"),
         ("t.csv", CLEAN, {"skip": -1}, "skip must be a number of lines"),
         ("t.csv", CLEAN, {"skip": 99}, "nothing below the lines skipped"),
+        ("t.csv", CLEAN, {"dates": "dd/mm/yyyy"}, "dates must be a format such as"),
+        ("t.csv", CLEAN, {"dates": "%Y%Q"}, "dates must be a format such as"),
+        ("t.rds", to_bytes(strings("a")), {"encoding": "klingon"}, "no encoding named 'klingon'"),
         ("t.csv", CLEAN, {"decimal": ";"}, "decimal must be"),
     ],
     ids=lambda value: str(value)[:12],
@@ -352,7 +436,7 @@ def test_wrong_files_and_options(read, name, content, options, fault):
 
 
 def test_paths_that_hold_no_file(tmp_path):
-    for path, fault in ((tmp_path / "no.csv", "No such file"), (tmp_path, "Is a directory")):
+    for path, fault in ((tmp_path / "no.csv", "No such file"), (tmp_path, "no Parquet files")):
         with pytest.raises(DataError, match=fault):
             read_table(path)
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, strategies as st
 from numpy.testing import assert_array_equal
 
-from parity.rlang.reading.type_convert import type_convert
+from parity.rlang.reading.type_convert import type_convert, without
 from parity.rlang.text.decimals import read_double, read_doubles
 
 R_TYPES = {"b": "logical", "i": "integer", "f": "double", "O": "character"}
@@ -75,6 +75,11 @@ def test_doubles_are_rs_and_not_pythons(r, most_digits, exponents):
     theirs = r.eval("as.numeric(x)", x=numerals)
     assert_array_equal(read_doubles(pa.array(numerals)), theirs)
     assert (theirs != np.array(numerals, float)).any()
+
+
+def test_sliced_text_keeps_its_cells():
+    cells = pa.array(["zero", "one", "NA", "three"])[1:]
+    assert without(cells, ["NA"]).to_pylist() == ["one", None, "three"]
 
 
 def test_very_long_numerals():

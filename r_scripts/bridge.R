@@ -1,6 +1,6 @@
 # The R side of parity's bridge: one serialized request in, one serialized reply out.
 #
-# This file, bridge_state.R and bridge_rpart.R are read into an environment whose parent is R's
+# This file and those named bridge_*.R are read into an environment whose parent is R's
 # base, so nothing that a user defines can mask what they call.
 
 start <- function() {
@@ -32,13 +32,12 @@ answer <- function(bytes) {
     if (level >= 0) warned[[length(warned) + 1L]] <<- conditionMessage(condition)
     tryInvokeRestart("muffleWarning")
   }
-  state$sourced <- character()
   reply <- tryCatch(
     withCallingHandlers(perform(unserialize(bytes)), warning = keep_warning),
     error = function(condition) list(error = error_text(condition))
   )
   reply$warnings <- warned
-  reply$sourced <- state$sourced
+  reply$touched <- stop_watching()
   flush(stdout())
   # Format 2 has no compact vectors, so R itself spells out 1:n and as.character(x). The hook
   # leaves out environments, through which a formula could drag a whole workspace along.
@@ -47,8 +46,34 @@ answer <- function(bytes) {
 
 perform <- function(request) {
   if (!is.null(request$directory)) setwd(request$directory)
+  if (request$watch) start_watching()
   result <- operations[[request$operation]](request$text, request$values)
+  if (request$printed) result["value"] <- list(with_printout(result$value))
   list(value = result$value, visible = result$visible, class = class(result$value))
+}
+
+# Classes that Python prints for itself, and those that draw or open a window when printed.
+not_printed <- c(
+  "data.frame", "rpart", "randomForest", "POSIXlt", "gg", "trellis", "grob", "recordedplot",
+  "htmlwidget", "shiny.appobj", "packageIQR", "libraryIQR", "hsearch", "packageInfo"
+)
+
+# Gives a classed list, also one inside plain lists, the lines that R prints for it.
+with_printout <- function(value) {
+  if (typeof(value) != "list" || inherits(value, not_printed)) return(value)
+  if (!is.object(value)) {
+    for (at in which(vapply(value, typeof, "") == "list")) value[[at]] <- with_printout(value[[at]])
+    return(value)
+  }
+  # Printing must not move the random stream.
+  seed <- get0(".Random.seed", globalenv(), inherits = FALSE)
+  if (!is.null(seed)) on.exit(assign(".Random.seed", seed, globalenv()))
+  printing <- quote(utils::capture.output(print(value)))
+  attr(value, "parity_printed") <- tryCatch(
+    suppressMessages(suppressWarnings(eval(printing, list(value = value), globalenv()))),
+    error = function(condition) NULL
+  )
+  value
 }
 
 error_text <- function(condition) {
@@ -89,7 +114,7 @@ run_function <- function(text, values) {
 }
 
 run_file <- function(text, values) {
-  source(text, encoding = "UTF-8")
+  source(text, encoding = "UTF-8", chdir = isTRUE(values$chdir))
   nothing
 }
 
@@ -106,6 +131,7 @@ operations <- list(
   eval = run_code,
   call = run_function,
   source = run_file,
+  script = function(text, values) run_script(text, values),
   rpart = function(text, values) shown(fit_rpart(text, values)),
   forest = function(text, values) shown(fit_forest(values)),
   versions = function(text, values) shown(versions(c("rpart", used_packages()))),

@@ -25,13 +25,10 @@ replace_in_base <- function(name, value) {
   lockBinding(name, baseenv())
 }
 
-# A recorded answer depends on every file that was sourced, however deep the source() call.
+# A file can name such functions too, however deep the source() call.
 note_source <- function(file) {
   if (!is.character(file) || length(file) != 1L || !file.exists(file)) return()
   note_names(all.names(tryCatch(parse(file, keep.source = FALSE), error = function(e) NULL)))
-  path <- normalizePath(file)
-  elsewhere <- paste0(normalizePath(c(tempdir(), R.home(), .libPaths())), "/")
-  if (!any(startsWith(path, elsewhere))) state$sourced <- union(state$sourced, path)
 }
 
 watch_sourcing <- function(name) {

@@ -3,8 +3,9 @@
 rattler's threads cannot be stopped, go on writing after Ctrl-C, and can crash a Python that is
 exiting. A process can be killed, and can leave without Python's clean-up.
 
-Arguments: the folder, the channel, and the packages' specifications. It prints JSON lines:
-``["say", text]``, ``["advance", bytes done, all bytes]`` or ``["error", text]``.
+It reads one line of JSON, since an address can hold a password: the folder, the channel, the
+specifications that must be met, and further packages. It prints JSON lines: ``["say", text]``,
+``["advance", bytes done, all bytes]``, ``["unavailable", package]`` or ``["error", text]``.
 """
 
 import asyncio
@@ -17,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import rattler
+from rattler.exceptions import SolverError
 from rattler.install import InstallerReporter
 
 from parity.base.errors import ParityError
@@ -58,17 +60,31 @@ def check_room(home: Home, download: int) -> None:
         )
 
 
-async def fetch(home: Home, channel: str, specs: list[str]) -> None:
+async def fetch(home: Home, channel: str, specs: list[str], wanted: list[str]) -> None:
     present = [rattler.PrefixRecord.from_path(p) for p in home.prefix.glob("conda-meta/*.json")]
     client = rattler.Client.from_config(rattler.Config.from_toml('tls-root-certs = "system"'))
     tell("say", f"Choosing packages from {channel}.")
-    records = await rattler.solve(
-        [channel],
-        specs,
-        gateway=rattler.Gateway(cache_dir=home.cache / "index", client=client),
-        locked_packages=present,
-        virtual_packages=rattler.VirtualPackage.detect(),
-    )
+    gateway = rattler.Gateway(cache_dir=home.cache / "index", client=client)
+
+    async def solve(names: list[str]) -> list[rattler.RepoDataRecord]:
+        return await rattler.solve(
+            [channel],
+            names,
+            gateway=gateway,
+            locked_packages=present,
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+
+    try:
+        records = await solve([*specs, *wanted])
+    except SolverError:
+        records = await solve(specs)
+        for name in wanted:
+            try:
+                records = await solve([*specs, name])
+                specs = [*specs, name]
+            except SolverError:
+                tell("unavailable", name)
     old = {record.file_name for record in present}
     sizes = {r.name.normalized: r.size or 0 for r in records if r.file_name not in old}
     count = f"{len(sizes)} package{'' if len(sizes) == 1 else 's'}"
@@ -88,9 +104,9 @@ async def fetch(home: Home, channel: str, specs: list[str]) -> None:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    root, channel, *specs = sys.argv[1:]
+    root, channel, specs, wanted = json.loads(sys.stdin.readline())
     try:
-        asyncio.run(fetch(Home(Path(root)), channel, specs))
+        asyncio.run(fetch(Home(Path(root)), channel, specs, wanted))
     except Exception as error:  # rattler's errors have no common base.
         tell("error", str(error).strip())
         os._exit(1)

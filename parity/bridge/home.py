@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -77,7 +78,11 @@ class Launch:
 def disk_size(folder: Path) -> int:
     """Return the bytes of the files in a folder."""
     files = (os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names)
-    return sum(os.lstat(file).st_size for file in files)
+    total = 0
+    for file in files:
+        with suppress(FileNotFoundError):  # A download that has just been moved into place.
+            total += os.lstat(file).st_size
+    return total
 
 
 def size_text(size: float) -> str:

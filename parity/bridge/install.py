@@ -5,16 +5,19 @@ from __future__ import annotations
 import json
 import os
 import re
+import select
 import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, Any
 
 from parity.base.atomic_write import write_whole
 from parity.base.errors import ControlError, ParityError, RNotInstalledError
 from parity.bridge.home import RPART_VERSION, Home, disk_size, find_r, private_launch, size_text
+from parity.bridge.mirror import channel_address, without_secrets
 from parity.bridge.process import Worker
 
 CHANNEL = "conda-forge"
@@ -26,8 +29,28 @@ SPECS = (
     *("r-rpart.plot", "r-dplyr", "r-ggplot2", "r-mass", "r-survival", "r-knitr"),
 )
 
+#: The packages that are part of R itself.
+_PART_OF_R = {
+    *("base", "compiler", "datasets", "graphics", "grdevices", "grid", "methods", "parallel"),
+    *("splines", "stats", "stats4", "tcltk", "tools", "utils"),
+}
+TIMEOUT = 120.0
+#: How often the downloads are measured within the time-out.
+_GLANCES = 4
+
 Say = Callable[[str], None]
 Advance = Callable[[int, int], None]
+
+
+class UnavailableError(ParityError):
+    """Packages that the channel lacks. R and the other packages are installed."""
+
+    def __init__(self, packages: list[str]) -> None:
+        self.packages = packages
+        super().__init__(
+            f"{CHANNEL} has no {' and no '.join(packages)} for this R; everything else is "
+            "installed. Check the spelling, or use install.packages() in R."
+        )
 
 
 def r_available() -> bool:
@@ -43,6 +66,7 @@ def install(
     packages: Iterable[str] = (),
     say: Say = lambda line: None,
     advance: Advance = lambda done, total: None,
+    timeout: float = TIMEOUT,
 ) -> Path:
     """Install the private R, or finish or extend an earlier install.
 
@@ -54,24 +78,36 @@ def install(
         Called with each line of news.
     advance
         Called with the bytes of the packages that are in place, and the bytes of all.
+    timeout
+        The seconds after which a download that makes no progress is given up.
 
     Returns
     -------
     Path
         The folder of the environment.
+
+    Raises
+    ------
+    UnavailableError
+        If some packages do not exist for this R, after the others have been installed.
     """
+    if not 0 < timeout < 1e9:
+        raise ControlError(f"timeout must be a positive number of seconds, not {timeout!r}")
     home = Home.current()
-    wanted = {_conda_name(package) for package in packages}
+    wanted = {_conda_name(name): name for name in packages if name.lower() not in _PART_OF_R}
+    unavailable: list[str] = []
     _check_place(home)
     with _reported("install R in", home), _locked(home, say) as lock:
         _claim(home)
-        added = sorted(wanted | set(home.added))
-        if home.complete and wanted <= set(home.added):
+        if home.complete and set(wanted) <= set(home.added):
             say(f"R is already installed in {home.root}.")
         else:
-            _build(home, added, lock, say, advance)
+            added = list(dict.fromkeys([*home.added, *wanted]))
+            unavailable = _build(home, added, lock, say, advance, timeout)
             say(f"R is installed in {home.root} ({size_text(disk_size(home.prefix))} on disk).")
         shutil.rmtree(home.cache, ignore_errors=True)
+    if unavailable:
+        raise UnavailableError([wanted.get(name, name.removeprefix("r-")) for name in unavailable])
     return home.prefix
 
 
@@ -157,34 +193,66 @@ def _claim(home: Home) -> None:
     write_whole(home.marker, json.dumps({"with": []}))
 
 
-def _build(home: Home, added: list[str], lock: int, say: Say, advance: Advance) -> None:
+def _build(
+    home: Home, added: list[str], lock: int, say: Say, advance: Advance, timeout: float
+) -> list[str]:
+    """Return those of the added packages that are unavailable."""
     if not home.complete:
         # Files may be half linked. What was downloaded is kept, and checked before it is used.
         home.stamp.unlink(missing_ok=True)
         if home.prefix.exists():
             shutil.rmtree(home.prefix)
-    command = [sys.executable, "-P", "-m", "parity.bridge.fetch", str(home.root), CHANNEL]
+    channel = channel_address(CHANNEL)
+    # What is in a working R must stay in it.
+    kept = [name for name in added if home.complete and name in home.added]
+    job = [str(home.root), channel, [*SPECS, *kept], [name for name in added if name not in kept]]
     errors: list[str] = []
+    unavailable: list[str] = []
     listeners: dict[str, Callable[..., None]] = {
-        "say": say,
+        "say": lambda line: say(without_secrets(line)),
         "advance": advance,
+        "unavailable": unavailable.append,
         "error": errors.append,
     }
+    command, pipe = [sys.executable, "-P", "-m", "parity.bridge.fetch"], subprocess.PIPE
     # It shares the lock, so that no other installer starts while it is still writing.
-    with subprocess.Popen(
-        [*command, *SPECS, *added], stdout=subprocess.PIPE, pass_fds=[lock]
-    ) as fetching:
+    with subprocess.Popen(command, 0, stdin=pipe, stdout=pipe, pass_fds=[lock]) as fetching:
+        assert fetching.stdin and fetching.stdout
         try:
-            for line in fetching.stdout or ():
-                kind, *news = json.loads(line)
+            fetching.stdin.write(f"{json.dumps(job)}\n".encode())
+            for kind, *news in _news(fetching.stdout, home, timeout):
                 listeners[kind](*news)
+        except TimeoutError:
+            fetching.kill()
+            errors.append(
+                f"nothing arrived for {timeout:g} s. Check the network, the proxy and conda's "
+                "mirror, or give a longer --timeout. What was downloaded is kept."
+            )
         except BaseException:
             fetching.kill()
             fetching.wait()
             raise
     if fetching.returncode:
         cause = errors[0] if errors else f"the download ended with status {fetching.returncode}"
-        raise ParityError(f"could not install the packages from {CHANNEL}: {cause}")
-    write_whole(home.marker, json.dumps({"with": added}))
+        raise ParityError(
+            without_secrets(f"could not install the packages from {channel}: {cause}")
+        )
+    write_whole(home.marker, json.dumps({"with": sorted(set(added) - set(unavailable))}))
     Worker(private_launch(home)).close()
     write_whole(home.stamp, os.fsencode(home.prefix))
+    return unavailable
+
+
+def _news(pipe: IO[bytes], home: Home, timeout: float) -> Iterator[list[Any]]:
+    """Yield each message. Raise TimeoutError if none comes and the downloads stop growing."""
+    # Until its first message the process is only starting.
+    line = pipe.readline()
+    while line:
+        yield json.loads(line)
+        size, quiet = None, 0
+        while not select.select([pipe], [], [], timeout / _GLANCES)[0]:
+            before, size = size, disk_size(home.cache)
+            quiet = quiet + 1 if before in (None, size) else 0
+            if quiet == _GLANCES:
+                raise TimeoutError
+        line = pipe.readline()

@@ -1,12 +1,14 @@
 """What a session asks of R, and what R answers."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from parity.rlang.serial.r_bytes import from_bytes, to_bytes
-from parity.rlang.values.robject import NULL, RObject, named_list, strings
+from parity.rlang.values.robject import NULL, RObject, logicals, named_list, strings
 
-Operation = Literal["eval", "call", "source", "rpart", "forest", "versions", "stamp", "reset"]
+Operation = Literal[
+    "eval", "call", "source", "script", "rpart", "forest", "versions", "stamp", "reset"
+]
 _NO_VALUES = RObject("list", [])
 
 
@@ -17,12 +19,27 @@ class Request:
     operation: Operation
     text: tuple[str, ...] = ()
     values: RObject = _NO_VALUES
+    #: Whether a classed list is to come with what R prints for it.
+    printed: bool = False
+    #: Whether the reply is to say which files were touched.
+    watch: bool = False
 
     def encode(self, directory: str | None) -> bytes:
         """Return the bytes for the worker, which first moves to `directory` if there is one."""
         parts = {"operation": strings(self.operation), "text": strings(self.text)}
         parts |= {"values": self.values, "directory": strings(directory) if directory else NULL}
+        parts |= {"printed": logicals([self.printed]), "watch": logicals([self.watch])}
         return to_bytes(named_list(parts))
+
+
+class Touch(NamedTuple):
+    """A file whose name R was given."""
+
+    path: str
+    #: "update" is a change to a file that may have been read first; "list" has a wildcard.
+    how: Literal["read", "write", "update", "list"]
+    #: The MD5 sum before the call, or the pattern of a list.
+    detail: str
 
 
 @dataclass(frozen=True)
@@ -41,8 +58,7 @@ class Reply:
     fatal: bool = False
     #: Why the R before this one ended, if this was the first request to a new one.
     restarted: str | None = None
-    #: The files that ``source`` read.
-    sourced: tuple[str, ...] = ()
+    touched: tuple[Touch, ...] = ()
 
     @classmethod
     def decode(cls, content: bytes, output: str) -> "Reply":
@@ -52,5 +68,6 @@ class Reply:
         else:
             value, visible = parts.get("value"), bool(parts.get("visible").data[0])
             r_class, error = parts.get("class").data[0], None
-        warnings, sourced = (tuple(parts.get(name).data) for name in ("warnings", "sourced"))
-        return cls(value, visible, r_class, output, warnings, error, sourced=sourced)
+        warnings = tuple(parts.get("warnings").data)
+        touched = tuple(Touch(*entry.data) for entry in parts.get("touched").data)
+        return cls(value, visible, r_class, output, warnings, error, touched=touched)

@@ -16,7 +16,7 @@ from parity.base.shipped import shipped
 from parity.bridge import worker
 from parity.bridge.home import Launch
 
-_SCRIPTS = ("bridge.R", "bridge_state.R", "bridge_rpart.R", "bridge_forest.R")
+_SCRIPTS = ("bridge.R", "bridge_state.R", "bridge_files.R", "bridge_rpart.R", "bridge_forest.R")
 _START_SECONDS = 120
 #: How long an idle R is given to close its files and devices.
 _FINISH_SECONDS = 10

@@ -4,14 +4,31 @@ from typing import Any
 
 from parity.base.errors import ModelFileError
 from parity.forest.r_reader import forest_from_r
-from parity.rlang.values.from_r import NoPythonFormError, from_r
+from parity.rlang.syntax.deparse import deparse
+from parity.rlang.syntax.language import from_language
+from parity.rlang.values.from_r import Models, NoPythonFormError, from_r
+from parity.rlang.values.record import RRecord
 from parity.rlang.values.robject import RObject
 from parity.tree.files.r_fit_reader import tree_from_r
 
 
 def python_value(value: RObject, r_class: str = "") -> Any:
     """Return the Python form of an R value, which may be or hold a model."""
-    return from_r(value, r_class, {"rpart": _tree, "randomForest": _forest})
+    return from_r(value, r_class, _MODELS)
+
+
+def result_value(value: RObject, r_class: str = "") -> Any:
+    """Like `python_value`, with any other classed list as a mapping, and R's code as text."""
+    others = {"list": _record, "language": _code, "symbol": _code}
+    return from_r(value, r_class, {**_MODELS, **others})
+
+
+def _record(value: RObject) -> RRecord:
+    return RRecord(value, result_value)
+
+
+def _code(value: RObject) -> str:
+    return deparse(from_language(value))
 
 
 def _tree(value: RObject) -> Any:
@@ -26,3 +43,6 @@ def _forest(value: RObject) -> Any:
         return forest_from_r(value)
     except ModelFileError as error:
         raise NoPythonFormError("randomForest", advice=f"It is not a Forest: {error}.") from None
+
+
+_MODELS: Models = {"rpart": _tree, "randomForest": _forest}

@@ -24,7 +24,7 @@ from parity.base.errors import (
 from parity.bridge.home import find_r
 from parity.bridge.messages import Reply, Request
 from parity.bridge.process import Worker
-from parity.bridge.results import python_value
+from parity.bridge.results import result_value
 from parity.rlang.values.from_r import NoPythonFormError
 from parity.rlang.values.robject import RObject, named_list, strings
 from parity.rlang.values.to_r import to_r
@@ -80,7 +80,8 @@ class Session(ABC):
         ...     r.eval("sum(x) / 2", x=[1, 2, 4])
         3.5
         """
-        return _python_value(self._ask(_eval_request(code, values), timeout))
+        request = replace(_eval_request(code, values), printed=True)
+        return _python_value(self._ask(request, timeout))
 
     def eval_object(self, code: str, /, *, timeout: float | None = None, **values: Any) -> RObject:
         """Like `eval`, but return R's own type, data and attributes, for a value of any class."""
@@ -103,15 +104,18 @@ class Session(ABC):
         given += [to_r(value, name) for name, value in named.items()]
         names = {"names": strings([""] * len(args) + list(named))} if named else {}
         return _python_value(
-            self._ask(Request("call", text, RObject("list", given, names)), timeout)
+            self._ask(Request("call", text, RObject("list", given, names), printed=True), timeout)
         )
 
-    def source(self, path: PathLike, /, *, timeout: float | None = None) -> None:
-        """Run a UTF-8 file of R code in the workspace."""
+    def source(
+        self, path: PathLike, /, *, chdir: bool = False, timeout: float | None = None
+    ) -> None:
+        """Run a UTF-8 file of R code in the workspace; with `chdir`, from its own folder."""
         file = self._locate(Path(path).expanduser())
         if not file.is_file():
             raise DataError(f"there is no R file {str(path)!r}")
-        self._ask(Request("source", (str(file.resolve()),)), timeout)
+        request = Request("source", (str(file.resolve()),))
+        self._ask(replace(request, values=to_r({"chdir": True})) if chdir else request, timeout)
 
     def rpart(
         self,
@@ -296,7 +300,7 @@ def _eval_request(code: str, values: dict[str, Any]) -> Request:
 
 def _python_value(reply: Reply) -> Any:
     try:
-        return python_value(reply.value, reply.r_class)
+        return result_value(reply.value, reply.r_class)
     except NoPythonFormError:
         # What the console would not print, such as the result of attach(), was not asked for.
         if reply.visible:

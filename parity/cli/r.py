@@ -15,6 +15,9 @@ def install(
         list[str] | None,
         typer.Option("--with", metavar="PKG", help="Add an R package. Can be repeated."),
     ] = None,
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", help="Give up when nothing arrives for this long.")
+    ] = 120,
 ) -> None:
     """Install a private R from conda-forge under PARITY_HOME. Needs neither root nor conda."""
     from rich.console import Console
@@ -37,7 +40,7 @@ def install(
             console.print(f"  {size_text(done)} of {size_text(total)}")
 
     with bar:
-        installer.install(packages or (), console.print, advance)
+        installer.install(packages or (), console.print, advance, timeout)
 
 
 @app.command(epilog=example("parity r status"))

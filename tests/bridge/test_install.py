@@ -7,14 +7,15 @@ import re
 import shutil
 import tarfile
 import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from typer.testing import CliRunner
 
 from parity import ParityError, RNotInstalledError
-from parity.bridge import install as installer
+from parity.bridge import install as installer, mirror as mirror_settings
 from parity.bridge.home import Home, find_r
-from parity.bridge.install import install, r_available, remove
+from parity.bridge.install import UnavailableError, install, r_available, remove
 from parity.cli.r import app
 
 PACKAGES = {"r-base": ["bin/R", "bin/python"], "r-randomforest": ["lib/forest"]}
@@ -75,12 +76,78 @@ def test_with_adds_a_package_and_is_remembered(home):
     assert (home.prefix / "lib" / "forest").is_file()
 
 
-def test_an_unknown_package_leaves_r_as_it_was(home):
-    install()
-    with pytest.raises(ParityError, match="r-nosuch"):
-        install(["nosuch"])
+@pytest.mark.parametrize("installed", [False, True])
+def test_an_unavailable_package_is_named_and_the_others_are_installed(home, installed):
+    if installed:
+        install()
+    with pytest.raises(UnavailableError, match="has no noSuch for this R") as caught:
+        install(["noSuch", "splines", "randomForest"])
+    assert caught.value.packages == ["noSuch"]
+    assert r_available() and (home.prefix / "lib" / "forest").is_file()
+    assert home.added == ["r-randomforest"]
+
+
+@pytest.fixture
+def mirror(home, tmp_path, monkeypatch):
+    """A server on loopback that has the channel under /mirror/own-channel."""
+    released = threading.Event()
+
+    class Handler(SimpleHTTPRequestHandler):
+        def translate_path(self, path):
+            if self.server.stalls_on and self.server.stalls_on in path:
+                released.wait()
+            return str(tmp_path / "channel" / path.removeprefix("/mirror/own-channel/"))
+
+        def log_message(self, *arguments):
+            pass
+
+    monkeypatch.setattr(installer, "CHANNEL", "own-channel")
+    monkeypatch.setattr(mirror_settings, "_SETTINGS", ("$CONDARC",))
+    monkeypatch.setenv("CONDARC", str(tmp_path / "condarc"))
+    monkeypatch.delenv("CONDA_CHANNEL_ALIAS", raising=False)
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.setenv(name, "127.0.0.1")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.stalls_on, server.handle_error = None, lambda *arguments: None
+        server.address = f"http://me:secret@127.0.0.1:{server.server_port}/mirror"
+        (tmp_path / "condarc").write_text(f"channel_alias: {server.address}", "utf-8")
+        assert mirror_settings.channel_address("own-channel").startswith(server.address)
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        yield server
+        released.set()
+        server.shutdown()
+
+
+def test_condas_mirror_is_used_and_its_password_is_not_shown(mirror):
+    news = []
+    install(say=news.append)
     assert r_available()
-    assert home.added == []
+    assert f"127.0.0.1:{mirror.server_port}/mirror/own-channel" in news[0]
+    assert "secret" not in "".join(news)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "custom_channels: {own-channel: ADDRESS/}",
+        "channels: [defaults, ADDRESS/other, ADDRESS/own-channel]",
+        "mirrored_channels: {own-channel: [ADDRESS/own-channel]}",
+    ],
+)
+def test_each_way_to_name_a_mirror_is_read(mirror, tmp_path, setting):
+    (tmp_path / "condarc").write_text(setting.replace("ADDRESS", mirror.address), "utf-8")
+    assert mirror_settings.channel_address("own-channel") == f"{mirror.address}/own-channel"
+
+
+@pytest.mark.parametrize("stalls_on", ["repodata", "r-base-1"])
+def test_a_stalled_download_is_given_up_and_can_be_tried_again(mirror, stalls_on):
+    mirror.stalls_on = stalls_on
+    with pytest.raises(ParityError, match=r"nothing arrived for 1 s.*--timeout") as caught:
+        install(timeout=1)
+    assert "secret" not in str(caught.value) and not r_available()
+    mirror.stalls_on = None
+    install()
+    assert r_available()
 
 
 def test_only_a_packages_name_is_taken(home):

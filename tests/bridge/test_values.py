@@ -173,6 +173,55 @@ def test_havens_labelled_columns_are_their_values(live):
     assert arrived.iloc[0].tolist() == [1, "x", 1]
 
 
+def test_a_classed_list_is_a_mapping_that_prints_as_in_r(live):
+    result = live.call("t.test", [1.5, 2, 4], [3, 5, 9.5])
+    assert result.r_class == ("htest",)
+    assert result["p.value"] == live.eval("t.test(c(1.5, 2, 4), c(3, 5, 9.5))$p.value")
+    assert "Welch Two Sample t-test" in str(result)
+    with pytest.raises(KeyError, match=r"htest has no field p_value. Did you mean 'p\.value'"):
+        result["p_value"]
+
+
+@pytest.mark.parametrize(
+    ("code", "fields"),
+    [
+        ("lm(mpg ~ wt, mtcars)", "coefficients"),
+        ("summary(lm(mpg ~ wt, mtcars))", "r.squared"),
+        ("glm(am ~ wt, binomial, mtcars)", "deviance"),
+        ("survival::coxph(survival::Surv(time, status) ~ age, survival::lung)", "loglik"),
+        ("prcomp(mtcars[1:3])", "sdev"),
+    ],
+)
+def test_a_model_crosses_with_every_field(live, code, fields):
+    arrived = live.eval(f"fit <- {code}; list(inside = fit)")["inside"]
+    assert list(arrived) == live.eval("names(fit)").tolist()
+    assert np.array_equal(arrived[fields], live.eval(f"fit${fields}"))
+    live.eval("print(fit); NULL")
+    assert f"{arrived}\n" == live.output
+
+
+def test_calls_and_formulas_are_text_and_a_model_can_go_back(live):
+    fit = live.eval("lm(mpg ~ wt + I(hp^2), mtcars)")
+    assert fit["call"] == "lm(formula = mpg ~ wt + I(hp^2), data = mtcars)"
+    assert fit["terms"] == live.eval("mpg ~ wt + I(hp^2)") == "mpg ~ wt + I(hp^2)"
+    assert live.call("AIC", fit) == live.eval("AIC(lm(mpg ~ wt + I(hp^2), mtcars))")
+    assert live.eval("summary(aov(mpg ~ wt, mtcars))")[0]["Df"].tolist() == [1, 30]
+
+
+def test_printing_a_result_changes_nothing_in_r(live):
+    live.eval("print.noisy <- function(x) { runif(1); warning('no'); stop('no') }; set.seed(1)")
+    assert str(live.eval("structure(list(a = 1), class = 'noisy')")) == "<R noisy: a>"
+    assert live.eval("runif(1)") == live.eval("set.seed(1); runif(1)")
+
+
+def test_a_script_can_be_sourced_from_its_own_folder(live, tmp_path):
+    (tmp_path / "a.R").write_text("n <- scan('n.txt', quiet = TRUE)\n", "utf-8")
+    (tmp_path / "n.txt").write_text("7\n", "utf-8")
+    before = live.eval("getwd()")
+    live.source(tmp_path / "a.R", chdir=True)
+    assert (live.eval("n"), live.eval("getwd()")) == (7, before)
+
+
 def test_a_matrix_in_a_data_frame_becomes_columns(live):
     arrived = live.eval("data.frame(a = 1:2, m = I(cbind(p = 3:4, 5:6)))")
     assert arrived.to_dict("list") == {"a": [1, 2], "m.p": [3, 4], "m.2": [5, 6]}
@@ -273,11 +322,8 @@ def test_bytes_that_are_not_utf8_survive(live):
 @pytest.mark.parametrize(
     ("code", "message"),
     [
-        ("lm(mpg ~ wt, mtcars)", "class 'lm' has no Python form"),
         ("sum", "class 'function'"),
         ("function(x) x", "class 'function'"),
-        ("y ~ x", "class 'formula'"),
-        ("quote(x)", "class 'name'"),
         ("new.env()", "class 'environment'"),
         ("structure(new.env(), class = 'Stack')", "class 'Stack'"),
         ("getClass('numeric')", "class 'classRepresentation'"),

@@ -3,11 +3,12 @@
 Keys and file names are part of it: a change to either would make every user's recordings stale.
 """
 
+import base64
 import hashlib
 import json
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+import zlib
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,12 @@ import numpy as np
 from parity.base.atomic_write import write_whole
 from parity.base.errors import ParityError
 from parity.bridge.messages import Reply, Request
+from parity.check.plugin.files import Files, Listing, file_digest
 from parity.check.plugin.recording_values import layout, value_from_json, value_to_json
 from parity.rlang.values.robject import NULL, RObject
 
 FORMAT = "parity-r-recording"
-VERSION = 1
+VERSION = 2
 FOLDER = "r_recordings"
 _MAX_QUESTION = 200
 _MAX_STEM = 80
@@ -38,8 +40,17 @@ class Answer:
     #: The call in short, for readers.
     question: str
     reply: Reply
-    #: The digest of each file that the call's R code sourced, by its path from the test's folder.
-    files: Mapping[str, str]
+    files: Files
+
+
+@dataclass(frozen=True)
+class Recorded:
+    """A test's recording."""
+
+    version: int
+    #: The versions of R and its packages, the platform and the collation.
+    made_with: dict[str, str]
+    answers: list[Answer]
 
 
 def recording_path(test_file: Path, test_name: str) -> Path:
@@ -101,11 +112,6 @@ def _contents(value: RObject) -> tuple[list[Any], bytes, list[RObject]]:
     return [value.type, data, names], numbers, parts + [value.attributes[name] for name in names]
 
 
-def file_digest(path: Path) -> str:
-    """Return the digest of a file, whichever line ends git gave it; empty if it is gone."""
-    return _digest(path.read_bytes().replace(b"\r\n", b"\n")) if path.is_file() else ""
-
-
 def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]
 
@@ -123,9 +129,12 @@ def write_recording(path: Path, test: str, versions: dict[str, str], answers: li
 
 
 def _answer_to_json(answer: Answer) -> dict[str, Any]:
-    reply = answer.reply
+    reply, files = answer.reply, answer.files
     optional = {
-        "sourced": dict(answer.files),
+        "read": files.read,
+        "listed": [asdict(listing) for listing in files.listed],
+        "updated": files.updated,
+        "wrote": {name: _content_to_json(content) for name, content in files.wrote.items()},
         "restarted": reply.restarted,
         "output": reply.output.splitlines(keepends=True),
         "warnings": list(reply.warnings),
@@ -140,7 +149,23 @@ def _answer_to_json(answer: Answer) -> dict[str, Any]:
     return {"call": answer.question, "key": answer.key, **kept}
 
 
-def read_recording(path: Path) -> list[Answer]:
+def _content_to_json(content: bytes | None) -> list[str] | str | None:
+    """Return text as its lines, and anything else compressed."""
+    if content is None:
+        return None
+    try:
+        return content.decode().splitlines(keepends=True)
+    except UnicodeDecodeError:
+        return base64.b64encode(zlib.compress(content)).decode()
+
+
+def _content_from_json(content: list[str] | str | None) -> bytes | None:
+    if isinstance(content, str):
+        return zlib.decompress(base64.b64decode(content))
+    return None if content is None else "".join(content).encode()
+
+
+def read_recording(path: Path) -> Recorded:
     """Return the answers in a file, or raise RecordingError."""
     try:
         content = json.loads(path.read_bytes())
@@ -151,10 +176,19 @@ def read_recording(path: Path) -> list[Answer]:
                 f"has version {content['version']} of the format, and this release of parity "
                 f"reads up to {VERSION}: upgrade parity"
             )
-        return [_answer_from_json(call) for call in content["calls"]]
+        answers = [_answer_from_json(call) for call in content["calls"]]
+        return Recorded(content["version"], dict(content["recorded_with"]), answers)
     except FileNotFoundError:
         raise RecordingError("is missing") from None
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
+    except (
+        OSError,
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        OverflowError,
+        zlib.error,
+    ) as error:
         raise RecordingError(f"cannot be read ({type(error).__name__}: {error})") from None
 
 
@@ -169,4 +203,11 @@ def _answer_from_json(call: dict[str, Any]) -> Answer:
         fatal=bool(call.get("fatal")),
         restarted=call.get("restarted"),
     )
-    return Answer(call["key"], call["call"], reply, dict(call.get("sourced", {})))
+    files = Files(
+        # Version 1 knew only the files that were sourced.
+        read=dict(call.get("read") or call.get("sourced", {})),
+        wrote={name: _content_from_json(part) for name, part in call.get("wrote", {}).items()},
+        updated=dict(call.get("updated", {})),
+        listed=[Listing(**listing) for listing in call.get("listed", ())],
+    )
+    return Answer(call["key"], call["call"], reply, files)

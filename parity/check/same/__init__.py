@@ -1,26 +1,38 @@
 """`assert_same`: is a Python result the same as R's?"""
 
-import math
-from numbers import Real
+import inspect
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
+import pandas as pd
+
 from parity.base.errors import ControlError
-from parity.check.same.same_cells import Difference, Tolerance
-from parity.check.same.same_values import compare_values
+from parity.check.same.rules import RTOL, Labels, Limit, Rules, Tally, make_rules
+from parity.check.same.same_cells import Difference
+from parity.check.same.same_values import compare_values, size_of
+from parity.check.same.slips import REORDERED_ROWS
+from parity.check.witnesses import WITNESSES
 
-__all__ = ["RTOL", "Difference", "assert_same", "describe", "differences"]
+__all__ = ["RTOL", "Difference", "Outcome", "assert_same", "describe", "differences", "examine"]
 
-#: The tolerance of R's all.equal, the square root of a double's precision.
-RTOL = 1.5e-8
 _SHOWN = 5
 
 
-def assert_same(ours: Any, theirs: Any, rtol: float = RTOL, atol: float = 0.0) -> None:
+def assert_same(
+    ours: Any,
+    theirs: Any,
+    rtol: Limit = RTOL,
+    atol: Limit = 0.0,
+    *,
+    labels: Labels = "exact",
+    keys: str | Iterable[str] | None = None,
+) -> None:
     """Raise AssertionError unless two values are the same.
 
     Structure, labels and missingness must be exact. Numbers must satisfy
-    ``abs(ours - theirs) <= atol + rtol * abs(theirs)`` one by one. Trees must be equal bit for
-    bit, whatever the tolerance.
+    ``abs(ours - theirs) <= atol + rtol * abs(theirs)`` one by one, and `rtol` does not apply to
+    whole numbers if either side has an integer type. Trees must be equal bit for bit.
 
     Parameters
     ----------
@@ -29,11 +41,18 @@ def assert_same(ours: Any, theirs: Any, rtol: float = RTOL, atol: float = 0.0) -
     theirs
         The reference, usually R's answer.
     rtol, atol
-        The relative and the absolute tolerance.
+        The relative and the absolute tolerance: a number, or a dict by the name of a column or a
+        field. The others keep the default, or take the dict's value for None.
+    labels
+        "exact"; "align" to match by label in any order and in either language's spelling; or
+        "ignore" to match by position.
+    keys
+        The columns by which the rows of tables are matched.
 
     Examples
     --------
     >>> assert_same([0.1 + 0.2, None], [0.3, None])
+    >>> assert_same({"x": 0.5, "Intercept": 2}, {"(Intercept)": 2, "x": 0.5}, labels="align")
     >>> assert_same({"top": 2}, {"top": 3})
     Traceback (most recent call last):
     AssertionError: The values differ in 1 place.
@@ -41,11 +60,24 @@ def assert_same(ours: Any, theirs: Any, rtol: float = RTOL, atol: float = 0.0) -
     Ours is 1 less throughout. If these are positions, R counts from 1 and Python from 0.
     """
     __tracebackhide__ = True
-    if found := differences(ours, theirs, rtol, atol):
-        raise AssertionError(describe(found))
+    outcome = examine(ours, theirs, make_rules(rtol, atol, labels, keys))
+    _check_used(outcome.found, outcome.rules)
+    if (frame := inspect.currentframe()) and (caller := frame.f_back):
+        for witness in WITNESSES:
+            witness(outcome, caller.f_code.co_filename, caller.f_lineno)
+    if outcome.found:
+        raise AssertionError(outcome.message)
 
 
-def differences(ours: Any, theirs: Any, rtol: float = RTOL, atol: float = 0.0) -> list[Difference]:
+def differences(
+    ours: Any,
+    theirs: Any,
+    rtol: Limit = RTOL,
+    atol: Limit = 0.0,
+    *,
+    labels: Labels = "exact",
+    keys: str | Iterable[str] | None = None,
+) -> list[Difference]:
     """Return what `assert_same` objects to, structure and labels before the values they hold.
 
     A long run of differences in one vector is cut short; `Difference.more` counts the rest.
@@ -55,10 +87,55 @@ def differences(ours: Any, theirs: Any, rtol: float = RTOL, atol: float = 0.0) -
     >>> [str(found) for found in differences([1.0, 2.5], [1.0, 2.0])]
     ['ours[1]   ours: 2.5   theirs: 2.0']
     """
-    for name, value in (("rtol", rtol), ("atol", atol)):
-        if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
-            raise ControlError(f"{name} must be a finite number, 0 or more, not {value!r}")
-    return compare_values(ours, theirs, "", Tolerance(float(rtol), float(atol)))
+    rules = make_rules(rtol, atol, labels, keys)
+    found = compare_values(ours, theirs, "", rules)
+    _check_used(found, rules)
+    return found
+
+
+def _check_used(found: list[Difference], rules: Rules) -> None:
+    # Values of different shapes are not looked into, so an option may not have had its turn.
+    if (not found or rules.tally.values) and (fault := rules.unused([rules.tally])):
+        raise ControlError(f"{fault}\n{describe(found)}" if found else fault)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One comparison: its differences, its options with their tally, and the words for it."""
+
+    found: list[Difference]
+    rules: Rules
+    #: The shape of the reference.
+    size: str
+    message: str
+
+
+def examine(ours: Any, theirs: Any, rules: Rules, spelling: str = '{}="{}"') -> Outcome:
+    """Compare two values. `spelling` writes the name and the value of an option that would help."""
+    found, message = compare_values(ours, theirs, "", rules), ""
+    if found:
+        message = describe(found)
+        for options in () if rules.tally.models else _remedies(theirs, found, rules):
+            if not compare_values(ours, theirs, "", replace(rules, tally=Tally(), **options)):
+                given = {k: v[-1] if k == "keys" else v for k, v in options.items()}
+                words = " with ".join(spelling.format(*option) for option in given.items())
+                what = "Only the order or the labels differ"
+                message += f"\n{what}. If that does not matter, {words} settles it."
+                break
+    return Outcome(found, rules, size_of(theirs), message)
+
+
+def _remedies(theirs: Any, found: list[Difference], rules: Rules) -> Iterator[dict[str, Any]]:
+    if rules.labels == "exact":
+        yield {"labels": "align"}
+    if rules.labels != "ignore":
+        yield {"labels": "ignore"}
+    reordered = any(difference.hint == REORDERED_ROWS for difference in found)
+    if reordered and isinstance(theirs, pd.DataFrame):
+        unique = (name for name, column in theirs.items() if column.astype(str).is_unique)
+        if (key := next(unique, None)) is not None:
+            yield {"keys": (*rules.keys, str(key))}
+            yield {"keys": (*rules.keys, str(key)), "labels": "align"}
 
 
 def describe(found: list[Difference]) -> str:

@@ -1,7 +1,6 @@
 """Compare vectors and arrays, cell by cell."""
 
 import datetime as dt
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,7 +14,6 @@ from parity.rlang.values.to_r import to_r
 #: The most differences that are listed for one vector.
 LISTED = 10
 _MAX_SHOWN = 160
-_NEAR_ZERO = 1e-6
 
 #: Gives the subscript that leads to the cell at a position.
 Locate = Callable[[tuple[int, ...]], str]
@@ -89,6 +87,9 @@ class Cells:
         values, missing, either = map(arrange, (self.values, self.missing, self.either))
         whole = None if self.whole is None else arrange(self.whole)
         return replace(self, values=values, missing=missing, either=either, whole=whole)
+
+    def taken(self, positions: Any, axis: int = 0) -> "Cells":
+        return self.arranged(lambda values: values.take(np.asarray(positions, np.intp), axis))
 
     def at(self, position: tuple[int, ...]) -> Any:
         """Return one cell as a plain Python value."""
@@ -215,34 +216,6 @@ def comparable(ours: Cells, theirs: Cells) -> bool:
     return {ours.kind, theirs.kind} == {"dates", "times"} and not (ours.zone or theirs.zone)
 
 
-def compare_cells(
-    ours: Cells, theirs: Cells, path: str, locate: Locate, tolerance: Tolerance
-) -> list[Difference]:
-    """Return the differences of two arrays of the same shape."""
-    if not comparable(ours, theirs):
-        factor = {ours.kind, theirs.kind} & {"a factor", "an ordered factor"}
-        hint = (
-            "R's factors are pandas categoricals, with the levels as categories." if factor else ""
-        )
-        return [Difference(path, Words(ours.kind), Words(theirs.kind), hint)]
-    found = []
-    if ours.kind == theirs.kind and ours.levels != theirs.levels:
-        reordered = sorted(ours.levels) == sorted(theirs.levels)
-        hint = "The levels are the same, in another order." if reordered else ""
-        found.append(Difference(f"{path}.dtype", list(ours.levels), list(theirs.levels), hint))
-    if ours.kind == theirs.kind == "times" and (ours.zone or "UTC") != (theirs.zone or "UTC"):
-        zones = (Words(f"times in {cells.zone or 'UTC'}") for cells in (ours, theirs))
-        found.append(Difference(path, next(zones), next(zones)))
-    differing = unequal(ours, theirs, tolerance)
-    if not differing.any():
-        return found
-    listed = list_cells(
-        differing, lambda at: Difference(path + locate(at), ours.at(at), theirs.at(at))
-    )
-    listed[0] = replace(listed[0], hint=_slip(ours, theirs, tolerance))
-    return found + listed
-
-
 def list_cells(
     differing: NDArray[np.bool_], describe: Callable[[tuple[int, ...]], Difference]
 ) -> list[Difference]:
@@ -261,52 +234,6 @@ def matches(ours: Cells, theirs: Cells, tolerance: Tolerance) -> bool:
     return fit and not unequal(ours, theirs, tolerance).any()
 
 
-def sort_keys(cells: Cells) -> NDArray[Any]:
-    """Return numbers or text by which equal cells sort together."""
-    if cells.values.dtype == object:
-        return cells.values.astype(str)
-    return np.where(cells.missing, np.nan, cells.values.real)
-
-
-def _slip(ours: Cells, theirs: Cells, tolerance: Tolerance) -> str:
-    if ours.kind == theirs.kind == "numbers" and (ours.missing == theirs.missing).all():
-        a, b = (cells.values[~cells.missing] for cells in (ours, theirs))
-        if (np.isfinite(a) & (a == np.round(a))).all():
-            for step, word in ((1, "less"), (-1, "more")):
-                if (a + step == b).all():
-                    return (
-                        f"Ours is 1 {word} throughout. "
-                        "If these are positions, R counts from 1 and Python from 0."
-                    )
-    if ours.kind == theirs.kind == "numbers" and (hint := _near_zero(ours, theirs, tolerance)):
-        return hint
-    shape = ours.values.shape
-    if len(shape) > 1:
-        if matches(ours.arranged(np.transpose), theirs, tolerance):
-            return TRANSPOSED
-        if matches(ours.arranged(lambda v: v.ravel().reshape(shape, order="F")), theirs, tolerance):
-            return "R fills an array column by column; reshape with order='F'."
-    if matches(_sorted(ours), _sorted(theirs), tolerance):
-        return "The values are the same, in another order." if len(shape) == 1 else REORDERED_ROWS
-    return ""
-
-
-def _near_zero(ours: Cells, theirs: Cells, tolerance: Tolerance) -> str:
-    differing = unequal(ours, theirs, tolerance)
-    a, b = ours.values[differing], theirs.values[differing]
-    if (ours.missing | theirs.missing)[differing].any():
-        return ""
-    if not (np.maximum(np.abs(a), np.abs(b)) < _NEAR_ZERO).all():
-        return ""
-    enough = float(f"1e{math.floor(math.log10(np.abs(a - b).max())) + 1}")
-    return f"These are near zero. If that is rounding noise, atol={enough:g} would pass."
-
-
-def _sorted(cells: Cells) -> Cells:
-    keys = sort_keys(cells).reshape(len(cells.values), -1)
-    order = np.lexsort(keys.T[::-1])
-    return cells.arranged(lambda values: values[order])
-
-
-TRANSPOSED = "One is the transpose of the other."
-REORDERED_ROWS = "The rows are the same, in another order."
+def plain(label: Any) -> Any:
+    """Return a label as Python's own type, which prints as it is typed."""
+    return label.item() if isinstance(label, np.generic) else label

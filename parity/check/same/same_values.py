@@ -1,4 +1,4 @@
-"""Compare the structure and the labels of two values, down to their cells."""
+"""Compare the structure of two values, down to their cells."""
 
 import sys
 from collections.abc import Mapping
@@ -8,29 +8,33 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.bridge.results import python_value
+from parity.bridge.results import result_value
+from parity.check.same.rules import Rules
 from parity.check.same.same_cells import (
-    REORDERED_ROWS,
-    TRANSPOSED,
     Cells,
     Difference,
     Locate,
-    Tolerance,
     Words,
     cells_of,
-    compare_cells,
+    comparable,
+    list_cells,
     matches,
-    sort_keys,
+    plain,
+    unequal,
 )
 from parity.check.same.same_forests import compare_forest_parts
+from parity.check.same.same_frames import compare_frames
+from parity.check.same.same_labels import pair_labels
 from parity.check.same.same_trees import compare_tree_parts
+from parity.check.same.slips import TRANSPOSED, slip
 from parity.forest.model import Forest
 from parity.rlang.values.python_forms import RList
 from parity.rlang.values.robject import RObject
-from parity.rlang.values.to_r import is_default, is_row_numbers, label_of
+from parity.rlang.values.to_r import is_default
 from parity.tree.model import Tree
 
 _SEQUENCES = list | tuple | range
+_FACTORS = ("a factor", "an ordered factor")
 
 
 @dataclass(frozen=True)
@@ -41,33 +45,50 @@ class _Grid:
     axes: tuple[pd.Index | None, ...]
     axis_paths: tuple[str, ...]
     locate: Locate
+    scalar: bool = False
 
 
-def compare_values(ours: Any, theirs: Any, path: str, tolerance: Tolerance) -> list[Difference]:
+def compare_values(ours: Any, theirs: Any, path: str, rules: Rules) -> list[Difference]:
     """Return the differences of two values, which are found at `path` in the whole."""
-    ours, theirs = (python_value(v) if isinstance(v, RObject) else v for v in (ours, theirs))
+    ours, theirs = (result_value(v) if isinstance(v, RObject) else v for v in (ours, theirs))
 
     def both(kind: Any) -> bool:
         return isinstance(ours, kind) and isinstance(theirs, kind)
 
     if ours is None and theirs is None:
         return []
+    ours, theirs = _like(ours, theirs, rules), _like(theirs, ours, rules)
+    rules = rules.inside(*(side.name for side in (ours, theirs) if isinstance(side, pd.Series)))
     if both(Tree):
+        rules.tally.models = True
+        rules.tally.values += len(theirs.numbers)
         return [replace(d, path=path + d.path) for d in compare_tree_parts(ours, theirs)]
     if both(Forest):
+        rules.tally.models = True
+        rules.tally.values += theirs.ntree
         return [replace(d, path=path + d.path) for d in compare_forest_parts(ours, theirs)]
     if both(pd.DataFrame):
-        return _frames(ours, theirs, path, tolerance)
+        return _frames(ours, theirs, path, rules)
     our_grid, their_grid = _grid(ours), _grid(theirs)
     if our_grid and their_grid:
-        return _grids(our_grid, their_grid, path, tolerance)
+        return _grids(our_grid, their_grid, path, rules)
     # A plain list of scalars can stand for R's vector or for R's list.
     listed = (_is_list(ours) or not our_grid) and (_is_list(theirs) or not their_grid)
     if listed or both(pd.Series):
         our_items, their_items = _items(ours), _items(theirs)
         if our_items and their_items:
-            return _lists(our_items, their_items, path, tolerance)
+            return _lists(our_items, their_items, path, rules)
     return [Difference(path, _summary(ours, our_grid), _summary(theirs, their_grid))]
+
+
+def _like(value: Any, other: Any, rules: Rules) -> Any:
+    """Give labelled values the other side's form, unless labels are to be exact."""
+    if rules.labels == "exact" and not rules.keys:
+        return value
+    if isinstance(value, Mapping) and isinstance(other, pd.Series):
+        return pd.Series(list(value.values()), pd.Index(list(value), tupleize_cols=False))
+    grouped = isinstance(value, pd.Series) and None not in value.index.names
+    return value.to_frame() if grouped and isinstance(other, pd.DataFrame) else value
 
 
 def _summary(value: Any, grid: _Grid | None) -> Any:
@@ -84,67 +105,22 @@ def _size(shape: tuple[int, ...]) -> str:
     return f"length {shape[0]:,}" if len(shape) == 1 else f"shape {tuple(shape)}"
 
 
-# Labels.
-
-
-def _plain(label: Any) -> Any:
-    return label.item() if isinstance(label, np.generic) else label
-
-
-def _texts(index: pd.Index) -> list[str | None]:
-    return [str(label) if isinstance(label, tuple) else label_of(label) for label in index.tolist()]
-
-
-def _only_counts(index: pd.Index | None) -> bool:
-    """R labels rows "1", "2", ... when they have no names, as pandas does 0, 1, ..."""
-    if index is None or is_default(index):
-        return True
-    if index.name is not None:
-        return False
-    return index.dtype.kind == "O" and index.tolist() == list(map(str, range(1, len(index) + 1)))
-
-
-def _row_labels(
-    ours: pd.Index | None, theirs: pd.Index | None, path: str
-) -> tuple[list[Difference], Any]:
-    """Like `_labels`, but row numbers are not compared: each language has its own."""
-    if all(axis is None or is_row_numbers(axis) or _only_counts(axis) for axis in (ours, theirs)):
-        return [], None
-    if ours is not None and theirs is not None:
-        # R writes the row numbers as text in the names of residuals and predictions.
-        for numbers, names in ((ours, theirs), (theirs, ours)):
-            as_text = is_row_numbers(numbers) and names.name is None and names.dtype.kind == "O"
-            if as_text and _texts(numbers + 1) == _texts(names):
-                return [], None
-    return _labels(ours, theirs, path)
-
-
-def _labels(
-    ours: pd.Index | None, theirs: pd.Index | None, path: str
-) -> tuple[list[Difference], Any]:
-    """Compare two axes of one length. If they differ only in order, say which of theirs is each."""
-    if _only_counts(ours) and _only_counts(theirs):
-        return [], None
-    if ours is None or theirs is None:
-        shown = [Words("no labels") if axis is None else axis.tolist() for axis in (ours, theirs)]
-        hint = "Only one side has labels: add them, or drop them with .to_numpy() or R's unname()."
-        return [Difference(path, shown[0], shown[1], hint)], None
-    if ours.dtype == theirs.dtype and ours.equals(theirs):
-        return [], None
-    a, b = _texts(ours), _texts(theirs)
-    if a == b:
-        return [], None
-    hint, order = "", None
-    if len(set(a)) == len(a) and set(a) == set(b):
-        position = {label: at for at, label in enumerate(b)}
-        hint, order = "The labels are the same, in another order.", [position[label] for label in a]
-    elif ours.dtype.kind in "iu" and b in (_texts(ours + 1), _texts(ours - 1)):
-        hint = "The labels are off by one: R counts from 1 and Python from 0."
-    return [Difference(path, ours.tolist(), theirs.tolist(), hint)], order
+def size_of(value: Any) -> str:
+    """Return a value's shape in a few words."""
+    if isinstance(value, Tree):
+        return f"{len(value.numbers):,} nodes"
+    if isinstance(value, Forest):
+        return f"{value.ntree:,} trees"
+    shape = getattr(value, "shape", None)
+    if isinstance(value, Mapping):
+        return f"{len(value):,} field{'' if len(value) == 1 else 's'}"
+    if shape is None and isinstance(value, _SEQUENCES):
+        shape = (len(value),)
+    return " x ".join(f"{length:,}" for length in shape or (1,))
 
 
 def _subscript(axes: tuple[pd.Index, ...], position: tuple[int, ...]) -> str:
-    labels = [_plain(axis[at]) for axis, at in zip(axes, position, strict=True)]
+    labels = [plain(axis[at]) for axis, at in zip(axes, position, strict=True)]
     if all(axis.is_unique for axis in axes) and all(type(v) in (str, int) for v in labels):
         return f".loc[{', '.join(map(repr, labels))}]"
     return f".iloc[{', '.join(map(str, position))}]"
@@ -180,7 +156,7 @@ def _grid(value: Any) -> _Grid | None:
         return None
     sized = hasattr(value, "__len__") and not isinstance(value, str | np.ndarray)
     cells = cells_of(value)
-    return _grid_of(cells, (None,), ("",), _by_position if sized else lambda at: "")
+    return _grid_of(cells, (None,), ("",), _by_position if sized else lambda at: "", not sized)
 
 
 def _grid_of(cells: Cells | None, *labelling: Any) -> _Grid | None:
@@ -192,96 +168,75 @@ def _shaped(flat: Any, shape: tuple[int, ...]) -> Cells | None:
     return cells and cells.arranged(lambda values: values.reshape(shape, order="F"))
 
 
-def _grids(ours: _Grid, theirs: _Grid, path: str, tolerance: Tolerance) -> list[Difference]:
-    a, b = ours.cells, theirs.cells
+def _grids(ours: _Grid, theirs: _Grid, path: str, rules: Rules) -> list[Difference]:
+    a, b, found = ours.cells, theirs.cells, []
+    places = [np.arange(length) for length in a.values.shape]
+    # A scalar cannot have the name that R gives to a statistic.
+    if a.values.ndim == b.values.ndim and not (ours.scalar or theirs.scalar):
+        for axis, axes in enumerate(zip(ours.axes, theirs.axes, strict=True)):
+            pairing = pair_labels(*axes, path + ours.axis_paths[axis], rules.labels, not axis)
+            found += pairing.found
+            if pairing.positions is not None:
+                places[axis] = np.array(pairing.positions[0], np.intp)
+                a, b = a.taken(places[axis], axis), b.taken(pairing.positions[1], axis)
     if a.values.shape != b.values.shape:
-        hint = TRANSPOSED if matches(a.arranged(np.transpose), b, tolerance) else ""
-        if not hint and matches(a.arranged(np.squeeze), b.arranged(np.squeeze), tolerance):
+        a, b = ours.cells, theirs.cells
+        hint = TRANSPOSED if matches(a.arranged(np.transpose), b, rules) else ""
+        if not hint and matches(a.arranged(np.squeeze), b.arranged(np.squeeze), rules):
             hint = "The values are the same; one side has an extra axis of length 1."
         return [Difference(path, Words(_size(a.values.shape)), Words(_size(b.values.shape)), hint)]
+
+    def locate(position: tuple[int, ...]) -> str:
+        return ours.locate(tuple(int(axis[at]) for axis, at in zip(places, position, strict=True)))
+
+    return found + _cells(_as_ruled(a, rules), _as_ruled(b, rules), path, locate, rules)
+
+
+def _as_ruled(cells: Cells, rules: Rules) -> Cells:
+    """A factor's levels are labels too. Their order is more than that if the factor is ordered."""
+    as_text = {"exact": (), "align": ("a factor",), "ignore": _FACTORS}[rules.labels]
+    return replace(cells, kind="text", levels=()) if cells.kind in as_text else cells
+
+
+def _cells(ours: Cells, theirs: Cells, path: str, locate: Locate, rules: Rules) -> list[Difference]:
+    """Return the differences of two arrays of the same shape."""
+    if not comparable(ours, theirs):
+        hint = "R's factors are pandas categoricals, with the levels as categories."
+        factor = ours.kind in _FACTORS or theirs.kind in _FACTORS
+        return [Difference(path, Words(ours.kind), Words(theirs.kind), hint if factor else "")]
+    rules.tally.add(ours, theirs)
     found = []
-    for axis, (our_axis, their_axis) in enumerate(zip(ours.axes, theirs.axes, strict=True)):
-        compare = _labels if axis else _row_labels
-        more, order = compare(our_axis, their_axis, path + ours.axis_paths[axis])
-        found += more
-        if order is not None:
-            b = _taken(b, order, axis)
-    return found + compare_cells(a, b, path, ours.locate, tolerance)
-
-
-def _taken(cells: Cells, order: Any, axis: int = 0) -> Cells:
-    return cells.arranged(lambda values: values.take(order, axis))
+    if ours.kind == theirs.kind and ours.levels != theirs.levels:
+        reordered = sorted(ours.levels) == sorted(theirs.levels)
+        hint = "The levels are the same, in another order." if reordered else ""
+        found.append(Difference(f"{path}.dtype", list(ours.levels), list(theirs.levels), hint))
+    if ours.kind == theirs.kind == "times" and (ours.zone or "UTC") != (theirs.zone or "UTC"):
+        zones = (Words(f"times in {cells.zone or 'UTC'}") for cells in (ours, theirs))
+        found.append(Difference(path, next(zones), next(zones)))
+    differing = unequal(ours, theirs, rules)
+    if not differing.any():
+        return found
+    listed = list_cells(
+        differing, lambda at: Difference(path + locate(at), ours.at(at), theirs.at(at))
+    )
+    return [*found, replace(listed[0], hint=slip(ours, theirs, rules)), *listed[1:]]
 
 
 # Data frames.
 
 
-def _frames(
-    ours: pd.DataFrame, theirs: pd.DataFrame, path: str, tol: Tolerance
-) -> list[Difference]:
-    found = _frame_parts(ours, theirs, path, tol)
+def _frames(ours: pd.DataFrame, theirs: pd.DataFrame, path: str, rules: Rules) -> list[Difference]:
+    found = compare_frames(ours, theirs, path, rules, compare_values)
     if not found or ours.shape != theirs.shape[::-1]:
         return found
     our_grid, their_grid = _grid(ours), _grid(theirs)
     if (
         our_grid
         and their_grid
-        and matches(our_grid.cells.arranged(np.transpose), their_grid.cells, tol)
+        and matches(our_grid.cells.arranged(np.transpose), their_grid.cells, rules)
     ):
         return [replace(found[0], hint=TRANSPOSED), *(replace(d, hint="") for d in found[1:])]
     return found
-
-
-def _frame_parts(
-    ours: pd.DataFrame, theirs: pd.DataFrame, path: str, tolerance: Tolerance
-) -> list[Difference]:
-    found = []
-    if ours.shape != theirs.shape:
-        found.append(Difference(f"{path}.shape", ours.shape, theirs.shape))
-    names, pairs = _pairs(ours.columns, theirs.columns, f"{path}.columns")
-    found += names
-    if len(ours) != len(theirs):
-        return found
-    rows, order = _row_labels(ours.index, theirs.index, f"{path}.index")
-    theirs = theirs if order is None else theirs.iloc[order]
-    values, columns = [], []
-    for our_at, their_at in pairs:
-        a, b = ours.iloc[:, our_at], theirs.iloc[:, their_at]
-        name = _plain(ours.columns[our_at])
-        by_name = ours.columns.is_unique and type(name) in (str, int)
-        column_path = path + (f"[{name!r}]" if by_name else f".iloc[:, {our_at}]")
-        values += compare_values(a, b.set_axis(a.index), column_path, tolerance)
-        columns.append((a, b))
-    if values and len(columns) > 1 and _same_rows(columns, tolerance):
-        values = [replace(difference, hint=REORDERED_ROWS) for difference in values]
-    elif len(columns) > 1:
-        # Within one column of several, another order is a coincidence or a deeper fault.
-        values = [replace(d, hint="") if d.hint.startswith("The values") else d for d in values]
-    return found + rows + values
-
-
-def _pairs(ours: pd.Index, theirs: pd.Index, path: str) -> tuple[list[Difference], Any]:
-    """Compare two sets of names, and pair up the positions of those that can be compared."""
-    if len(ours) == len(theirs):
-        found, order = _labels(ours, theirs, path)
-        if not found or order is not None:
-            return found, list(enumerate(order or range(len(ours))))
-    else:
-        found = [Difference(path, ours.tolist(), theirs.tolist())]
-    position = {label: at for at, label in enumerate(_texts(theirs))}
-    shared = [(at, position[label]) for at, label in enumerate(_texts(ours)) if label in position]
-    return found, shared
-
-
-def _same_rows(columns: list[tuple[pd.Series, pd.Series]], tolerance: Tolerance) -> bool:
-    sides = []
-    for side in zip(*columns, strict=True):
-        cells = [found for column in side if (found := cells_of(column))]
-        if len(cells) < len(side):
-            return False
-        order = np.lexsort([sort_keys(column) for column in reversed(cells)])
-        sides.append([_taken(column, order) for column in cells])
-    return all(matches(a, b, tolerance) for a, b in zip(*sides, strict=True))
 
 
 # Lists.
@@ -302,7 +257,7 @@ def _is_list(value: Any) -> bool:
 def _items(value: Any) -> _Items | None:
     if isinstance(value, Mapping):
         names = pd.Index(list(value), object, tupleize_cols=False)
-        return _Items(list(value.values()), names, ".keys()", [f"[{_plain(k)!r}]" for k in value])
+        return _Items(list(value.values()), names, ".keys()", [f"[{plain(k)!r}]" for k in value])
     if isinstance(value, pd.Series):
         subscripts = [_subscript((value.index,), (at,)) for at in range(len(value))]
         names = None if is_default(value.index) else value.index
@@ -315,16 +270,14 @@ def _items(value: Any) -> _Items | None:
     return None
 
 
-def _lists(ours: _Items, theirs: _Items, path: str, tolerance: Tolerance) -> list[Difference]:
+def _lists(ours: _Items, theirs: _Items, path: str, rules: Rules) -> list[Difference]:
     sizes = len(ours.values), len(theirs.values)
-    if ours.names is not None and theirs.names is not None:
-        found, pairs = _pairs(ours.names, theirs.names, path + ours.names_path)
-    elif sizes[0] != sizes[1]:
+    pairing = pair_labels(ours.names, theirs.names, path + ours.names_path, rules.labels)
+    if pairing.positions is None and sizes[0] != sizes[1]:
         return [Difference(path, Words(_size(sizes[:1])), Words(_size(sizes[1:])))]
-    else:
-        found, _ = _labels(ours.names, theirs.names, path + ours.names_path)
-        pairs = [(at, at) for at in range(sizes[0])]
-    for a, b in pairs:
+    found = list(pairing.found)
+    for a, b in zip(*(pairing.positions or [range(sizes[0])] * 2), strict=True):
+        names = (side.names[at] for side, at in ((ours, a), (theirs, b)) if side.names is not None)
         place = path + ours.subscripts[a]
-        found += compare_values(ours.values[a], theirs.values[b], place, tolerance)
+        found += compare_values(ours.values[a], theirs.values[b], place, rules.inside(*names))
     return found

@@ -45,7 +45,8 @@ def from_r(value: RObject, r_class: str = "", models: Models | None = None) -> A
     """Return the Python form of an R value, or raise a DataError that names its class.
 
     `r_class` is what R calls its class, which an environment does not carry along.
-    `models` has a reader for each further class of list.
+    `models` has a reader for each further class of list. Those for "language" and "symbol" take
+    R's code, and the one for "list" any other classed list.
 
     Examples
     --------
@@ -60,9 +61,11 @@ def from_r(value: RObject, r_class: str = "", models: Models | None = None) -> A
         return _list(value, models)
     if value.type == "list" and "data.frame" in value.classes:
         return _frame(value, models)
-    for name in value.classes:
+    for name in _classes(value):
         if models and name in models and value.type == "list":
             return models[name](value)
+    if models and value.type in models and "POSIXlt" not in value.classes:
+        return models[value.type](value)
     if not _is_vector(value):
         raise _no_form(value, r_class)
     if "dim" in value.attributes:

@@ -7,6 +7,7 @@ from hypothesis import given, strategies as st
 
 from parity.bridge.messages import Reply, Request
 from parity.bridge.results import python_value
+from parity.check.plugin.files import Files
 from parity.check.plugin.recording import (
     Answer,
     RecordingError,
@@ -23,8 +24,8 @@ VERSION_1 = Path(__file__).with_name("recording_v1") / "every_type.json"
 
 
 def through_a_file(value, folder):
-    write_recording(folder / "a.json", "test", {}, [Answer("key", "call", Reply(value), {})])
-    return read_recording(folder / "a.json")[0].reply.value
+    write_recording(folder / "a.json", "test", {}, [Answer("key", "call", Reply(value), Files())])
+    return read_recording(folder / "a.json").answers[0].reply.value
 
 
 @given(st.lists(st.floats(allow_nan=False)))
@@ -101,7 +102,7 @@ def test_file_names_are_short_safe_and_distinct():
         (b"<<<<<<< HEAD", "cannot be read"),
         (b"[]", "cannot be read"),
         (b'{"format": "other"}', "some other kind of file"),
-        (b'{"format": "parity-r-recording", "version": 2}', "version 2 .* upgrade parity"),
+        (b'{"format": "parity-r-recording", "version": 3}', "version 3 .* upgrade parity"),
     ],
     ids=["cut", "conflict", "list", "foreign", "newer"],
 )
@@ -112,7 +113,7 @@ def test_a_bad_file_is_named_for_what_it_is(tmp_path, content, fault):
 
 
 def test_version_1_keeps_its_keys_and_its_values():
-    sent, fit, fault = read_recording(VERSION_1)
+    sent, fit, fault = read_recording(VERSION_1).answers
     inputs = {"x": [True, None], "n": 1, "d": [-0.0, np.nan, None], "s": "é", "z": 1j, "b": b"\xff"}
     assert sent.key == request_key("", Request("call", ("list",), to_r(inputs)))
     assert to_bytes(sent.reply.value) == to_bytes(to_r(inputs))

@@ -31,7 +31,7 @@ def variants(record, path=""):
     """Yield a copy of a record for each of its fields, with that one changed."""
     for field in fields(record):
         value, name = getattr(record, field.name), f"{path}{field.name}"
-        if name in ("call", "formula", "source", "nodes.left", "nodes.right"):
+        if name in ("call", "formula", "source", "inputs", "nodes.left", "nodes.right"):
             continue
         if name == "variables":
             others = [(n, (*value[:-1], v)) for n, v in variants(value[-1], "variables.")]

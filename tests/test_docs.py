@@ -35,7 +35,7 @@ def run_block(language, code, namespace, capsys):
     """Return what the block prints."""
     if named := re.match(r"# (\w+\.(R|py))\n", code):
         Path(named[1]).write_text(code)
-        return run_module("pytest", named[1]) if named[2] == "py" else ""
+        return run_module("pytest", named[1]) if named[1].startswith("test_") else ""
     if language == "python":
         exec(compile(code, "<the page>", "exec"), namespace)
         return capsys.readouterr().out

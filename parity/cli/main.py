@@ -15,7 +15,7 @@ from typer.core import TyperGroup
 
 from parity import __version__
 from parity.base.errors import ParityError
-from parity.cli import compare, cutpoints, fit, lab, port, predict, r
+from parity.cli import compare, cutpoints, fit, lab, port, predict, r, validate
 from parity.cli.options import example
 
 BAD_INPUT = 2
@@ -62,6 +62,7 @@ app.command(epilog=predict.EXAMPLE)(predict.predict)
 app.command(epilog=cutpoints.EXAMPLE)(cutpoints.cutpoints)
 app.command(epilog=compare.EXAMPLE)(compare.compare)
 app.command(epilog=port.EXAMPLE)(port.port)
+app.command(epilog=validate.EXAMPLE)(validate.validate)
 app.command(epilog=lab.EXAMPLE)(lab.lab)
 app.add_typer(r.app, name="r", epilog=example("parity r install", "parity r status"))
 

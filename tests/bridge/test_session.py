@@ -37,7 +37,7 @@ def test_the_workspace_lasts_and_assignments_give_nothing(r):
     assert r.eval("coef(fit)[['x']] * length(d$x)") == pytest.approx(6)
     assert r.eval("# nothing") is None
     assert r.eval("invisible(5L)") == 5
-    assert r.eval("invisible(fit)") is None
+    assert r.eval("invisible(new.env())") is None
     assert r.eval_object("fit").classes == ["lm"]
 
 

@@ -10,10 +10,9 @@ from pathlib import Path
 
 from parity.base.atomic_write import write_whole
 from parity.bridge.messages import Request, Touch
+from parity.check.report.opened import is_outsiders
 from parity.rlang.values.robject import RObject
 
-_SYSTEM = ("/bin/", "/dev/", "/etc/", "/lib", "/proc/", "/run/", "/sbin/", "/sys/", "/usr/")
-_SYSTEM += ("/var/db/", "/private/etc/", "/System/", "/Library/")
 _NOT_LISTED = {"__pycache__", "r_recordings"}
 
 
@@ -116,7 +115,8 @@ class Watcher:
         files, name = Files(), self._places.name
         for touch in touched:
             path = Path(touch.path).resolve()
-            if not self._counts(path):
+            # The system's files and packages' settings differ between machines anyway.
+            if is_outsiders(path) and not self._places.hold(path):
                 continue
             if touch.how == "list":
                 found = _listed(self._places, name(path), touch.detail)
@@ -139,13 +139,6 @@ class Watcher:
         paged = (re.subn(r"%\d*d", "*", glob.escape(str(path))) for path in self._opened)
         pages = {Path(page) for wildcard, count in paged if count for page in glob.glob(wildcard)}
         return sorted(self._opened | pages)
-
-    def _counts(self, path: Path) -> bool:
-        """The system's files and packages' hidden settings differ between machines anyway."""
-        if self._places.hold(path):
-            return True
-        hidden = any(part.startswith(".") for part in path.parts)
-        return not hidden and not str(path).startswith(_SYSTEM)
 
 
 def _last_change(path: Path) -> tuple[int, int] | None:

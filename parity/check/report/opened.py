@@ -3,10 +3,13 @@
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 _WRITING = os.O_WRONLY | os.O_RDWR
+_SYSTEM = ("/bin/", "/dev/", "/etc/", "/lib", "/proc/", "/run/", "/sbin/", "/sys/", "/usr/")
+_SYSTEM += ("/var/db/", "/var/cache/", "/private/etc/", "/System/", "/Library/")
 _CHANGES = {"os.remove": 1, "os.rmdir": 1, "os.truncate": 1, "shutil.rmtree": 1, "os.rename": 2}
 
 
@@ -21,8 +24,10 @@ def watch_files(touched: Callable[[Path, bool], None]) -> None:
         else:
             return
         for path in paths:
-            if not isinstance(path, int):
-                touched(Path(os.path.abspath(os.fsdecode(path))), changing)
+            # The working directory itself may just have been removed.
+            with suppress(FileNotFoundError):
+                if not isinstance(path, int):
+                    touched(Path(os.path.abspath(os.fsdecode(path))), changing)
 
     sys.addaudithook(audit)
 
@@ -30,3 +35,14 @@ def watch_files(touched: Callable[[Path, bool], None]) -> None:
 def is_library(path: Path) -> bool:
     """Say whether a file is part of an installed package, or a cache of Python's."""
     return not {"site-packages", "dist-packages", "__pycache__"}.isdisjoint(path.parts)
+
+
+def is_outsiders(path: Path) -> bool:
+    """Say whether a file from outside a project is the system's, or a package's own."""
+    installations = (sys.prefix, sys.base_prefix, Path(__file__).parents[2])
+    return (
+        is_library(path)
+        or any(part.startswith(".") for part in path.parts)
+        or str(path).startswith(_SYSTEM)
+        or any(path.is_relative_to(folder) for folder in installations)
+    )

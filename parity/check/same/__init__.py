@@ -1,7 +1,7 @@
 """`assert_same`: is a Python result the same as R's?"""
 
 import inspect
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -110,15 +110,17 @@ class Outcome:
     message: str
 
 
-def examine(ours: Any, theirs: Any, rules: Rules, spelling: str = '{}="{}"') -> Outcome:
-    """Compare two values. `spelling` writes the name and the value of an option that would help."""
+def examine(
+    ours: Any, theirs: Any, rules: Rules, spell: Callable[[str, str], str] = '{}="{}"'.format
+) -> Outcome:
+    """Compare two values. `spell` writes the name and the value of an option that would help."""
     found, message = compare_values(ours, theirs, "", rules), ""
     if found:
         message = describe(found)
         for options in () if rules.tally.models else _remedies(theirs, found, rules):
             if not compare_values(ours, theirs, "", replace(rules, tally=Tally(), **options)):
                 given = {k: v[-1] if k == "keys" else v for k, v in options.items()}
-                words = " with ".join(spelling.format(*option) for option in given.items())
+                words = " with ".join(spell(*option) for option in given.items())
                 what = "Only the order or the labels differ"
                 message += f"\n{what}. If that does not matter, {words} settles it."
                 break

@@ -10,6 +10,9 @@ from parity.check.same import differences
 FIT = "library(rpart); set.seed(1); rpart(Reliability ~ Price + Mileage + Type, cu.summary{})"
 
 
+NOT_IN_RS_FIT = ("source", "inputs", "seed", "sample_kind")
+
+
 def changed(value):
     """Return the nearest other value."""
     if isinstance(value, pd.Index):
@@ -31,7 +34,7 @@ def variants(record, path=""):
     """Yield a copy of a record for each of its fields, with that one changed."""
     for field in fields(record):
         value, name = getattr(record, field.name), f"{path}{field.name}"
-        if name in ("call", "formula", "source", "inputs", "nodes.left", "nodes.right"):
+        if name in NOT_IN_RS_FIT or name in ("call", "formula", "nodes.left", "nodes.right"):
             continue
         if name == "variables":
             others = [(n, (*value[:-1], v)) for n, v in variants(value[-1], "variables.")]

@@ -1,0 +1,99 @@
+"""Two files as values that can be compared, whichever language's habits wrote them."""
+
+import json
+import warnings
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import pandas as pd
+
+from parity.base.errors import DataError, ParityWarning
+from parity.rlang.reading.read_table import read_table
+
+PICTURES = {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".svg", ".pdf", ".eps", ".ps"}
+R_FILES = {".rds", ".rdata", ".rda"}
+_WORKBOOKS = {".xlsx", ".xlsm"}
+_TYPED = {".parquet", ".pq", *R_FILES}
+_DELIMITED = {".csv", ".tsv", ".tab", ".psv"}
+_MAYBE_DELIMITED = {".txt", ".dat"}
+
+
+def file_values(ours: Path, theirs: Path) -> tuple[Any, Any, str]:
+    """Return tables, the content of JSON, or else lines of text; and why, if tables were expected.
+
+    Raises DataError if the files are of a kind that cannot be compared.
+    """
+    files, why = (ours, theirs), ""
+    suffixes = {file.suffix.lower() for file in files}
+    if suffixes & PICTURES:
+        raise DataError("pictures are not compared")
+    if suffixes <= _WORKBOOKS | _TYPED | _DELIMITED | _MAYBE_DELIMITED:
+        try:
+            with warnings.catch_warnings(action="ignore", category=ParityWarning):
+                a, b = _tables(ours, theirs)
+            if not suffixes & _MAYBE_DELIMITED or isinstance(a, dict) or a.shape[1] > 1:
+                return a, b, ""
+        except DataError as error:
+            if not suffixes & _MAYBE_DELIMITED:
+                why = f"Not compared by value: {error}"
+    contents = [file.read_bytes() for file in files]
+    if suffixes == {".json"}:
+        with suppress(ValueError):
+            return json.loads(contents[0]), json.loads(contents[1]), ""
+    try:
+        lines: list[list[Any]] = [content.decode("utf-8-sig").splitlines() for content in contents]
+    except UnicodeDecodeError:
+        if contents[0] != contents[1] and not suffixes <= _WORKBOOKS | _DELIMITED | {".parquet"}:
+            raise DataError(why or "the files are neither tables nor UTF-8 text") from None
+        return contents[0], contents[1], why
+    if len(lines[0]) != len(lines[1]):  # Show the first line that differs, not only the count.
+        lines = [[*side, *[None] * (max(map(len, lines)) - len(side))] for side in lines]
+    return lines[0], lines[1], why
+
+
+def _tables(ours: Path, theirs: Path) -> tuple[Any, Any]:
+    sheets = [_sheets(file) for file in (ours, theirs)]
+    if max(map(len, sheets)) > 1:
+        books = [
+            {name: _table(file, name) for name in names}
+            for file, names in zip((ours, theirs), sheets, strict=True)
+        ]
+        return books[0], books[1]
+    return _table(ours, None), _table(theirs, None)
+
+
+def _sheets(file: Path) -> list[str | None]:
+    """Return the names of the sheets that hold anything."""
+    from openpyxl import load_workbook
+
+    if file.suffix.lower() not in _WORKBOOKS:
+        return [None]
+    try:
+        with closing(load_workbook(file, read_only=True)) as book:
+            return [sheet.title for sheet in book.worksheets if any(map(any, sheet.values))]
+    except (BadZipFile, KeyError):
+        return [None]  # read_table says what is wrong with it.
+
+
+def _table(file: Path, sheet: str | None) -> pd.DataFrame:
+    if file.suffix.lower() in _TYPED:
+        return read_table(file)
+    # pandas writes a missing value as nothing, where R writes NA.
+    table = read_table(file, na="", sheet=sheet)
+    names = table.columns[~table.columns.duplicated(keep=False)]
+    numbers = [name for name in names if table[name].dtype.kind in "if"]
+    spelled = read_table(file, na="", sheet=sheet, text=numbers) if numbers else table
+    for name in numbers:
+        cells = spelled[name].dropna().astype(str).str.strip()
+        if len(cells) and cells.str.fullmatch(r"-?[0-9]+").all():
+            table[name] = _identifiers(spelled[name], cells.str.match(r"0[0-9]").any())
+    return table
+
+
+def _identifiers(cells: pd.Series, padded: bool) -> pd.Series:
+    """R's types would take 007 for 7, and make a long integer a double, which has a tolerance."""
+    if padded:
+        return cells
+    return pd.Series([None if pd.isna(c) else int(c) for c in cells], cells.index, object)

@@ -62,8 +62,5 @@ def _install(packages: list[str], say: installer.Say) -> None:
     try:
         installer.install(packages, say)
     except ParityError as error:
-        if len(packages) == 1:
-            say(f"Going on without {packages[0]}: {error}")
-        else:
-            _install(packages[: len(packages) // 2], say)
-            _install(packages[len(packages) // 2 :], say)
+        lacking = error.packages if isinstance(error, installer.UnavailableError) else packages
+        say(f"Going on without {', '.join(lacking)}: {error}")

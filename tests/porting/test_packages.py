@@ -45,7 +45,7 @@ def test_a_document_needs_only_the_packages_of_chunks_that_run(tmp_path):
     [
         ([], None, [], "To install them: parity r install --with no1 --with no2 --with no3\n"),
         ([], False, [], "To install them: parity r install --with no1"),
-        ([], True, ["no1", "no3"], "Going on without no2: there is none"),
+        ([], True, ["no1", "no3"], "Going on without no2: conda-forge has no no2"),
         (["--install"], None, ["no1", "no3"], "Going on without no2"),
     ],
 )
@@ -55,9 +55,8 @@ def test_packages_are_installed_only_with_consent(
     done = []
 
     def install(names, say):
-        if "no2" in names:
-            raise ParityError("there is none")
-        done.extend(names)
+        done.extend(name for name in names if name != "no2")
+        raise packages.installer.UnavailableError(["no2"])
 
     def port(*arguments, **named):
         raise ParityError("now the lab would run")

@@ -85,6 +85,7 @@ def _settings(ours: Tree, theirs: Tree) -> Iterator[Difference]:
         elif a is not None:
             for part in (field.name for field in fields(a)):
                 yield from _exact(getattr(a, part), getattr(b, part), f".{name}.{part}")
+    yield from _exact(ours.deleted, theirs.deleted, ".deleted")
     yield from _optional(ours, theirs, ours.cost, theirs.cost, ".cost")
 
 

@@ -18,6 +18,7 @@ _WORKBOOKS = {".xlsx", ".xlsm"}
 _TYPED = {".parquet", ".pq", *R_FILES}
 _DELIMITED = {".csv", ".tsv", ".tab", ".psv"}
 _MAYBE_DELIMITED = {".txt", ".dat"}
+_TRUTH = {True: True, False: False, "True": True, "False": False, "true": True, "false": False}
 
 
 def file_values(ours: Path, theirs: Path) -> tuple[Any, Any, str]:
@@ -89,6 +90,9 @@ def _table(file: Path, sheet: str | None) -> pd.DataFrame:
         cells = spelled[name].dropna().astype(str).str.strip()
         if len(cells) and cells.str.fullmatch(r"-?[0-9]+").all():
             table[name] = _identifiers(spelled[name], cells.str.match(r"0[0-9]").any())
+    for name in names.difference(numbers):
+        if set(table[name].dropna().unique()) <= _TRUTH.keys():
+            table[name] = table[name].map(_TRUTH).astype("boolean")
     return table
 
 

@@ -1,79 +1,19 @@
 """The comparison page in headless Chromium. Its name keeps it to `make test-page`."""
 
-import html
-import json
-import os
 import re
-import shutil
-import subprocess
 
 import pandas as pd
 import pytest
 
 import parity
-
-FLAGS = [
-    "--headless",
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--allow-file-access-from-files",
-    *["--no-sandbox"] * (os.geteuid() == 0),
-]
-
-# The page allows no script, so it is measured from outside, in a frame of the wanted width.
-FRAME = """<!DOCTYPE html><meta charset="utf-8"><pre id="out"></pre>
-<script>
-function measure(frame) {
-  const page = frame.contentDocument, all = query => [...page.querySelectorAll(query)];
-  const box = element => element.getBoundingClientRect().toJSON();
-  const inside = (a, b) => a.left >= b.left - 1 && a.right <= b.right + 1
-    && a.top >= b.top - 1 && a.bottom <= b.bottom + 1;
-  document.getElementById("out").textContent = JSON.stringify({
-    title: page.title,
-    text: page.body.innerText,
-    tags: [...new Set(all("*").map(element => element.localName))],
-    overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-    loaded: frame.contentWindow.performance.getEntriesByType("resource").map(one => one.name),
-    figures: all("figure").map(figure => {
-      const svg = figure.querySelector("svg"), texts = [...svg.querySelectorAll("text")];
-      return {
-        box: box(figure),
-        labels: texts.map(text => text.textContent),
-        smallest: Math.min(...texts.map(text => box(text).height)),
-        clipped: texts.filter(text => !inside(box(text), box(svg))).length,
-        // The labels that lie within each red outline.
-        marked: [...svg.querySelectorAll(".marked")].map(mark => texts
-          .filter(text => inside(box(text), box(mark))).map(text => text.textContent)),
-      };
-    }),
-  });
-}
-</script>
-<iframe src="page.html" width="WIDTH" height="900" onload="measure(this)"></iframe>
-"""
+from tests.check.browser import measure
 
 
 @pytest.fixture
 def look(tmp_path):
-    program = shutil.which(os.environ.get("CHROMIUM", "chromium"))
-    assert program, "Chromium is needed: put chromium on PATH, or name the program in CHROMIUM"
-
     def look(result, width=1400):
         result.to_html(tmp_path / "page.html")
-        (tmp_path / "frame.html").write_text(FRAME.replace("WIDTH", str(width)))
-        profile, address = (
-            f"--user-data-dir={tmp_path / 'profile'}",
-            (tmp_path / "frame.html").as_uri(),
-        )
-        command = [program, *FLAGS, profile, "--dump-dom", address]
-        dom = subprocess.run(
-            command, capture_output=True, text=True, check=True, timeout=120
-        ).stdout
-        return json.loads(html.unescape(re.search(r'<pre id="out">(.*?)</pre>', dom, re.DOTALL)[1]))
+        return measure(tmp_path, width)
 
     return look
 

@@ -12,6 +12,13 @@ _CLEAR_LINE = "\r\x1b[K"
 _line = threading.Lock()
 
 
+class Text(str):
+    """Text that a notebook or a prompt shows as it is, and not as a quoted string."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
 def _write(text: str) -> None:
     if sys.stderr is not None and sys.stderr.isatty():
         sys.stderr.write(text)

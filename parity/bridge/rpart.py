@@ -18,6 +18,8 @@ from parity.rlang.values.to_r import column_to_r, frame_of, to_r
 from parity.tree.files.r_fit_reader import tree_from_r
 from parity.tree.fitting.control import cost_list
 from parity.tree.fitting.design import check_per_row, check_table
+from parity.tree.inputs.remembered import Inputs
+from parity.tree.inputs.tables import in_units
 from parity.tree.model import Tree
 from parity.tree.parts import Control
 
@@ -33,6 +35,7 @@ class RpartCall:
     request: Request
     index: pd.Index
     cost: RObject
+    inputs: Inputs
 
     def tree(self, fit: RObject) -> Tree:
         """Return R's fit as a Tree whose rows have the table's own labels."""
@@ -49,6 +52,7 @@ class RpartCall:
             tree,
             training=replace(training, index=self.index[rows.to_numpy() - 1]),
             cost=self.cost.data,
+            inputs=self.inputs,
         )
 
 
@@ -58,6 +62,7 @@ def rpart_call(formula: str, data: pd.DataFrame, arguments: Mapping[str, Any]) -
         if name not in (known := (*_ARGUMENTS, "seed", "n_jobs")):
             raise ControlError(f"rpart has no argument {name!r}.{did_you_mean(name, known)}")
     check_table(data)
+    original, data = data, in_units(data)
     terms = parse_formula(formula).resolve(data.columns)
     given: dict[str, RObject] = {}
     expressions: list[Term] = []
@@ -81,7 +86,8 @@ def rpart_call(formula: str, data: pd.DataFrame, arguments: Mapping[str, Any]) -
         "seed": _seed(arguments.get("seed")),
     }
     request = Request("rpart", (formula.replace("\r\n", "\n"),), named_list(values))
-    return RpartCall(request, data.index, given.get("cost", NULL))
+    inputs = Inputs.learn(terms.predictors, original)
+    return RpartCall(request, data.index, given.get("cost", NULL), inputs)
 
 
 def _columns(terms: Iterable[Term], data: pd.DataFrame) -> dict[str, RObject]:

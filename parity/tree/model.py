@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from parity.base.errors import ControlError, ParityError
+from parity.base.terminal import Text
 from parity.rlang.values.robject import RObject
 from parity.tree.base_model import Model
 from parity.tree.inputs.remembered import Inputs
@@ -31,6 +32,7 @@ from parity.tree.parts import (
 )
 
 if TYPE_CHECKING:
+    from parity.tree.explain import Explanation
     from parity.tree.files.model_json import Members
 
 CP_COLUMNS = ("CP", "nsplit", "rel error", "xerror", "xstd")
@@ -139,8 +141,8 @@ class Tree(ReadOnlyArrays, Model):
         """The training rows, which a saved tree has only if asked."""
         if self.training is None and not self.from_sklearn:
             raise ParityError(
-                "this tree holds no training rows, since a saved one has them only with "
-                "keep_rows=True; predict, residuals and xpred take the training table instead"
+                "this tree holds no training rows, since it was saved without keep_rows=True; "
+                "fit.with_rows(data) takes them from the table that it was fitted on"
             )
         return self.require(self.training, "training rows")
 
@@ -226,6 +228,41 @@ class Tree(ReadOnlyArrays, Model):
 
         return locate(self, self.inputs.table(newdata), unseen, n_jobs)
 
+    def explain(self, row: Any, *, unseen: str = "error") -> Explanation:
+        """Return one row's way down the tree, and what decided it at each node."""
+        from parity.tree.explain import explain
+
+        return explain(self, row, unseen)
+
+    def to_sql(self, dialect: str = "postgres", type: str | None = None, level: Any = None) -> str:
+        """Return one SQL expression over the raw columns, which predicts as `predict` does.
+
+        `type` is "class", "prob", "vector" or "node". The default is the class or the value.
+        "prob" is that of the class `level`, by default the second of two. An unseen level counts
+        as missing.
+        """
+        from parity.tree.export.sql import to_sql
+
+        return to_sql(self, dialect, type, level)
+
+    def to_python(self, type: str | None = None, level: Any = None) -> str:
+        """Return a module that defines ``predict(row)``, and imports only the standard library.
+
+        `type` and `level` are as for `to_sql`.
+        """
+        from parity.tree.export.python import to_python
+
+        return to_python(self, type, level)
+
+    def with_rows(self, data: Any, *, weights: Any = None, subset: Any = None) -> Tree:
+        """Return a saved tree with its training rows, from the table that it was fitted on.
+
+        `weights` and `subset` are needed only if they were given as arrays.
+        """
+        from parity.tree.fitting.restore import with_rows
+
+        return with_rows(self, data, weights, subset)
+
     def residuals(self, type: str = "usual") -> pd.Series:
         """Return the training rows' "usual", "pearson" or "deviance" residuals."""
         from parity.tree.residuals import residuals
@@ -275,10 +312,9 @@ class Tree(ReadOnlyArrays, Model):
         return tree_from_members(saved)
 
     def to_r(self, keep_rows: bool) -> RObject:
-        from parity.tree.consistency import validate
-        from parity.tree.files.r_fit_writer import tree_to_r
+        from parity.tree.files.r_fit_writer import tree_for_file
 
-        return tree_to_r(validate(self if keep_rows else replace(self, training=None)))
+        return tree_for_file(self, keep_rows)
 
     def as_r_object(self) -> RObject:
         """Return the fit as the bridge sends it to R."""
@@ -329,11 +365,11 @@ class Tree(ReadOnlyArrays, Model):
         """Print the cp table as R does."""
         print(self.cp_text(digits))
 
-    def summary(self, cp: float = 0, digits: int = 7) -> str:
+    def summary(self, cp: float = 0, digits: int = 7) -> Text:
         """Return what R's `summary` shows, without the last newline."""
         from parity.tree.text.summary import summary_text
 
-        return summary_text(self, cp, digits)
+        return Text(summary_text(self, cp, digits))
 
     def labels(self, digits: int = 4, minlength: int = 1, collapse: bool = True) -> Any:
         """Return R's `labels`: a list, or a left and a right column if not `collapse`."""

@@ -29,19 +29,21 @@ _SIDES[[CSPLIT_LEFT, CSPLIT_RIGHT]] = records.LEFT, records.RIGHT
 
 
 def predict(tree: "Tree", newdata: Any, type: str | None, unseen: str, n_jobs: int | None) -> Any:
-    is_class = tree.method == "class"
-    kind = ("prob" if is_class else "vector") if type is None else choose("type", type, _TYPES)
-    if kind in ("prob", "class") and not is_class:
+    default = "prob" if tree.method == "class" else "vector"
+    kind = default if type is None else choose("type", type, _TYPES)
+    if newdata is None:
+        return node_predictions(tree, kind, tree.rows.where - 1, tree.rows.index)
+    table = tree.inputs.table(newdata)
+    return node_predictions(tree, kind, locate(tree, table, unseen, n_jobs), table.index)
+
+
+def node_predictions(tree: "Tree", kind: str, at: Any, index: pd.Index | None) -> Any:
+    """Return the predictions of one type for the nodes at these positions."""
+    if kind in ("prob", "class") and tree.method != "class":
         raise ControlError(
             f"type {kind!r} needs a tree of method class, but this one's is {tree.method}; "
             'fit with method="class"'
         )
-    if newdata is None:
-        at, index = tree.rows.where - 1, tree.rows.index
-    else:
-        table = tree.inputs.table(newdata)
-        at, index = locate(tree, table, unseen, n_jobs), table.index
-
     if kind == "node":
         return pd.Series(pd.Index(tree.numbers).to_numpy()[at], index, name="node")
     nodes, name = tree.nodes, parse_formula(tree.formula).terms().response.name
@@ -61,13 +63,19 @@ def predict(tree: "Tree", newdata: Any, type: str | None, unseen: str, n_jobs: i
 
 def locate(tree: "Tree", table: pd.DataFrame, unseen: str, n_jobs: int | None) -> Ints:
     """Return the position of each row's node. `table` comes from the tree's inputs."""
+    columns = routed_columns(tree, table, unseen)
+    coded = [max(len(v.levels), 1) * v.coded for v in tree.variables]
+    return route(Table(columns, coded), shape_of(tree), thread_count(n_jobs))
+
+
+def routed_columns(tree: "Tree", table: pd.DataFrame, unseen: str) -> tuple[NDArray[Any], ...]:
+    """Return the values that the splits see, a column per variable."""
     terms = parse_formula(tree.formula).terms().predictors
     columns = tree.inputs.encode(terms, tree.variables, table, unseen)
-    if tree.from_sklearn:
-        with np.errstate(over="ignore"):
-            columns = tuple(c.astype(np.float32) if c.dtype.kind == "f" else c for c in columns)
-    coded = [max(len(v.levels), 1) * v.coded for v in tree.variables]
-    return route(Table(columns, coded), _shape(tree), thread_count(n_jobs))
+    if not tree.from_sklearn:
+        return columns
+    with np.errstate(over="ignore"):
+        return tuple(c.astype(np.float32) if c.dtype.kind == "f" else c for c in columns)
 
 
 def encode(
@@ -83,12 +91,19 @@ def assumed_inputs(tree: "Tree", classes: Mapping[str, str]) -> Inputs:
     terms = parse_formula(tree.formula).terms().predictors
     inputs = Inputs.assumed(terms, tree.variables, classes)
     large = np.unique(tree.split_rows.var[np.abs(tree.split_rows.index) > _SURELY_SECONDS])
-    in_doubt = {column.name for column in inputs.columns if column.type == "unknown"}
+    in_doubt = {column.name for column in inputs.columns if column.type in ("unknown", "moment")}
     names = {tree.variables[at].name for at in large.tolist()} & in_doubt
     return inputs.with_units(dict.fromkeys(names, "secs"))
 
 
-def _shape(tree: "Tree") -> Shape:
+def deciding_splits(shape: Shape, at: int) -> list[int]:
+    """Return the splits that a row tries at a node: the primary one, then the surrogates."""
+    node = shape.nodes[at]
+    first = int(node["split"] + node["primaries"])
+    return [int(node["split"]), *range(first, first + int(node["surrogates"]))]
+
+
+def shape_of(tree: "Tree") -> Shape:
     """Return the tree as the routing kernel walks it."""
     nodes, splits, usesurrogate = tree.nodes, tree.split_rows, tree.control.usesurrogate
     packed = np.zeros(len(nodes), records.NODE)

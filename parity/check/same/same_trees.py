@@ -177,10 +177,7 @@ def _by_row(path: str) -> Locate:
 def _training(ours: Tree, theirs: Tree) -> Iterator[Difference]:
     a, b = ours.training, theirs.training
     if a is None or b is None:
-        if a is not b:
-            shown = [side and Words(f"{len(side.where):,} rows") for side in (a, b)]
-            yield Difference(".training", shown[0], shown[1])
-        return
+        return  # A saved tree keeps its rows only if asked.
     yield from _exact(a.where, b.where, ".where", _by_row(".where"))
     numbered = is_row_numbers(a.index) and is_row_numbers(b.index)
     if len(a.index) == len(b.index) and not numbered and not a.index.equals(b.index):

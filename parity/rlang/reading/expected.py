@@ -5,7 +5,7 @@ from typing import Literal
 
 ColumnType = Literal[
     "number", "integer", "logical", "text", "factor", "ordered",
-    "date", "datetime", "time", "duration", "unknown",
+    "date", "datetime", "time", "duration", "moment", "unknown",
 ]  # fmt: skip
 
 #: The length of each of R's units of time.
@@ -17,7 +17,8 @@ class Column:
     """A raw column as it was when a model was fitted."""
 
     name: str
-    #: Text that is only ever a predictor by itself is a "factor". R's fits leave some "unknown".
+    #: Text that is only ever a predictor by itself is a "factor". R's fits leave some "unknown",
+    #: and call a date, a time or a duration a "moment" without saying which.
     type: ColumnType
     #: The key of `SECONDS` in which the model counts a date, a time or a duration, if known.
     unit: str | None = None

@@ -6,14 +6,14 @@ Tree's text may come from any file, so only what our formula parser accepts beco
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 
 from parity.base.errors import FormulaError, ModelFileError
 from parity.rlang.formula.term_functions import checked
-from parity.rlang.formula.terms import parse_formula
-from parity.rlang.syntax.expression import Name
+from parity.rlang.formula.terms import Term, parse_formula, parse_term
+from parity.rlang.syntax.expression import Call, Name, Node, operands_of
 from parity.rlang.syntax.language import to_language
 from parity.rlang.syntax.parser import check_length, parse_expression, parse_sides
 from parity.rlang.syntax.tokens import tokenize
@@ -32,6 +32,7 @@ from parity.tree.parts import Control, Method
 
 _ARGUMENTS = {"data", "weights", "subset", "method", "model", "x", "y", "parms", "control", "cost"}
 _ARGUMENTS |= {field.name for field in fields(Control)}
+_PER_ROW, _VALUES = ("data", "weights", "subset", "model"), ("c(", "list(", "structure(")
 #: R calls whatever ``na.action`` names.
 _NA_ACTIONS = ("na.rpart", "na.omit", "na.exclude", "na.fail", "na.pass")
 #: Functions that only gather their arguments, allowed in a call beside those of formulas.
@@ -51,19 +52,27 @@ def fit_terms(tree: Tree) -> RObject:
     """Return the fit's ``terms``."""
     formula = parse_formula(tree.formula)
     terms = formula.terms()
-    every = (terms.response, *terms.predictors, *terms.offsets, *terms.removed)
+    every = (terms.response, *terms.whole_predictors, *terms.offsets, *terms.removed)
     if len(every) > _MAX_VARIABLES:
         raise ModelFileError(f"a fit for R can have at most {_MAX_VARIABLES:,} variables")
-    count = len(terms.predictors)
+    count = len(terms.whole_predictors)
     variables = call("list", *(to_language(term.node) for term in every))
-    labels = strings(term.label for term in terms.predictors)
+    labels = strings(term.label for term in terms.whole_predictors)
     factors = integers(
         np.eye(len(every), count, -1, np.int32, order="F"),
         dimnames=RObject("list", [strings(term.label for term in every), labels]),
     )
     response = {"anova": "numeric", "class": "factor"}.get(tree.method, "nmatrix.2")
+    kinds, predvars, first = [response], [term.node for term in every], 0
+    for at, term in enumerate(terms.whole_predictors, 1):
+        width = len(term.split())
+        kinds.append(tree.variables[first].kind if width == 1 else f"nmatrix.{width}")
+        if operands_of(term.node, "scale", "poly"):
+            kinds[-1] = f"nmatrix.{width}"
+        predvars[at] = _learned(term, dict(tree.inputs.learned))
+        first += width
     classes = strings(
-        [response, *(variable.kind for variable in tree.variables)],
+        kinds,
         names=strings(term.name for term in every[: count + 1]),
     )
     offsets = {"offset": integers(np.arange(len(terms.offsets)) + count + 2)}
@@ -78,13 +87,41 @@ def fit_terms(tree: Tree) -> RObject:
             "response": integers([1]),
             "class": strings(["terms", "formula"]),
             ".Environment": GLOBAL_ENVIRONMENT,
-            "predvars": variables,
+            "predvars": call("list", *map(to_language, predvars)),
             "dataClasses": classes,
         }
     )
 
 
-def _arguments(text: str) -> Iterator[tuple[str | None, str]]:
+def _learned(whole: Term, learned: dict[str, str]) -> Node:
+    """Return a term with what its columns learned, which is what R computes on new rows."""
+    texts = [learned.get(column.text) for column in whole.split()]
+    if not any(texts):
+        return whole.node
+    columns = zip(texts, whole.split(), strict=True)
+    nodes = [parse_term(text).node if text else column.node for text, column in columns]
+    if isinstance(whole.node, Call) and whole.node.name == "cbind":
+        names = (name for name, _ in whole.node.arguments)
+        return replace(whole.node, arguments=tuple(zip(names, nodes, strict=False)))
+    return (operands_of(nodes[0], "[") or nodes)[0]
+
+
+def call_without_rows(tree: Tree) -> str:
+    """Return the tree's call, less any rows that R's ``do.call`` spelled out in it."""
+    if "c(" not in tree.call:
+        return tree.call
+    try:
+        arguments = list(call_arguments(tree.call[tree.call.rindex("(formula = ") :]))
+    except (FormulaError, ValueError):
+        return tree.call if tree.from_sklearn else f"rpart(formula = {tree.formula}, data = data)"
+    spelled = [name for name, text in arguments if name in _PER_ROW and text.startswith(_VALUES)]
+    if not spelled:
+        return tree.call
+    parts = (f"{name} = {name if name in spelled else text}" for name, text in arguments)
+    return f"rpart({', '.join(parts)})"
+
+
+def call_arguments(text: str) -> Iterator[tuple[str | None, str]]:
     """Yield the name and the text of each argument of a call."""
     check_length(text)
     depth = start = 0
@@ -107,7 +144,7 @@ def _argument(text: str, depth: int = 0) -> RObject:
     head = text.partition("(")[0]
     with suppress(FormulaError):
         if head in _CONTAINERS and text.endswith(")") and depth < _MAX_CONTAINER_DEPTH:
-            parts = [(name, _argument(value, depth + 1)) for name, value in _arguments(text)]
+            parts = [(name, _argument(value, depth + 1)) for name, value in call_arguments(text)]
             return RObject("language", [(None, symbol(head)), *parts])
         return to_language(checked(parse_expression(text)))
     return symbol(" ".join(text.replace("\0", " ").split())[:1000] or "?")
@@ -117,7 +154,7 @@ def fit_call(tree: Tree, terms: RObject) -> RObject:
     """Return the fit's ``call``, with those of its arguments that rpart knows."""
     arguments = {"formula": RObject("language", terms.data)}
     with suppress(FormulaError):
-        for name, text in _arguments(tree.call):
+        for name, text in call_arguments(tree.call):
             if name == "formula":
                 with suppress(FormulaError):
                     arguments[name] = call("~", *map(to_language, map(checked, parse_sides(text))))

@@ -1,5 +1,6 @@
 """Make a Tree from the list that R's rpart returns. The list may come from any file."""
 
+import json
 import warnings
 from dataclasses import fields, replace
 from typing import Any, get_args
@@ -8,13 +9,17 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import FormulaError, ModelFileError, ParityWarning
-from parity.rlang.formula.terms import parse_term
+from parity.rlang.formula.predvars import saved_terms
+from parity.rlang.formula.terms import parse_formula, parse_term
 from parity.rlang.syntax.deparse import binds_loosely, deparse
 from parity.rlang.syntax.language import from_language
 from parity.rlang.text.names import quote_name
 from parity.rlang.values.columns import MAX_INTEGER
 from parity.rlang.values.robject import NULL, RObject
 from parity.tree.consistency import validate
+from parity.tree.files.json_values import load_text, typed
+from parity.tree.files.model_json import VERSION, Members
+from parity.tree.inputs.remembered import Inputs
 from parity.tree.model import Tree
 from parity.tree.parts import (
     ClassParms,
@@ -77,7 +82,39 @@ def tree_from_r(fit: RObject) -> Tree:
     primaries = _texts(fit.get("frame").get("var"), "frame$var")
     if validate(tree).frame["var"].tolist() != list(primaries):
         raise ModelFileError("the fit's frame and splits name different variables")
-    return replace(tree, inputs=assumed_inputs(tree, _data_classes(fit)))
+    if fit.attr("parity").type == "character":
+        return validate(_with_own_notes(tree, "".join(_texts(fit.attr("parity"), "notes"))))
+    return replace(tree, inputs=_inputs(tree, fit))
+
+
+def _with_own_notes(tree: Tree, text: str) -> Tree:
+    """Add what `tree_for_file` noted."""
+    try:
+        saved = Members(dict(json.loads(text)), VERSION)
+    except (ValueError, TypeError, RecursionError):
+        raise ModelFileError("the fit's attribute 'parity' is damaged") from None
+    seed = saved.read("seed", lambda value: typed(value, int), optional=True)
+    kind = saved.read("sample_kind", load_text, optional=True)
+    return replace(tree, inputs=saved.inputs, seed=seed, sample_kind=kind)
+
+
+def _inputs(tree: Tree, fit: RObject) -> Inputs:
+    """R's ``predvars`` have what ``scale`` and ``poly`` learned."""
+    saved = filter(None, saved_terms(fit.get("terms")).values())
+    texts = {column.name: column.text for term in saved for column in term.split()}
+    terms = parse_formula(tree.formula).terms().predictors
+    learned = tuple(
+        (term.text, texts[variable.name])
+        for term, variable in zip(terms, tree.variables, strict=True)
+        if texts.get(variable.name, term.text) != term.text
+    )
+    return replace(assumed_inputs(tree, _data_classes(fit)), learned=learned)
+
+
+def _matrix_columns(terms: RObject) -> dict[str, list[str]]:
+    """Return the names of the columns of each matrix term that formulas can compute."""
+    known = {name: term.split() for name, term in saved_terms(terms).items() if term}
+    return {name: [c.name for c in columns] for name, columns in known.items() if columns[1:]}
 
 
 def _data_classes(fit: RObject) -> dict[str, str]:
@@ -162,8 +199,9 @@ def _formula(terms: RObject, variables: tuple[Variable, ...]) -> str:
         raise ModelFileError("the fit's terms are missing or damaged")
     others = dict(zip(names[1:], expressions[1:], strict=False))
     predictors, foreign = [], []
-    for name in (variable.name for variable in variables):
-        expression = others.pop(name, NULL)  # The columns of a matrix term have none.
+    whole = {column: name for name, columns in _matrix_columns(terms).items() for column in columns}
+    for name in dict.fromkeys(whole.get(variable.name, variable.name) for variable in variables):
+        expression = others.pop(name, NULL)  # The columns of a foreign matrix have none.
         text = _term_text(expression, name)
         if expression.type != "symbol" and text == quote_name(name):
             foreign.append(name)
@@ -199,8 +237,11 @@ def _variables(fit: RObject) -> tuple[Variable, ...]:
     classes = _data_classes(fit)
     response = next(iter(classes), None)
     levels = dict(fit.attr("xlevels").items())
+    # This list numbers a matrix's columns, where the splits name them.
+    matrices = _matrix_columns(fit.get("terms")).items()
+    renamed = {f"{name}{k}": own for name, columns in matrices for k, own in enumerate(columns, 1)}
     variables = []
-    for name, is_ordered in zip(names, ordered, strict=False):
+    for name, is_ordered in zip((renamed.get(n, n) for n in names), ordered, strict=False):
         if name == response:
             continue  # R drops a response that is repeated as a predictor, but not from this list.
         if name in levels:

@@ -1,6 +1,7 @@
 """Make the list that R's rpart returns from a Tree."""
 
-from dataclasses import asdict
+import json
+from dataclasses import asdict, replace
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from parity.rlang.values.robject import (
     named_list,
     strings,
 )
-from parity.tree.files.r_code import fit_call, fit_functions, fit_terms
+from parity.tree.consistency import validate
+from parity.tree.files.r_code import call_without_rows, fit_call, fit_functions, fit_terms
 from parity.tree.model import CP_COLUMNS, Tree
 from parity.tree.parts import ClassParms, Floats, Training, class_columns
 
@@ -55,7 +57,7 @@ def tree_to_r(tree: Tree) -> RObject:
         "numresp": integers([_numresp(tree)]),
         **_splits(tree),
         "ordered": logicals(ordered, names=strings(v.name for v in tree.variables)),
-        **(_training(tree, tree.training) if tree.training else {}),
+        **(_training(tree, tree.training) if tree.training else _no_training(tree)),
         **({} if tree.cost is None else {"cost": doubles(tree.cost)}),
     }
     coded = (variable for variable in tree.variables if variable.coded)
@@ -63,6 +65,14 @@ def tree_to_r(tree: Tree) -> RObject:
     if tree.method == "class":
         attributes["ylevels"] = strings(tree.ylevels)
     return named_list(parts).with_attributes(attributes | {"class": strings("rpart")})
+
+
+def tree_for_file(tree: Tree, keep_rows: bool) -> RObject:
+    """Return the fit for an .rds file, with what only parity knows of it in an attribute."""
+    if not keep_rows:
+        tree = replace(tree, training=None, call=call_without_rows(tree))
+    known = {"inputs": asdict(tree.inputs), "seed": tree.seed, "sample_kind": tree.sample_kind}
+    return tree_to_r(validate(tree)).with_attributes({"parity": strings(json.dumps(known))})
 
 
 def _dimnames(rows: RObject, columns: RObject) -> RObject:
@@ -121,6 +131,14 @@ def _splits(tree: Tree) -> dict[str, RObject]:
         variables, worths = zip(*tree.importance, strict=True)
         parts["variable.importance"] = doubles(worths, names=strings(variables))
     return parts
+
+
+def _no_training(tree: Tree) -> dict[str, RObject]:
+    """R prints how many rows it deleted, for which any positions will do."""
+    if not tree.deleted:
+        return {}
+    positions = np.arange(1, tree.deleted + 1)
+    return {"na.action": integers(positions, **{"class": strings(["na.rpart", "omit"])})}
 
 
 def _training(tree: Tree, training: Training) -> dict[str, RObject]:

@@ -18,6 +18,7 @@ from parity.tree.files.json_values import (
     typed,
 )
 from parity.tree.files.model_json import Members, dump_variables, load_variables
+from parity.tree.files.r_code import call_without_rows
 from parity.tree.model import Tree
 from parity.tree.parts import ClassParms, Control, Nodes, RateParms, Splits, Training
 from parity.tree.predict import assumed_inputs
@@ -37,7 +38,7 @@ def tree_members(tree: Tree, keep_rows: bool) -> dict[str, Any]:
     return {
         "method": tree.method,
         "formula": tree.formula,
-        "call": tree.call,
+        "call": tree.call if keep_rows else call_without_rows(tree),
         "variables": dump_variables(tree.variables),
         "ylevels": tree.ylevels,
         "control": {name: int(getattr(tree.control, name)) for name in _CONTROL_INTS}
@@ -90,10 +91,11 @@ def tree_from_members(saved: Members) -> Tree:
     if saved.version == 1:
         deleted = len(tree.training.dropped) if tree.training else 0
         return replace(validate(tree), inputs=assumed_inputs(tree, {}), deleted=deleted)
+    known = saved.inputs.columns  # A view of a scikit-learn tree records none.
     return validate(
         replace(
             tree,
-            inputs=saved.inputs,
+            inputs=saved.inputs if known else assumed_inputs(validate(tree), {}),
             seed=read("seed", _whole, optional=True),
             sample_kind=read("sample_kind", load_text, optional=True),
             deleted=read("deleted", _whole),

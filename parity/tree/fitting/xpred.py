@@ -38,6 +38,8 @@ def xpred(
     n_jobs: int | None,
 ) -> Any:
     listed = tree.require(tree.cp_rows, "cp table")[:, 0]
+    if tree.training is None and data is not None:
+        tree, data = tree.with_rows(data), None
     training = tree.rows
     source = tree.source if data is None else _source(data, training)
     if source is None:

@@ -29,6 +29,7 @@ _BY_ARROW: tuple[tuple[Any, ColumnType], ...] = (
     (pa.types.is_null, "unknown"),
 )
 _NUMERAL = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]*[1-9])?(e[-+][0-9]+)?")
+_DAY = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _TRUTHS = {"TRUE": ("True", "true", "1", "1.0"), "FALSE": ("False", "false", "0", "0.0")}
 
 
@@ -87,6 +88,8 @@ def spellings(levels: tuple[str, ...]) -> dict[str, int]:
 def _other_spellings(level: str) -> Iterable[str]:
     if level.strip():
         yield level.strip()
+    if _DAY.fullmatch(level):
+        yield f"{level} 00:00:00"
     if _NUMERAL.fullmatch(level) and abs(number := float(level)) < 2**53:
         yield repr(number)
         yield repr(number).removesuffix(".0")

@@ -2,6 +2,7 @@
 
 import datetime
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NoReturn
 
 import numpy as np
@@ -18,8 +19,10 @@ from parity.tree.inputs.column_types import spellings, type_of
 
 _LABELLED = ("text", "factor", "ordered")
 _NUMBERS = ("number", "integer")
+_IN_DOUBT = ("moment", "unknown")
 _WORDS = dict.fromkeys(_LABELLED, "text or categories") | dict.fromkeys(_NUMBERS, "numeric")
 _WORDS |= {"date": "dates", "datetime": "date-times", "time": "times", "duration": "durations"}
+_WORDS |= {"moment": "dates, times or durations"}
 _TRUTHS = dict.fromkeys(("TRUE", "T", "1", "1.0"), 1.0)
 _TRUTHS |= dict.fromkeys(("FALSE", "F", "0", "0.0"), 0.0)
 _DATES = pd.ArrowDtype(pa.date32())
@@ -40,12 +43,15 @@ def conformed(series: pd.Series, column: Column, unit: str | None) -> Any:
         return series if found == "logical" else _as_truths(series, found, column)
     if column.type in _NUMBERS:
         return _as_numbers(series, found, column)
-    if found in _LABELLED and column.type != "unknown":
+    if found in _LABELLED and column.type not in _IN_DOUBT:
         series = _parsed_times(series, found, column)
         found = type_of(series)
-    if found in ("date", "datetime") and column.type in ("date", "datetime", "unknown"):
+    elif found == "text" and column.type == "moment":
+        series = _parsed_moments(series, column)
+        found = type_of(series)
+    if found in ("date", "datetime") and column.type in ("date", "datetime", *_IN_DOUBT):
         return _as_moments(series, found, column)
-    if found in ("time", "duration") and column.type in ("time", "duration", "unknown"):
+    if found in ("time", "duration") and column.type in ("time", "duration", *_IN_DOUBT):
         unit = column.unit or ("secs" if found == "time" else unit)
         return as_vector(series).values / SECONDS[unit or _ask(column, found)]
     if found in _NUMBERS or column.type == "unknown":
@@ -170,6 +176,16 @@ def _parsed_times(series: pd.Series, found: ColumnType, column: Column) -> pd.Se
         except (ValueError, OverflowError):
             _refuse(column, found, text)
     return pd.Series(pd.Index(parsed).take(vector.values), series.index)
+
+
+def _parsed_moments(series: pd.Series, column: Column) -> pd.Series:
+    """Read text as what it spells, when the model does not say."""
+    with suppress(DataError):
+        return _parsed_times(series, "text", replace(column, type="duration"))
+    if series.dropna().str.strip().str.len().max() > len("2024-12-31"):
+        return _parsed_times(series, "text", replace(column, type="datetime"))
+    days = _parsed_times(series, "text", replace(column, type="date"))
+    return pd.Series(_as_moments(days, "datetime", replace(column, unit="days")), series.index)
 
 
 def _parsed_time(text: str, column: Column) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -12,21 +12,20 @@ from numpy.typing import NDArray
 from parity.base.errors import ControlError, DataError, did_you_mean
 from parity.rlang.formula.evaluate import column_names
 from parity.rlang.formula.terms import Term, parse_term
-from parity.rlang.reading.expected import SECONDS, Column, ColumnType
-from parity.rlang.syntax.expression import Call, Constant, Name, walk
-from parity.rlang.text.names import quote_name
+from parity.rlang.reading.expected import SECONDS, Column
+from parity.rlang.syntax.expression import Call, Constant, Name, Node, walk
+from parity.rlang.text.names import ColumnNames, quote_name
 from parity.rlang.values.columns import as_vector
 from parity.rlang.values.vector import Vector
+from parity.tree.inputs.assumed import assumed_columns
 from parity.tree.inputs.column_types import declared_type, type_of, zone_of
 from parity.tree.inputs.conform import conformed, level_of, marked
-from parity.tree.inputs.tables import as_table
+from parity.tree.inputs.tables import as_table, in_units
 from parity.tree.parts import Ints, Variable
 
 UNSEEN = ("error", "missing")
 
 _UNITS = {"date": "days", "datetime": "secs", "time": "secs", "duration": "secs"}
-_R_CLASSES: dict[str, ColumnType] = {"numeric": "number", "logical": "logical"}
-_LABELLING = ("factor", "as.factor", "ordered", "as.ordered", "as.character")
 
 
 @dataclass(frozen=True)
@@ -50,27 +49,28 @@ class Inputs:
         cls, terms: Iterable[Term], data: pd.DataFrame, variables: Iterable[Variable] = ()
     ) -> Self:
         """Describe the columns that the terms read. `variables` spare a second look at text."""
-        terms = list(terms)
-        learned = {term.text: term for term in terms if not _is_bare(term)}
-        levels = {variable.name: variable.levels for variable in variables if variable.coded}
-        named = _named_values(learned.values(), levels)
+        counted = in_units(data)
+        learned = {term.text: term.learn(counted) for term in terms}
+        of_variable = {variable.name: variable.levels for variable in variables if variable.coded}
+        named = _named_values((t for t in learned.values() if not _is_bare(t)), of_variable)
+        bare = (t for t in learned.values() if _is_bare(t) and t.name in of_variable)
+        levels = {term.columns[0]: of_variable[term.name] for term in bare}
         names, dtypes = column_names(data), data.dtypes.tolist()
         marks, units = tuple(data.attrs.get("na", ())), data.attrs.get("units", {})
         columns = []
-        for name in dict.fromkeys(name for term in terms for name in term.columns):
+        for name in dict.fromkeys(name for term in learned.values() for name in term.columns):
             at = names.find(name)[0]
             type = declared_type(dtypes[at]) or type_of(data.iloc[:, at])
-            if name in named or type not in ("integer", "text"):
-                column = Column(name, type, _UNITS.get(type))
-            else:
-                column = Column(name, "number" if type == "integer" else "factor")
+            if name not in named and type in ("integer", "text"):
+                type = "number" if type == "integer" else "factor"
+            column = Column(names.own[at] or name, type, _UNITS.get(type))
             if column.type == "text":
                 odd = [text for text in ("", "NA") if (data.iloc[:, at] == text).any()]
                 known = (*levels.get(name, ()), *named[name], *odd)
                 column = replace(column, levels=tuple(dict.fromkeys(known)))
             elif column.labelled:
                 found = levels[name] if name in levels else as_vector(data.iloc[:, at]).levels
-                column = Column(name, column.type, levels=found)
+                column = replace(column, levels=found)
             elif type == "datetime":
                 column = replace(column, zone=zone_of(data.iloc[:, at]))
             elif type == "duration":
@@ -93,30 +93,16 @@ class Inputs:
         cls, terms: Iterable[Term], variables: Iterable[Variable], classes: Mapping[str, str]
     ) -> Self:
         """Describe the columns as far as a model from R says. `classes` is its dataClasses."""
-        by_name = {variable.name: variable for variable in variables}
-        columns: dict[str, Column] = {}
-        for term in sorted(terms, key=_is_bare):
-            variable = by_name.get(term.name, Variable(term.name, "numeric"))
-            name, node = term.columns[0], term.node
-            if _is_bare(term) and variable.kind == "numeric":
-                columns[name] = Column(name, _R_CLASSES.get(classes.get(name, ""), "unknown"))
-            elif _is_bare(term):
-                text = classes.get(name) == "character" and name in columns
-                kind: Any = "text" if text else variable.kind
-                columns[name] = Column(name, kind, levels=variable.levels)
-            elif isinstance(node, Call) and node.name in _LABELLING and len(node.operands) == 1:
-                plain = isinstance(node.operands[0], Name)
-                for name in term.columns:
-                    levels = variable.levels if plain else ()
-                    columns.setdefault(name, Column(name, "unknown", levels=levels))
-            else:
-                for name in term.columns:
-                    columns.setdefault(name, Column(name, "unknown"))
-        return cls(tuple(columns.values()))
+        return cls(assumed_columns(terms, variables, classes))
 
     @cached_property
     def by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
+
+    def column(self, name: str) -> Column | None:
+        """Return the column that a formula means by a name, which R may have mended."""
+        found = ColumnNames(self.by_name).find(name)
+        return list(self.by_name.values())[found[0]] if found else None
 
     def with_units(self, units: Mapping[str, str]) -> Self:
         """Say in which unit the model counts columns whose unit it does not know."""
@@ -128,7 +114,7 @@ class Inputs:
             if unit not in SECONDS:
                 raise ControlError(f"a unit is one of {', '.join(SECONDS)}, not {unit!r}")
             column = columns[name]
-            if column.type != "unknown" and column.unit != unit:
+            if column.type not in ("unknown", "moment") and column.unit != unit:
                 known = column.type if column.unit is None else f"counted in {column.unit}"
                 raise ControlError(f"the model knows {name!r} to be {known}")
             columns[name] = replace(column, unit=unit)
@@ -150,17 +136,39 @@ class Inputs:
             table.isetitem(at, values.array if isinstance(values, pd.Series) else values)
         return table
 
-    def term(self, term: Term) -> Term:
+    def term(self, term: Term, unseen: str = "error") -> Term:
         """Return a term with what it learned from the training rows."""
-        text = dict(self.learned).get(term.text)
-        return term if text is None else parse_term(text)
+        if text := dict(self.learned).get(term.text):
+            term = replace(_parsed(text), label=term.label, name=term.name)
+        if _is_bare(term):
+            return term
+        if term.depends_on_rows:
+            raise DataError(
+                f"{term.name} takes its breaks, codes or centre from the training rows, and this "
+                "model did not keep them. Give it as a column of that name, or fit again; a tree "
+                "learns them from fit.with_rows(training_table)"
+            )
+        if unseen == "missing" and "nmax" in term.text:
+            return term.computed_by(_with_open_levels(term.node))
+        return term
 
     def evaluate(self, term: Term, table: pd.DataFrame, unseen: str = "error") -> Vector:
         """Compute a term on the result of `table`."""
-        if not _is_bare(term):
+        unlearned = not _is_bare(term) and term.text not in dict(self.learned)
+        if unlearned and term.name in table.columns and term.depends_on_rows:
+            return as_vector(table[term.name])
+        if unseen == "missing" and not _is_bare(term):
             for name in term.columns:
-                table = self._only_levels(name, table, unseen)
-        return self.term(term).evaluate(table)
+                table = self._without_new_levels(name, table)
+        return self.term(term, unseen).evaluate(table)
+
+    def _without_new_levels(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
+        column, found = self.column(name), column_names(table).find(name)
+        if column is None or column.type not in ("factor", "ordered") or len(found) != 1:
+            return table
+        table = table.copy(deep=False)
+        table.isetitem(found[0], table.iloc[:, found[0]].array.set_categories(column.levels))
+        return table
 
     def encode(
         self,
@@ -177,19 +185,16 @@ class Inputs:
             for variable, term in zip(variables, terms, strict=True)
         )
 
-    def _only_levels(self, name: str, table: pd.DataFrame, unseen: str) -> pd.DataFrame:
-        """Inside a term a new level would get a code, and a place in the order, of its own."""
-        column, found = self.by_name.get(name), column_names(table).find(name)
-        if column is None or column.type not in ("factor", "ordered") or len(found) != 1:
-            return table
-        vector = as_vector(table.iloc[:, found[0]])
-        if vector.levels == column.levels:
-            return table
-        codes = _recoded(name, column.levels, vector, unseen) - 1
-        table = table.copy(deep=False)
-        ordered = column.type == "ordered"
-        table.isetitem(found[0], pd.Categorical.from_codes(codes, column.levels, ordered))
-        return table
+
+_parsed = lru_cache(maxsize=1024)(parse_term)
+
+
+def _with_open_levels(node: Node) -> Node:
+    """Without ``nmax``, a learned factor makes a new level missing and does not refuse it."""
+    if not isinstance(node, Call):
+        return node
+    kept = ((name, _with_open_levels(part)) for name, part in node.arguments if name != "nmax")
+    return replace(node, arguments=tuple(kept))
 
 
 def _is_bare(term: Term) -> bool:
@@ -213,7 +218,7 @@ def _needs_nothing(column: Column, dtype: Any) -> bool:
     found = declared_type(dtype)
     if column.na or found not in ("number", "integer", "logical"):
         return False
-    return column.type in (found, "unknown")
+    return column.type in (found, "unknown", "moment")
 
 
 def _as_fitted(variable: Variable, vector: Vector, unseen: str) -> NDArray[Any]:

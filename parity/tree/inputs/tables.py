@@ -7,6 +7,8 @@ import pandas as pd
 import pyarrow as pa
 
 from parity.base.errors import DataError
+from parity.rlang.reading.expected import SECONDS
+from parity.rlang.values.columns import as_vector
 
 
 def as_table(data: Any) -> pd.DataFrame:
@@ -42,6 +44,16 @@ def as_table(data: Any) -> pd.DataFrame:
         "the data must be a table with named columns (pandas, polars, Arrow, a dict or a list of "
         f"dicts), not {type(data).__name__}; {advice}"
     )
+
+
+def in_units(data: pd.DataFrame) -> pd.DataFrame:
+    """Return a table with each duration from R as R counts it: a number of its own unit."""
+    counted = data
+    for name, unit in data.attrs.get("units", {}).items():
+        if unit != "secs" and name in data.columns and data[name].dtype.kind == "m":
+            counted = counted.copy(deep=False)
+            counted[name] = as_vector(data[name]).values / SECONDS[unit]
+    return counted
 
 
 def _kept_in_arrow(type: pa.DataType) -> pd.ArrowDtype | None:

@@ -49,7 +49,7 @@ def test_round_trip(method):
 
 
 def test_a_scikit_learn_view_round_trips():
-    assert bits(again(deep_view())) == bits(deep_view())
+    assert bits(replace(again(deep_view()), inputs=deep_view().inputs)) == bits(deep_view())
 
 
 def test_a_fit_is_saved_without_its_predictors():

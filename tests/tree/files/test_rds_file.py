@@ -46,7 +46,7 @@ def from_r(r, tmp_path):
 @pytest.fixture
 def to_r(r, tmp_path):
     def send(tree):
-        tree.save(tmp_path / "ours.rds")
+        tree.save(tmp_path / "ours.rds", keep_rows=True)
         r.eval("library(rpart); ours <- readRDS(f); NULL", f=str(tmp_path / "ours.rds"))
 
     return send
@@ -124,10 +124,10 @@ def test_a_response_among_the_predictors_is_dropped(from_r):
 
 @pytest.mark.live_r
 def test_terms_that_we_cannot_compute_become_columns(r, from_r, to_r):
-    with pytest.warns(ParityWarning, match=r"cannot compute 'poly\(hp, 2\)1', .*'sin\(wt\)'"):
-        tree = from_r("rpart(mpg ~ poly(hp, 2) + sin(wt), mtcars)")
+    with pytest.warns(ParityWarning, match=r"cannot compute 'outer\(hp, 1:2\)1', .*'sin\(wt\)'"):
+        tree = from_r("rpart(mpg ~ outer(hp, 1:2) + sin(wt), mtcars)")
     assert str(tree).split("\n") == list(r.eval("capture.output(fit)"))
-    with pytest.raises(parity.ParityError, match=r"poly\(hp, 2\)1"):
+    with pytest.raises(parity.ParityError, match=r"outer\(hp, 1:2\)1"):
         tree.predict(r.eval("mtcars"))
     columns = r.eval("as.data.frame(model.matrix(fit$terms, mtcars))")
     assert tree.predict(columns).tolist() == list(r.eval("unname(predict(fit))"))

@@ -129,7 +129,7 @@ CLASS = {"method": "class"}
         ("Survived ~ Aeg", TRAIN, {}, "'Aeg'.*Did you mean 'Age'"),
         (ALL, TRAIN.assign(Survived=np.nan), {}, "'Survived' is missing in every row"),
         (ALL, TRAIN.iloc[:0], {}, "no rows"),
-        (ALL, TRAIN.to_dict(), {}, "must be a pandas DataFrame"),
+        (ALL, TRAIN.to_numpy(), {}, "must be a table with named columns"),
         ("Survived ~ Age", TRAIN.assign(Age=np.nan), {}, "every predictor is missing"),
         ("log(Fare) ~ Age", TRAIN, {}, r"'log\(Fare\)' is infinite in row 179"),
         ("I(Fare * 1e300) ~ Age", TRAIN, {}, "overflow"),

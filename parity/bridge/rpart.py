@@ -62,7 +62,7 @@ def rpart_call(formula: str, data: pd.DataFrame, arguments: Mapping[str, Any]) -
         if name not in (known := (*_ARGUMENTS, "seed", "n_jobs")):
             raise ControlError(f"rpart has no argument {name!r}.{did_you_mean(name, known)}")
     check_table(data)
-    original, data = data, in_units(data)
+    data = in_units(data)
     terms = parse_formula(formula).resolve(data.columns)
     given: dict[str, RObject] = {}
     expressions: list[Term] = []
@@ -86,7 +86,7 @@ def rpart_call(formula: str, data: pd.DataFrame, arguments: Mapping[str, Any]) -
         "seed": _seed(arguments.get("seed")),
     }
     request = Request("rpart", (formula.replace("\r\n", "\n"),), named_list(values))
-    inputs = Inputs.learn(terms.predictors, original)
+    inputs = Inputs.learn(terms.predictors, data)
     return RpartCall(request, data.index, given.get("cost", NULL), inputs)
 
 

@@ -66,6 +66,9 @@ def fit(
     save: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the tree: .json, or .rds for R.")
     ] = None,
+    keep_rows: Annotated[
+        bool, typer.Option("--keep-rows", help="Also save each row's label, response and node.")
+    ] = False,
 ) -> None:
     """Grow the tree that R's rpart grows, or randomForest's forest. Needs no R."""
     from parity.rlang.reading.datasets import open_data
@@ -78,6 +81,8 @@ def fit(
     check_suffix("--plot", plot, (*PICTURES, ".dot"))
     check_suffix("--plotcp", plotcp, PICTURES)
     check_suffix("--save", save, (".json", ".rds", ".RData", ".rda"))
+    if keep_rows and save is None:
+        raise ControlError("--keep-rows says what --save writes; give --save too")
     rule = None if prune is None else _pruning_rule(prune)
     tree = grown = parity.rpart(formula, open_data(data, **table), **model)
     if "parms" in model and tree.method == "anova":
@@ -96,7 +101,7 @@ def fit(
     elif plot is not None:
         parity.rpart_plot(tree, file=plot)
     if save is not None:
-        tree.save(save)
+        tree.save(save, keep_rows=keep_rows)
     print("\n\n".join(_text(tree, part) for part in show or [Show.tree]))
 
 

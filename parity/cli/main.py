@@ -15,7 +15,7 @@ from typer.core import TyperGroup
 
 from parity import __version__
 from parity.base.errors import ParityError
-from parity.cli import compare, cutpoints, fit, lab, port, predict, r, validate
+from parity.cli import compare, cutpoints, explain, export, fit, lab, port, predict, r, validate
 from parity.cli.options import example
 
 BAD_INPUT = 2
@@ -59,6 +59,8 @@ app = typer.Typer(
 )
 app.command(epilog=fit.EXAMPLE)(fit.fit)
 app.command(epilog=predict.EXAMPLE)(predict.predict)
+app.command(epilog=explain.EXAMPLE)(explain.explain)
+app.command(epilog=export.EXAMPLE)(export.export)
 app.command(epilog=cutpoints.EXAMPLE)(cutpoints.cutpoints)
 app.command(epilog=compare.EXAMPLE)(compare.compare)
 app.command(epilog=port.EXAMPLE)(port.port)

@@ -1,31 +1,33 @@
-"""``parity predict``: a saved tree's predictions, as CSV."""
+"""``parity predict``: a saved model's predictions, as CSV or Parquet."""
 
 import sys
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+import parity
+from parity.base.atomic_write import check_output, replacing
+from parity.base.terminal import progress_bar
 from parity.cli.options import Data, check_outputs, check_suffix, example, shared, table_options
+from parity.cli.saved_model import ModelFile, Name, Output, Units, Unseen, with_units
 
 EXAMPLE = example(
     "parity predict fit.json titanic_test --keep PassengerId --round -o submission.csv"
 )
+_SUFFIXES = (".csv", ".txt", ".parquet")
 
 
 @shared(table=table_options)
 def predict(
-    model: Annotated[
-        Path, typer.Argument(metavar="MODEL", help="A tree from parity fit --save, or from R.")
-    ],
+    model: ModelFile,
     data: Data,
     table: dict[str, Any],
     type: Annotated[
         str | None,
         typer.Option(
             "--type",
-            metavar="vector|class|prob|matrix",
-            help="As in R: prob for a class tree, otherwise vector.",
+            metavar="TYPE",
+            help="As in R. For a tree: vector, class, prob, matrix or node.",
         ),
     ] = None,
     keep: Annotated[
@@ -36,28 +38,35 @@ def predict(
         bool,
         typer.Option("--round", help="Round as R does (0.5 to 0). A class tree gives its class."),
     ] = False,
+    unseen: Unseen = "error",
+    unit: Units = None,
+    name: Name = None,
     verbatim: Annotated[
         bool,
         typer.Option("--verbatim", help="Put no ' before text that looks like a formula."),
     ] = False,
-    output: Annotated[
-        Path | None,
-        typer.Option("-o", "--output", metavar="FILE", help="Write there, not to standard output."),
-    ] = None,
+    output: Output = None,
 ) -> None:
-    """Predict with a saved tree, and write CSV. Needs no R."""
-    from parity.base.atomic_write import write_whole
-    from parity.tree.files.save_load import load_tree
-    from parity.tree.predict_file import csv_text, predict_file
+    """Predict with a saved model, and write CSV or Parquet. Needs no R."""
+    from parity.tree.predict_file import csv_text, predict_file, write_parquet
 
     check_outputs({"-o": output}, model, data)
-    if output is not None and output.suffix:
-        check_suffix("-o", output, (".csv", ".txt"))
-    result = predict_file(
-        load_tree(model), data, type=type, keep=keep or (), rounded=rounded, **table
-    )
-    text = csv_text(result, guard=not verbatim)
-    if output is None:
-        sys.stdout.writelines(text.splitlines(keepends=True))
-    else:
-        write_whole(output, text)
+    if output is not None:
+        check_suffix("-o", output if output.suffix else None, _SUFFIXES)
+        check_output(output, *_SUFFIXES)
+    fitted = with_units(parity.load_tree(model, name), unit)
+    choices = {"type": type, "keep": keep or (), "rounded": rounded, "unseen": unseen}
+    with progress_bar("Predicting") as show:
+        if output is not None or not sys.stdout.isatty():
+            table = table | {"progress": show}
+        batches = predict_file(fitted, data, **choices, **table)
+        if output is None:
+            for text in csv_text(batches, guard=not verbatim):
+                sys.stdout.writelines(text.splitlines(keepends=True))
+            return
+        with replacing(output) as draft:
+            if output.suffix.lower() == ".parquet":
+                write_parquet(batches, draft)
+                return
+            with draft.open("w", encoding="utf-8", newline="") as stream:
+                stream.writelines(csv_text(batches, guard=not verbatim))

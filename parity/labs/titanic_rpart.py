@@ -54,8 +54,8 @@ def run(lab: Lab) -> None:
     halves = (fits["all-depth-2"].predict(test) == 0.5).sum()
     lab.figure("all-depth-2: predictions of 0.5", halves, recorded="72", r="halves")
 
-    kaggle = predict_file(fits["submitted"], "titanic_test", keep=["PassengerId"], rounded=True)
-    write_whole(lab.file("kaggle.csv"), csv_text(kaggle))
+    (kaggle,) = predict_file(fits["submitted"], "titanic_test", keep=["PassengerId"], rounded=True)
+    write_whole(lab.file("kaggle.csv"), "".join(csv_text([kaggle])))
     lab.same("Kaggle file", kaggle.astype(int), f"{len(kaggle)} rows", r="kaggle")
     lab.notes += [
         "The scan keeps the passengers of unknown age as a third group. rpart on age alone drops "

@@ -1,18 +1,20 @@
-"""Predictions for the rows of a file, as CSV."""
+"""Any model's predictions for the rows of a file, a batch at a time, as CSV or Parquet."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError, DataError, ParityWarning, did_you_mean
-from parity.rlang.formula.terms import parse_formula
-from parity.rlang.reading.datasets import open_data
+from parity.rlang.reading.batches import kept_text, read_batches
 from parity.rlang.text.names import ColumnNames
-from parity.tree.model import Tree
+from parity.tree.base_model import Model
 
 #: Names the unnamed first column that R's write.csv makes, as it does in R's merge.
 ROW_NAMES = "row.names"
@@ -23,60 +25,67 @@ _HARMLESS = r"\s*(?:[-+]+|[-+](?:[0-9.,]+(?:[eE][-+]?[0-9]+)?%?|Inf))\s*"
 _NEEDS_QUOTES = r'[",;\t\r\n]|^$'
 
 
+def new_rows(
+    model: Model, data: PathLike, keep: Sequence[str] = (), **options: Any
+) -> Iterator[pd.DataFrame]:
+    """Yield a file's rows in batches, read as the model expects. `options` are `read_batches`'."""
+    text = [*options.pop("text", ()), *keep]
+    for batch in read_batches(data, columns=model.inputs.columns, text=text, **options):
+        header = ColumnNames(batch.attrs.get("header", batch.columns))
+        for column in model.inputs.columns:
+            if not header.find(column.name):
+                hint = did_you_mean(column.name, header.own) or _listed(header.own)
+                raise DataError(f"{str(data)!r} has no column named {column.name!r}.{hint}")
+        yield batch
+
+
+def _listed(names: list[str]) -> str:
+    shown = ", ".join(repr(name[:60]) for name in names[:12])
+    return f" Its columns are {shown}" + (", ..." if names[12:] else ".")
+
+
 def predict_file(
-    tree: Tree,
+    model: Model,
     data: PathLike,
     *,
     type: str | None = None,
     keep: Sequence[str] = (),
     rounded: bool = False,
+    unseen: str = "error",
     **options: Any,
-) -> pd.DataFrame:
-    """Return the kept columns of a file or bundled data set, then the tree's predictions.
+) -> Iterator[pd.DataFrame]:
+    """Yield the kept columns of a file or bundled data set, then the predictions, in batches.
 
     Kept columns have the file's own text, so an id 007 stays 007. `rounded` rounds as R does,
-    halves to even, and makes a class tree's default the class. `options` are `read_table`'s.
+    halves to even, and gives the class where the default is a probability per class.
 
     Examples
     --------
     >>> import parity
     >>> fit = parity.rpart("Survived ~ Sex", parity.load_dataset("titanic_train"), xval=0)
-    >>> table = predict_file(fit, "titanic_test", keep=["PassengerId"], rounded=True)
-    >>> print(csv_text(table.head(2)), end="")
-    PassengerId,Survived
-    892,0
-    893,1
+    >>> batches = predict_file(fit, "titanic_test", keep=["PassengerId"], rounded=True)
+    >>> "".join(csv_text(batches)).split()[:3]
+    ['PassengerId,Survived', '892,0', '893,1']
     """
-    terms = parse_formula(tree.formula).terms().predictors
-    # A factor's column must stay text even if this file has only "F", or only "1" and "2", in it.
-    factors = [
-        term.name
-        for term, variable in zip(terms, tree.variables, strict=True)
-        if variable.levels and term.columns == (term.name,)
-    ]
-    used = ColumnNames({name for term in terms for name in term.columns})
-    columns = [name for name in keep if name != ROW_NAMES]
-    # A numeric predictor that is also kept is needed twice: as numbers and as text.
-    both = [name for name in columns if used.find(name)]
-    table = _read(data, [*factors, *(name for name in columns if name not in both)], options)
-    verbatim = _read(data, [*factors, *columns], options) if set(both) - set(factors) else table
-    kept = {name: _column(verbatim, name) for name in keep}
-
-    if type is None and rounded and tree.method == "class":
-        type = "class"
-    predicted = pd.DataFrame(tree.predict(table, type))
-    if rounded and not isinstance(predicted.dtypes.iloc[0], pd.CategoricalDtype):
-        predicted = np.rint(predicted)
-    for label, values in predicted.items():
-        name = label if isinstance(label, str) else f"V{label + 1}"
-        while name in kept:
-            name = f"predicted_{name}"
-        kept[name] = values
-    return pd.DataFrame({name: values.array for name, values in kept.items()})
+    done = 0
+    for batch in new_rows(model, data, keep, **options):
+        kept = {name: _column(batch, name, done) for name in keep}
+        predicted = model.predict(batch, type, unseen=unseen)
+        if rounded and type is None and isinstance(predicted, pd.DataFrame):
+            predicted = model.predict(batch, type := "class", unseen=unseen)
+        if isinstance(predicted, pd.Series):
+            predicted = predicted.to_frame(predicted.name or "prediction")
+        for label, values in predicted.items():
+            name = label if isinstance(label, str) else f"V{label + 1}"
+            while name in kept:
+                name = f"predicted_{name}"
+            kept[name] = np.rint(values) if rounded and values.dtype.kind == "f" else values
+        yield pd.DataFrame({name: values.array for name, values in kept.items()})
+        done += len(batch)
 
 
-def csv_text(table: pd.DataFrame, guard: bool = True) -> str:
-    """Return a table as CSV. Numbers keep every bit, whole ones have no point, and missing is NA.
+def csv_text(batches: Iterable[pd.DataFrame], guard: bool = True) -> Iterator[str]:
+    """Yield tables as one CSV. Numbers keep every bit, whole ones have no point, missing is NA.
 
     With `guard`, text that a spreadsheet would run as a formula gets an apostrophe in front.
     """
@@ -84,18 +93,21 @@ def csv_text(table: pd.DataFrame, guard: bool = True) -> str:
 
     def cells(values: pd.Series) -> list[str]:
         codes, distinct = pd.factorize(values)
-        texts = pd.Series([_cell(value) for value in distinct.tolist()], dtype="str")
+        texts = pd.Series([_cell(value) for value in distinct.tolist()], dtype="string[pyarrow]")
         if guard:
             risky = texts.str.match(_FORMULA_START) & ~texts.str.fullmatch(_HARMLESS)
-            guarded.extend(texts[risky][:1])
+            if not guarded:
+                guarded.extend(texts[risky][:1])
             texts = texts.mask(risky, "'" + texts)
         quoted = '"' + texts.str.replace('"', '""') + '"'
         texts = texts.mask(texts.str.contains(_NEEDS_QUOTES), quoted)
         return np.append(texts.to_numpy(object), "NA")[codes].tolist()
 
-    header = cells(pd.Series(table.columns))
-    rows = zip(*(cells(values) for _, values in table.items()), strict=True)
-    text = "\n".join(map(",".join, [header, *rows])) + "\n"
+    for number, table in enumerate(batches):
+        if number == 0:
+            yield ",".join(cells(pd.Series(table.columns))) + "\n"
+        rows = zip(*(cells(values) for _, values in table.items()), strict=True)
+        yield "\n".join([*map(",".join, rows), ""])
     if guarded:
         warnings.warn(
             f"text that a spreadsheet would run as a formula, such as {guarded[0][:40]!r}, is "
@@ -103,7 +115,22 @@ def csv_text(table: pd.DataFrame, guard: bool = True) -> str:
             ParityWarning,
             stacklevel=2,
         )
-    return text
+
+
+def write_parquet(batches: Iterable[pd.DataFrame], file: Path) -> None:
+    """Write tables as the row groups of one file."""
+    from pyarrow.parquet import ParquetWriter
+
+    with ExitStack() as stack:
+        writer = None
+        for batch in batches:
+            table = pa.Table.from_pandas(batch, preserve_index=False).replace_schema_metadata()
+            if writer is None:
+                writer = stack.enter_context(ParquetWriter(file, table.schema))
+            try:
+                writer.write_table(table.cast(writer.schema))
+            except pa.ArrowException as error:
+                raise DataError(f"a kept column changes its type on the way: {error}") from None
 
 
 def _cell(value: Any) -> str:
@@ -114,23 +141,19 @@ def _cell(value: Any) -> str:
     return str(value)
 
 
-def _read(data: PathLike, text: Iterable[str], options: dict[str, Any]) -> pd.DataFrame:
-    try:
-        return open_data(data, **options | {"text": [*options.get("text", ()), *text]})
-    except DataError as error:  # The caller's error names a missing column better.
-        if "text= (--text)" not in str(error):
-            raise
-        return open_data(data, **options)
-
-
-def _column(table: pd.DataFrame, name: str) -> pd.Series:
-    names = ColumnNames(table.columns)
-    found = names.find(name)
+def _column(batch: pd.DataFrame, name: str, done: int) -> pd.Series:
+    """Return a column to keep. `done` rows came before this batch."""
+    if (text := kept_text(batch, name)) is not None:
+        return text
+    found = ColumnNames(batch.columns).find(name)
     if not found and name == ROW_NAMES:
-        unnamed = isinstance(table.index, pd.RangeIndex)
-        return pd.Series(range(1, len(table) + 1) if unnamed else table.index)
+        index = batch.index
+        numbered = isinstance(index, pd.RangeIndex) and index.name is None
+        counts_on = numbered and (index.start, index.step) == (done, 1)
+        return pd.Series(index + 1 if counts_on else index.to_flat_index())
     if not found:
-        raise ControlError(f"there is no column {name!r} to keep.{did_you_mean(name, names.own)}")
+        hint = did_you_mean(name, map(str, batch.attrs.get("header", batch.columns)))
+        raise ControlError(f"there is no column {name!r} to keep.{hint}")
     if len(found) > 1:
         raise DataError(f"cannot keep {name!r}: {len(found)} columns have that name")
-    return table.iloc[:, found[0]]
+    return batch.iloc[:, found[0]]

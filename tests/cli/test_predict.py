@@ -1,6 +1,7 @@
 import shutil
 
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 import parity
@@ -59,3 +60,53 @@ def test_an_input_is_never_replaced(cli, tmp_path, output):
 def test_csv_is_not_written_under_another_formats_name(cli):
     status, _, err = cli("predict", "fit.json", "titanic_test", "-o", "out.xlsx")
     assert status == 2 and "ends in .csv" in err
+
+
+def test_a_large_file_is_scored_in_batches_to_csv_or_parquet(cli, tmp_path):
+    cli("fit", "Survived ~ Sex + Age", "titanic_train", "--method=class", "--save=fit.json")
+    new = parity.load_dataset("titanic_test")[["Sex", "Age"]].sample(
+        210_000, replace=True, random_state=1, ignore_index=True
+    )
+    expected = parity.load_tree("fit.json").predict(new, "class").tolist()
+    new.to_csv("new.csv", index=False)
+    new.to_parquet("new.parquet")
+    for data, output in (("new.csv", "out.parquet"), ("new.parquet", "out.csv")):
+        assert cli("predict", "fit.json", data, "--keep=row.names", "--round", "-o", output)[0] == 0
+        scored = parity.read_table(output)
+        assert scored["row.names"].tolist() == list(range(1, 210_001))
+        assert scored["Survived"].astype(str).tolist() == expected
+    assert pq.ParquetFile("out.parquet").num_row_groups == 3
+
+    new.loc[200_000, "Sex"] = "other"
+    new.to_csv("new.csv", index=False)
+    before = (tmp_path / "out.csv").read_bytes()
+    status, _, err = cli("predict", "fit.json", "new.csv", "-o", "out.csv")
+    assert status == 2 and "'other'" in err and (tmp_path / "out.csv").read_bytes() == before
+    assert cli("predict", "fit.json", "new.csv", "--unseen=missing", "-o", "out.csv")[0] == 0
+
+
+def test_every_row_gets_a_prediction_under_its_own_name(cli, tmp_path):
+    cli("fit", "Survived ~ Age + Fare", "titanic_train", "--save=fit.json")
+    new = pd.DataFrame({"Age": [4, None, 40], "Fare": [80, None, 7]}, ["007", "2", "x"])
+    values = list(map(repr, parity.load_tree("fit.json").predict(new).tolist()))
+    new.to_csv("new.csv", index=False)
+    assert cli("predict", "fit.json", "new.csv").out.split()[1:] == values
+    new.to_csv("new.csv")
+    lines = cli("predict", "fit.json", "new.csv", "--keep=row.names").out.split()[1:]
+    assert lines == [f"{name},{value}" for name, value in zip(new.index, values, strict=True)]
+
+
+def test_a_model_remembers_its_missing_marks(cli):
+    rows = pd.RangeIndex(200)
+    table = pd.DataFrame({"age": rows.where(rows % 5 > 0, -99), "z": rows // 70, "y": rows})
+    table.to_csv("t.csv")
+    cli("fit", "y ~ age + z", "t.csv", "--na=-99", "--cp=0", "--save=m.json")
+    expected = parity.load_tree("m.json").predict(table.mask(table == -99)).tolist()
+    assert list(map(float, cli("predict", "m.json", "t.csv").out.split()[1:])) == expected
+
+
+def test_a_tree_of_levels_with_leading_spaces(cli, tmp_path):
+    table = pd.DataFrame({"sex": [" Male", " Female"] * 20, "y": [1, 2] * 20})
+    parity.rpart("y ~ sex", table, xval=0).save("m.json")
+    (tmp_path / "new.csv").write_bytes(b"id, sex\n1, Male\n2, Female\n")
+    assert cli("predict", "m.json", "new.csv").out.split() == ["y", "1", "2"]

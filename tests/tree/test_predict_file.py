@@ -16,9 +16,13 @@ def fit():
     return parity.rpart("y ~ sex + `a b`", table, minsplit=2, cp=0, xval=0)
 
 
+def as_csv(table, **options):
+    return "".join(csv_text([table], **options))
+
+
 def predicted(fit, folder, content, **arguments):
     (folder / "new.csv").write_text(content)
-    return csv_text(predict_file(fit, folder / "new.csv", **arguments)).splitlines()
+    return "".join(csv_text(predict_file(fit, folder / "new.csv", **arguments))).splitlines()
 
 
 def test_kept_columns_keep_their_text_even_if_they_are_predictors(fit, tmp_path):
@@ -45,8 +49,8 @@ def test_row_names_and_the_true_response_can_be_kept(fit, tmp_path):
 def test_a_file_with_its_own_types(fit, tmp_path):
     new = pd.DataFrame({"id": ["007"], "flag": [True], "a b": [2], "sex": ["F"]})
     new.to_parquet(tmp_path / "new.parquet")
-    table = predict_file(fit, tmp_path / "new.parquet", keep=["id", "flag"])
-    assert csv_text(table) == "id,flag,y\n007,TRUE,1.5\n"
+    (table,) = predict_file(fit, tmp_path / "new.parquet", keep=["id", "flag"])
+    assert as_csv(table) == "id,flag,y\n007,TRUE,1.5\n"
 
 
 @pytest.mark.parametrize(
@@ -66,18 +70,18 @@ def test_bad_tables_are_named(fit, tmp_path, content, message):
 def test_a_formula_is_written_as_text(text):
     table = pd.DataFrame({text: [text]})
     with pytest.warns(parity.ParityWarning, match="apostrophe"):
-        assert list(csv.reader(io.StringIO(csv_text(table)))) == [[f"'{text}"]] * 2
-    assert list(csv.reader(io.StringIO(csv_text(table, guard=False)))) == [[text]] * 2
+        assert list(csv.reader(io.StringIO(as_csv(table)))) == [[f"'{text}"]] * 2
+    assert list(csv.reader(io.StringIO(as_csv(table, guard=False)))) == [[text]] * 2
 
 
 def test_signed_numbers_and_bare_signs_are_left_alone():
     texts = ["-5", "+1.5e3", "-", "++", "<=50K", "A-1", "+4930123"]
-    assert csv_text(pd.DataFrame({"a": texts})).split() == ["a", *texts]
+    assert as_csv(pd.DataFrame({"a": texts})).split() == ["a", *texts]
 
 
 @given(st.lists(st.tuples(st.text('a ,;"\r\n\té'), st.floats()), min_size=1, max_size=5))
 def test_text_and_numbers_read_back(rows):
-    _, *read = csv.reader(io.StringIO(csv_text(pd.DataFrame(rows, columns=["a", "b"])), ""))
+    _, *read = csv.reader(io.StringIO(as_csv(pd.DataFrame(rows, columns=["a", "b"])), ""))
     assert [text for text, _ in read] == [text for text, _ in rows]
     numbers = [np.nan if cell == "NA" else float(cell) for _, cell in read]
     np.testing.assert_array_equal(numbers, [number for _, number in rows])

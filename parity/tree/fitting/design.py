@@ -62,7 +62,7 @@ def prepare(
     check_table(data)
     if not 0 < len(data) <= MAX_ROWS:
         raise DataError(f"the table has {'too many' if len(data) else 'no'} rows")
-    original, data = data, in_units(data)
+    data = in_units(data)
     terms = parse_formula(formula).resolve(data.columns)
     name = terms.response.name
     response = terms.response.evaluate(data)
@@ -104,7 +104,7 @@ def prepare(
     variables = tuple(map(_variable, (term.name for term in terms.predictors), predictors))
     columns = tuple(vector.values for vector in predictors)
     checked = None if w is None else checked_weights(retain(w, rows), index)
-    inputs = Inputs.learn(terms.predictors, original, variables)
+    inputs = Inputs.learn(terms.predictors, data, variables)
     return Design(
         terms.text, chosen, variables, columns, y, ylevels, checked, rows, index, dropped, inputs
     )

@@ -173,6 +173,8 @@ def _parsed_times(series: pd.Series, found: ColumnType, column: Column) -> pd.Se
     for text, filled in zip(texts, present, strict=True):
         try:
             parsed.append(_parsed_time(text, column) if filled else pd.NaT)
+        except DataError:
+            raise
         except (ValueError, OverflowError):
             _refuse(column, found, text)
     return pd.Series(pd.Index(parsed).take(vector.values), series.index)

@@ -20,7 +20,7 @@ from parity.rlang.values.vector import Vector
 from parity.tree.inputs.assumed import assumed_columns
 from parity.tree.inputs.column_types import declared_type, type_of, zone_of
 from parity.tree.inputs.conform import conformed, level_of, marked
-from parity.tree.inputs.tables import as_table, in_units
+from parity.tree.inputs.tables import as_data_frame
 from parity.tree.parts import Ints, Variable
 
 UNSEEN = ("error", "missing")
@@ -49,14 +49,13 @@ class Inputs:
         cls, terms: Iterable[Term], data: pd.DataFrame, variables: Iterable[Variable] = ()
     ) -> Self:
         """Describe the columns that the terms read. `variables` spare a second look at text."""
-        counted = in_units(data)
-        learned = {term.text: term.learn(counted) for term in terms}
+        learned = {term.text: term.learn(data) for term in terms}
         of_variable = {variable.name: variable.levels for variable in variables if variable.coded}
         named = _named_values((t for t in learned.values() if not _is_bare(t)), of_variable)
         bare = (t for t in learned.values() if _is_bare(t) and t.name in of_variable)
         levels = {term.columns[0]: of_variable[term.name] for term in bare}
         names, dtypes = column_names(data), data.dtypes.tolist()
-        marks, units = tuple(data.attrs.get("na", ())), data.attrs.get("units", {})
+        marks, counted = tuple(data.attrs.get("na", ())), data.attrs.get("counted", {})
         columns = []
         for name in dict.fromkeys(name for term in learned.values() for name in term.columns):
             at = names.find(name)[0]
@@ -73,8 +72,8 @@ class Inputs:
                 column = replace(column, levels=found)
             elif type == "datetime":
                 column = replace(column, zone=zone_of(data.iloc[:, at]))
-            elif type == "duration":
-                column = replace(column, unit=units.get(names.labels[at], "secs"))
+            elif names.labels[at] in counted:
+                column = replace(column, type="duration", unit=counted[names.labels[at]])
             if marks:
                 # A mark that occurs was put there after the table was read, and is a value.
                 absent = (mark for mark in marks if not marked(data.iloc[:, at], (mark,)).any())
@@ -122,17 +121,23 @@ class Inputs:
 
     def table(self, newdata: Any) -> pd.DataFrame:
         """Return any table as a DataFrame whose columns are as they were at the fit."""
-        data = table = as_table(newdata)
+        data = as_data_frame(newdata)
         names, dtypes = column_names(data), data.dtypes.tolist()
-        units = data.attrs.get("units", {})
+        units, counted = data.attrs.get("units", {}), data.attrs.get("counted", {})
+        changed = {}
         for column in self.columns:
             found = names.find(column.name)
             if len(found) != 1 or _needs_nothing(column, dtypes[found[0]]):
                 continue  # Evaluating a term says best which column is missing.
-            at = found[0]
-            values = conformed(data.iloc[:, at], column, units.get(names.labels[at]))
-            if table is data:
-                table = data.copy(deep=False)
+            series, label = data.iloc[:, found[0]], names.labels[found[0]]
+            if label in counted and column.unit not in (None, counted[label]):
+                series = series * SECONDS[counted[label]] / SECONDS[column.unit or "secs"]
+            changed[found[0]] = conformed(series, column, units.get(label))
+        if not changed:
+            return data
+        table = data.copy(deep=False)
+        table.attrs = {}
+        for at, values in changed.items():
             table.isetitem(at, values.array if isinstance(values, pd.Series) else values)
         return table
 
@@ -218,7 +223,7 @@ def _needs_nothing(column: Column, dtype: Any) -> bool:
     found = declared_type(dtype)
     if column.na or found not in ("number", "integer", "logical"):
         return False
-    return column.type in (found, "unknown", "moment")
+    return column.type == found or (column.type in ("unknown", "moment") and column.unit is None)
 
 
 def _as_fitted(variable: Variable, vector: Vector, unseen: str) -> NDArray[Any]:

@@ -14,11 +14,18 @@ from parity.rlang.values.columns import as_vector
 def as_table(data: Any) -> pd.DataFrame:
     """Return a pandas, polars or Arrow table, a dict, a list of records or one row as a DataFrame.
 
+    It is ready to fit on; see `in_units`.
+
     Examples
     --------
     >>> as_table({"x": 1, "g": "a"}).equals(as_table([{"x": 1, "g": "a"}]))
     True
     """
+    return in_units(as_data_frame(data))
+
+
+def as_data_frame(data: Any) -> pd.DataFrame:
+    """Return any table as a DataFrame, and leave its durations as they are."""
     if isinstance(data, pd.DataFrame):
         return data
     try:
@@ -47,12 +54,16 @@ def as_table(data: Any) -> pd.DataFrame:
 
 
 def in_units(data: pd.DataFrame) -> pd.DataFrame:
-    """Return a table with each duration from R as R counts it: a number of its own unit."""
+    """Return a table with each duration from R as R counts it: a number of its own unit.
+
+    ``attrs["counted"]`` then has those columns' units.
+    """
     counted = data
     for name, unit in data.attrs.get("units", {}).items():
         if unit != "secs" and name in data.columns and data[name].dtype.kind == "m":
             counted = counted.copy(deep=False)
             counted[name] = as_vector(data[name]).values / SECONDS[unit]
+            counted.attrs["counted"] = counted.attrs.get("counted", {}) | {name: unit}
     return counted
 
 

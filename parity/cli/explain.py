@@ -1,0 +1,61 @@
+"""``parity explain``: why one row of a file gets its prediction."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import parity
+from parity.base.errors import ControlError
+from parity.cli.options import (
+    PICTURES,
+    Data,
+    check_outputs,
+    check_suffix,
+    example,
+    shared,
+    table_options,
+)
+from parity.cli.saved_model import ModelFile, Name, Units, Unseen, with_units
+
+EXAMPLE = example("parity explain fit.json titanic_test --row 11 --plot why.png")
+
+
+@shared(table=table_options)
+def explain(
+    model: ModelFile,
+    data: Data,
+    table: dict[str, Any],
+    row: Annotated[
+        int, typer.Option(metavar="N", help="The row; 1 is the first below the header.")
+    ],
+    csv: Annotated[bool, typer.Option("--csv", help="Print the steps as a table.")] = False,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the way: .png, .svg or .pdf.")
+    ] = None,
+    unseen: Unseen = "error",
+    unit: Units = None,
+    name: Name = None,
+) -> None:
+    """Show one row's way down a saved tree. Needs no R."""
+    from parity.tree.predict_file import csv_text, new_rows
+
+    check_outputs({"--plot": plot}, model, data)
+    check_suffix("--plot", plot, PICTURES)
+    if row < 1:
+        raise ControlError(f"--row counts from 1, so it cannot be {row}")
+    tree, before = with_units(parity.load_tree(model, name), unit), 0
+    for batch in new_rows(tree, data, **table):
+        if row <= before + len(batch):
+            break
+        before += len(batch)
+    else:
+        raise ControlError(f"--row is {row:,}, but {data!r} has {before:,} rows")
+    explanation = tree.explain(batch.iloc[[row - before - 1]], unseen=unseen)
+    if plot is not None:
+        explanation.plot(file=plot)
+    if csv:
+        sys.stdout.writelines(csv_text([explanation.table.reset_index()]))
+    else:
+        print(explanation)

@@ -12,6 +12,7 @@ from parity.engine import extended
 from parity.engine.forest.records import MAX_LEVELS, MAX_ROWS
 from parity.rlang.formula.crossing import cross
 from parity.rlang.formula.evaluate import column_names
+from parity.rlang.formula.table_checks import check_response, warn_of_labels
 from parity.rlang.formula.terms import Term, parse_term
 from parity.rlang.text.names import quote_name
 from parity.rlang.values.columns import as_vector
@@ -104,6 +105,8 @@ def _from_formula(formula: str, data: pd.DataFrame) -> Problem:
     found = column_names(data).find(left.name)
     whole = bool(found) and data.dtypes.iloc[found[0]].kind in "iub"
     response = left.evaluate(data)
+    check_response(left, response, data)
+    warn_of_labels(formula, predictors, (term.evaluate(data) for term in predictors))
     return Problem(data, left.name, response, whole, predictors, (*others, *crossed.offsets), left)
 
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from parity.base.errors import ControlError, DataError
 from parity.linear.design import MAX_COLUMNS, Design, Effect, polynomial_contrast
 from parity.rlang.formula.crossing import Crossed, cross
+from parity.rlang.formula.table_checks import check_response, warn_of_labels
 from parity.rlang.formula.terms import Term, parse_term
 from parity.rlang.text.names import quote_name
 from parity.rlang.values.vector import Vector
@@ -78,6 +79,9 @@ def model_frame(
     columns = [variable.split() for variable in crossed.variables]
     every = (crossed.response, *(term for terms in columns for term in terms), *offsets)
     values = {term: term.evaluate(data) for term in every}
+    check_response(crossed.response, values[crossed.response], data)
+    used = [term for at in sorted(set().union(*crossed.terms)) for term in columns[at]]
+    warn_of_labels(formula, used, map(values.__getitem__, used))
     w = None if weights is None else per_row("weights", weights, data)
 
     rows, known = np.arange(len(data)), np.ones(len(data), bool)

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from parity.base.errors import ControlError, DataError, FormulaError
+from parity.rlang.formula.table_checks import check_response
 from parity.rlang.formula.terms import Term, parse_formula
 from parity.tree.fitting.control import numbers
 from parity.tree.fitting.design import check_table
@@ -126,6 +127,7 @@ def _midpoints(low: Floats, high: Floats) -> Floats:
 
 def _response(term: Term, data: pd.DataFrame) -> Floats:
     vector = term.evaluate(data)
+    check_response(term, vector, data)
     if vector.coded and len(vector.levels) <= 2:
         return np.where(vector.values > 0, vector.values - 1.0, np.nan)
     if vector.kind not in ("numeric", "logical"):

@@ -11,6 +11,7 @@ from parity.rlang.text.decimals import NUMBER, matches
 ANY_NUMBER = rf"{NUMBER}|[-+]?[0-9]*,[0-9]+(?:[eE][-+]?[0-9]+)?"
 _WITH_MARK = r"[-+]?[0-9]*{0}[0-9]+(?:[eE][-+]?[0-9]+)?"
 _LIKE_THOUSANDS = r"[-+]?[1-9][0-9]{{0,2}}{0}[0-9]{{3}}"
+_ENOUGH = 1000
 
 
 class MarkEvidence:
@@ -22,6 +23,8 @@ class MarkEvidence:
         # For each mark, the first column and cell in which it may separate thousands.
         self._doubtful: dict[str, tuple[str, str]] = {}
         for column in columns:
+            if max(self._certain.values()) > _ENOUGH:
+                break
             counts = column.counts[:1000]
             # Text that happens to hold a number or two is no evidence.
             if counts[matches(column.cells[:1000], ANY_NUMBER)].sum() <= counts.sum() / 2:

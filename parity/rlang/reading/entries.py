@@ -62,10 +62,10 @@ class Entries:
     def has_digits(self) -> bool:
         return bool(pc.any(pc.match_substring_regex(self.cells, "[0-9]")).as_py())
 
-    def shown(self, at: int) -> str:
+    def shown(self, at: int | np.integer) -> str:
         return repr(self.cells[int(at)].as_py()[:40])
 
-    def line(self, at: int) -> str:
+    def line(self, at: int | np.integer) -> str:
         """Name the first line that holds one of `cells`."""
         return f"line {self._lines[(self._codes == self._kept[at]).argmax()]:,}"
 

@@ -24,7 +24,8 @@ def check_first_row(block: Block, layout: Layout, free: Collection[int], marks: 
 
     `free` has the positions of the columns that need not be text.
     """
-    numbers, firsts = [], []
+    numbers: list[str] = []
+    firsts: list[str] = []
     for at in free:
         cells = pc.utf8_trim_whitespace(block.columns[at][:1000]).fill_null("")
         present = ~is_among(cells, ["", "NA"]) & ~marks.among(cells, None)

@@ -88,7 +88,7 @@ class _Parts:
         indexes = (self.schema.pandas_metadata or {}).get("index_columns", [])
         self.index_columns = [name for name in indexes if isinstance(name, str)]
         ranges = [index for index in indexes if isinstance(index, dict) and not path.is_dir()]
-        self.range = ranges[0] if ranges else {"start": 0, "step": 1, "name": None}
+        self.range: Any = ranges[0] if ranges else {"start": 0, "step": 1, "name": None}
 
     def tables(
         self, wanted: Sequence[str] | None, rows: int, progress: Callable[[float], None]

@@ -144,12 +144,15 @@ class TextFile:
         try:
             text = self._text.read(size) + self._text.readline()
         except UnicodeError:
-            text = "\0"
-        if "\0" in text:
             raise DataError(
                 f"it is not {self._encoding} text. Give its encoding, such as "
                 f"{option('encoding', 'cp1252')} for Excel's CSV or "
                 f"{option('encoding', 'utf-16')} for its Unicode text"
+            ) from None
+        if "\0" in text:
+            raise DataError(
+                f"it holds a NUL character, so it is damaged or is not {self._encoding} text. "
+                f"If it is Excel's Unicode text, pass {option('encoding', 'utf-16')}"
             )
         return text
 
@@ -162,10 +165,13 @@ class TextFile:
         return text
 
     def _padding(self, sample: str) -> tuple[bool, bool]:
-        """Tell whether a space follows every separator below the header, and precedes it too."""
-        body = _QUOTED.sub("x", sample).lstrip("\n").partition("\n")[2]
+        """Tell whether a space follows every separator below the header, and precedes it too.
+
+        A quoted cell or an empty one may do without.
+        """
+        body = _QUOTED.sub('"', sample).lstrip("\n").partition("\n")[2]
         mark = re.escape(self.separator)
-        if f"{self.separator} " not in body or re.search(f"{mark}[^ \n{mark}]", body):
+        if f"{self.separator} " not in body or re.search(f'{mark}[^ "\n{mark}]', body):
             return False, False
         return self.separator != " ", not re.search(f"[^ \n{mark}]{mark}", body)
 

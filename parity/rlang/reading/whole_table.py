@@ -1,6 +1,8 @@
 """The table in a text file or a worksheet, with each column's type found from its cells."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Generator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from parity.rlang.reading import type_convert as conversion
-from parity.rlang.reading.blocks import Blocks
+from parity.rlang.reading.blocks import Block, Blocks
 from parity.rlang.reading.column_types import Spelling, are_numbers, typed
 from parity.rlang.reading.dates import check_dates
 from parity.rlang.reading.decimal_mark import MarkEvidence
@@ -20,6 +22,9 @@ from parity.rlang.reading.odd_rows import check_first_row, check_last_row
 from parity.rlang.reading.options import Options
 
 Progress = Callable[[float], None]
+
+# A file is large if its first block is no more than this fraction of it.
+_THREAD_BELOW = 0.05
 
 
 def whole_table(start: Callable[[], Blocks], options: Options, progress: Progress) -> pd.DataFrame:
@@ -90,18 +95,31 @@ def _gathered(
     """
     texts: dict[int, list[Any]] = {}
     lines: list[NDArray[np.int64]] = []
-    for block in blocks:
-        fraction = blocks.reader.fraction
-        for at, column in list(numbers.items()):
-            if not column.add(block.columns[at], fraction):
-                del numbers[at]
-        if not lines:
-            texts = {at: [] for at in wanted if at not in numbers}
-        for at, parts in texts.items():
-            parts.append(block.columns[at])
-        lines.append(block.lines)
-        progress(fraction)
+    with closing(_read_ahead(blocks)) as steps:
+        for block, fraction in steps:
+            for at, column in list(numbers.items()):
+                if not column.add(block.columns[at], fraction):
+                    del numbers[at]
+            if not lines:
+                texts = {at: [] for at in wanted if at not in numbers}
+            for at, parts in texts.items():
+                parts.append(block.columns[at])
+            lines.append(block.lines)
+            progress(fraction)
     return {at: pa.concat_arrays(texts.pop(at)) for at in list(texts)}, np.concatenate(lines)
+
+
+def _read_ahead(blocks: Blocks) -> Generator[tuple[Block, float], None, None]:
+    """Yield each block with the fraction read. In a large file a thread splits the next one."""
+    steps = ((block, blocks.reader.fraction) for block in blocks)
+    if blocks.reader.fraction > _THREAD_BELOW:
+        yield from steps
+        return
+    with ThreadPoolExecutor(1, "parity-read") as pool:
+        coming = pool.submit(next, steps, None)
+        while step := coming.result():
+            coming = pool.submit(next, steps, None)
+            yield step
 
 
 def _checked_text(column: Entries, spelling: Spelling) -> pd.Series:

@@ -66,7 +66,7 @@ def scan_cells(cells: Any, mark: str | None) -> tuple[NDArray[np.float64], NDArr
     width = np.int64 if pa.types.is_large_string(cells.type) else np.int32
     offsets = np.frombuffer(bounds, width, cells.offset + len(cells) + 1)[cells.offset :]
     used = np.frombuffer(text or b"", np.uint8)[offsets[0] : offsets[-1]]
-    return read_numerals(used, offsets - np.int64(offsets[0]), mark)
+    return read_numerals(used, np.subtract(offsets, offsets[0], dtype=np.int64), mark)
 
 
 def _unusual(numeral: str) -> float:

@@ -1,6 +1,7 @@
 import csv
 import datetime as dt
 import warnings
+from zoneinfo import ZoneInfo
 
 import openpyxl
 import pandas as pd
@@ -74,6 +75,7 @@ SAME = {
     "separator-only rows around the table": ",,,,\n" + CLEAN + ",,,,\n,,\n",
     "space after separators": joined(", "),
     "space after separators in the data": f"{HEADER}\n" + joined(", ", ROWS[1:]),
+    "space after separators but not before quotes": joined(", ").replace(" None", '"None"'),
     "space before quotes": joined(", ", [[f'"{cell}"' for cell in row] for row in ROWS]),
     "spaces around bars": joined(" | "),
     "write.table": joined(" ", [[f'"{cell}"' for cell in row] for row in ROWS]),
@@ -209,6 +211,7 @@ def test_another_column_can_show_what_the_mark_is(read):
         (CLEAN + "Total,1,2,,\n", "line 7 .* a row of totals"),
         (CLEAN.replace("age", ""), "column 3 has no name on line 1, but holds '22' on line 2"),
         ("x\n1,5\n2,5\n", "ragged"),
+        ("x\na\0b\n", "holds a NUL character"),
     ],
 )
 def test_damaged_text(read, content, fault):
@@ -399,7 +402,9 @@ def test_rds(r, read):
         "n": [1, 2],
         "o": pd.Categorical(["z", None], ["z", "a"], ordered=True),
         "day": pd.array([dt.date(2024, 1, 31), None], "date32[pyarrow]"),
-        "at": pd.array(["2024-01-31 10:00:00.5", None], "datetime64[us, Europe/Oslo]"),
+        "at": pd.array(
+            ["2024-01-31 10:00:00.5", None], pd.DatetimeTZDtype("us", ZoneInfo("Europe/Oslo"))
+        ),
     }
     table = read(r.eval_object(made).data.tobytes(), "t.rds")
     assert_frame_equal(table, pd.DataFrame(expected, index=["u", "v"]))

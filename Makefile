@@ -34,6 +34,7 @@ sweep: r ## Compare 10,000 random fits with R, bit for bit
 bench: r ## Time parity, R and the other rivals
 	$(PY) -m pip install --quiet -e ".[bench]"
 	$(PY) -m benchmarks.reading
+	$(PY) -m benchmarks.scoring
 	$(PY) -m benchmarks.speed
 
 r: $(VENV)/.installed

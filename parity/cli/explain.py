@@ -54,7 +54,7 @@ def explain(
         raise ControlError(f"--row is {row:,}, but {data!r} has {before:,} rows")
     explanation = tree.explain(batch.iloc[[row - before - 1]], unseen=unseen)
     if plot is not None:
-        explanation.plot(file=plot)
+        parity.rpart_plot(tree, path=explanation.node, file=plot)
     if csv:
         sys.stdout.writelines(csv_text([explanation.table.reset_index()]))
     else:

@@ -55,11 +55,12 @@ def predict(
         check_suffix("-o", output if output.suffix else None, _SUFFIXES)
         check_output(output, *_SUFFIXES)
     fitted = with_units(parity.load_tree(model, name), unit)
-    choices = {"type": type, "keep": keep or (), "rounded": rounded, "unseen": unseen}
     with progress_bar("Predicting") as show:
         if output is not None or not sys.stdout.isatty():
             table = table | {"progress": show}
-        batches = predict_file(fitted, data, **choices, **table)
+        batches = predict_file(
+            fitted, data, type=type, keep=keep or (), rounded=rounded, unseen=unseen, **table
+        )
         if output is None:
             for text in csv_text(batches, guard=not verbatim):
                 sys.stdout.writelines(text.splitlines(keepends=True))

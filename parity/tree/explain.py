@@ -39,7 +39,10 @@ class Step:
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
-    """One row's way down a tree. Printing it gives the text."""
+    """One row's way down a tree. Printing it gives the text.
+
+    ``parity.rpart_plot(tree, path=explanation.node)`` marks the way on the picture.
+    """
 
     tree: Tree
     steps: tuple[Step, ...]
@@ -52,12 +55,6 @@ class Explanation:
         """A row per node at which the row met a split."""
         rows = [[getattr(step, name) for name in _COLUMNS] for step in self.steps]
         return pd.DataFrame(rows, columns=_COLUMNS, dtype=object).set_index("node")
-
-    def plot(self, **options: Any) -> Any:
-        """Draw the tree with this way marked. The options are those of `parity.rpart_plot`."""
-        import parity
-
-        return parity.rpart_plot(self.tree, path=self.node, **options)
 
     def __repr__(self) -> str:
         tree = self.tree

@@ -243,7 +243,7 @@ class Tree(ReadOnlyArrays, Model):
         """
         from parity.tree.export.sql import to_sql
 
-        return to_sql(self, dialect, type, level)
+        return Text(to_sql(self, dialect, type, level))
 
     def to_python(self, type: str | None = None, level: Any = None) -> str:
         """Return a module that defines ``predict(row)``, and imports only the standard library.
@@ -252,7 +252,7 @@ class Tree(ReadOnlyArrays, Model):
         """
         from parity.tree.export.python import to_python
 
-        return to_python(self, type, level)
+        return Text(to_python(self, type, level))
 
     def with_rows(self, data: Any, *, weights: Any = None, subset: Any = None) -> Tree:
         """Return a saved tree with its training rows, from the table that it was fitted on.
@@ -365,7 +365,7 @@ class Tree(ReadOnlyArrays, Model):
         """Print the cp table as R does."""
         print(self.cp_text(digits))
 
-    def summary(self, cp: float = 0, digits: int = 7) -> Text:
+    def summary(self, cp: float = 0, digits: int = 7) -> str:
         """Return what R's `summary` shows, without the last newline."""
         from parity.tree.text.summary import summary_text
 

@@ -16,13 +16,16 @@ def fit(cli, without_r):
 def test_explain_counts_rows_from_1(cli, fit, tmp_path):
     why = fit.explain(TEST.iloc[10])
     assert cli("explain", "m.json", "titanic_test", "--row=11") == (0, f"{why}\n", "")
-    done = cli("explain", "m.json", "titanic_test", "--row=11", "--csv", "--plot=why.svg")
+    done = cli("explain", "m.json", "titanic_test", "--row=11", "--csv", "--plot=why.png")
     assert done.out.splitlines() == [
         "node,variable,value,decided_by,condition,side",
         "1,Sex,male,primary,Sex = male,left",
         "2,Age,NA,majority,NA,left",
     ]
-    assert (tmp_path / "why.svg").stat().st_size
+    parity.rpart_plot(fit, path=why.node, file="path.png")
+    parity.rpart_plot(fit, file="plain.png")
+    drawn, path, plain = ((tmp_path / f"{n}.png").read_bytes() for n in ("why", "path", "plain"))
+    assert drawn == path != plain
 
 
 def test_export_writes_what_the_methods_give(cli, fit, tmp_path):

@@ -56,14 +56,6 @@ def test_a_scikit_learn_tree_ends_where_it_predicts():
         assert deep_view().explain({"x": x}).node == deep_view().predict({"x": x}, "node").item()
 
 
-def test_the_picture_marks_the_way(fit, tmp_path):
-    fit.explain(ROW).plot(file=tmp_path / "why.png")
-    parity.rpart_plot(fit, path=11, file=tmp_path / "path.png")
-    parity.rpart_plot(fit, file=tmp_path / "plain.png")
-    why, path, plain = ((tmp_path / f"{n}.png").read_bytes() for n in ("why", "path", "plain"))
-    assert why == path != plain
-
-
 def test_it_takes_one_row(fit):
     with pytest.raises(parity.DataError, match="one row, not 891"):
         fit.explain(TRAIN)

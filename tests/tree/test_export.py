@@ -134,6 +134,18 @@ def test_missing_marks_and_other_spellings():
         assert run(tree, marked, "node") == expected(tree, clean, "node"), run.__name__
 
 
+def test_categories_that_are_numbers():
+    table = ROWS.assign(k=pd.Categorical(np.array([1e-5, 0.25, 3, 2e15])[ROWS["i"] % 4]))
+    tree, new = grown("k", table), table.astype({"k": float})
+    for run in RUNNERS:
+        assert run(tree, new, "node") == expected(tree, table, "node"), run.__name__
+    table = ROWS.assign(k=pd.Categorical(ROWS["i"] / 3))
+    tree = grown("k", table)
+    assert by_python(tree, table, "node") == expected(tree, table, "node")
+    with pytest.raises(parity.FormulaError, match="rounded the level"):
+        tree.to_sql()
+
+
 def test_nan_in_a_database_is_missing():
     tree = grown("x + z")
     query = f"SELECT {tree.to_sql('duckdb', 'node')} FROM (SELECT 'NaN'::DOUBLE x, 0.3::DOUBLE z)"

@@ -1,6 +1,7 @@
 """A tree as one SQL expression. sqlglot writes it, so names and levels stay text."""
 
 import math
+import re
 from decimal import Decimal
 from typing import Any
 
@@ -23,6 +24,7 @@ _USES_C = ("duckdb", "postgres", "sqlite")
 _SPARK = ("databricks", "spark", "spark2")
 #: Here NaN equals itself and exceeds every number. Elsewhere it is NULL, or fails any comparison.
 _ORDERS_NAN = ("duckdb", "postgres", "redshift", "snowflake", *_SPARK)
+_ROUNDED = re.compile(r"-?(?=.*\.)[0.]*([1-9]\.?([0-9]\.?){13,})(e[-+][0-9]+)?")
 _SIDES = {"left": 1, "right": 2}
 
 # A column x of dates as days, of date-times as seconds, and of times or durations as seconds.
@@ -135,6 +137,8 @@ class _Writer:
     def column(self, column: Column) -> Any:
         x, marks = self.name(column.name), [mark.strip() for mark in column.na]
         if column.labelled:
+            for level in filter(_ROUNDED.fullmatch, column.levels):
+                raise NoForm(f"R has rounded the level {level} to 15 digits")
             x = exp.cast(x, "text")
         elif self.dialect == "sqlite":
             marks += ["", "NA"]  # As its own import leaves them, and a cast would make them 0.

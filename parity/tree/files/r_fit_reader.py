@@ -119,7 +119,7 @@ def _matrix_columns(terms: RObject) -> dict[str, list[str]]:
 
 def _data_classes(fit: RObject) -> dict[str, str]:
     classes = fit.get("terms").attr("dataClasses")
-    return dict(zip(classes.names, _texts(classes, "dataClasses"), strict=False))
+    return dict(zip(map(str, classes.names), _texts(classes, "dataClasses"), strict=False))
 
 
 def _omitted(fit: RObject) -> Ints:

@@ -93,3 +93,6 @@ def _other_spellings(level: str) -> Iterable[str]:
     if _NUMERAL.fullmatch(level) and abs(number := float(level)) < 2**53:
         yield repr(number)
         yield repr(number).removesuffix(".0")
+        if number and not 1e-3 <= abs(number) < 1e7:  # As SQLite and Spark write it.
+            mantissa, exponent = np.format_float_scientific(number, trim="0").split("e")
+            yield from (f"{mantissa}e{exponent}", f"{mantissa}E{int(exponent)}")

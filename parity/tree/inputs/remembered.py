@@ -25,6 +25,9 @@ from parity.tree.parts import Ints, Variable
 
 UNSEEN = ("error", "missing")
 
+#: Within a family, a predictor that is a bare column needs no conversion.
+_FAMILIES: dict[str | None, str] = {"number": "numbers", "integer": "numbers"}
+_FAMILIES |= dict.fromkeys(("text", "factor", "ordered"), "labels")
 _UNITS = {"date": "days", "datetime": "secs", "time": "secs", "duration": "secs"}
 
 
@@ -120,7 +123,7 @@ class Inputs:
         return replace(self, columns=tuple(columns.values()))
 
     def table(self, newdata: Any) -> pd.DataFrame:
-        """Return any table as a DataFrame whose columns are as they were at the fit."""
+        """Return any table as a DataFrame whose columns are of the kinds that were fitted."""
         data = as_data_frame(newdata)
         names, dtypes = column_names(data), data.dtypes.tolist()
         units, counted = data.attrs.get("units", {}), data.attrs.get("counted", {})
@@ -162,17 +165,24 @@ class Inputs:
         unlearned = not _is_bare(term) and term.text not in dict(self.learned)
         if unlearned and term.name in table.columns and term.depends_on_rows:
             return as_vector(table[term.name])
-        if unseen == "missing" and not _is_bare(term):
-            for name in term.columns:
-                table = self._without_new_levels(name, table)
-        return self.term(term, unseen).evaluate(table)
+        learned = self.term(term, unseen)
+        if not _is_bare(learned):
+            table = self._for_calculation(learned.columns, table, unseen)
+        return learned.evaluate(table)
 
-    def _without_new_levels(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
-        column, found = self.column(name), column_names(table).find(name)
-        if column is None or column.type not in ("factor", "ordered") or len(found) != 1:
-            return table
+    def _for_calculation(
+        self, names: Iterable[str], table: pd.DataFrame, unseen: str
+    ) -> pd.DataFrame:
+        """A calculation also tells integers from doubles, and a level from its other spellings."""
         table = table.copy(deep=False)
-        table.isetitem(found[0], table.iloc[:, found[0]].array.set_categories(column.levels))
+        for name in names:
+            column, found = self.column(name), column_names(table).find(name)
+            if column is None or column.type not in _FAMILIES or len(found) != 1:
+                continue
+            values = conformed(table.iloc[:, found[0]], column, None)
+            if unseen == "missing" and isinstance(values, pd.Categorical):
+                values = values.set_categories(column.levels)
+            table.isetitem(found[0], values)
         return table
 
     def encode(
@@ -221,9 +231,11 @@ def _named_values(
 
 def _needs_nothing(column: Column, dtype: Any) -> bool:
     found = declared_type(dtype)
-    if column.na or found not in ("number", "integer", "logical"):
+    if column.na or found not in (*_FAMILIES, "logical"):
         return False
-    return column.type == found or (column.type in ("unknown", "moment") and column.unit is None)
+    if column.type in ("unknown", "moment"):
+        return column.unit is None and _FAMILIES.get(found) != "labels"
+    return _FAMILIES.get(column.type, column.type) == _FAMILIES.get(found, found)
 
 
 def _as_fitted(variable: Variable, vector: Vector, unseen: str) -> NDArray[Any]:

@@ -160,7 +160,10 @@ def test_a_prediction_does_not_depend_on_the_other_rows(term, rows):
 
 
 @pytest.mark.live_r
-@pytest.mark.parametrize("term", [*TERMS, "poly(x, 2)", "cbind(x, v = cut(-x, 3, labels = FALSE))"])
+@pytest.mark.parametrize(
+    "term",
+    [*TERMS, "poly(x, 2)", "cbind(x, v = cut(-x, 3, labels = FALSE))"],
+)
 def test_what_a_term_learned_goes_to_r_and_back(r, term, tmp_path):
     fit, file = parity.rpart(f"y ~ {term}", SIZES, xval=0), tmp_path / "fit.rds"
     fit.save(file)

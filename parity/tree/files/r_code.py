@@ -6,14 +6,14 @@ Tree's text may come from any file, so only what our formula parser accepts beco
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import fields
 
 import numpy as np
 
 from parity.base.errors import FormulaError, ModelFileError
 from parity.rlang.formula.term_functions import checked
 from parity.rlang.formula.terms import Term, parse_formula, parse_term
-from parity.rlang.syntax.expression import Call, Name, Node, operands_of
+from parity.rlang.syntax.expression import Name, Node, operands_of
 from parity.rlang.syntax.language import to_language
 from parity.rlang.syntax.parser import check_length, parse_expression, parse_sides
 from parity.rlang.syntax.tokens import tokenize
@@ -95,15 +95,9 @@ def fit_terms(tree: Tree) -> RObject:
 
 def _learned(whole: Term, learned: dict[str, str]) -> Node:
     """Return a term with what its columns learned, which is what R computes on new rows."""
-    texts = [learned.get(column.text) for column in whole.split()]
-    if not any(texts):
-        return whole.node
-    columns = zip(texts, whole.split(), strict=True)
-    nodes = [parse_term(text).node if text else column.node for text, column in columns]
-    if isinstance(whole.node, Call) and whole.node.name == "cbind":
-        names = (name for name, _ in whole.node.arguments)
-        return replace(whole.node, arguments=tuple(zip(names, nodes, strict=False)))
-    return (operands_of(nodes[0], "[") or nodes)[0]
+    text = learned.get(whole.split()[0].text)
+    node = parse_term(text).node if text else whole.node
+    return (operands_of(node, "[") or [node])[0] if text else node
 
 
 def call_without_rows(tree: Tree) -> str:

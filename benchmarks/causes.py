@@ -3,8 +3,9 @@
 Usage: python benchmarks/causes.py [CASES] [FIRST_SEED]
 
 Half of the cases use the closest scikit-learn settings, as `parity.compare` does. The others set
-an rpart tree beside a scikit-learn model with settings and an encoder of its own. The run fails if
-fewer than 99% of the partings have a cause, or if any is given a cause that its case rules out.
+an rpart tree beside a scikit-learn model with settings, an encoder and often imputers and scalers
+of its own. The run fails if fewer than 99% of the partings have a cause, or if any is given a
+cause that its case rules out.
 """
 
 import sys
@@ -16,8 +17,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
+from sklearn.preprocessing import (
+    MinMaxScaler,
+    OneHotEncoder,
+    OrdinalEncoder,
+    RobustScaler,
+    StandardScaler,
+)
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import parity
@@ -120,8 +128,16 @@ def own_model(rng: np.random.Generator, fit: parity.Tree, data: pd.DataFrame) ->
     settings |= {name: value for name, value in changes.items() if rng.random() < 0.15}
     tree = (DecisionTreeClassifier if fit.ylevels else DecisionTreeRegressor)(**settings)
     encoder = [OrdinalEncoder(), OneHotEncoder(sparse_output=False)][rng.integers(2)]
-    factors = list(data.select_dtypes("category"))
-    return make_pipeline(make_column_transformer((encoder, factors), remainder="passthrough"), tree)
+    factors, numbers = list(data.select_dtypes("category")), []
+    if rng.random() < 0.4:
+        strategy = str(rng.choice(["mean", "median", "constant"]))
+        numbers.append(SimpleImputer(strategy=strategy, add_indicator=bool(rng.random() < 0.3)))
+        filler = SimpleImputer(strategy=str(rng.choice(["most_frequent", "constant"])))
+        encoder = make_pipeline(filler, encoder)
+    if rng.random() < 0.4:
+        numbers.append([StandardScaler(), MinMaxScaler(), RobustScaler()][rng.integers(3)])
+    rest = make_pipeline(*numbers) if numbers else "passthrough"
+    return make_pipeline(make_column_transformer((encoder, factors), remainder=rest), tree)
 
 
 def _criterion_can_differ(arguments: dict[str, Any]) -> bool:
@@ -141,6 +157,7 @@ def run_case(seed: int) -> tuple[TreeComparison, set[str]]:
         "categorical": not {"factor", "ordered"} & set(kinds),
         "missing-values": not data.isna().any(axis=None),
         "float32": "fine" not in kinds,
+        "transformer": not seed % 2 or not ("fine" in kinds or data.isna().any(axis=None)),
     }
     with warnings.catch_warnings(action="ignore", category=parity.ParityWarning):
         if seed % 2:

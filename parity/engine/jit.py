@@ -38,7 +38,7 @@ def kernel(function: F) -> F:
         store, folder = FunctionCache(function), Path(function.__code__.co_filename).parent
         stem = Path(store.cache_path, store._impl.filename_base)
         if hasattr(store._cache_file, "load"):
-            store._cache_file = _CacheFiles(stem, _fingerprint(folder))  # type: ignore[assignment]
+            store._cache_file = _CacheFiles(stem, _fingerprint(folder))
             dispatcher._cache = store
     return cast(F, dispatcher)
 

@@ -177,16 +177,19 @@ class Wording:
         tree, row = self.tree, int(self.tree.first_split[position])
         variable = split_variable(tree, row)
         name = self.names[tree.split_rows.var[row]] if named else ""
-        if variable.levels:
-            return self._level_lines(f"{name} =" if named else "", row, left)
         cut, lower = tree.split_rows.index[row], side_is_lower(tree, row, left)
-        if tree.from_sklearn and cut == math.inf:
-            condition = "is known" if lower else "is missing"
+        gaps: Lines = ()
+        if tree.missing_left is not None:
+            gaps = ("or missing" if tree.missing_left[position] == left else "not missing",)
+        if variable.levels:
+            return self._level_lines(f"{name} =" if named else "", row, left) + gaps
+        if gaps and math.isinf(cut):
+            condition, gaps = "is known" if lower == (cut > 0) else "is missing", ()
         elif variable.kind == "logical":
             condition = "= FALSE" if lower else "= TRUE"
         else:
             condition = f"{side_operator(tree, row, left)} {self.cuts[row]}"
-        return _filled([*wrapped(name), condition])
+        return _filled([*wrapped(name), condition]) + gaps
 
     def key(self) -> str:
         """Return a sentence that says what the lines of a box are."""

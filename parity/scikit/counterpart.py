@@ -63,7 +63,7 @@ def fit_counterpart(fit: Tree, data: pd.DataFrame, design: Design) -> Counterpar
         estimator.fit(features, y, design.weights)
 
     encoded = encode(model, table)
-    view = as_tree(estimator, encoded.inputs, terms.response.text)
+    view = as_tree(encoded, terms.response.text)
     # With the fit's own formula and types, the view takes the same tables as the fit does.
     variables = [
         replace(theirs, kind=ours.kind)

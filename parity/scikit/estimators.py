@@ -1,5 +1,6 @@
 """rpart as scikit-learn estimators."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Integral
@@ -18,7 +19,7 @@ from parity.rlang.text.names import quote_name
 from parity.scikit.table_estimator import Seed, TableEstimator
 from parity.tree.fitting.fit import rpart
 from parity.tree.model import Tree
-from parity.tree.parts import Floats, class_columns
+from parity.tree.parts import ClassParms, Floats, class_columns
 
 Prune = Literal["min", "1se"] | None
 Cost = ArrayLike | Mapping[str, float] | None
@@ -37,12 +38,39 @@ _PASSED_ON = (
 )
 
 
+def _classes(labels: tuple[str, ...]) -> NDArray[Any]:
+    """Return R's labels of classes as the truth values or whole numbers that they stand for."""
+    if set(labels) <= {"FALSE", "TRUE"}:
+        return np.array(labels) == "TRUE"
+    whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", label) for label in labels)
+    return np.array(labels).astype(np.int64 if whole else object)
+
+
 class _Rpart(TableEstimator):
     """What the classifier and the regressor share."""
 
     prune: Prune
     xval: int
     tree_: Tree
+
+    @classmethod
+    def from_tree(cls, tree: Tree) -> Self:
+        """Return a fitted estimator that predicts with this tree, from here, from R or a file."""
+        if not isinstance(tree, Tree) or bool(tree.ylevels) != issubclass(cls, ClassifierMixin):
+            given = (
+                f"one of method {tree.method}" if isinstance(tree, Tree) else type(tree).__name__
+            )
+            raise ControlError(f"{cls.__name__} cannot be made from {given}")
+        model = cls()
+        model.set_params(**{k: v for k, v in vars(tree.control).items() if k in _PASSED_ON})
+        names = [column.name for column in tree.inputs.columns]
+        model.tree_, model._loaded = replace(tree, source=None), True
+        model.feature_names_in_, model.n_features_in_ = np.array(names, object), len(names)
+        if isinstance(tree.parms, ClassParms):
+            model.set_params(split=tree.parms.split)
+        if tree.ylevels:
+            model.classes_ = _classes(tree.ylevels)
+        return model
 
     def apply(self, X: ArrayLike) -> NDArray[np.int64]:
         """Return R's number of the node where each row ends: an index of `tree_.frame`."""
@@ -82,6 +110,7 @@ class _Rpart(TableEstimator):
             raise ControlError(f"prune must be 'min', '1se' or None, not {self.prune!r}")
         if self.prune and isinstance(self.xval, Integral) and self.xval < 2:
             raise ControlError(f"prune={self.prune!r} needs xval of at least 2, not {self.xval}")
+        vars(self).pop("_loaded", None)
         table = self._table(X, reset=True)
         check_consistent_length(table, y)
         response = name if isinstance(name, str) and name.isidentifier() else "y"
@@ -103,7 +132,10 @@ class _Rpart(TableEstimator):
 
     def _locate(self, X: ArrayLike) -> NDArray[np.int32]:
         check_is_fitted(self)
-        return self.tree_.locate(self._table(X, reset=False), n_jobs=self.n_jobs)
+        # A loaded tree finds its columns by name among any others.
+        by_name = hasattr(self, "_loaded") and hasattr(X, "columns")
+        table = X if by_name else self._table(X, reset=False)
+        return self.tree_.locate(table, unseen="missing", n_jobs=self.n_jobs)
 
 
 class RpartRegressor(RegressorMixin, _Rpart):
@@ -277,4 +309,5 @@ class RpartClassifier(ClassifierMixin, _Rpart):
         """Return each row's class probabilities, in the order of `classes_`."""
         positions = self._locate(X)
         assert self.tree_.yval2 is not None
-        return class_columns(self.tree_.yval2)[1][positions]
+        seen = class_columns(self.tree_.yval2)[1][positions]
+        return np.pad(seen, ((0, 0), (0, len(self.classes_) - seen.shape[1])))

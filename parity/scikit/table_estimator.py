@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_array, check_random_state
+from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import column_or_1d, validate_data
 
 from parity.base.errors import DataError
@@ -17,6 +18,11 @@ Seed = int | np.random.RandomState | None
 
 class TableEstimator(BaseEstimator):
     random_state: Seed
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
 
     def _target(self, y: ArrayLike, dtype: type | None) -> NDArray[Any]:
         if y is None:
@@ -40,7 +46,8 @@ class TableEstimator(BaseEstimator):
         else:
             # A list that mixes text and numbers must not become an array of text.
             rows = np.array(X, object) if isinstance(X, list | tuple) else X
-            array = check_array(rows, dtype=None, ensure_all_finite=False, estimator=self)
+            array = check_array(rows, "csc", dtype=None, ensure_all_finite=False, estimator=self)
+            array = array.toarray() if issparse(array) else array
             table = pd.DataFrame(array, copy=False).infer_objects()
         validate_data(self, X, reset=reset, skip_check_array=True)
         if not table.shape[1]:

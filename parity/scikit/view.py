@@ -1,6 +1,5 @@
 """A fitted scikit-learn tree, seen as a Tree."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,8 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import is_classifier
 
+from parity.base.errors import ParityError
 from parity.rlang.text.names import quote_name
-from parity.scikit.encoding import Input, encode
+from parity.scikit.encoding import Encoded, encode, when_missing
+from parity.scikit.own_units import own_cuts
 from parity.tree.model import Tree
 from parity.tree.parts import (
     CSPLIT_LEFT,
@@ -18,21 +19,26 @@ from parity.tree.parts import (
     CSPLIT_RIGHT,
     ClassParms,
     Control,
+    Floats,
     Nodes,
     Splits,
 )
+
+#: scikit-learn's kind of split that lists the levels that go left.
+_BITSET = 1
 
 
 def view(model: Any, data: pd.DataFrame, response: str = "y") -> Tree:
     """Return a fitted scikit-learn tree as a Tree, which prints, draws and predicts like any other.
 
-    Splits on encoded columns become splits on the levels behind them. Rows are routed as
-    scikit-learn routes them. The view has no cp table.
+    Splits on encoded columns become splits on the levels behind them, and cuts in scaled columns
+    are in the columns' own units. Rows are routed as scikit-learn routes them, and a model for
+    which that fails on `data` is refused. The view has no cp table.
 
     Parameters
     ----------
-    model : DecisionTreeClassifier, DecisionTreeRegressor or Pipeline
-        Bare, or behind a one-hot or ordinal encoder.
+    model : DecisionTreeClassifier, DecisionTreeRegressor, Pipeline or search
+        Bare, or behind encoders, imputers and scalers.
     data : DataFrame
         The table before encoding, which supplies the columns' types and levels.
     response : str
@@ -48,8 +54,25 @@ def view(model: Any, data: pd.DataFrame, response: str = "y") -> Tree:
     >>> view(model, boston).frame["n"].tolist()
     [506, 430, 76]
     """
-    encoded = encode(model, data)
-    return as_tree(encoded.estimator, encoded.inputs, quote_name(response))
+    return checked_view(encode(model, data), data, quote_name(response))
+
+
+def checked_view(encoded: Encoded, data: pd.DataFrame, response: str) -> Tree:
+    """Return the view, once it has sent every row of `data` where the model does."""
+    tree = as_tree(encoded, response)
+    if wrong := int((tree.locate(data) != leaf_positions(encoded)).sum()):
+        raise ParityError(
+            f"cannot show this scikit-learn model as a tree on the table's columns: {wrong:,} of "
+            f"{len(data):,} rows would get another prediction"
+        )
+    return tree
+
+
+def leaf_positions(encoded: Encoded) -> NDArray[np.int32]:
+    """Return where scikit-learn itself sends each row, as a position in preorder."""
+    tree = encoded.estimator.tree_
+    order = preorder(tree.children_left, tree.children_right)
+    return np.argsort(order).astype(np.int32)[tree.apply(encoded.matrix)]
 
 
 def preorder(left: NDArray[Any], right: NDArray[Any]) -> NDArray[np.intp]:
@@ -103,10 +126,12 @@ def class_labels(classes: NDArray[Any]) -> tuple[str, ...]:
     )
 
 
-def as_tree(estimator: Any, inputs: Sequence[Input], response: str) -> Tree:
-    """Return the view of a bare tree whose features have been traced to `inputs`."""
+def as_tree(encoded: Encoded, response: str) -> Tree:
+    """Return the view of a tree whose features have been traced to their columns."""
+    estimator, inputs = encoded.estimator, encoded.inputs
+    own_units = any(one.encoded is None and (one.filled or one.scaled) for one in inputs)
     order = preorder(estimator.tree_.children_left, estimator.tree_.children_right)
-    splits, missing_left = _splits(estimator.tree_, order, inputs)
+    splits, missing_left = _splits(encoded, order, own_units)
     nodes = _nodes(estimator, order)
     labels: tuple[str, ...] = ()
     parms = None
@@ -128,6 +153,7 @@ def as_tree(estimator: Any, inputs: Sequence[Input], response: str) -> Tree:
         control=control_of(estimator, estimator.tree_.n_node_samples[0]),
         parms=parms,
         missing_left=missing_left,
+        float32=not own_units,
     )
 
 
@@ -188,9 +214,19 @@ def _nodes(estimator: Any, order: NDArray[np.intp]) -> Nodes:
     )
 
 
+def _in_subset(tree: Any, node: int, codes: Floats) -> NDArray[np.bool_]:
+    """Return which codes a categorical split sends left."""
+    stored = tree.__getstate__()["nodes"][node]
+    if stored["split_kind"] != _BITSET:
+        raise ParityError('cannot read the categorical splits of splitter="random"')
+    bits = np.unpackbits(np.array(stored["left_cat_bitset"]).view(np.uint8), bitorder="little")
+    return bits[np.nan_to_num(codes).astype(np.intp)] == 1
+
+
 def _splits(
-    tree: Any, order: NDArray[np.intp], inputs: Sequence[Input]
+    encoded: Encoded, order: NDArray[np.intp], own_units: bool
 ) -> tuple[Splits, NDArray[np.bool_]]:
+    tree, inputs = encoded.estimator.tree_, encoded.inputs
     origin = {
         feature: (var, column)
         for var, one in enumerate(inputs)
@@ -203,19 +239,34 @@ def _splits(
     index, ncat = tree.threshold[inner], np.full(len(inner), -1, np.int32)
     width = max(len(one.variable.levels) for one in inputs)
     csplit: list[NDArray[Any]] = []
+    variables = np.array([var for var, _ in origins], np.int32)
+    filled = {
+        var: when_missing(one.variable.name, encoded.example, encoded.features, one.features)
+        for var, one in enumerate(inputs)
+        if one.filled and one.encoded is None
+    }
     for row, (var, column) in enumerate(origins):
-        encoded = inputs[var].encoded
-        if encoded is not None:
-            feature, position = encoded[:, column], positions[row]
-            left = np.where(np.isnan(feature), missing_left[position], feature <= index[row])
+        table, position = filled.get(var, inputs[var].encoded), positions[row]
+        if table is not None:
+            feature = table[:, column]
+            lower = (
+                _in_subset(tree, inner[row], feature)
+                if inputs[var].subsets
+                else feature <= index[row]
+            )
+            left = np.where(np.isnan(feature), missing_left[position], lower)
             missing_left[position] = left[0]
+        if inputs[var].encoded is not None:
             sides = np.where(left[1:], CSPLIT_LEFT, CSPLIT_RIGHT)
             csplit.append(np.pad(sides, (0, width - len(sides)), constant_values=CSPLIT_NOWHERE))
             index[row], ncat[row] = len(csplit), len(sides)
+    if own_units:
+        cut = np.array([inputs[var].encoded is None for var in variables], bool)
+        index[cut] = own_cuts(encoded, variables[cut], tree.feature[inner[cut]], index[cut])
     total = tree.impurity * tree.weighted_n_node_samples
     gain = total[inner] - total[tree.children_left[inner]] - total[tree.children_right[inner]]
     splits = Splits(
-        var=np.array([var for var, _ in origins], np.int32),
+        var=variables,
         count=tree.n_node_samples[inner].astype(np.int32),
         ncat=ncat,
         # rpart states a regression split's gain as a share of the node's risk.

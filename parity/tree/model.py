@@ -63,8 +63,10 @@ class Tree(ReadOnlyArrays, Model):
     importance: tuple[tuple[str, float], ...] = ()
     training: Training | None = None
     #: Set only in a view of a scikit-learn tree: per node, whether missing values go left. Such a
-    #: tree rounds values to float32 and counts one equal to the cut as lower.
+    #: tree counts a value equal to the cut as lower.
     missing_left: NDArray[np.bool_] | None = None
+    #: Values are rounded to float32 first, as in a view whose cuts are scikit-learn's own.
+    float32: bool = False
     #: The training table, for `xpred`. Never saved or pickled.
     source: Source | None = None
     inputs: Inputs = field(default_factory=Inputs)

@@ -72,7 +72,7 @@ def routed_columns(tree: "Tree", table: pd.DataFrame, unseen: str) -> tuple[NDAr
     """Return the values that the splits see, a column per variable."""
     terms = parse_formula(tree.formula).terms().predictors
     columns = tree.inputs.encode(terms, tree.variables, table, unseen)
-    if not tree.from_sklearn:
+    if not tree.float32:
         return columns
     with np.errstate(over="ignore"):
         return tuple(c.astype(np.float32) if c.dtype.kind == "f" else c for c in columns)

@@ -40,6 +40,8 @@ function measure(frame) {
         labels: texts.map(text => text.textContent),
         smallest: Math.min(...texts.map(text => box(text).height)),
         clipped: texts.filter(text => !inside(box(text), box(svg))).length,
+        hidden: [...svg.querySelectorAll(".marked")]
+          .filter(mark => !inside(box(mark), box(figure))).length,
         // The labels that lie within each red outline.
         marked: [...svg.querySelectorAll(".marked")].map(mark => texts
           .filter(text => inside(box(text), box(mark))).map(text => text.textContent)),

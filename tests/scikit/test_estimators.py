@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
+from scipy.sparse import csr_array
 from sklearn.ensemble import AdaBoostClassifier, AdaBoostRegressor, BaggingClassifier
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -21,10 +22,8 @@ NUMBERS = X.assign(Sex=X["Sex"] == "male").drop(columns="Embarked").astype(float
 
 
 def expected_failures(estimator):
-    return {
-        "check_sample_weight_equivalence_on_dense_data": "as in R, minsplit and minbucket count "
-        "rows and not weight, so a row of weight 2 is not two rows"
-    }
+    reason = "as in R, minsplit and minbucket count rows, so a row of weight 2 is not two rows"
+    return {f"check_sample_weight_equivalence_on_{k}_data": reason for k in ("dense", "sparse")}
 
 
 @parametrize_with_checks(
@@ -134,9 +133,9 @@ def test_bad_settings_are_named(settings, message):
         RpartClassifier(**settings).fit(X, Y)
 
 
-def test_a_new_level_is_named():
+def test_the_tree_itself_names_a_new_level():
     with pytest.raises(parity.DataError, match="'Embarked' has the level 'Z'"):
-        RpartClassifier().fit(X, Y).predict(X.assign(Embarked="Z"))
+        RpartClassifier().fit(X, Y).tree_.predict(X.assign(Embarked="Z"))
 
 
 def test_in_a_pipeline_under_cross_validation():
@@ -196,3 +195,31 @@ def test_a_grid_search_on_a_dask_cluster_gives_the_serial_result():
         spread.cv_results_["mean_test_score"], serial.cv_results_["mean_test_score"]
     )
     parity.assert_same(spread.best_estimator_.tree_, serial.best_estimator_.tree_)
+
+
+def test_an_unseen_level_counts_as_missing():
+    train = parity.load_dataset("titanic_train")
+    X = train[["Sex", "Fare", "Pclass"]]
+    model = parity.RpartClassifier().fit(X, train["Survived"])
+    unseen, missing = X.assign(Sex="other"), X.assign(Sex=X["Sex"].where(X["Fare"] < 0))
+    assert (model.predict_proba(unseen) == model.predict_proba(missing)).all()
+
+
+def test_sparse_input_gives_the_dense_tree():
+    boston = parity.load_dataset("boston")
+    X, y = boston.drop(columns="medv").to_numpy(float), boston["medv"]
+    sparse, dense = (parity.RpartRegressor().fit(form, y) for form in (csr_array(X), X))
+    parity.assert_same(sparse.tree_, dense.tree_)
+    assert (sparse.predict(csr_array(X)) == dense.predict(X)).all()
+
+
+def test_an_estimator_is_made_from_a_loaded_tree(tmp_path):
+    train = parity.load_dataset("titanic_train")
+    fit = parity.rpart("Survived ~ Sex + log(Fare + 1)", train, method="class")
+    fit.save(tmp_path / "fit.json")
+    model = parity.RpartClassifier.from_tree(parity.load_tree(tmp_path / "fit.json"))
+    right = fit.predict(train, type="class").astype(int) == train["Survived"]
+    assert model.score(train, train["Survived"]) == right.mean()
+    assert (model.predict_proba(train[["Sex", "Fare"]]) == fit.predict(train).to_numpy()).all()
+    with pytest.raises(parity.ControlError, match="from one of method class"):
+        parity.RpartRegressor.from_tree(fit)

@@ -3,10 +3,11 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings, strategies as st
 from sklearn.compose import make_column_transformer
+from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestRegressor
-from sklearn.impute import SimpleImputer
+from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
+from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import parity
@@ -112,14 +113,12 @@ NUMBERS = X[["Fare", "Pclass"]]
         (lambda: DecisionTreeRegressor().fit(NUMBERS, NUMBERS), "several responses"),
         (lambda: DecisionTreeRegressor().fit(NUMBERS.to_numpy(), Y), "2 unnamed columns"),
         (
-            lambda: make_pipeline(StandardScaler(), DecisionTreeRegressor()).fit(NUMBERS, Y),
-            "cannot see through StandardScaler",
+            lambda: make_pipeline(KNNImputer(), DecisionTreeRegressor()).fit(NUMBERS, Y),
+            "cannot see through KNNImputer",
         ),
         (
-            lambda: make_pipeline(SimpleImputer(), OrdinalEncoder(), DecisionTreeRegressor()).fit(
-                NUMBERS, Y
-            ),
-            "only one encoding step",
+            lambda: make_pipeline(SimpleImputer(), PCA(), DecisionTreeRegressor()).fit(NUMBERS, Y),
+            "cannot see through PCA",
         ),
         (
             lambda: DecisionTreeRegressor().fit(NUMBERS.rename(columns={"Fare": "Fares"}), Y),

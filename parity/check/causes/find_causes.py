@@ -23,10 +23,12 @@ CAUSES = (
     "criterion",
     "tie",
     "float32",
+    "transformer",
+    "on-cut",
     "unexplained",
 )
 #: The rules of growth, in the order in which they are tried.
-_RULES = ("stopping", "float32", "criterion", "categorical", "missing-values")
+_RULES = ("stopping", "float32", "criterion", "categorical", "transformer", "missing-values")
 
 Pair = tuple[Learner, Learner]
 
@@ -126,7 +128,11 @@ class _Trial:
                     if result := outcome(self.mixed(taker, handed), taker):
                         giver = self.pair[1 - taker]
                         ways = " and ".join(giver.ways[rule] for rule in handed)
-                        lead = self.missing_facts() if "missing-values" in handed else ""
+                        lead = (
+                            self.missing_facts()
+                            if {"missing-values", "transformer"} & set(handed)
+                            else ""
+                        )
                         evidence = (
                             f"{lead}If {self.names[taker]}, like {giver.name}, {ways}, it {result}."
                         )
@@ -140,6 +146,8 @@ class _Trial:
             return any(one.levels for one in first.predictors + second.predictors)
         if rule == "missing-values":
             return self.dropped or bool(self.incomplete(self.meeting.rows).any())
+        if rule == "transformer":
+            return bool(first.changes or second.changes)
         return rule != "float32" or first.float32 != second.float32
 
     def mixed(self, taker: int, handed: Sequence[str]) -> Rules:
@@ -148,6 +156,8 @@ class _Trial:
             rules = replace(rules, limits=given.limits)
         if "float32" in handed:
             rules = replace(rules, float32=given.float32)
+        if "transformer" in handed:
+            rules = replace(rules, changes=given.changes)
         if "criterion" in handed:
             rules = replace(rules, criterion=given.criterion)
         if "missing-values" in handed:

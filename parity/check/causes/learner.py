@@ -2,15 +2,16 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import numpy as np
 import pandas as pd
 
 from parity.check.causes.node_rows import FittedNode
 from parity.check.causes.plain_criteria import ROUNDING, Criterion, Rows
-from parity.check.causes.plain_search import Division, Limits, Predictor, Rules
+from parity.check.causes.plain_search import Change, Division, Limits, Predictor, Rules
 from parity.rlang.formula.terms import Terms
 from parity.tree.fitting.design import retain
 from parity.tree.fitting.response import make_response
@@ -69,6 +70,7 @@ class Learner(ABC):
     ways: dict[str, str]
     #: Settings that no search can retrace, in words.
     untraceable: str = ""
+    changes: Mapping[str, Change] = MappingProxyType({})
 
     @property
     def tree(self) -> Tree:
@@ -103,6 +105,7 @@ class Learner(ABC):
             limits=self.limits(fitted),
             criterion=self.criterion,
             float32=self.tree.from_sklearn,
+            changes=self.changes,
         )
 
     def division(self, fitted: FittedNode) -> Division:

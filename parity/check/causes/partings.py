@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from parity.check.causes.find_causes import Pair, differs, explain, weighty
-from parity.check.causes.learner import Learner
+from parity.check.causes.learner import Learner, Verdict
+from parity.check.causes.new_rows import strays
 from parity.check.causes.node_rows import FittedNode, Meeting, meet
 from parity.check.causes.plain_criteria import Rows
 from parity.scikit.view import mirrored
@@ -72,9 +73,11 @@ class Findings:
     partings: tuple[Parting, ...]
     #: How many nodes divide the training rows alike, but by different columns.
     twins: int
+    #: Where new rows go different ways though the training rows do not.
+    new_partings: tuple[Parting, ...]
 
 
-def find_partings(pair: Pair, index: pd.Index) -> Findings:
+def find_partings(pair: Pair, index: pd.Index, newdata: pd.DataFrame | None) -> Findings:
     """Walk both trees, and explain each topmost difference. `index` labels the table's rows."""
     views = [side for side in (0, 1) if pair[side].tree.from_sklearn]
     swapped = [np.zeros(len(one.tree.nodes), bool) for one in pair]
@@ -100,24 +103,28 @@ def find_partings(pair: Pair, index: pd.Index) -> Findings:
         sizes = int((fitted.sides == left).sum()), int((fitted.sides == -left).sum())
         return Choice(number, condition(pair[side], fitted, left), sizes, gain, fitted.value)
 
-    partings = []
-    for meeting in differing:
-        verdict = explain(pair, meeting)
-        both_split = not (meeting.first.is_leaf or meeting.second.is_leaf)
-        choices = tuple(map(choice, (0, 1), meeting.nodes, verdict.gains))
-        partings.append(
-            Parting(
-                path=_path(pair[0], meeting),
-                rows=len(meeting.rows),
-                affected=index[meeting.rows[meeting.matching[1]] if both_split else meeting.rows],
-                choices=(choices[0], choices[1]),
-                causes=verdict.causes,
-                evidence=verdict.evidence,
-                remedy=verdict.remedy or " ".join(_remedy(pair, one) for one in verdict.causes),
-            )
+    def parting(meeting: Meeting, affected: pd.Index, verdict: Verdict) -> Parting:
+        first, second = map(choice, (0, 1), meeting.nodes, verdict.gains)
+        return Parting(
+            path=_path(pair[0], meeting),
+            rows=len(meeting.rows),
+            affected=affected,
+            choices=(first, second),
+            causes=verdict.causes,
+            evidence=verdict.evidence,
+            remedy=verdict.remedy or " ".join(_remedy(pair, one) for one in verdict.causes),
         )
-    partings.sort(key=lambda parting: -len(parting.affected))
-    return Findings(tuple(tree for tree, _ in shown), tuple(partings), twins)
+
+    partings, new = [], []
+    for meeting in differing:
+        both_split = not (meeting.first.is_leaf or meeting.second.is_leaf)
+        rows = meeting.rows[meeting.matching[1]] if both_split else meeting.rows
+        partings.append(parting(meeting, index[rows], explain(pair, meeting)))
+    if newdata is not None:
+        new = [parting(at, newdata.index[rows], why) for at, rows, why in strays(pair, newdata)]
+    for found in (partings, new):
+        found.sort(key=lambda parting: -len(parting.affected))
+    return Findings(tuple(tree for tree, _ in shown), tuple(partings), twins, tuple(new))
 
 
 def _path(first: Learner, meeting: Meeting) -> tuple[str, ...]:
@@ -144,9 +151,10 @@ def condition(learner: Learner, fitted: FittedNode, side: int) -> str:
     else:
         lower = (splits.ncat[fitted.split] < 0) == (side < 0)
         signs = (">", "<=") if fitted.tree.from_sklearn else (">=", "<")
-        text = (
-            f"{name} {signs[int(lower)]} {_cut(float(splits.index[fitted.split]), values[known])}"
-        )
+        # A cut that was found again behind a scaler has float32's rounding in its last digits.
+        least = 5 if fitted.tree.from_sklearn and not fitted.tree.float32 else 7
+        cut = _cut(float(splits.index[fitted.split]), values[known], least)
+        text = f"{name} {signs[int(lower)]} {cut}"
     if one_side and not known.all():
         return f"{text} {'or' if (here & ~known).any() else 'and not'} missing"
     return text
@@ -156,14 +164,14 @@ def _among(name: str, shown: list[str], codes: Rows) -> str:
     shown = [level or '""' for level in shown]
     if len(codes) == 1:
         return f"{name} = {shown[0]}"
-    more = [f"and {len(codes) - len(shown)} more"] * (len(codes) > len(shown))
+    more = [f"and {len(codes) - len(shown)} more"] if len(codes) > len(shown) else []
     return f"{name} in {{{', '.join(shown + more)}}}"
 
 
-def _cut(cut: float, values: np.ndarray) -> str:
+def _cut(cut: float, values: np.ndarray, least: int) -> str:
     """Show a cut with enough digits that no value changes sides."""
-    for digits in range(7, 18):
-        shown = f"{cut:.{digits}g}"
+    for digits in range(least, 18):
+        shown = f"{float(f'{cut:.{digits}g}'):.{max(digits, 7)}g}"
         if np.array_equal(np.sign(values - float(shown)), np.sign(values - cut)):
             break
     return shown
@@ -186,5 +194,7 @@ def _remedy(pair: Pair, cause: str) -> str:
         "one, rounding decides. Larger leaves tie less often.",
         "float32": "Shift or rescale the column, or use its ranks, so that float32 keeps its "
         "values apart.",
+        "transformer": "Apply the imputers and scalers to the table, and fit both on the result.",
+        "on-cut": "Neither is wrong. Move such values a little, or keep to one tree.",
         "unexplained": "Check that both were fitted on this table and not changed afterwards.",
     }[cause]

@@ -1,7 +1,7 @@
 """A split search whose rules can be set one by one to rpart's or to scikit-learn's."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +30,17 @@ class Predictor:
     subsets: bool = False
     #: An encoder's output: a row for a missing value, then a row per level.
     encoded: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """What imputers and scalers made of one column."""
+
+    filled: bool
+    #: Of a numeric column: the features made of it, for every row of the table.
+    features: Floats | None = None
+    #: Of a column with levels: the level that fills its gaps; None if they form a new one.
+    level: str | None = None
 
 
 @dataclass(frozen=True)
@@ -61,6 +72,8 @@ class Rules:
     limits: Limits
     criterion: Criterion
     float32: bool
+    #: By the name of the column.
+    changes: Mapping[str, Change] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +126,7 @@ def search(rules: Rules, divisions: Sequence[Division]) -> Search:
     sums = np.column_stack(
         [np.ones(len(rows)), criterion.weights[rows], *(one.marks(rows) for one in divisions)]
     )
-    for predictor in rules.predictors:
+    for predictor in _as_seen(rules):
         known = ~np.isnan(predictor.values[rows])
         taken = known | (rules.surrogates is None)
         for found in _candidates(rules, predictor, rows[taken], sums[taken]):
@@ -135,6 +148,23 @@ def search(rules: Rules, divisions: Sequence[Division]) -> Search:
     tolerance = criterion.tolerance(rows) / min(criterion.cost.values(), default=1)
     stop = _stop(rules, len(rows), best, tolerance)
     return Search(float(best), tuple(map(float, gains)), tolerance, stop)
+
+
+def _as_seen(rules: Rules) -> Iterator[Predictor]:
+    """Yield the predictors as the transformers leave them."""
+    for one in rules.predictors:
+        change = rules.changes.get(one.column)
+        if change is None:
+            yield one
+        elif change.features is not None:
+            for feature in change.features.T:
+                yield Predictor(one.name, one.column, feature)
+        else:
+            code = (*one.levels, change.level).index(change.level) + 1
+            table = one.encoded
+            if table is not None and len(table) <= code:
+                table = np.vstack((table, table[0]))
+            yield replace(one, values=np.nan_to_num(one.values, nan=code), encoded=table)
 
 
 def _stop(rules: Rules, usable: int, best: float, tolerance: float) -> str:

@@ -245,6 +245,7 @@ class RpartLearner(Learner):
             "stopping": f"had minsplit={control.minsplit}, minbucket={control.minbucket}, "
             f"maxdepth={control.maxdepth}",
             "criterion": f"used {' with '.join(criterion)}",
+            "transformer": "took the columns as they are",
             "float32": "kept every digit",
         }
 

@@ -16,9 +16,9 @@ from parity.base.errors import DataError, ParityError
 from parity.check.causes.learner import CENTRE, Learner, Pruning, Response, Verdict, column_of
 from parity.check.causes.node_rows import FittedNode
 from parity.check.causes.plain_criteria import EPSILON, Criterion, Impurity, Rows
-from parity.check.causes.plain_search import Limits, Predictor
-from parity.scikit.encoding import Encoded
-from parity.scikit.view import as_tree, control_of, preorder
+from parity.check.causes.plain_search import Change, Limits, Predictor
+from parity.scikit.encoding import Encoded, Input, dense, own_codes
+from parity.scikit.view import as_tree, control_of, leaf_positions
 from parity.tree.model import Tree
 from parity.tree.parts import Floats, Ints
 
@@ -58,7 +58,7 @@ class SklearnLearner(Learner):
         if self.estimator.criterion not in _CRITERIA:
             raise ParityError(f"cannot retrace the criterion {self.estimator.criterion!r}")
         self.impurity, measure, unit = _CRITERIA[self.estimator.criterion]
-        self._ends = _positions(self.estimator, encoded.matrix)
+        self._ends = leaf_positions(encoded)
         # Classes may have been numbered before fitting, in their own order or alphabetically.
         namings = [view.ylevels, response.labels, tuple(sorted(response.labels))]
         namings = [labels for labels in namings if len(labels) == len(view.ylevels)]
@@ -75,16 +75,12 @@ class SklearnLearner(Learner):
                 "sample_weight if it had one"
             )
         self.criterion, self.surrogates = criterion, None
-        self.predictors = tuple(
-            Predictor(
-                one.variable.name,
-                column_of(one.variable.name),
-                one.values,
-                one.variable.levels,
-                encoded=one.encoded,
-            )
+        self.predictors = tuple(map(_predictor, encoded.inputs))
+        self.changes = {
+            column_of(one.variable.name): _change(one, encoded)
             for one in encoded.inputs
-        )
+            if one.filled or one.scaled
+        }
         self.control = control_of(self.estimator, len(rows))
         self.weight = float(view.nodes.wt[0])
         alpha = self.estimator.ccp_alpha
@@ -159,11 +155,14 @@ class SklearnLearner(Learner):
             ccp_alpha=0.0,
             **changes | ({"class_weight": None} if self.tree.ylevels else {}),
         )
+        if (categorical := getattr(self.estimator, "is_categorical_", None)) is not None:
+            again.set_params(categorical_features=categorical)
         features = self.encoded.matrix[fitted.rows]
         with warnings.catch_warnings(action="ignore"):  # Of many classes among few rows.
             again.fit(features, self.criterion.y[fitted.rows], self.criterion.weights[fitted.rows])
-        view = as_tree(again, self.encoded.inputs, "y")
-        return FittedNode(view, 0, fitted.rows, _positions(again, features), fitted.depth)
+        encoded = _recoded(self.encoded, again)
+        ends = leaf_positions(encoded)[fitted.rows]
+        return FittedNode(as_tree(encoded, "y"), 0, fitted.rows, ends, fitted.depth)
 
     @cached_property
     def _unpruned(self) -> FittedNode:
@@ -225,8 +224,12 @@ class SklearnLearner(Learner):
         criterion += ["sample_weight"] * weighted
         tables = [one.encoded for one in self.predictors if one.encoded is not None]
         one_hot = any(table.shape[1] > 1 for table in tables)
+        coding = "had one-hot columns" if one_hot else "had integer codes"
+        done = {"filled the missing values": "filled", "scaled the columns": "scaled"}
+        done = {k: v for k, v in done.items() if any(getattr(i, v) for i in self.encoded.inputs)}
         return {
-            "categorical": "had one-hot columns" if one_hot else "had integer codes",
+            "categorical": coding if tables else "split levels into any two subsets",
+            "transformer": " and ".join(done) or "took the columns as they are",
             "missing-values": "sent all missing values to one side",
             "stopping": f"had {', '.join(f'{n}={getattr(estimator, n)}' for n in limits)}",
             "criterion": f"used {' with '.join(criterion)}",
@@ -243,8 +246,30 @@ class SklearnLearner(Learner):
         return f"With {' and '.join(settings)}, {self.name} need not take the best split."
 
 
-def _positions(estimator: Any, features: Any) -> Ints:
-    """Return where scikit-learn itself sends each row, as a position in preorder."""
-    tree = estimator.tree_
-    order = preorder(tree.children_left, tree.children_right)
-    return np.argsort(order).astype(np.int32)[tree.apply(features)]
+def _predictor(one: Input) -> Predictor:
+    """Return the column as the tree would split it with no imputer before it."""
+    table = None if one.subsets else one.encoded
+    if one.filled and table is not None:
+        table = np.vstack((np.full_like(table[0], np.nan), table[1:], table[0]))
+    name = one.variable.name
+    return Predictor(name, column_of(name), one.values, one.variable.levels, one.subsets, table)
+
+
+def _change(one: Input, encoded: Encoded) -> Change:
+    if one.encoded is None:
+        return Change(one.filled, dense(encoded.matrix[:, list(one.features)]))
+    alike = np.flatnonzero((one.encoded[1:] == one.encoded[0]).all(1))
+    return Change(True, level=one.variable.levels[alike[0]] if len(alike) else None)
+
+
+def _recoded(encoded: Encoded, again: Any) -> Encoded:
+    """Return the table as a tree sees it that was fitted on some rows of its features."""
+    inputs = []
+    for one in encoded.inputs:
+        if one.subsets and one.encoded is not None:
+            rows = encoded.matrix[np.zeros(len(one.encoded), np.intp)]
+            rows[:, one.features] = one.encoded
+            one = replace(one, encoded=own_codes(again, rows)[:, one.features])
+        inputs.append(one)
+    matrix = own_codes(again, encoded.matrix).astype(np.float32, copy=False)
+    return replace(encoded, estimator=again, inputs=tuple(inputs), matrix=matrix)

@@ -22,10 +22,12 @@ from parity.rlang.text.names import quote_name
 from parity.scikit.counterpart import NoCounterpart, fit_counterpart
 from parity.scikit.encoding import encode
 from parity.scikit.estimators import RpartClassifier, RpartRegressor
-from parity.scikit.view import as_tree
+from parity.scikit.pipelines import steps_of
+from parity.scikit.view import checked_view
 from parity.tree.fitting.control import numbers
-from parity.tree.fitting.design import check_table, prepare
+from parity.tree.fitting.design import prepare
 from parity.tree.fitting.fit import rpart
+from parity.tree.inputs.tables import as_table
 from parity.tree.model import Tree
 from parity.tree.parts import Floats
 
@@ -106,7 +108,7 @@ def compare_trees(
     ----------
     first, second : Tree or scikit-learn model
         A Tree from here, from R or from a file, or a fitted DecisionTreeClassifier or
-        DecisionTreeRegressor: bare, or in a Pipeline behind a one-hot or ordinal encoder. A bare
+        DecisionTreeRegressor: bare, in a search, or behind encoders, imputers and scalers. A bare
         tree may have been fitted on the output of `pandas.get_dummies`.
     data : DataFrame
         The table that both were fitted on, before encoding and with the response. It may be left
@@ -141,7 +143,7 @@ def compare_trees(
         data = next((tree.source.data for tree in trees.values() if tree.source), None)
         if data is None:
             raise DataError("compare_trees needs data: the table that the trees were fitted on")
-    check_table(data)
+    data, newdata = as_table(data), None if newdata is None else as_table(newdata)
     names = ["rpart" if side in trees else _SKLEARN for side in (0, 1)]
     if names[0] == names[1]:
         names = ["tree 1", "tree 2"]
@@ -159,8 +161,15 @@ def compare_trees(
 
 
 def _unwrapped(model: Any) -> Any:
-    if not isinstance(model, RpartClassifier | RpartRegressor):
+    *before, last = steps_of(model) or [None]
+    if not isinstance(last, RpartClassifier | RpartRegressor):
         return model
+    if before:
+        raise ParityError(
+            f"this {type(last).__name__} was fitted on what a {type(before[-1]).__name__} made; "
+            "pass its tree_, and that table as data"
+        )
+    model = last
     if not hasattr(model, "tree_"):
         raise ParityError(f"the {type(model).__name__} has not been fitted")
     return model.tree_
@@ -183,7 +192,7 @@ def _own_model(
     encoded = encode(
         model, data, [one.column for one in partner.predictors] if partner else columns
     )
-    view = as_tree(encoded.estimator, encoded.inputs, _response_text(partner, response))
+    view = checked_view(encoded, data, _response_text(partner, response))
     terms: Terms = parse_formula(view.formula).resolve(data.columns)
     answers = read_response(terms, data, is_classifier(encoded.estimator))
 

@@ -20,7 +20,7 @@ def compare_pair(pair: Pair, data: pd.DataFrame, newdata: pd.DataFrame | None) -
     first, second = pair
     if not weighty(pair)[np.intersect1d(first.root.rows, second.root.rows)].any():
         raise DataError("the two trees have no training row in common")
-    found = find_partings(pair, data.index)
+    found = find_partings(pair, data.index, newdata)
     rows = np.union1d(first.root.rows, second.root.rows)
     ends = [one.ends(rows) if newdata is None else one.tree.locate(newdata) for one in pair]
     notes = [
@@ -42,6 +42,7 @@ def compare_pair(pair: Pair, data: pd.DataFrame, newdata: pd.DataFrame | None) -
         partings=found.partings,
         predictions=_predictions(first.tree, second.tree, *ends),
         notes=tuple(notes),
+        new_partings=found.new_partings,
     )
 
 

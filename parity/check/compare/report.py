@@ -29,7 +29,7 @@ def settings(result: Comparison) -> str:
     given = [
         f"{name}={value:g}" for name, value in vars(fit.control).items() if value != usual[name]
     ]
-    given += [f"seed={result.seed}"] * (result.seed is not None)
+    given += [] if result.seed is None else [f"seed={result.seed}"]
     size = count(int(fit.nodes.n[0]), "row"), count(fit.n_leaves, "leaf", "leaves")
     return ", ".join([f"method {fit.method}", *given]) + f": {size[0]}, {size[1]}"
 
@@ -51,16 +51,19 @@ def pair_verdict(pair: TreeComparison) -> str:
         return f"not compared: {pair.skipped}"
     leaves = [count(tree.n_leaves, "leaf", "leaves") for tree in pair.trees]
     if pair.same:
-        return f"the same partition and the same predictions, {leaves[1]}"
+        rows = " on the training rows" if pair.new_partings else ""
+        return f"the same partition and the same predictions{rows}, {leaves[1]}"
     tally = Counter(cause for parting in pair.partings for cause in parting.causes)
     causes = ", ".join(f"{cause} ({times})" for cause, times in tally.most_common())
     nodes = count(len(pair.partings), "node")
     return f"a different tree, of {leaves[1]}. They part at {nodes}: {causes}"
 
 
-def place(parting: Parting, names: tuple[str, str]) -> str:
+def place(parting: Parting, pair: TreeComparison) -> str:
     first, second = (choice.node for choice in parting.choices)
-    node = f"node {first}" + (f" ({second} in {names[1]})" if first != second else "")
+    node = f"node {first}" + (f" ({second} in {pair.names[1]})" if first != second else "")
+    if parting in pair.new_partings:
+        return f"{node}, affecting {count(len(parting.affected), 'new row')}"
     affected, rows = len(parting.affected), count(parting.rows, "row")
     part = "" if affected == parting.rows else f"{affected:,} of "
     return f"{node}, affecting {part}its {rows}"
@@ -126,10 +129,10 @@ def _details(pair: TreeComparison) -> Iterator[str]:
         yield from field("predictions", gaps(pair.predictions))
     for note in pair.notes:
         yield from field("note", note)
-    shown, advised = leading(pair.partings, _PARTINGS_SHOWN), set()
+    shown, advised = leading(pair.partings, _PARTINGS_SHOWN) + leading(pair.new_partings, 1), set()
     for parting in shown:
         yield ""
-        yield from field("", f"{' + '.join(parting.causes)} at {place(parting, pair.names)}")
+        yield from field("", f"{' + '.join(parting.causes)} at {place(parting, pair)}")
         yield from field("  path", ", ".join(parting.path) or "the root")
         for name, choice in zip(pair.names, parting.choices, strict=True):
             yield from field(f"  {name}", action(choice))
@@ -137,7 +140,7 @@ def _details(pair: TreeComparison) -> Iterator[str]:
         if parting.remedy not in advised:
             advised.add(parting.remedy)
             yield from field("  to remove", parting.remedy)
-    if rest := len(pair.partings) - len(shown):
+    if rest := len(pair.partings + pair.new_partings) - len(shown):
         yield ""
         yield f"The JSON and the page have {count(rest, 'more parting')}."
 

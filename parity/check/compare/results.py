@@ -1,5 +1,6 @@
 """What `compare` and `compare_trees` return."""
 
+import html
 import json
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass, field
@@ -20,13 +21,18 @@ class Report(ABC):
 
     def to_json(self, path: PathLike | None = None) -> str:
         """Return the result as JSON, with every parting, and write it to `path` if given."""
-        return _written(json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n", path)
+        return _written(json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n", path, ".json")
 
     def to_html(self: Any, path: PathLike | None = None) -> str:
         """Return a self-contained page with both trees, and write it to `path` if given."""
         from parity.check.compare.page import page
 
-        return _written(page(self), path)
+        return _written(page(self), path, ".html", ".htm")
+
+    def _repr_html_(self) -> str:
+        """Show the page in a notebook, in a frame that keeps its style to itself."""
+        style = "width: 100%; height: 48rem; border: 0; resize: vertical"
+        return f'<iframe sandbox style="{style}" srcdoc="{html.escape(self.to_html())}"></iframe>'
 
     def __repr__(self: Any) -> str:
         from parity.check.compare.report import report
@@ -43,9 +49,11 @@ class TreeComparison(Report):
     same : bool or None
         Whether they divide the rows alike and predict alike. None if there is no second tree.
     causes : set of str
-        The causes of all partings.
+        The causes of all partings, of both kinds.
     partings : tuple of Parting
         The topmost nodes where they differ, those that affect most rows first.
+    new_partings : tuple of Parting
+        The nodes that divide the training rows alike, and yet some rows of `newdata` differently.
     trees : tuple of Tree
         The trees; a scikit-learn tree as its view.
     model : estimator or None
@@ -62,6 +70,7 @@ class TreeComparison(Report):
     notes: tuple[str, ...] = ()
     model: Any = None
     skipped: str = ""
+    new_partings: tuple[Parting, ...] = ()
 
     @property
     def same(self) -> bool | None:
@@ -69,7 +78,7 @@ class TreeComparison(Report):
 
     @property
     def causes(self) -> set[str]:
-        return {cause for parting in self.partings for cause in parting.causes}
+        return {cause for parting in self.partings + self.new_partings for cause in parting.causes}
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -80,11 +89,8 @@ class TreeComparison(Report):
                 {"name": name, "call": tree.call, "leaves": tree.n_leaves}
                 for name, tree in zip(self.names, self.trees, strict=False)
             ],
-            "partings": [
-                vars(parting)
-                | {"affected": len(parting.affected), "choices": list(map(asdict, parting.choices))}
-                for parting in self.partings
-            ],
+            "partings": list(map(_plain, self.partings)),
+            "new_partings": list(map(_plain, self.new_partings)),
             "predictions": self.predictions and asdict(self.predictions),
             "notes": self.notes,
             "versions": self.versions,
@@ -165,8 +171,13 @@ class Comparison(Report):
         }
 
 
-def _written(text: str, path: PathLike | None) -> str:
+def _plain(parting: Parting) -> dict[str, Any]:
+    choices = list(map(asdict, parting.choices))
+    return vars(parting) | {"affected": len(parting.affected), "choices": choices}
+
+
+def _written(text: str, path: PathLike | None, *suffixes: str) -> str:
     if path is not None:
-        check_output(path, ".html", ".htm")
+        check_output(path, *suffixes)
         write_whole(path, text)
     return text

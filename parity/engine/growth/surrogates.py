@@ -76,7 +76,7 @@ def _mimic_sorted(
     best, where = max(upper_left, upper_right), -1
     if unweighted(w):
         # The best of the cuts between chunks is one that the search need not fall short of.
-        lead = 0
+        lead = np.int64(0)
         for end in range(_CHUNK, stop + 1, _CHUNK):
             packed = tallies[end // _CHUNK - 1]
             lead += np.int64(packed & 0xFFFF) - np.int64(packed >> 16)

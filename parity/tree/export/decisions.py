@@ -74,7 +74,7 @@ def decisions(
                 sides = shape.sides[split["first_side"] :][: len(variable.levels)]
                 pair = [e.among(x, np.flatnonzero(sides == s).tolist()) for s in (LEFT, RIGHT)]
             else:
-                x, cut = as_float32(x) if tree.from_sklearn else x, float(split["cut"])
+                x, cut = as_float32(x) if tree.float32 else x, float(split["cut"])
                 pair = [e.below(x, cut), e.at_least(x, cut)]
                 pair = pair if split["lower"] == LEFT else pair[::-1]
             named = zip(pair, ("left", "right"), strict=True)

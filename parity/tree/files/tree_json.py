@@ -50,6 +50,7 @@ def tree_members(tree: Tree, keep_rows: bool) -> dict[str, Any]:
         "cptable": dump_array(tree.cp_rows),
         "importance": [[name, dump_float(worth)] for name, worth in tree.importance],
         "missing_left": dump_array(tree.missing_left),
+        **({"own_units": True} if tree.from_sklearn and not tree.float32 else {}),
         "seed": tree.seed,
         "sample_kind": tree.sample_kind,
         "deleted": tree.deleted,
@@ -72,6 +73,7 @@ def _dump_parms(parms: ClassParms | RateParms | None) -> dict[str, Any] | None:
 def tree_from_members(saved: Members) -> Tree:
     read = saved.read
     method = read("method", load_text)
+    missing_left = read("missing_left", lambda value: load_array(value, bool), optional=True)
     tree = Tree(
         method=method,
         formula=read("formula", load_text),
@@ -86,7 +88,8 @@ def tree_from_members(saved: Members) -> Tree:
         cp_rows=read("cptable", _matrix, optional=True),
         importance=read("importance", _importance),
         training=read("training", lambda value: _training(value, method), optional=True),
-        missing_left=read("missing_left", lambda value: load_array(value, bool), optional=True),
+        missing_left=missing_left,
+        float32=missing_left is not None and saved.saved.get("own_units") is not True,
     )
     if saved.version == 1:
         deleted = len(tree.training.dropped) if tree.training else 0

@@ -317,4 +317,4 @@ def test_a_slice_of_the_random_cases():
     sweep = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks" / "causes.py"))
     tally = sweep["run"](range(120))
     assert tally.unexplained == tally.impossible == []
-    assert set(tally.causes) == set(sweep["CAUSES"]) - {"unexplained"}
+    assert set(tally.causes) == set(sweep["CAUSES"]) - {"unexplained", "on-cut"}

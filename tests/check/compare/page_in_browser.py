@@ -34,6 +34,19 @@ def test_the_trees_stand_side_by_side_with_their_partings_marked(look, titanic):
     assert (page["overflow"], page["loaded"]) == (0, [])
 
 
+@pytest.mark.parametrize("cp", [0.005, 0.002, 0])
+def test_no_marked_node_hides_behind_a_scroll_bar(look, cp):
+    train = parity.load_dataset("titanic_train")
+    page = look(parity.compare("Survived ~ Pclass + Sex + Age + Fare", train, cp=cp, r=False), 1300)
+    assert all(figure["marked"] and not figure["hidden"] for figure in page["figures"])
+    assert min(figure["smallest"] for figure in page["figures"]) >= 7
+
+
+def test_a_scikit_learn_split_says_where_missing_values_go(look, titanic):
+    ours, theirs = (figure["labels"] for figure in look(titanic)["figures"])
+    assert theirs[theirs.index("Age > 53") + 1] == "or missing" and "or missing" not in ours
+
+
 def test_the_verdicts_causes_and_versions_can_be_read(look, titanic):
     text = look(titanic)["text"]
     assert "the same tree, bit for bit" in text

@@ -147,6 +147,7 @@ def compare_trees(
     names = ["rpart" if side in trees else _SKLEARN for side in (0, 1)]
     if names[0] == names[1]:
         names = ["tree 1", "tree 2"]
+    trees = {side: t if t.training else t.with_rows(data) for side, t in trees.items()}
     grown = {side: RpartLearner(names[side], tree, data) for side, tree in trees.items()}
     for one in grown.values():
         one.check_splits()

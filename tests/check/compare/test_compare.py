@@ -299,7 +299,7 @@ def test_a_result_pickles():
             lambda: (fitted(), fitted(), BOSTON.assign(rm=BOSTON["crim"])),
             "not the one that the rpart tree",
         ),
-        (lambda: (fitted(), fitted(), BOSTON.to_numpy()), "must be a pandas DataFrame"),
+        (lambda: (fitted(), fitted(), BOSTON.to_numpy()), "must be a table with named columns"),
         (lambda: (fitted(), "fit.json"), "expected a Tree, .* not str"),
         (lambda: (model().fit(X, Y), model().fit(X, Y)), "needs data"),
         (lambda: (model().fit(X, Y), model().fit(X, Y), BOSTON), "need response="),

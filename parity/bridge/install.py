@@ -249,10 +249,10 @@ def _news(pipe: IO[bytes], home: Home, timeout: float) -> Iterator[list[Any]]:
     line = pipe.readline()
     while line:
         yield json.loads(line)
-        size, quiet = None, 0
+        size, quiet = -1, 0
         while not select.select([pipe], [], [], timeout / _GLANCES)[0]:
             before, size = size, disk_size(home.cache)
-            quiet = quiet + 1 if before in (None, size) else 0
+            quiet = quiet + 1 if before in (-1, size) else 0
             if quiet == _GLANCES:
                 raise TimeoutError
         line = pipe.readline()

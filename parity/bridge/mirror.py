@@ -5,8 +5,6 @@ import re
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from parity.base.errors import ParityError
 
 # From the weakest to the strongest, as conda and mamba order them.
@@ -41,6 +39,8 @@ def channel_address(channel: str) -> str:
 def _read(path: Path) -> dict[str, Any]:
     if not os.path.isfile(path):
         return {}
+    import yaml
+
     try:
         return dict(yaml.safe_load(path.read_bytes()) or {})
     except (yaml.YAMLError, OSError, TypeError, ValueError):

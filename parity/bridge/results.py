@@ -19,7 +19,7 @@ def python_value(value: RObject, r_class: str = "") -> Any:
 
 def result_value(value: RObject, r_class: str = "") -> Any:
     """Like `python_value`, with any other classed list as a mapping, and R's code as text."""
-    others = {"list": _record, "language": _code, "symbol": _code}
+    others: Models = {"list": _record, "language": _code, "symbol": _code}
     return from_r(value, r_class, {**_MODELS, **others})
 
 

@@ -150,7 +150,8 @@ def _lacking_rows(columns: _Columns, rules: Rules) -> str:
     for a, b in pairs:
         differing[:-1] |= unequal(a.taken(start), b.taken(start), rules)
     fork, count = int(differing.argmax()), abs(sizes[0] - sizes[1])
-    if not pairs or not all(matches(*(c.taken(end[fork:]) for c in p), rules) for p in pairs):
+    rest = end[fork:]
+    if not pairs or not all(matches(a.taken(rest), b.taken(rest), rules) for a, b in pairs):
         return ""
     short, long = ("Ours", "theirs") if sizes[0] < sizes[1] else ("Theirs", "ours")
     rows = f"row {fork + 1:,}" if count == 1 else f"rows {fork + 1:,} to {fork + count:,}"

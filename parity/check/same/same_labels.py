@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -139,7 +139,7 @@ def align(ours: Sequence[Any], theirs: Sequence[Any], path: str, loose: bool = F
     return Pairing([Difference(path, shown[0], shown[1])], positions)
 
 
-def _equal(ours: dict[int, Hashable], theirs: dict[int, Hashable]) -> dict[int, int]:
+def _equal(ours: Mapping[int, Hashable], theirs: Mapping[int, Hashable]) -> dict[int, int]:
     waiting: dict[Hashable, deque[int]] = defaultdict(deque)
     for at, label in theirs.items():
         waiting[label].append(at)

@@ -1,6 +1,7 @@
 """Two files as values that can be compared, whichever language's habits wrote them."""
 
 import json
+import re
 import warnings
 from contextlib import closing, suppress
 from pathlib import Path
@@ -62,7 +63,39 @@ def _tables(ours: Path, theirs: Path) -> tuple[Any, Any]:
             for file, names in zip((ours, theirs), sheets, strict=True)
         ]
         return books[0], books[1]
-    return _table(ours, None), _table(theirs, None)
+    try:
+        return _table(ours, None), _table(theirs, None)
+    except DataError as error:
+        if not {ours.suffix.lower(), theirs.suffix.lower()} <= {".csv", ".tsv"}:
+            raise
+        # Both may hold what read_table would ask about, such as 15/01/2024 or a row of totals.
+        try:
+            return _as_written(ours), _as_written(theirs)
+        except (ValueError, pd.errors.ParserWarning):
+            raise error from None
+
+
+def _as_written(file: Path) -> pd.DataFrame:
+    """Return a table with nothing guessed: each cell is a number, or else its text."""
+    separator = "\t" if file.suffix.lower() == ".tsv" else ","
+    options = {"dtype": object, "keep_default_na": False, "na_values": ["", "NA"]}
+    with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+        table = pd.read_csv(file, sep=separator, index_col=False, **options)
+    if table.columns[0] == "Unnamed: 0":
+        table = table.set_index("Unnamed: 0").rename_axis(None)
+        table.index = pd.Index([_cell(label) for label in table.index])
+    cells = {name: [_cell(text) for text in column] for name, column in table.items()}
+    return pd.DataFrame(cells, table.index, dtype=object)
+
+
+def _cell(text: Any) -> Any:
+    if not isinstance(text, str):
+        return None
+    if re.fullmatch(r"-?(0|[1-9][0-9]*)", text):
+        return int(text)
+    if re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?(e[-+][0-9]+)?|-?[Ii]nf", text):
+        return float(text)
+    return _TRUTH.get(text.capitalize(), text)
 
 
 def _sheets(file: Path) -> list[str | None]:
@@ -91,7 +124,9 @@ def _table(file: Path, sheet: str | None) -> pd.DataFrame:
         if len(cells) and cells.str.fullmatch(r"-?[0-9]+").all():
             table[name] = _identifiers(spelled[name], cells.str.match(r"0[0-9]").any())
     for name in names.difference(numbers):
-        if set(table[name].dropna().unique()) <= _TRUTH.keys():
+        if table[name].isna().all():
+            table[name] = None  # It could be of any type.
+        elif set(table[name].dropna().unique()) <= _TRUTH.keys():
             table[name] = table[name].map(_TRUTH).astype("boolean")
     return table
 

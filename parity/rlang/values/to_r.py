@@ -335,7 +335,9 @@ def _frame(frame: pd.DataFrame) -> RObject:
     names, columns = labels_of(frame.columns), []
     types = {(position, name): type for position, name, type in frame.attrs.get(R_COLUMNS, ())}
     for position, (name, (_, column)) in enumerate(zip(names, frame.items(), strict=True)):
-        type = types.get((position, name))
+        # Before pandas 3, text is held as objects, and an empty column cannot show it.
+        is_text = column.dtype == object and column.empty
+        type = types.get((position, name), "character" if is_text else None)
         try:
             if type == "list" and column.dtype == object:
                 columns.append(_list(column.tolist()))

@@ -49,6 +49,16 @@ def test_cells_that_are_nearly_alike_differ(differ, ours, theirs):
     assert differ(b"id,x\n%s,1\n" % ours, b"id,x\n%s,1\n" % theirs) != []
 
 
+def test_a_table_that_would_need_guessing_is_compared_cell_by_cell(differ):
+    by_r = b'"","day","x"\n"1","15/01/2024",0.333333333333333\n"2","16/01/2024",NA\n'
+    by_r += b'"3","Total",2\n'
+    ours = b"day,x\n15/01/2024,0.3333333333333333\n16/01/2024,\nTotal,2.0\n"
+    assert differ(ours, by_r) == []
+    assert differ(ours.replace(b"16/", b"17/"), by_r) == ["['day'].loc[1]"]
+    assert differ(ours.replace(b"2.0", b"2.0,extra"), by_r) != []
+    assert differ(ours.replace(b"3333\n", b"3333,extra\n"), by_r) != []
+
+
 def test_every_sheet_counts(differ):
     def book(last):
         def write(file):

@@ -111,12 +111,15 @@ class Watcher:
     def before_call(self) -> None:
         self._before = {path: _last_change(path) for path in self._outputs()}
 
-    def after_call(self, touched: Iterable[Touch]) -> Files:
+    def after_call(self, request: Request, touched: Iterable[Touch]) -> Files:
         files, name = Files(), self._places.name
+        given = (value.data for _, value in request.values.items() if value.type == "character")
+        words = [*request.text, *(texts[0] or "" for texts in given if texts)]
         for touch in touched:
             path = Path(touch.path).resolve()
             # The system's files and packages' settings differ between machines anyway.
-            if is_outsiders(path) and not self._places.hold(path):
+            foreign = is_outsiders(path) and not self._places.hold(path)
+            if foreign and (touch.how != "read" or not any(path.name in text for text in words)):
                 continue
             if touch.how == "list":
                 found = _listed(self._places, name(path), touch.detail)

@@ -121,7 +121,7 @@ class Live(FixtureSession):
         # The file of r.source() is in the call's key.
         sourced = request.text if request.operation == "source" else ()
         touched = (touch for touch in reply.touched if touch.path not in sourced)
-        return reply, self._watcher.after_call(touched)
+        return reply, self._watcher.after_call(request, touched)
 
     def finish(self, passed: bool) -> None:
         if self._watch and self.answers:

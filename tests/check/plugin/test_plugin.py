@@ -298,6 +298,16 @@ def test_so_it_is_when_a_package_read_the_file_in_compiled_code(project):
 
 
 @pytest.mark.live_r
+def test_so_it_is_for_a_hidden_file_outside_the_project(project, tmp_path):
+    (tmp_path / ".n").write_bytes(b"2\n")
+    code = f"scan('{tmp_path}/.n', quiet = TRUE)"
+    project.makepyfile(test_port=f"def test_n(r): assert r.eval({code!r}) == 2")
+    run(project, "--r=record").assert_outcomes(passed=1)
+    (tmp_path / ".n").write_bytes(b"3\n")
+    run(project, "--r=replay").stdout.fnmatch_lines(["*/.n, which eval(* read, changed."])
+
+
+@pytest.mark.live_r
 def test_a_file_appearing_makes_a_recording_stale(project):
     project.makepyfile(
         test_port="""

@@ -81,6 +81,7 @@ def _dressed(forest: Forest, k: int, maxdepth: int) -> Tree:
         ),
         split_rows=_splits(forest, tree.column[inner], tree.cut[inner]),
         control=Control(),
+        missing_left=np.zeros(size, bool),  # Such a tree sends a value equal to the cut left.
     )
 
 

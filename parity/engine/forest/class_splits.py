@@ -5,18 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from parity.engine.forest.draws import contest, uniform
-from parity.engine.forest.records import MAX_LEVELS, Columns, Floats, Rows, merged
-from parity.engine.forest.sorting import (
-    LOWER_HALF,
-    SHORT,
-    Sorter,
-    list_marked,
-    mark,
-    marking_pays,
-    rank_among,
-    sort_as_r,
-    sort_short,
-)
+from parity.engine.forest.records import MAX_LEVELS, Columns, Floats, Longs, Rows, merged
+from parity.engine.forest.sorting import LOWER_HALF, Sorter, find_places, rank_among, sort_as_r
 from parity.engine.jit import inner
 from parity.engine.twister import State
 
@@ -35,6 +25,11 @@ class ClassSearch(NamedTuple):
     weight: Floats
     #: Whether every class weight is exactly 1, so that sums are exact in any order.
     whole: bool
+    #: Whether there are moreover two classes. Then a row's weight in each is half of its `pair`,
+    #: and one addition serves both. `pair_sums` has those of a value, and is clear between uses.
+    paired: bool
+    pair: Longs
+    pair_sums: Longs
     #: Per class: the node's weight, and that left and right of a cut.
     totals: Floats
     left: Floats
@@ -49,7 +44,8 @@ class ClassSearch(NamedTuple):
     labels: Rows
     weights: Floats
     ranks: Rows
-    #: Per gap: its score, and the place of what crossed last.
+    #: Per gap: four sums, its score, and the place of what crossed last.
+    sums: Floats
     scores: Floats
     places: Rows
 
@@ -60,16 +56,20 @@ def new_class_search(label: Rows, classes: int, whole: bool) -> ClassSearch:
         label,
         np.empty(n),
         whole,
+        whole and classes == 2,
+        np.empty(n, np.int64),
+        np.zeros(max(n, MAX_LEVELS), np.int64),
         np.empty(classes),
         np.empty(classes),
         np.empty(classes),
-        np.zeros(max(4 * n, MAX_LEVELS * classes)),
+        np.zeros(max(2 * n, MAX_LEVELS * classes)),
         np.empty(MAX_LEVELS),
         np.empty(MAX_LEVELS),
         np.empty(_RANDOM_SETS * classes),
         np.empty(n + 1, np.uint32),
         np.empty(n + 1),
         np.empty(n + 1, np.uint32),
+        np.empty((4, n + 1)),
         np.empty(n),
         np.empty(n, np.uint32),
     )
@@ -78,21 +78,9 @@ def new_class_search(label: Rows, classes: int, whole: bool) -> ClassSearch:
 @merged
 def order_rows(rows: Rows, place: Rows, sorter: Sorter) -> None:
     """Put the rows in `sorter.high`, in a column's order."""
-    if marking_pays(len(rows), sorter):
-        for row in rows:
-            sorter.low[place[row]] = row
-            mark(place[row], sorter)
-        for i in range(list_marked(sorter)):
-            sorter.high[i] = sorter.low[sorter.high[i]]
-        return
+    find_places(rows, place, len(place), sorter)
     for i in range(len(rows)):
-        sorter.items[i] = np.int64(place[rows[i]]) << 32 | np.int64(rows[i])
-    if len(rows) <= SHORT:
-        sort_short(sorter.items[: len(rows)], sorter.keys, sorter.stack)
-    else:
-        sort_as_r(len(rows), sorter)
-    for i in range(len(rows)):
-        sorter.high[i] = sorter.items[i] & LOWER_HALF
+        sorter.high[sorter.places[i]] = rows[i]
 
 
 @merged
@@ -115,6 +103,59 @@ def _line_up_counts(values: int, search: ClassSearch) -> Any:
 
 
 @merged
+def _score_pairs(rows: Rows, rank: Rows, values: int, search: ClassSearch, sorter: Sorter) -> int:
+    """Score the gaps for two classes of whole weights, where no sum is rounded."""
+    sums, ranks, cells = search.pair_sums, search.ranks, values
+    if values <= 2 * len(rows):
+        for row in rows:
+            sums[rank[row]] += search.pair[row]
+        for value in range(values):
+            ranks[value] = value
+    else:
+        cells = find_places(rows, rank, values, sorter)
+        for i in range(len(rows)):
+            sums[sorter.places[i]] += search.pair[rows[i]]
+            ranks[sorter.places[i]] = sorter.keys[i]
+    lefts, left, runs = sorter.items, 0, np.uint64(0)
+    for cell in range(cells):
+        pair, sums[cell] = sums[cell], 0
+        left += pair
+        lefts[runs], ranks[runs] = left, ranks[cell]
+        runs += np.uint64(pair != 0)
+    total_0, total_1, gaps = search.totals[0], search.totals[1], np.int64(runs) - 1
+    for gap in range(gaps):
+        left_0, left_1 = np.float64(np.int32(lefts[gap])), np.float64(np.int32(lefts[gap] >> 32))
+        right_0, right_1 = total_0 - left_0, total_1 - left_1
+        score = (left_0 * left_0 + left_1 * left_1) / (left_0 + left_1)
+        search.scores[gap] = score + (right_0 * right_0 + right_1 * right_1) / (right_0 + right_1)
+    return gaps  # type: ignore[return-value]
+
+
+@merged
+def _score_crossings(count: int, total: float, squares: float, search: ClassSearch) -> int:
+    """Score the gaps as what is lined up crosses from right to left."""
+    left, right, sums = search.left, search.right, search.sums
+    for k in range(len(left)):
+        left[k], right[k] = 0.0, search.totals[k]
+    left_total, left_squares, gaps = 0.0, 0.0, np.uint64(0)
+    for i in range(count - 1):
+        k, weight = search.labels[i], search.weights[i]
+        on_left, on_right = left[k], right[k]
+        left_squares += weight * (2 * on_left + weight)
+        squares += weight * (-2 * on_right + weight)
+        left[k], right[k] = on_left + weight, on_right - weight
+        left_total += weight
+        total -= weight
+        sums[0, gaps], sums[1, gaps] = left_squares, left_total
+        sums[2, gaps], sums[3, gaps], search.places[gaps] = squares, total, i
+        heavy = min(left_total, total) > _LEAST_SIDE_SINGLE
+        gaps += np.uint64(heavy & (search.ranks[i] < search.ranks[i + 1]))
+    for gap in range(np.int64(gaps)):  # Apart, so that several divisions are done at once.
+        search.scores[gap] = sums[0, gap] / sums[1, gap] + sums[2, gap] / sums[3, gap]
+    return np.int64(gaps)  # type: ignore[return-value]
+
+
+@merged
 def search_numeric(
     rows: Rows,
     column: int,
@@ -125,42 +166,28 @@ def search_numeric(
     search: ClassSearch,
     sorter: Sorter,
     state: State,
-) -> tuple[float, int, float]:
-    """Return the record and, if this column took it, the last rank to go left and the cut."""
+) -> tuple[float, Any, Any]:
+    """Return the record, and the ranks either side of the cut if this column took it, else -1."""
     rank, first = columns.rank[column], columns.first_value[column]
     values, count = columns.first_value[column + 1] - first, len(rows)
-    if search.whole and values * len(search.totals) <= 4 * count:
-        _count(rows, rank, search)
-        count = _line_up_counts(values, search)
+    if search.paired:
+        gaps = _score_pairs(rows, rank, values, search, sorter)
     else:
-        order_rows(rows, columns.place[column], sorter)
-        for i in range(count):
-            row = sorter.high[i]
-            search.labels[i], search.weights[i] = search.label[row], search.weight[row]
-            search.ranks[i] = rank[row]
-
-    left, right = search.left, search.right
-    for k in range(len(left)):
-        left[k], right[k] = 0.0, search.totals[k]
-    left_total, left_squares, gaps = 0.0, 0.0, np.uint64(0)
-    for i in range(count - 1):
-        k, weight = search.labels[i], search.weights[i]
-        left_squares += weight * (2 * left[k] + weight)
-        squares += weight * (-2 * right[k] + weight)
-        left[k] += weight
-        right[k] -= weight
-        left_total += weight
-        total -= weight
-        search.scores[gaps], search.places[gaps] = left_squares / left_total + squares / total, i
-        heavy = min(left_total, total) > _LEAST_SIDE_SINGLE
-        gaps += np.uint64(heavy & (search.ranks[i] < search.ranks[i + 1]))
+        if search.whole and values * len(search.totals) <= 2 * count:
+            _count(rows, rank, search)
+            count = _line_up_counts(values, search)
+        else:
+            find_places(rows, columns.place[column], len(rank), sorter)
+            for i in range(count):
+                row, at = rows[i], sorter.places[i]
+                search.labels[at], search.weights[at] = search.label[row], search.weight[row]
+                search.ranks[at] = rank[row] if values < len(rank) else sorter.keys[i]
+        gaps = _score_crossings(count, total, squares, search)
     record, holder = contest(search.scores[:gaps], record, True, state)
     if holder < 0:
-        return record, -1, 0.0
-    at = np.int64(search.places[holder])
-    below, above = search.ranks[at], search.ranks[at + 1]
-    cut = (columns.values[first + below] + columns.values[first + above]) / 2
-    return record, np.int64(below), cut  # type: ignore[return-value]
+        return record, -1, -1
+    at = holder if search.paired else np.int64(search.places[holder])
+    return record, np.int64(search.ranks[at]), np.int64(search.ranks[at + 1])
 
 
 @merged
@@ -268,7 +295,15 @@ def search_levels(
 ) -> tuple[float, int]:
     """Return the record, and the bits of the left levels if this column took it, else -1."""
     levels, classes, counts = columns.levels[column], len(search.totals), search.counts
-    _count(rows, columns.rank[column], search)
+    rank = columns.rank[column]
+    if search.paired:
+        for row in rows:
+            search.pair_sums[rank[row]] += search.pair[row]
+        for level in range(levels):
+            pair, search.pair_sums[level] = search.pair_sums[level], 0
+            counts[2 * level], counts[2 * level + 1] = pair & LOWER_HALF, pair >> 32
+    else:
+        _count(rows, rank, search)
     present, code = 0, -1
     for level in range(levels):
         weight = 0.0

@@ -4,9 +4,9 @@ import numpy as np
 
 from parity.engine.forest.class_splits import ClassSearch, order_rows, search_levels, search_numeric
 from parity.engine.forest.draws import contest, deal
-from parity.engine.forest.growth import Growth, add_children, refill
+from parity.engine.forest.growth import NOWHERE, Growth, add_children, divide, fill_cuts, refill
 from parity.engine.forest.records import LEAF, Columns, Floats, Limits, Nodes, Rows, merged
-from parity.engine.forest.sorting import Sorter
+from parity.engine.forest.sorting import LOWER_HALF, Sorter
 from parity.engine.jit import kernel
 from parity.engine.twister import State
 
@@ -15,6 +15,12 @@ _NO_RECORD = -1e25
 
 @merged
 def _add_up(rows: Rows, search: ClassSearch) -> None:
+    if search.paired:
+        pair = 0
+        for row in rows:
+            pair += search.pair[row]
+        search.totals[0], search.totals[1] = pair & LOWER_HALF, pair >> 32
+        return
     for k in range(len(search.totals)):
         search.totals[k] = 0.0
     for row in rows:
@@ -22,40 +28,31 @@ def _add_up(rows: Rows, search: ClassSearch) -> None:
 
 
 @merged
-def _plant(drawn: Rows, class_weights: Floats, line: Rows, search: ClassSearch) -> int:
+def _plant(drawn: Rows, times: Rows, class_weights: Floats, line: Rows, search: ClassSearch) -> int:
     """Weigh the sample, and line up its distinct rows. Return how many."""
-    for row in range(len(search.weight)):
-        search.weight[row] = 0.0
-    for k in range(len(search.totals)):
-        search.totals[k] = 0.0
-    for row in drawn:
-        search.weight[row] += class_weights[search.label[row]]
-        search.totals[search.label[row]] += class_weights[search.label[row]]
     count = np.uint64(0)
-    for row in range(len(search.weight)):
+    for row in range(len(times)):
         line[count] = row
-        count += np.uint64(search.weight[row] > 0)
+        count += np.uint64(times[row] > 0)
+    if search.paired:
+        for row in range(len(times)):
+            search.pair[row] = np.int64(times[row]) << 32 * np.int64(search.label[row])
+        _add_up(line[:count], search)
+    else:
+        for row in range(len(times)):
+            search.weight[row] = 0.0
+        for k in range(len(search.totals)):
+            search.totals[k] = 0.0
+        for row in drawn:
+            search.weight[row] += class_weights[search.label[row]]
+            search.totals[search.label[row]] += class_weights[search.label[row]]
     return np.int64(count)  # type: ignore[return-value]
-
-
-@merged
-def _divide(rows: Rows, rank: Rows, categorical: bool, rule: int, spare: Rows) -> int:
-    """Move the left child's rows to the front, keeping the order. Return how many they are."""
-    lefts = rights = np.uint64(0)
-    for row in rows:
-        value = np.int64(rank[row])
-        goes_left = (rule >> (value & 63) & 1) != 0 if categorical else value <= rule
-        rows[lefts] = spare[rights] = row
-        lefts += np.uint64(goes_left)
-        rights += np.uint64(not goes_left)
-    for i in range(np.int64(rights)):
-        rows[lefts + np.uint64(i)] = spare[i]
-    return np.int64(lefts)  # type: ignore[return-value]
 
 
 @kernel
 def grow_class_tree(
     drawn: Rows,
+    times: Rows,
     class_weights: Floats,
     limits: Limits,
     columns: Columns,
@@ -66,7 +63,7 @@ def grow_class_tree(
     state: State,
 ) -> int:
     """Grow a tree and return its size. An empty leaf can be left with the class 0."""
-    growth.start[0], growth.stop[0] = 0, _plant(drawn, class_weights, growth.line, search)
+    growth.start[0], growth.stop[0] = 0, _plant(drawn, times, class_weights, growth.line, search)
     node, size = -1, 1
     while node + 1 < size:
         node += 1
@@ -84,7 +81,7 @@ def grow_class_tree(
         if node > 0 and heaviest == total:
             continue
 
-        record, best, best_rule, best_cut = _NO_RECORD, LEAF, 0, 0.0
+        record, best, best_rule, best_above = _NO_RECORD, LEAF, 0, 0
         refill(growth.pool)
         for turn in range(limits.mtry):
             column = np.int64(deal(growth.pool, len(growth.pool) - turn, state))
@@ -92,13 +89,13 @@ def grow_class_tree(
                 record, rule = search_levels(
                     rows, column, total, record, columns, search, sorter, state
                 )
-                cut = float(rule)
+                above = 0
             else:
-                record, rule, cut = search_numeric(
+                record, rule, above = search_numeric(
                     rows, column, total, squares, record, columns, search, sorter, state
                 )
             if rule >= 0:
-                best, best_rule, best_cut = column, rule, cut
+                best, best_rule, best_above = column, rule, above
         if best == LEAF:
             continue
 
@@ -109,9 +106,16 @@ def grow_class_tree(
             order_rows(rows, columns.place[best], sorter)
             for i in range(len(rows)):
                 rows[i] = sorter.high[i]
-        lefts = _divide(rows, columns.rank[best], categorical, best_rule, sorter.low)
-        size = add_children(node, size, best, best_cut, lefts, growth, tree)
+        lefts = divide(rows, columns.rank[best], categorical, best_rule, sorter.low)
+        first = columns.first_value[best]
+        cut = (
+            (NOWHERE, NOWHERE, float(best_rule))
+            if categorical
+            else (first + best_rule, first + best_above, 0.0)
+        )
+        size = add_children(node, size, best, cut, lefts, growth, tree)
 
+    fill_cuts(size, columns.values, growth, tree)
     for node in range(size):
         if tree.column[node] == LEAF:
             if node > 0:

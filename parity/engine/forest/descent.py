@@ -1,6 +1,6 @@
 """Send rows down a tree, and count the trees' votes."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from parity.engine.twister import State
 
 
 class Descent(NamedTuple):
-    """The rows that go down, and scratch space. All lists are equally long."""
+    """The rows that go down, and scratch space."""
 
     #: A row per column, with a categorical one's codes from 1, and its number of levels or 1.
     x: Floats
@@ -21,40 +21,61 @@ class Descent(NamedTuple):
     donors: Rows
     #: The result: each row's leaf.
     leaves: Rows
-    moving: Rows
+    #: Two lists of places in `rows`, which a split reads and writes by turns.
+    lists: Rows
+    #: The nodes that wait, each with its list, and its start and stop there.
+    waiting: Longs
 
 
 def new_descent(x: Floats, levels: Longs, count: int) -> Descent:
-    rows, donors, leaves, moving = (np.zeros(count + 1, np.uint32) for _ in range(4))
-    return Descent(x, levels, rows, donors, leaves, moving)
+    rows, donors, leaves = np.zeros((3, count + 1), np.uint32)
+    lists, waiting = np.empty((2, count), np.uint32), np.empty((64, 4), np.int64)
+    return Descent(x, levels, rows, donors, leaves, lists, waiting)
+
+
+@merged
+def _divide(places: Rows, rows: Rows, x: Floats, categorical: bool, cut: float, out: Rows) -> Any:
+    """Write the places that go left at the front of `out`, and the others at its back."""
+    front, back = np.uint64(0), np.uint64(len(places) - 1)
+    code = np.int64(cut) << 1 if categorical else 0
+    for place in places:
+        value = x[rows[place]]
+        left = np.uint64(code >> np.int64(value) & 1 if categorical else value <= cut)
+        out[front] = out[back] = place
+        front, back = front + left, back + left - np.uint64(1)
+    return np.int64(front)
 
 
 @kernel
 def descend(tree: Nodes, count: int, permuted: int, descent: Descent) -> None:
-    """Find the leaves of the first `count` rows. `permuted` is a column, or `LEAF` for none.
-
-    All rows take one step before any takes the next, so that no step waits for another.
-    """
-    x, leaves, moving = descent.x, descent.leaves, descent.moving
+    """Find the leaves of the first `count` rows. `permuted` is a column, or `LEAF` for none."""
+    lists, waiting = descent.lists, descent.waiting
     for i in range(count):
-        leaves[i], moving[i] = 0, i
-    if tree.column[0] == LEAF:
-        return
-    while count:
-        kept = np.uint64(0)
-        for i in moving[:count]:
-            node = leaves[i]
-            column, cut = np.uint32(tree.column[node]), tree.cut[node]
-            own, donor = descent.rows[i], descent.donors[i]
-            value = x[column, donor if column == permuted else own]
-            categorical = descent.levels[column] > 1
-            bits, code = np.int64(cut * categorical), np.int64(value * categorical)
-            by_level = (bits >> ((code - 1) & 63) & 1) != 0
-            goes_left = by_level | ((value <= cut) & (not categorical))
-            child = np.uint32(tree.left[node] + np.uint32(not goes_left))
-            leaves[i], moving[kept] = child, i
-            kept += np.uint64(tree.column[child] != LEAF)
-        count = np.int64(kept)  # type: ignore[assignment]
+        lists[0, i] = i
+    node, side, start, stop, depth = 0, 0, 0, count, 0
+    while True:
+        column, places = tree.column[node], lists[side, start:stop]
+        if column == LEAF or start == stop:
+            for place in places:
+                descent.leaves[place] = node
+            if depth == 0:
+                return
+            depth -= 1
+            node, side = waiting[depth, 0], waiting[depth, 1]
+            start, stop = waiting[depth, 2], waiting[depth, 3]
+            continue
+        rows, side = descent.donors if column == permuted else descent.rows, 1 - side
+        x, categorical = descent.x[column], descent.levels[column] > 1
+        middle = start + _divide(
+            places, rows, x, categorical, tree.cut[node], lists[side, start:stop]
+        )
+        # The larger part waits, which keeps the stack short.
+        right = middle - start > stop - middle
+        larger, node = np.int64(tree.left[node]) + (not right), np.int64(tree.left[node]) + right
+        waiting[depth, 0], waiting[depth, 1] = larger, side
+        waiting[depth, 2], waiting[depth, 3] = (start, middle) if right else (middle, stop)
+        start, stop = (middle, stop) if right else (start, middle)
+        depth += 1
 
 
 @merged

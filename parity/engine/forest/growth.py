@@ -1,10 +1,16 @@
 """What growing a tree needs, whatever its response."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from parity.engine.forest.records import Floats, Nodes, Rows, merged
+from parity.engine.forest.records import LEAF, Floats, Longs, Nodes, Rows, merged
+
+NOWHERE = -1
+
+#: A cut: the places of the two values that it lies between, or else `NOWHERE` twice and itself.
+#: Looking the values up would keep the search waiting for memory, so `fill_cuts` does it later.
+Cut = tuple[Any, Any, float]
 
 
 class Growth(NamedTuple):
@@ -12,6 +18,8 @@ class Growth(NamedTuple):
     line: Rows
     start: Rows
     stop: Rows
+    #: Per node: where the values either side of its cut are in `Columns.values`, or `NOWHERE`.
+    beside: Longs
     #: The columns not yet dealt at this node.
     pool: Rows
     #: Per column, the sum of its splits' gains in all trees so far.
@@ -20,7 +28,7 @@ class Growth(NamedTuple):
 
 def new_growth(rows: int, columns: int, nodes: int) -> Growth:
     line, start, stop, pool = (np.empty(n, np.uint32) for n in (rows + 1, nodes, nodes, columns))
-    return Growth(line, start, stop, pool, np.zeros(columns))
+    return Growth(line, start, stop, np.empty((nodes, 2), np.int64), pool, np.zeros(columns))
 
 
 @merged
@@ -31,10 +39,42 @@ def refill(pool: Rows) -> None:
 
 @merged
 def add_children(
-    node: int, size: int, column: int, cut: float, lefts: int, growth: Growth, tree: Nodes
+    node: int, size: int, column: int, cut: Cut, lefts: int, growth: Growth, tree: Nodes
 ) -> int:
     """Record a split that sent `lefts` rows left. Return the tree's new size."""
-    tree.column[node], tree.cut[node], tree.left[node] = column, cut, size
+    tree.column[node], tree.left[node] = column, size
+    growth.beside[node, 0], growth.beside[node, 1], tree.cut[node] = cut
     growth.start[size], growth.stop[size + 1] = growth.start[node], growth.stop[node]
     growth.stop[size] = growth.start[size + 1] = growth.start[node] + lefts
     return size + 2
+
+
+@merged
+def divide(rows: Rows, rank: Rows, categorical: bool, rule: int, spare: Rows) -> int:
+    """Move the left child's rows to the front, keeping the order. Return how many they are.
+
+    `rule` is the last rank that goes left, or the bits of the levels that do.
+    """
+    lefts = rights = np.uint64(0)
+    for row in rows:
+        value = np.int64(rank[row])
+        goes_left = (rule >> (value & 63) & 1) != 0 if categorical else value <= rule
+        rows[lefts] = spare[rights] = row
+        lefts += np.uint64(goes_left)
+        rights += np.uint64(not goes_left)
+    for i in range(np.int64(rights)):
+        rows[lefts + np.uint64(i)] = spare[i]
+    return np.int64(lefts)  # type: ignore[return-value]
+
+
+@merged
+def cut_value(cut: Cut, values: Floats) -> float:
+    return cut[2] if cut[0] == NOWHERE else (values[cut[0]] + values[cut[1]]) / 2
+
+
+@merged
+def fill_cuts(size: int, values: Floats, growth: Growth, tree: Nodes) -> None:
+    for node in range(size):
+        if tree.column[node] != LEAF:
+            cut = growth.beside[node, 0], growth.beside[node, 1], tree.cut[node]
+            tree.cut[node] = cut_value(cut, values)

@@ -4,18 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from parity.engine.forest.growth import NOWHERE, Cut
 from parity.engine.forest.records import MAX_LEVELS, Columns, Floats, Rows, merged
-from parity.engine.forest.sorting import (
-    LOWER_HALF,
-    SHORT,
-    Sorter,
-    list_marked,
-    mark,
-    marking_pays,
-    rank_among,
-    sort_as_r,
-    sort_short,
-)
+from parity.engine.forest.sorting import LOWER_HALF, Sorter, find_places, rank_among, sort_as_r
 
 
 class MeanSearch(NamedTuple):
@@ -24,14 +15,18 @@ class MeanSearch(NamedTuple):
     #: The centred response by row, and by place in the line.
     response: Floats
     z: Floats
-    #: By rank: the response, and how many entries have it. `copies` is clear between uses.
-    ranked: Floats
+    #: The node's distinct rows, each with its response and its number of entries.
+    distinct: Rows
+    distinct_z: Floats
     copies: Rows
+    #: Those numbers by row. Clear between uses.
+    copies_by_row: Rows
     #: Per level: its mean at this node, its count, and how many levels have a smaller mean.
     means: Floats
     counts: Rows
     level_ranks: Rows
-    #: Per run of equal keys: its rank, and the entries and sums either side of the gap after it.
+    #: Per run of equal keys: its rank, the entries and sums either side of the gap after it, and
+    #: that gap's score.
     ranks: Rows
     lefts: Floats
     left_sums: Floats
@@ -40,21 +35,26 @@ class MeanSearch(NamedTuple):
 
 
 def new_mean_search(response: Floats) -> MeanSearch:
-    n = len(response)
+    z, distinct_z, *per_run = np.empty((6, len(response)))
+    distinct, copies, by_row, ranks = np.zeros((4, len(response)), np.uint32)
+    per_level = np.empty(MAX_LEVELS), *np.empty((2, MAX_LEVELS), np.uint32)
     return MeanSearch(
-        response,
-        np.empty(n),
-        np.empty(n),
-        np.zeros(n, np.uint32),
-        np.empty(MAX_LEVELS),
-        np.empty(MAX_LEVELS, np.uint32),
-        np.empty(MAX_LEVELS, np.uint32),
-        np.empty(n, np.uint32),
-        np.empty(n),
-        np.empty(n),
-        np.empty(n),
-        np.empty(n),
+        response, z, distinct, distinct_z, copies, by_row, *per_level, ranks, *per_run
     )
+
+
+@merged
+def list_distinct(rows: Rows, search: MeanSearch) -> Any:
+    count = np.uint64(0)
+    for row in rows:
+        search.distinct[count] = row
+        count += np.uint64(search.copies_by_row[row] == 0)
+        search.copies_by_row[row] += 1
+    for i in range(np.int64(count)):
+        row = search.distinct[i]
+        search.distinct_z[i], search.copies[i] = search.response[row], search.copies_by_row[row]
+        search.copies_by_row[row] = 0
+    return np.int64(count)
 
 
 @merged
@@ -88,29 +88,37 @@ def list_keys(
 
 
 @merged
-def _runs_by_marks(
-    rows: Rows, z: Floats, rank: Rows, total: float, search: Any, sorter: Any
-) -> int:
-    """Add up a column whose equal values have equal responses, so that no order is needed."""
-    for i in range(len(rows)):
-        key = rank[rows[i]]
-        search.ranked[key] = z[i]
-        search.copies[key] += 1
-        mark(key, sorter)
-    runs, count, left = list_marked(sorter), 0, 0.0
-    for run in range(runs):
-        key = sorter.high[run]
-        value, copies = search.ranked[key], np.int64(search.copies[key])
-        search.copies[key] = 0
+def _order_distinct(count: int, rank: Rows, search: MeanSearch, sorter: Sorter) -> bool:
+    """Put the distinct rows' numbers in `sorter.high` by value. Fail if two values are equal."""
+    find_places(search.distinct[:count], rank, len(rank), sorter)
+    total = 0
+    for i in range(count):
+        sorter.high[sorter.places[i]] = i
+        total += np.int64(sorter.places[i])  # type: ignore[assignment]
+    return 2 * total == count * (count - 1)
+
+
+@merged
+def _if_above(value: float, copies: Any, least: int) -> Any:
+    """Return `value` or 0 by masking its bits, which the compiler cannot turn into a branch."""
+    bits = np.float64(value).view(np.int64) & (least - np.int64(copies)) >> 63
+    return np.int64(bits).view(np.float64)
+
+
+@merged
+def _score_distinct(gaps: int, size: int, total: float, search: MeanSearch, sorter: Sorter) -> None:
+    unsplit, left, lefts = total * total / size, 0.0, 0
+    for gap in range(gaps):
+        value, copies = search.distinct_z[sorter.high[gap]], search.copies[sorter.high[gap]]
         # A row is mostly drawn up to three times. Adding 0 is quicker than guessing how often.
-        second, third = value * (copies > 1), value * (copies > 2)
+        second, third = _if_above(value, copies, 1), _if_above(value, copies, 2)
         left, total = left + value + second + third, total - value - second - third
         for _ in range(3, copies):
             left, total = left + value, total - value
-        count += copies  # type: ignore[assignment]
-        search.ranks[run], search.lefts[run] = key, count
-        search.left_sums[run], search.right_sums[run] = left, total
-    return runs
+        lefts += np.int64(copies)  # type: ignore[assignment]
+        search.scores[gap] = left * left / lefts + total * total / (size - lefts) - unsplit
+        search.ranks[gap] = sorter.keys[sorter.high[gap]]
+    search.ranks[gaps] = sorter.keys[sorter.high[gaps]]
 
 
 @merged
@@ -130,6 +138,7 @@ def _runs_of_items(z: Floats, total: float, search: MeanSearch, sorter: Sorter) 
 def score_gaps(
     rows: Rows,
     z: Floats,
+    distinct: int,
     total: float,
     column: int,
     columns: Columns,
@@ -137,17 +146,16 @@ def score_gaps(
     sorter: Sorter,
 ) -> int:
     """Fill `search.scores` and return how many gaps there are."""
-    count, any_order = len(rows), not columns.order_matters[column]
-    if any_order and marking_pays(count, sorter):
-        runs = _runs_by_marks(rows, z, columns.rank[column], total, search, sorter)
-    elif list_keys(rows, z, column, columns, search, sorter):
-        if any_order and count <= SHORT:
-            sort_short(sorter.items[:count], sorter.keys, sorter.stack)
-        else:
-            sort_as_r(count, sorter)
-        runs = _runs_of_items(z, total, search, sorter)
-    else:
+    count, rank = len(rows), columns.rank[column]
+    # Where no two rows have the same value, every sort gives R's order.
+    promising = distinct * (distinct - 1) * columns.tie_chance[column] < 1
+    if promising and _order_distinct(distinct, rank, search, sorter):
+        _score_distinct(distinct - 1, count, total, search, sorter)
+        return distinct - 1
+    if not list_keys(rows, z, column, columns, search, sorter):
         return 0
+    sort_as_r(count, sorter)
+    runs = _runs_of_items(z, total, search, sorter)
     unsplit = total * total / count
     for gap in range(runs - 1):
         left, right, lefts = search.left_sums[gap], search.right_sums[gap], search.lefts[gap]
@@ -156,9 +164,7 @@ def score_gaps(
 
 
 @merged
-def _key_of(rank: Any, column: int, columns: Columns, search: MeanSearch) -> float:
-    if columns.levels[column] == 1:
-        return columns.values[columns.first_value[column] + rank]
+def _mean_of_rank(rank: Any, search: MeanSearch) -> float:
     level = 0
     while not (search.counts[level] and search.level_ranks[level] == rank):
         level += 1
@@ -166,6 +172,8 @@ def _key_of(rank: Any, column: int, columns: Columns, search: MeanSearch) -> flo
 
 
 @merged
-def cut_at(gap: int, column: int, columns: Columns, search: MeanSearch) -> float:
-    below = _key_of(search.ranks[gap], column, columns, search)
-    return (below + _key_of(search.ranks[gap + 1], column, columns, search)) / 2
+def cut_at(gap: int, column: int, columns: Columns, search: MeanSearch) -> Cut:
+    below, above, first = search.ranks[gap], search.ranks[gap + 1], columns.first_value[column]
+    if columns.levels[column] == 1:
+        return first + below, first + above, 0.0
+    return NOWHERE, NOWHERE, (_mean_of_rank(below, search) + _mean_of_rank(above, search)) / 2

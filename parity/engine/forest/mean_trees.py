@@ -1,10 +1,28 @@
 """Grow one regression tree."""
 
+from typing import Any
+
 import numpy as np
 
 from parity.engine.forest.draws import contest, deal, wins_tie
-from parity.engine.forest.growth import Growth, add_children, refill
-from parity.engine.forest.mean_splits import MeanSearch, cut_at, level_means, list_keys, score_gaps
+from parity.engine.forest.growth import (
+    NOWHERE,
+    Cut,
+    Growth,
+    add_children,
+    cut_value,
+    divide,
+    fill_cuts,
+    refill,
+)
+from parity.engine.forest.mean_splits import (
+    MeanSearch,
+    cut_at,
+    level_means,
+    list_distinct,
+    list_keys,
+    score_gaps,
+)
 from parity.engine.forest.records import LEAF, Columns, Floats, Limits, Nodes, Rows, merged
 from parity.engine.forest.sorting import LOWER_HALF, Sorter, sort_as_r
 from parity.engine.jit import inner, kernel
@@ -24,20 +42,26 @@ def _running_means(first: Floats, second: Floats) -> tuple[float, float]:
 
 
 @merged
-def _divide(
-    rows: Rows, column: int, cut: float, columns: Columns, means: Floats, spare: Rows
-) -> int:
-    """Move the entries with a key up to `cut` to the front, keeping the order. Return how many."""
-    x, rank, categorical = columns.x[column], columns.rank[column], columns.levels[column] > 1
-    lefts = rights = np.uint64(0)
-    for row in rows:
-        goes_left = (means[rank[row]] if categorical else x[row]) <= cut
-        rows[lefts] = spare[rights] = row
-        lefts += np.uint64(goes_left)
-        rights += np.uint64(not goes_left)
-    for i in range(np.int64(rights)):
-        rows[lefts + np.uint64(i)] = spare[i]
-    return np.int64(lefts)  # type: ignore[return-value]
+def _last_rank(cut: Cut, column: int, columns: Columns) -> Any:
+    """Return the last rank of a numeric column that is not above a cut, which may be another's."""
+    low, high = columns.first_value[column], columns.first_value[column + 1]
+    if low <= cut[0] < high and not columns.crowded[column]:
+        return cut[0] - low
+    first, value = low, cut_value(cut, columns.values)
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if columns.values[middle] <= value else (low, middle)
+    return low - 1 - first
+
+
+@merged
+def _left_levels(means: Floats, cut: float) -> tuple[int, int]:
+    """Return the bits of the levels that go left now, and of those that R stores as going left."""
+    sent = stored = 0
+    for level in range(len(means)):
+        sent |= int(means[level] <= cut) << level
+        stored |= int(means[level] < cut) << level
+    return sent, stored
 
 
 @kernel
@@ -65,12 +89,13 @@ def grow_mean_tree(
         if size >= limits.nodes or (node > 0 and len(rows) <= limits.nodesize):
             continue
 
-        total = len(rows) * tree.value[node]
-        record, ties, best, best_cut, cut, column = 0.0, 1, LEAF, 0.0, 0.0, 0
+        total, distinct = len(rows) * tree.value[node], list_distinct(rows, search)
+        record, ties, best, column = 0.0, 1, LEAF, 0
+        best_cut = cut = (NOWHERE, NOWHERE, 0.0)
         refill(growth.pool)
         for turn in range(limits.mtry):
             column = np.int64(deal(growth.pool, len(growth.pool) - turn, state))
-            gaps = score_gaps(rows, z, total, column, columns, search, sorter)
+            gaps = score_gaps(rows, z, distinct, total, column, columns, search, sorter)
             if gaps == 0:
                 continue
             score, holder = contest(search.scores[:gaps], 0.0, False, state)
@@ -87,14 +112,14 @@ def grow_mean_tree(
             continue
 
         growth.gains[best] += record
-        levels, stored = columns.levels[best], best_cut
+        levels = columns.levels[best]
         if levels > 1:
             level_means(rows, z, columns.rank[best], levels, search)
-            code = 0
-            for level in range(levels):
-                code |= np.int64(search.means[level] < best_cut) << level  # type: ignore[assignment]
-            stored = float(code)
-        lefts = _divide(rows, best, best_cut, columns, search.means, sorter.low)
+            rule, stored = _left_levels(search.means[:levels], cut_value(best_cut, columns.values))
+            best_cut = NOWHERE, NOWHERE, float(stored)
+        else:
+            rule = _last_rank(best_cut, best, columns)
+        lefts = divide(rows, columns.rank[best], levels > 1, rule, sorter.low)
         if lefts == len(rows):
             lefts -= 1
         elif lefts == 0:
@@ -107,5 +132,6 @@ def grow_mean_tree(
         for i in range(len(rows)):
             z[i] = search.response[rows[i]]
         tree.value[size], tree.value[size + 1] = _running_means(z[:lefts], z[lefts:])
-        size = add_children(node, size, best, stored, lefts, growth, tree)
+        size = add_children(node, size, best, best_cut, lefts, growth, tree)
+    fill_cuts(size, columns.values, growth, tree)
     return size

@@ -18,8 +18,8 @@ Longs = NDArray[np.int64]
 LEAF = -1
 #: A set of levels is stored as the bits of a double.
 MAX_LEVELS = 53
-#: The sort of short lists packs a rank and four more bits into 31.
-MAX_ROWS = 100_000_000
+#: Up to here a squared count is exact, and a rank with four more bits fits in 31.
+MAX_ROWS = 50_000_000
 
 
 def merged(function: F) -> F:
@@ -30,8 +30,6 @@ def merged(function: F) -> F:
 class Columns(NamedTuple):
     """The predictors. Each matrix has a row per column."""
 
-    #: Values, or a categorical column's codes from 1.
-    x: Floats
     #: The number of levels of a categorical column, and 1 for any other.
     levels: Longs
     #: How many distinct values are smaller; for a categorical column, the code from 0.
@@ -41,8 +39,10 @@ class Columns(NamedTuple):
     #: Each numeric column's distinct values, ascending, from `first_value[column]` on.
     values: Floats
     first_value: Longs
-    #: Whether the order of equal values can change a sum.
-    order_matters: NDArray[np.bool_]
+    #: The chance that two rows have the same key.
+    tie_chance: Floats
+    #: Whether two values are so close that the cut between them rounds to the greater.
+    crowded: NDArray[np.bool_]
 
 
 class Nodes(NamedTuple):

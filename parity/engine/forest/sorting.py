@@ -1,4 +1,4 @@
-"""R's quicksort, whose order of equal keys decides sums, and quicker sorts for when it cannot.
+"""R's quicksort, whose order of equal keys decides sums, and a quicker sort for when it cannot.
 
 An item is a whole-number key in the upper half of 64 bits, and what it belongs to in the lower.
 """
@@ -6,19 +6,16 @@ An item is a whole-number key in the upper half of 64 bits, and what it belongs 
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from parity.engine.forest.bits import count_bits, smaller_of_16, smaller_of_32
 from parity.engine.forest.records import MAX_LEVELS, Floats, Longs, Rows, merged
 from parity.engine.jit import inner, kernel
 
 LOWER_HALF = 0xFFFFFFFF
-#: The longest list that `sort_short` takes.
-SHORT = 16
 _STABLE_STRETCH = 11
-_LARGEST_KEY = 2**31 - 1
+_FEW_KEYS = 32
+_DEEPEST = 128
 
 
 class Sorter(NamedTuple):
@@ -27,43 +24,35 @@ class Sorter(NamedTuple):
     items: Longs
     high: Rows
     low: Rows
-    #: The stretches that wait, and behind them the items of `sort_short`.
+    #: The stretches that wait, and behind them a copy of a short one.
     stack: Longs
-    keys: NDArray[np.int32]
-    #: A bit per key, and a bit per word of those. Both are clear between uses.
+    #: What `find_places` reads and writes, and its words of bits, which are clear between uses.
+    keys: Rows
+    places: Rows
     marks: NDArray[np.uint64]
-    marked_words: NDArray[np.uint64]
-
-
-_SPARE = 128
 
 
 def new_sorter(rows: int) -> Sorter:
     size = max(rows, MAX_LEVELS) + 1
-    return Sorter(
-        np.empty(size, np.int64),
-        np.empty(size, np.uint32),
-        np.empty(size, np.uint32),
-        np.empty(_SPARE + SHORT, np.int64),
-        np.empty(SHORT, np.int32),
-        np.zeros(size // 64 + 1, np.uint64),
-        np.zeros(size // 4096 + 1, np.uint64),
-    )
+    high, low, keys, places = np.zeros((4, size), np.uint32)
+    stack, marks = np.empty(_DEEPEST + _STABLE_STRETCH, np.int64), np.zeros(size, np.uint64)
+    return Sorter(np.empty(size, np.int64), high, low, stack, keys, places, marks)
 
 
 @merged
-def sort_short(items: Longs, keys: Any, spare: Longs) -> None:
+def _lowest_bits(count: Any) -> Any:
+    return (np.uint64(1) << np.uint64(count)) - np.uint64(1)
+
+
+@merged
+def _sort_short(items: Longs, keys: Rows, stack: Longs) -> None:
     """Sort stably by counting the smaller keys, which needs no branch."""
-    for i in range(SHORT):
-        keys[i] = _LARGEST_KEY
     for i in range(len(items)):
-        spare[_SPARE + i] = items[i]
-        keys[i] = (items[i] >> 32) * SHORT + i
+        stack[_DEEPEST + i] = items[i]
+        keys[i] = (items[i] >> 32) * 16 + i
+    used = _lowest_bits(len(items))
     for i in range(len(items)):
-        key, smaller = keys[i], 0
-        for j in range(SHORT):
-            smaller += keys[j] < key
-        items[np.uint64(smaller)] = spare[_SPARE + i]
+        items[count_bits(smaller_of_16(keys, keys[i]) & used)] = stack[_DEEPEST + i]
 
 
 @merged
@@ -117,7 +106,7 @@ def quicksort(items: Longs, high: Rows, low: Rows, stack: Longs, keys: Any) -> N
             waiting += 2
             continue
         if size > 1:
-            sort_short(items[start:stop], keys, stack)
+            _sort_short(items[start:stop], keys, stack)
         if waiting == 0:
             return
         waiting -= 2
@@ -148,44 +137,43 @@ def rank_among(keys: Floats, key: float) -> int:
     return smaller
 
 
-def _lowest_bit_typer(_context: Any, word: Any) -> Any:
-    def build(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], ir.Constant(ir.IntType(1), 1))
-
-    return types.uint64(word), build
-
-
-_lowest_bit: Any = intrinsic(_lowest_bit_typer)
+@inner
+def _refine(keys: Rows, limit: int, places: Rows, marks: Any, before: Rows) -> int:
+    """Number the distinct keys, six bits at a time: set a bit for each, and count those below."""
+    shift, last = 6, np.uint64(63)
+    while limit >> shift > 4 * len(keys):
+        shift += 6
+    count = (limit >> shift) + 1
+    for i in range(len(keys)):
+        places[i] = keys[i] >> shift
+    while shift:
+        shift -= 6
+        for i in range(len(keys)):
+            marks[places[i]] |= np.uint64(1) << (np.uint64(keys[i] >> shift) & last)
+        words, count = count, 0
+        for word in range(words):
+            before[word] = count
+            count += np.int64(count_bits(marks[word]))  # type: ignore[assignment]
+        for i in range(len(keys)):
+            below = marks[places[i]] & _lowest_bits(np.uint64(keys[i] >> shift) & last)
+            places[i] = before[places[i]] + count_bits(below)
+        for word in range(words):
+            marks[word] = 0
+    return count
 
 
 @merged
-def marking_pays(count: int, sorter: Sorter) -> bool:
-    """Whether `count` keys are many enough to be sorted by `mark` and `list_marked`."""
-    return count > SHORT and 8 * count > len(sorter.marked_words)
+def find_places(rows: Rows, key_of: Rows, limit: int, sorter: Sorter) -> int:
+    """Give each row its key, below `limit`, and a place that rises with it. Return their range.
 
-
-@merged
-def mark(key: Any, sorter: Sorter) -> None:
-    one, six, last = np.uint64(1), np.uint64(6), np.uint64(63)
-    word = np.uint64(key) >> six
-    sorter.marks[word] |= one << (np.uint64(key) & last)
-    sorter.marked_words[word >> six] |= one << (word & last)
-
-
-@merged
-def list_marked(sorter: Sorter) -> int:
-    """Put the marked keys in `sorter.high`, ascending, and clear them. Return how many."""
-    one, six, count = np.uint64(1), np.uint64(6), np.uint64(0)
-    for group in range(len(sorter.marked_words)):
-        words = sorter.marked_words[group]
-        sorter.marked_words[group] = 0
-        while words:
-            word = np.uint64(group) << six | _lowest_bit(words)
-            words &= words - one
-            bits = sorter.marks[word]
-            sorter.marks[word] = 0
-            while bits:
-                sorter.high[count] = word << six | _lowest_bit(bits)
-                bits &= bits - one
-                count += one
-    return np.int64(count)  # type: ignore[return-value]
+    Equal keys share a place, and may leave others empty.
+    """
+    keys, count = sorter.keys, len(rows)
+    for i in range(count):
+        keys[i] = key_of[rows[i]]
+    if count > _FEW_KEYS:
+        return _refine(keys[:count], limit, sorter.places, sorter.marks, sorter.low)
+    used = _lowest_bits(count)
+    for i in range(count):
+        sorter.places[i] = count_bits(smaller_of_32(keys, keys[i]) & used)
+    return count

@@ -123,9 +123,11 @@ class ClassGrower(Grower):
         self.errors = np.empty((plan.trees, classes + 1))
 
     def _columns(self) -> Columns:
-        columns = _ranked(self.plan, None, self.pool.check)
+        columns = _ranked(self.plan, self.pool.check)
         if (columns.rank == columns.rank[:, :1]).all():
             raise DataError("no tree can be grown, since every predictor has only one value")
+        if self.search.paired:
+            return columns
         return columns._replace(place=_places(columns, self.sorter, self.pool.check))
 
     def _sample(self) -> int:
@@ -145,6 +147,7 @@ class ClassGrower(Grower):
             outside = self._sample()
             size = grow_class_tree(
                 self.drawn,
+                self.times,
                 self.class_weights,
                 limits,
                 columns,
@@ -187,7 +190,7 @@ class MeanGrower(Grower):
         self.errors = np.empty(plan.trees)
 
     def _columns(self) -> Columns:
-        return _ranked(self.plan, self.z, self.pool.check)
+        return _ranked(self.plan, self.pool.check)
 
     def _grow(self, columns: Columns) -> tuple[int, int]:
         outside = self._sample()
@@ -219,8 +222,8 @@ class MeanGrower(Grower):
         return (after / self.plan.permutations - before) / outside
 
 
-def _ranked(plan: Plan, z: Floats | None, check: Callable[[], None]) -> Columns:
-    rank, matters = np.empty(plan.x.shape, np.uint32), plan.levels > 1
+def _ranked(plan: Plan, check: Callable[[], None]) -> Columns:
+    rank, chance, n = np.empty(plan.x.shape, np.uint32), np.ones(len(plan.x)), plan.x.shape[1]
     values = []
     for column, x in enumerate(plan.x):
         check()
@@ -228,19 +231,17 @@ def _ranked(plan: Plan, z: Floats | None, check: Callable[[], None]) -> Columns:
             rank[column] = x - 1
             values.append(np.empty(0))
             continue
-        distinct, rank[column] = np.unique(x, return_inverse=True)
+        distinct, rank[column], counts = np.unique(x, return_inverse=True, return_counts=True)
         values.append(distinct)
-        if z is not None:
-            of_value = np.empty(len(distinct))
-            of_value[rank[column]] = z
-            matters[column] = (of_value[rank[column]] != z).any()
+        chance[column] = (counts * (counts - 1)).sum() / n**2
     first = np.cumsum([0, *map(len, values)], dtype=np.int64)
-    return Columns(plan.x, plan.levels, rank, rank, np.concatenate(values), first, matters)
+    crowded = np.array([((v[:-1] + v[1:]) / 2 == v[1:]).any() for v in values])
+    return Columns(plan.levels, rank, rank, np.concatenate(values), first, chance, crowded)
 
 
 def _places(columns: Columns, sorter: Sorter, check: Callable[[], None]) -> Rows:
     distinct = np.diff(columns.first_value)
-    tied = np.flatnonzero((columns.levels == 1) & (distinct < columns.x.shape[1]))
+    tied = np.flatnonzero((columns.levels == 1) & (distinct < columns.rank.shape[1]))
     place = columns.rank.copy() if len(tied) else columns.rank
     for column in tied:
         check()

@@ -8,7 +8,7 @@ PYTEST := $(PY) -m pytest -n auto --maxprocesses 4 --dist worksteal
 R_PACKAGES := caret randomForest caTools tidymodels ipred pROC ROCR e1071 haven readr data.table \
 	stringr tidyr forcats lubridate yaml ranger writexl nanoparquet
 
-.PHONY: help demo test lint r test-wheel sweep bench
+.PHONY: help demo test lint r test-wheel sweep sweep-forest bench
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 16
@@ -31,10 +31,14 @@ test-wheel: r ## Install from a wheel and from a git URL, and use each outside t
 sweep: r ## Compare 10,000 random fits with R, bit for bit
 	$(PY) -m tests.sweep
 
+sweep-forest: r ## Compare 5,000 random forests with R, bit for bit
+	$(PY) -m tests.forest.sweep
+
 bench: r ## Time parity, R and the other rivals
 	$(PY) -m pip install --quiet -e ".[bench]"
 	$(PY) -m benchmarks.reading
 	$(PY) -m benchmarks.scoring
+	$(PY) -m benchmarks.forests
 	$(PY) -m benchmarks.speed
 
 r: $(VENV)/.installed

@@ -75,7 +75,7 @@ def fit(
 
     if forest is not None:
         arguments = forest_arguments(forest, model, prune=prune, show=show or None, plotcp=plotcp)
-        fit_forest(formula, data, table, arguments, plot, save, False)
+        fit_forest(formula, data, table, arguments, plot, save, keep_rows)
         return
     check_outputs({"--plot": plot, "--plotcp": plotcp, "--save": save}, data)
     check_suffix("--plot", plot, (*PICTURES, ".dot"))

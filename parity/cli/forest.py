@@ -90,6 +90,8 @@ def fit_forest(
 ) -> None:
     from parity.rlang.reading.datasets import open_data
 
+    if keep_rows and save is None:
+        raise ControlError("--keep-rows needs --save")
     check_outputs({"--plot": plot, "--save": save}, data)
     check_suffix("--plot", plot, PICTURES)
     check_suffix("--save", save, (".json",))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from parity.engine.forest.sorting import Sorter, fill_places, new_sorter
 from parity.engine.threads import ThreadPool
 from parity.engine.twister import State
 
+SHORT_RANK_ROWS = 2**16
 _ONE_CLASS_SAMPLES = 31
 #: A root that can be split at all is split within this many times the tries that it needs.
 _PATIENCE = 100
@@ -223,7 +225,10 @@ class MeanGrower(Grower):
 
 
 def _ranked(plan: Plan, check: Callable[[], None]) -> Columns:
-    rank, chance, n = np.empty(plan.x.shape, np.uint32), np.ones(len(plan.x)), plan.x.shape[1]
+    p, n = plan.x.shape
+    # Small nodes wait for their ranks from memory, so it pays to keep those small.
+    rank: Any = np.empty((p, n), np.uint16 if n <= SHORT_RANK_ROWS else np.uint32)
+    chance = np.ones(p)
     values = []
     for column, x in enumerate(plan.x):
         check()

@@ -26,12 +26,17 @@ _MOMENT = rf"{_DAY}(?:[T ]{_CLOCK}(?:{_ZONE})?)?"
 # As a spreadsheet writes one, or pandas.
 _DURATION = rf"-?[0-9]+:[0-5][0-9]{_SECONDS}|-?[0-9]+ days(?: \+?[0-9]{{2}}:[0-5][0-9]{_SECONDS})?"
 
+_WEEKDAY = r"((?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*)(,? )"
 _OTHER_DAY = (
     r"(?:[0-9]{1,4}[-/ ](?:[0-9]{1,2}|[A-Za-z]{3,9})[-/ ][0-9]{1,4}|[0-9]{2}[A-Za-z]{3}[0-9]{2,4}"
     r"|[0-9]{1,2}\.[0-9]{1,2}\.[0-9]{4}|[0-9]{2,4}\.[0-9]{2}\.[0-9]{2}"
-    r"|[A-Za-z]{3,9} [0-9]{1,2},? [0-9]{4})"
+    r"|[A-Za-z]{3,9}(?: [0-9]{1,2},?)?[- ][0-9]{4}|(?:19|20)[0-9]{2}-[0-9]{2})"
 )
-_OTHER_CLOCK = r"(,? |T)[0-9]{1,2}:[0-9]{2}(:[0-9]{2})?(\.[0-9]+)?( ?[AaPp][Mm])?"
+_OTHER_CLOCK = (
+    r"(,? |T|^)[0-9]{1,2}:[0-9]{2}(:[0-9]{2})?([.,][0-9]+)?( ?[AaPp][Mm])?"
+    r"(Z| ?[-+][0-9]{2}:?[0-9]{2})?( [A-Z]{3,4})?"
+)
+_OTHER = rf"(?:{_WEEKDAY})?{_OTHER_DAY}(?:{_OTHER_CLOCK})?|[0-9]{{1,2}}(?::[0-9]{{2}})+ ?[AaPp][Mm]"
 _DAY_FORMATS = (
     *(
         mark.join(fields)
@@ -46,6 +51,7 @@ _DAY_FORMATS = (
         for mark in (" ", "-", "/", "")
     ),
     *("%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
+    *("%b %Y", "%B %Y", "%b-%Y", "%Y-%m", ""),
 )
 _MOST_FORMATS = 4
 _SAMPLE = 2000
@@ -116,6 +122,8 @@ def stated_times(column: Entries, formats: Sequence[str]) -> Any | None:
     if moments.null_count:
         return None
     fields = "".join(used)
+    if "%y" not in fields.lower():
+        return moments.cast(pa.time64("us"))
     if re.search("%[zZ]", fields):
         return moments.cast(pa.timestamp("us", "UTC"))
     return moments if re.search("%[HI]", fields) else moments.cast(pa.date32())
@@ -138,7 +146,7 @@ def check_dates(column: Entries, formats: Sequence[str]) -> None:
         read = np.any([_parsed(cells, form).notna() for form in formats], axis=0)
         if read.any() and are_strays(column, ~read):
             raise stray_error(column, "dates", ~read)
-    like = matches(cells, f"{_OTHER_DAY}(?:{_OTHER_CLOCK})?")
+    like = matches(cells, _OTHER)
     if not like.any() or not are_strays(column, ~like):
         return
     rows = np.flatnonzero(like)
@@ -148,7 +156,7 @@ def check_dates(column: Entries, formats: Sequence[str]) -> None:
         ways = " or ".join(option("dates", choice) for choice in choices)
         raise DataError(
             f"column {column.name!r} holds dates such as {column.shown(at)} on {column.line(at)}, "
-            f"which are not written as 2024-01-31. Give their format, as with {ways}. "
+            f"which are not written as 2024-01-31 or 14:30. Give their format, as with {ways}. "
             f"If the column is text, pass {option('text', column.name)}"
         )
 
@@ -173,11 +181,15 @@ def _fitting_formats(cells: Any) -> list[str] | list[list[str]]:
 
 def _formats_like(cells: Any) -> dict[str, NDArray[np.bool_]]:
     """Return the formats that fit the first cell, and for each the cells that it fits."""
-    clock = ""
-    if found := re.search(_OTHER_CLOCK, cells[0].as_py()):
-        gap, seconds, fraction, noon = found.groups()
+    cell, weekday, clock = cells[0].as_py(), "", ""
+    if found := re.match(_WEEKDAY, cell):
+        weekday = ("%a" if len(found[1]) == 3 else "%A") + found[2]
+    if found := re.search(_OTHER_CLOCK, cell):
+        gap, seconds, fraction, noon, offset, zone = found.groups()
         clock = gap + ("%I:%M" if noon else "%H:%M")
-        clock += (":%S" if seconds else "") + (".%f" if fraction else "")
+        clock += (":%S" if seconds else "") + (f"{fraction[0]}%f" if fraction else "")
         clock += f"{noon[:-2]}%p" if noon else ""
-    forms = [day + clock for day in _DAY_FORMATS]
+        clock += re.sub("[^ ]+", "%z", offset or "")
+        clock += zone or ""  # An abbreviation may name several zones, so the time stays local.
+    forms = [weekday + day + clock for day in _DAY_FORMATS if day or clock]
     return {f: _parsed(cells, f).notna() for f in forms if _parsed(cells[:1], f).notna()[0]}

@@ -70,7 +70,7 @@ def _is_date_format(form: str) -> bool:
         pd.to_datetime(["1"], format=form, errors="coerce")
     except (ValueError, re.error):
         return False
-    return "%y" in form.lower()
+    return re.search("%[YyHI]", form) is not None
 
 
 def listed(given: object) -> list[str]:

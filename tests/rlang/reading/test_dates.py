@@ -54,6 +54,12 @@ def test_iso_spellings(read, cells, values):
         (["January 31, 2024", "December 2, 1999"], "%B %d, %Y", DAYS),
         (["1/31/2024 9:05 AM", "12/2/1999 12:00 AM"], "%m/%d/%Y %I:%M %p", MOMENTS),
         (["31/01/2024 09:05", "02/12/1999"], ["%d/%m/%Y %H:%M", "%d/%m/%Y"], MOMENTS),
+        (["Wed, 31 Jan 2024", "Thu, 02 Dec 1999"], "%a, %d %b %Y", DAYS),
+        (["Jan 2024", "Dec 1999"], "%b %Y", [day.replace(day=1) for day in DAYS]),
+        (["2024-01", "1999-12"], "%Y-%m", [day.replace(day=1) for day in DAYS]),
+        (["9:05 AM", "1:15 PM"], "%I:%M %p", [dt.time(9, 5), dt.time(13, 15)]),
+        (["31/01/2024 10:05 +0100", "02/12/1999 00:00 +0000"], "%d/%m/%Y %H:%M %z", IN_UTC),
+        (["2024-01-31 09:05 CET", "1999-12-02 00:00 CET"], "%Y-%m-%d %H:%M CET", MOMENTS),
         (["2024-01-31", "02.12.1999"], ["%Y-%m-%d", "%d.%m.%Y"], DAYS),
     ],
 )

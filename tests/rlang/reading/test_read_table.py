@@ -156,6 +156,8 @@ def test_numbers_never_turn_into_text_silently(read, cells, cause):
         ["10-19", "20-29", "?"],
         ["1.2.10", "1.3.12", "12-34-56"],
         ["1:10", "1:20"],
+        ["2011-12", "2012-13", "2013-14"],
+        ["Room 1204", "Room 1307"],
         ["Nan", "Bob"],
         ["True", "False"],
         ["1st", "2nd", "3rd"],

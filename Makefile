@@ -40,6 +40,7 @@ bench: r ## Time parity, R and the other rivals
 	$(PY) -m benchmarks.scoring
 	$(PY) -m benchmarks.forests
 	$(PY) -m benchmarks.speed
+	$(PY) -m benchmarks.train
 
 r: $(VENV)/.installed
 	$(PARITY) r install $(addprefix --with ,$(R_PACKAGES))

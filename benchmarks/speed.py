@@ -102,11 +102,15 @@ def time_predicting(r):
     return report("E predict", "R", in_r, ours, 5, peak_megabytes(lambda: fit.predict(new)))
 
 
-def main(chosen):
-    works = fittings()
+def print_heading():
     times = "Rival, ms | 1 thread, ms | 2 threads, ms"
     print(f"| Work | Rival | {times} | Ratio, 1 | Ratio, 2 | Target | Peak MB |")
     print("|---|---|" + "--:|" * 7)
+
+
+def main(chosen):
+    works = fittings()
+    print_heading()
     met = True
     for name in chosen or sorted([*works, "E"]):
         with parity.R() as r:

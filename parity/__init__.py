@@ -60,8 +60,10 @@ if TYPE_CHECKING:
     from parity.tree.fitting.fit import rpart as rpart
     from parity.tree.model import Tree as Tree
     from parity.tuning.confusion import confusion_matrix as confusion_matrix
+    from parity.tuning.importance import var_imp as var_imp
     from parity.tuning.metrics import post_resample as post_resample
     from parity.tuning.roc import roc as roc
+    from parity.tuning.saved.load import load_model as load_model
     from parity.tuning.splits import (
         create_data_partition as create_data_partition,
         create_folds as create_folds,
@@ -73,6 +75,8 @@ if TYPE_CHECKING:
         up_sample as up_sample,
         vfold_cv as vfold_cv,
     )
+    from parity.tuning.training.model import TrainedModel as TrainedModel
+    from parity.tuning.training.train import train as train
 
 __version__ = "0.1.0"
 
@@ -85,6 +89,7 @@ _HOME = {
     "R": "bridge.session",
     "RpartClassifier": "scikit.estimators",
     "RpartRegressor": "scikit.estimators",
+    "TrainedModel": "tuning.training.model",
     "Tree": "tree.model",
     "anova": "linear.anova",
     "assert_same": "check.same",
@@ -103,6 +108,7 @@ _HOME = {
     "initial_split": "tuning.splits",
     "lm": "linear.fit",
     "load_dataset": "rlang.reading.datasets",
+    "load_model": "tuning.saved.load",
     "load_tree": "tree.files.save_load",
     "partial_plot": "plot.forest",
     "plot_cutpoints": "plot.scan",
@@ -124,8 +130,10 @@ _HOME = {
     "set_seed": "rlang.rng",
     "sklearn_params": "scikit.params",
     "step": "linear.step",
+    "train": "tuning.training.train",
     "up_sample": "tuning.splits",
     "var_imp_plot": "plot.forest",
+    "var_imp": "tuning.importance",
     "vfold_cv": "tuning.splits",
 }
 

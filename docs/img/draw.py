@@ -38,3 +38,10 @@ left, right = curves.subplots(1, 2)
 parity.plotcp(fit, ax=left)
 parity.plot_cutpoints(parity.cutpoints("Survived ~ Age", train), ax=right)
 save(curves, "curves.png", 85)
+
+train["Survived"] = train["Survived"].map({0: "no", 1: "yes"})
+parity.set_seed(1)
+learn = train[parity.create_data_partition(train["Survived"], p=0.7)]
+formula = "Survived ~ Pclass + Sex + SibSp + Fare"
+model = parity.train(formula, learn, method="rpart", resampling="cv", tune_length=5)
+save(model.plot(), "tuning.png", 90)

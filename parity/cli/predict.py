@@ -54,7 +54,7 @@ def predict(
     if output is not None:
         check_suffix("-o", output if output.suffix else None, _SUFFIXES)
         check_output(output, *_SUFFIXES)
-    fitted = with_units(parity.load_tree(model, name), unit)
+    fitted = with_units(parity.load_model(model, name), unit)
     with progress_bar("Predicting") as show:
         if output is not None or not sys.stdout.isatty():
             table = table | {"progress": show}

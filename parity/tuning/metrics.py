@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from parity.base.errors import DataError
 from parity.engine import extended
+from parity.rlang.text.collate import r_sorted
 from parity.rlang.values.vector import Vector
 from parity.tree.parts import Floats
 from parity.tuning.labels import as_classes, read_pair
@@ -76,9 +77,16 @@ def paired_classes(predicted: Vector, truth: Vector) -> tuple[Codes, Codes, tupl
     levels = theirs.levels
     counts = np.bincount(ours.values, minlength=len(ours.levels) + 1)[1:]
     extra = [k for k, rows in zip(ours.levels, counts, strict=True) if rows and k not in levels]
-    if truth.kind not in ("factor", "ordered") and set(levels) <= set(ours.levels):
-        levels, extra = ours.levels, []  # The test rows lack a class that the model knows.
-    if extra:
+    if ours.levels and set(levels).isdisjoint(ours.levels):
+        raise DataError(
+            f"predicted and truth have no class in common: {ours.levels[:5]} against {levels[:5]}"
+        )
+    if truth.kind not in ("factor", "ordered"):
+        # The rows may happen to lack a class, which a factor would still declare.
+        every = {*levels, *ours.levels}
+        if len(every) > len(levels):
+            levels = ours.levels if len(every) == len(ours.levels) else tuple(r_sorted(every))
+    elif extra:
         raise DataError(
             f"predicted has the class {extra[0]!r}, but truth has only "
             f"{', '.join(map(repr, levels[:10]))}; give both the same categories"

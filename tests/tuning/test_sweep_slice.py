@@ -20,6 +20,12 @@ def test_random_cases_equal_r(r, subject):
     check(r, subject, [*range(30), 194, 288, 488])
 
 
+@pytest.mark.live_r
+@pytest.mark.parametrize("first", [0, 15, 30])
+def test_random_calls_of_train_equal_r(r, first):
+    check(r, "train", range(first, first + 15))
+
+
 @pytest.mark.parametrize("subject", splitters.NAMES)
 def test_small_splits_equal_r(r, subject):
     check(r, subject, range(1000, 1005), most_rows=45)

@@ -6,11 +6,15 @@ column at a time, through BLAS, also gives R's rounding.
 """
 
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
+
+#: From this length BLAS has a kernel for each processor. Below this size nothing overflows.
+_SHORT, _SAFE = 16, 1e150
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,25 @@ def _reflect(reflection: Floats, vectors: list[Floats]) -> None:
     from scipy.linalg.blas import daxpy, ddot  # Slow to import, and trees seldom need it.
 
     for vector in vectors:
-        daxpy(reflection, vector, a=-ddot(reflection, vector) / reflection[0])
+        if len(vector) < _SHORT and np.abs([vector, reflection]).max() < _SAFE:
+            _reflect_short(reflection.tolist(), vector)
+        else:
+            daxpy(reflection, vector, a=-ddot(reflection, vector) / reflection[0])
+
+
+def _reflect_short(reflection: list[float], vector: Floats) -> None:
+    """Round as R's OpenBLAS does on x86-64, where it fuses all but a dot product's whole fours.
+
+    The noise in an ordered factor's scores decides the side of a level that lies on a cut.
+    """
+
+    def fused(a: float, b: float, c: float) -> float:
+        return float(Fraction(a) * Fraction(b) + Fraction(c))
+
+    pairs, dot = list(zip(reflection, vector.tolist(), strict=True)), 0.0
+    for at, (a, b) in enumerate(pairs):
+        dot = dot + a * b if at < len(pairs) // 4 * 4 else fused(a, b, dot)
+    vector[:] = [fused(-dot / reflection[0], a, b) for a, b in pairs]
 
 
 def decompose(matrix: ArrayLike, tolerance: float = 1e-7) -> QR:

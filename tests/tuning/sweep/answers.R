@@ -63,3 +63,51 @@ answer_rocr <- function(case) {
   list(auc = ROCR::performance(scored, "auc")@y.values[[1]], cutoffs = scored@cutoffs[[1]],
        tn = scored@tn[[1]], tpr = curve@y.values[[1]], fpr = curve@x.values[[1]])
 }
+
+train_arguments <- function(case) {
+  o <- case$options
+  given <- function(...) Filter(Negate(is.null), list(...))
+  control <- do.call(caret::trainControl, given(
+    method = o[["resampling"]], number = o[["number"]], repeats = o[["repeats"]], p = o[["p"]],
+    sampling = o[["sampling"]], classProbs = o[["class_probs"]], seeds = o[["seeds"]],
+    selectionFunction = o[["selection_function"]],
+    index = if (!is.null(o[["index"]])) lapply(o[["index"]], function(rows) as.integer(rows) + 1L),
+    summaryFunction = if (!is.null(o[["summary_function"]])) caret::twoClassSummary
+  ))
+  controls <- o[intersect(names(o), names(formals(rpart::rpart.control)))]
+  data <- if (is.null(case$formula)) {
+    list(x = case$d[setdiff(names(case$d), "out")], y = case$d$out)
+  } else {
+    given(form = as.formula(case$formula, globalenv()), data = case$d, subset = o[["subset"]],
+          na.action = if (!is.null(o[["na_action"]])) as.name(paste0("na.", o[["na_action"]])))
+  }
+  c(data, o[intersect(names(o), c("method", "metric", "maximize", "weights", "parms", "ntree",
+                                  "nodesize", "importance"))],
+    given(trControl = control, preProcess = unlist(o[["pre_process"]]),
+          tuneLength = o[["tune_length"]],
+          tuneGrid = if (!is.null(o[["tune_grid"]])) as.data.frame(lapply(o[["tune_grid"]], unlist)),
+          control = if (length(controls)) do.call(rpart::rpart.control, controls)))
+}
+
+answer_train <- function(case) {
+  library(caret)
+  # R would compile caret's model functions afresh in every call, which takes most of the time.
+  level <- compiler::enableJIT(0)
+  on.exit(compiler::enableJIT(level))
+  capture.output(m <- do.call(caret::train, train_arguments(case)))
+  state <- .Random.seed
+  afresh <- function(value) {
+    on.exit(assign(".Random.seed", state, globalenv()))
+    tryCatch(value, error = function(e) NULL)
+  }
+  predicted <- function(type) afresh(predict(m, case$new, type = type, na.action = na.pass))
+  final <- m$finalModel
+  final$call <- quote(rpart())
+  list(
+    index = spelt(m$control$index), best = m$bestTune[[1]], results = m$results,
+    resample = m$resample, text = shown(m), tree = if (inherits(final, "rpart")) final,
+    raw = unname(predicted("raw")), prob = if (is.factor(case$d$out)) predicted("prob"),
+    importance = afresh(varImp(m, scale = FALSE)$importance),
+    importance_text = afresh(shown(varImp(m))), file = serialize(m, NULL)
+  )
+}

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 import parity
-from tests.tuning.sweep import scores, splitters
+from tests.tuning.sweep import scores, splitters, training
 
-SUBJECTS = {name: module for module in (splitters, scores) for name in module.NAMES}
+SUBJECTS = {name: module for module in (splitters, scores, training) for name in module.NAMES}
 
 
 def load(r):
@@ -31,8 +31,8 @@ def run(r, subject, seeds, **sizes):
             outcomes[_outcome(subject, case, theirs)] += 1
         except Exception as error:
             outcomes["differ"] += 1
-            options = repr(case["options"])
-            failures[case["seed"]] = f"{options:.600}\n{type(error).__name__}: {error}"
+            options = {k: f"{v!r:.50}" for k, v in case["options"].items()}
+            failures[case["seed"]] = f"{options}\n{type(error).__name__}: {error}"
     return outcomes, failures
 
 

@@ -1,0 +1,1 @@
+"""Models that R has saved, read without R and without running anything."""

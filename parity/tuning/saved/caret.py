@@ -1,0 +1,177 @@
+"""caret's ``train`` objects."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.base.errors import ModelFileError
+from parity.linear.r_objects import design_from_r
+from parity.rlang.values.robject import RObject
+from parity.tuning.saved.parts import (
+    inner_fit,
+    is_true,
+    levels_in,
+    numbers,
+    own_texts,
+    part,
+    text,
+    texts,
+    with_ranks,
+)
+from parity.tuning.training.methods import LEARNERS
+from parity.tuning.training.model import TrainedModel
+from parity.tuning.training.preprocess import Preprocess
+from parity.tuning.training.report import Report
+from parity.tuning.training.schemes import scheme_title
+from parity.tuning.wrapped import plain_terms
+
+_STEPS = ("center", "scale", "range", "medianImpute", "ignore", "remove")
+
+
+def trained_from_r(value: RObject) -> TrainedModel:
+    if "train.recipe" in value.classes or "recipe" in value.names:
+        raise ModelFileError("it is a caret model trained on a recipe, which parity cannot repeat")
+    method = text(value, "method")
+    if method not in LEARNERS:
+        raise ModelFileError(
+            f"it is a caret model of method {method[:40]!r}; parity reads {', '.join(LEARNERS)}"
+        )
+    preprocess, final = _preprocess(value), inner_fit(value, "finalModel")
+    if "terms" not in value.names:
+        final = with_ranks(
+            final, levels_in(value.get("ptype")) | levels_in(value.get("trainingData"))
+        )
+    classifies = text(value, "modelType") == "Classification"
+    fields: dict[str, Any] = {"inputs": final.inputs, "response": ".outcome"}
+    if "terms" in value.names:
+        terms = value.get("terms")
+        design = design_from_r(terms, value.get("xlevels"), value.get("contrasts"))
+        response = terms.attr("dataClasses").names[0]
+        fields = {"design": design, "inputs": design.inputs, "response": str(response)}
+    else:
+        fields["terms"] = plain_terms(texts(value, "finalModel$xNames"))
+    return TrainedModel(
+        final_model=final,
+        levels=texts(value, "levels") if classifies else (),
+        preprocess=preprocess,
+        bounds=(-math.inf, math.inf) if classifies else _bounds(value),
+        method=method,
+        report=_report(value, LEARNERS[method].parameter),
+        **fields,
+    ).checked()
+
+
+def _preprocess(value: RObject) -> Preprocess:
+    listed = part(value, "preProcess$method").items()
+    if not listed and value.get("preProcess").type != "NULL":
+        raise ModelFileError("its preProcess does not list the columns of each step")
+    columns = {str(step): own_texts(names, "preProcess$method") for step, names in listed}
+    for step in columns:
+        if step not in _STEPS:
+            raise ModelFileError(
+                f"its preprocessing has the step {step[:40]!r}, which parity cannot repeat"
+            )
+
+    def per_column(step: str, member: str, size: int = 1) -> dict[str, Any]:
+        saved, found = part(value, f"preProcess${member}"), numbers(value, f"preProcess${member}")
+        axes = [saved.attr("names"), *(axis for _, axis in saved.attr("dimnames").items())]
+        names = own_texts(axes[-1], f"preProcess${member}")
+        if len(found) != size * len(names) or not set(columns[step]) <= set(names):
+            raise ModelFileError(f"its preProcess${member} lacks a column of the step {step!r}")
+        rows = dict(zip(names, found.reshape(-1, size).tolist(), strict=True))
+        return {name: rows[name][0] if size == 1 else rows[name] for name in columns[step]}
+
+    tables = {
+        table: per_column(step, member) if columns.get(step) else {}
+        for table, step, member in (
+            ("subtract", "center", "mean"),
+            ("divide", "scale", "std"),
+            ("fill", "medianImpute", "median"),
+        )
+    }
+    learned = Preprocess(columns, **tables)
+    if columns.get("range"):
+        limits = numbers(value, "preProcess$rangeBounds").tolist() or [0.0, 1.0]
+        if len(limits) != 2 or not limits[0] < limits[1] or learned.subtract or learned.divide:
+            raise ModelFileError("its preProcess$rangeBounds are damaged, or it also centres")
+        for name, (low, high) in per_column("range", "ranges", 2).items():
+            learned.subtract[name], learned.add[name] = low, limits[0]
+            learned.divide[name] = (high - low) / (limits[1] - limits[0])
+    return learned
+
+
+def _bounds(value: RObject) -> tuple[float, float]:
+    given = numbers(value, "control$predictionBounds")
+    if len(given) == 0:
+        return -math.inf, math.inf
+    if part(value, "control$predictionBounds").type == "logical":
+        limits = numbers(value, "yLimits")
+        given = np.where(given == 1, limits, np.nan) if len(limits) == len(given) else limits[:0]
+    if len(given) != 2:
+        raise ModelFileError("its control$predictionBounds or yLimits are not two numbers")
+    low, high = np.where(np.isnan(given), [-np.inf, np.inf], given).tolist()
+    return low, high
+
+
+def _column(value: RObject, path: str, parameter: str) -> list[Any]:
+    found = part(value, path)
+    if found.type == "character":
+        return list(texts(value, path))
+    values = numbers(value, path)
+    if "factor" in found.classes:
+        levels = dict(enumerate(own_texts(found.attr("levels"), path), 1))
+        return [levels.get(code, "NA") for code in values.tolist()]
+    if path.endswith(f"${parameter}") and parameter != "cp" and (np.abs(values) < 2**31).all():
+        return values.astype(bool if found.type == "logical" else int).tolist()
+    return values.tolist()
+
+
+def _table(value: RObject, member: str, parameter: str) -> pd.DataFrame | None:
+    if value.get(member).type != "list":
+        return None
+    names = own_texts(value.get(member).attr("names"), member)
+    columns = {name: _column(value, f"{member}${name}", parameter) for name in names}
+    if len(set(map(len, columns.values()))) > 1:
+        raise ModelFileError(f"its {member} is not a table")
+    return pd.DataFrame(columns)
+
+
+def _report(value: RObject, parameter: str) -> Report:
+    best, results = (
+        _column(value, f"bestTune${parameter}", parameter),
+        _table(value, "results", parameter),
+    )
+    if len(best) != 1 or results is None:
+        raise ModelFileError("its bestTune or its results are missing")
+    number, repeats, p = (
+        next(iter(numbers(value, f"control${name}").tolist()), math.nan)
+        for name in ("number", "repeats", "p")
+    )
+    index = [rows for _, rows in part(value, "control$index").items()]
+    columns = [column for _, column in value.get("trainingData").items()]
+    sampling, rule = part(value, "control$sampling$name"), part(value, "control$selectionFunction")
+    report = Report(
+        samples=_length(columns[0]) if columns else 0,
+        predictors=max(len(columns) - 1, 0),
+        scheme=scheme_title(text(value, "control$method"), number, repeats, p, len(index)),
+        sizes=tuple(map(_length, index)),
+        sampling="".join(own_texts(sampling, "sampling")) or None,
+        metric_names=texts(value, "perfNames"),
+        metric=text(value, "metric"),
+        maximize=is_true(value, "maximize"),
+        rule=text(value, "control$selectionFunction") if rule.type == "character" else "custom",
+        parameter=parameter,
+        best=best[0],
+        results=results,
+        resample=_table(value, "resample", parameter),
+    )
+    try:
+        return report.checked()
+    except ValueError as error:
+        raise ModelFileError(str(error)) from None
+
+
+def _length(vector: RObject) -> int:
+    return len(vector.data) if isinstance(vector.data, list | np.ndarray) else 0

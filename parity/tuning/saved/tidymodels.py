@@ -1,0 +1,139 @@
+"""The fits of parsnip, and the workflows that hold them."""
+
+from dataclasses import replace
+from typing import Any
+
+from parity.base.errors import ModelFileError
+from parity.linear.r_objects import design_from_r
+from parity.rlang.formula.predvars import saved_terms
+from parity.rlang.formula.terms import Term
+from parity.rlang.reading.expected import Column, ColumnType
+from parity.rlang.syntax.expression import Name
+from parity.rlang.values.robject import NULL, RObject, named_list
+from parity.tree.inputs.remembered import Inputs
+from parity.tree.parts import Variable
+from parity.tuning.saved.parts import (
+    inner_fit,
+    is_true,
+    levels_in,
+    own_texts,
+    part,
+    text,
+    texts,
+    with_ranks,
+)
+from parity.tuning.wrapped import WrappedModel, plain_terms
+
+_BLUEPRINT = "pre$mold$blueprint"
+_TYPES: dict[str, ColumnType] = {"double": "number", "integer": "number", "logical": "logical"}
+_TIMES: dict[str, tuple[ColumnType, str]] = {
+    "Date": ("date", "days"),
+    "POSIXct": ("datetime", "secs"),
+}
+
+Terms = tuple[tuple[str, str], ...]
+
+
+def parsnip_from_r(value: RObject) -> WrappedModel:
+    mode = text(value, "spec$mode")
+    if mode not in ("classification", "regression"):
+        raise ModelFileError(f"it is a parsnip fit of mode {mode[:40]!r}, which parity cannot read")
+    final = inner_fit(value, "fit")
+    levels = texts(value, "lvl") if mode == "classification" else ()
+    model = WrappedModel(
+        inputs=final.inputs,
+        final_model=final,
+        response=".pred_class" if levels else ".pred",
+        levels=levels,
+    )
+    terms = part(value, "preproc$terms")
+    if terms is not NULL:
+        # The engine takes no formula, so parsnip has computed the terms for it.
+        if (indicators := text(value, "preproc$options$indicators")) != "none":
+            raise ModelFileError(
+                f"its indicators are {indicators[:40]!r}, which parity cannot repeat"
+            )
+        known = [term for term in [*saved_terms(terms).values()][1:] if term is not None]
+        variables = [
+            Variable(str(name), "factor", own_texts(labels, "xlevels"))
+            for name, labels in part(value, "preproc$xlevels").items()
+        ]
+        inputs = Inputs.assumed(known, variables, _data_classes(terms))
+        final = with_ranks(final, {variable.name: variable.levels for variable in variables})
+        model = replace(model, inputs=inputs, final_model=final, terms=_computed(known, final))
+    return model.checked()
+
+
+def workflow_from_r(value: RObject) -> WrappedModel:
+    if not is_true(value, "trained"):
+        raise ModelFileError("it is a workflow that has not been fitted; call fit() on it in R")
+    for name in part(value, "post$actions").names:
+        raise ModelFileError(f"its workflow ends with a {name}, which parity cannot repeat")
+    model, blueprint = parsnip_from_r(part(value, "fit$fit")), part(value, _BLUEPRINT)
+    final = with_ranks(model.final_model, levels_in(part(value, "pre$mold$predictors")))
+    actions = part(value, "pre$actions").names
+    if model.terms:
+        raise ModelFileError("its workflow gives the model a formula of its own to compute")
+    raw = dict(part(blueprint, "ptypes$predictors").items())
+    for _, step in part(blueprint, "recipe$steps").items():
+        name = (step.classes or ["?"])[0]
+        raise ModelFileError(f"its recipe has the step {name}, which parity cannot repeat")
+    # A recipe makes factors of text, whose levels only the final model knows.
+    fitted = final.inputs.by_name if "recipe" in actions else {}
+    columns = [_column(str(name), ptype, fitted) for name, ptype in raw.items()]
+    lenient = tuple(column.name for column in columns if column.type in ("factor", "ordered"))
+    fields: dict[str, Any] = {"terms": plain_terms(column.name for column in columns)}
+    if "formula" in actions:
+        fields = _formula_fields(blueprint, raw, final)
+    elif not {"recipe", "variables"} & set(actions):
+        raise ModelFileError(f"its workflow prepares the rows by {actions}, which parity cannot")
+    fields |= {"inputs": Inputs(tuple(columns)), "final_model": final, "lenient": lenient}
+    return replace(model, **fields).checked()
+
+
+def _data_classes(terms: RObject) -> dict[str, str]:
+    classes = terms.attr("dataClasses")
+    return dict(zip(map(str, classes.names), own_texts(classes, "dataClasses"), strict=False))
+
+
+def _column(name: str, ptype: RObject, fitted: dict[str, Column]) -> Column:
+    if "factor" in ptype.classes:
+        kind: ColumnType = "ordered" if "ordered" in ptype.classes else "factor"
+        return Column(name, kind, levels=own_texts(ptype.attr("levels"), f"levels of {name!r}"))
+    if ptype.type == "character":
+        return fitted.get(name, Column(name, "text"))
+    for r_class, (kind, unit) in _TIMES.items():
+        if r_class in ptype.classes:
+            return Column(name, kind, unit)
+    return Column(name, "unknown" if ptype.classes else _TYPES.get(ptype.type, "unknown"))
+
+
+def _computed(terms: list[Term], final: Any) -> Terms:
+    made = {column.name: column.text for term in terms for column in term.split()}
+    return _read_by(final, made)
+
+
+def _read_by(final: Any, made: dict[str, str]) -> Terms:
+    for column in final.inputs.columns:
+        if column.name not in made:
+            raise ModelFileError(f"parity cannot compute its term {column.name!r}")
+    return tuple((column.name, made[column.name]) for column in final.inputs.columns)
+
+
+def _formula_fields(blueprint: RObject, raw: dict[Any, RObject], final: Any) -> dict[str, Any]:
+    terms, indicators = part(blueprint, "terms$predictors"), text(blueprint, "indicators")
+    if indicators == "traditional":
+        levels = {name: p.attr("levels") for name, p in raw.items() if "factor" in p.classes}
+        levels |= dict(blueprint.get("levels").items())
+        return {"design": design_from_r(terms, named_list(levels), NULL)}
+    if indicators != "none":
+        raise ModelFileError(f"its indicators are {indicators[:40]!r}, which parity cannot repeat")
+    classes, made = _data_classes(terms), {}
+    for name, term in saved_terms(terms).items():
+        if term is not None and classes[name] == "logical":
+            made[f"{term.label}TRUE"] = f"as.numeric({term.text})"
+            made[f"{term.label}FALSE"] = f"as.numeric(!({term.text}))"
+        elif term is not None and (isinstance(term.node, Name) or classes[name] != "factor"):
+            made |= {column.name: column.text for column in term.split()}
+            made |= {column.label: column.text for column in term.split()}
+    return {"terms": _read_by(final, made)}

@@ -1,0 +1,1 @@
+"""caret's ``train``: resample, score the candidates, choose one and fit it."""

@@ -1,0 +1,134 @@
+"""From either of ``train``'s interfaces to the rows and columns that every resample shares."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.base.errors import ControlError, DataError, ParityWarning
+from parity.linear.design import Design
+from parity.linear.frame import model_frame
+from parity.rlang.formula.terms import parse_term
+from parity.rlang.values.columns import as_vector
+from parity.rlang.values.vector import Vector
+from parity.tree.fitting.design import check_per_row
+from parity.tree.inputs.remembered import Inputs
+from parity.tree.inputs.tables import as_table
+from parity.tree.parts import Floats
+from parity.tuning.arguments import one_of
+from parity.tuning.labels import as_classes, read_column
+from parity.tuning.training.sample import OUTCOME, Sample
+from parity.tuning.wrapped import matrix_columns, plain_terms
+
+
+@dataclass(frozen=True)
+class Data:
+    sample: Sample
+    inputs: Inputs
+    #: None for the x/y interface.
+    design: Design | None
+    response: str
+    #: The caller's rows that are used.
+    source: pd.DataFrame
+    #: The numbers of samples and of predictors, as caret counts them.
+    counts: tuple[int, int]
+
+
+def from_formula(formula: str, data: Any, weights: Any, subset: Any, na_action: str) -> Data:
+    """Expand the terms into numeric columns, with an indicator for each level but the first."""
+    data = as_table(data)
+    one_of("na_action", na_action, ("fail", "omit", "pass"))
+    frame = model_frame(
+        formula, data, weights=weights, subset=subset, na_action=na_action, drop_levels=False
+    )
+    _check_names(frame.design.names)
+    y = _response(frame.response_name, frame.response, frame.index)
+    sample = _checked(Sample(matrix_columns(frame.design, frame.x), y, frame.weights))
+    source = data.iloc[frame.rows]
+    terms = (frame.formula.response, *frame.formula.variables, *frame.formula.offsets)
+    counts = len(data), len({name for term in terms for name in term.columns}) - 1
+    return Data(sample, frame.design.inputs, frame.design, frame.response_name, source, counts)
+
+
+def from_columns(x: Any, y: Any, weights: Any) -> Data:
+    """Take the columns as they are, with their factors and missing values."""
+    table = as_table(x)
+    if table.empty:
+        raise DataError(f"x has no {'columns' if len(table) else 'rows'}")
+    names = list(map(str, table.columns))
+    _check_names(names)
+    response = read_column("y", y)
+    check_per_row("y", y, table)
+    inputs = Inputs.learn_columns(table)
+    # Text stays text, of which each fit makes its own levels. Dates are counted as in new rows.
+    texts = {
+        name: as_vector(column) for name, (_, column) in zip(names, table.items(), strict=True)
+    }
+    conformed = inputs.table(table)
+    columns = {
+        name: texts[name] if texts[name].coded else parse_term(text).evaluate(conformed)
+        for name, text in plain_terms(names)
+    }
+    name = "y" if getattr(y, "name", None) is None else str(y.name)
+    sample = Sample(columns, _response(name, response, table.index), _weights(weights, table))
+    counts = len(table), len(names) + (weights is not None)
+    return Data(_checked(sample), inputs, None, name, table.copy(deep=False), counts)
+
+
+def _check_names(names: Any) -> None:
+    taken = pd.Index([OUTCOME, *names])
+    if not taken.is_unique:
+        raise DataError(f"two columns would be named {taken[taken.duplicated()][0]!r}; rename one")
+
+
+def _weights(given: Any, table: pd.DataFrame) -> Floats | None:
+    if given is None:
+        return None
+    if isinstance(given, str):
+        raise ControlError("with x and y, give the weights themselves, not a column's name")
+    vector = read_column("weights", given)
+    check_per_row("weights", given, table)
+    if vector.coded:
+        raise DataError("weights must be numbers, not text")
+    return vector.values
+
+
+def _checked(sample: Sample) -> Sample:
+    if not sample.x:
+        raise DataError("train needs at least one predictor")
+    weights = sample.weights
+    if weights is not None and not (np.isfinite(weights).all() and weights.min() >= 0):
+        raise DataError("weights must be finite and not negative")
+    return sample
+
+
+def _response(name: str, y: Vector, index: pd.Index) -> Vector:
+    if y.values.ndim != 1:
+        raise DataError(f"train needs a response of one column, not {name!r}")
+    bad = y.missing if y.coded else ~np.isfinite(y.values)
+    if bad.any():
+        raise DataError(
+            f"the response {name!r} is missing or infinite in row {index[bad][0]}; drop such rows"
+        )
+    distinct = np.unique(y.values)
+    if len(distinct) < 2:
+        what = "value" if y.kind == "numeric" else "class"
+        raise DataError(f"the response {name!r} has only one {what}, so there is nothing to learn")
+    if y.kind == "numeric":
+        if len(distinct) == 2:
+            warnings.warn(
+                f"the response {name!r} is numeric with two values, so as in R this is a "
+                "regression; for a classification make it text or a factor",
+                ParityWarning,
+                stacklevel=4,
+            )
+        return y
+    classes = as_classes(y)
+    for code in np.setdiff1d(np.arange(1, len(classes.levels) + 1), classes.values)[:1]:
+        raise DataError(
+            f"the class {classes.levels[code - 1]!r} of {name!r} has no rows; "
+            "use .cat.remove_unused_categories()"
+        )
+    return Vector("factor", classes.values, classes.levels)

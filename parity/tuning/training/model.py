@@ -1,0 +1,119 @@
+"""The result of ``train``."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from parity.base.atomic_write import PathLike
+from parity.base.errors import ControlError
+from parity.tree.files.json_values import load_text
+from parity.tree.files.model_json import Members
+from parity.tuning.arguments import one_of
+from parity.tuning.importance import Importance, var_imp
+from parity.tuning.strata import Rows
+from parity.tuning.training.methods import LEARNERS
+from parity.tuning.training.report import Report
+from parity.tuning.wrapped import WrappedModel, wrapped_fields
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from parity.plot.canvas import Picture
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class TrainedModel(WrappedModel):
+    """A tuned model, from `parity.train` or from caret. It prints as in R.
+
+    `final_model` is the winner, fitted on all rows. It reads indicator columns and preprocessed
+    numbers, so predict with this model and not with that one.
+    """
+
+    kind: ClassVar[str] = "train"
+
+    method: str
+    report: Report
+    #: Each resample's training rows, as positions from 0 among the rows used. Never saved.
+    index: Mapping[str, Rows] = field(default_factory=dict)
+    #: The training table. Never saved or pickled.
+    source: pd.DataFrame | None = None
+    #: The random stream as training left it.
+    state: NDArray[np.int32] | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"source": None}
+
+    def __repr__(self) -> str:
+        return self.report.text(LEARNERS[self.method].title, self.levels, self.preprocess)
+
+    @property
+    def results(self) -> pd.DataFrame:
+        """A row per candidate: its mean metrics over the resamples, and their deviations."""
+        return self.report.results.copy()
+
+    @property
+    def best_tune(self) -> dict[str, Any]:
+        """The winner, such as ``{"cp": 0.01}``."""
+        return {self.report.parameter: self.report.best}
+
+    @property
+    def resample(self) -> pd.DataFrame | None:
+        """The winner's metrics in each resample, in R's order; None for LOOCV and none."""
+        return None if self.report.resample is None else self.report.resample.copy()
+
+    @property
+    def failures(self) -> Mapping[str, str]:
+        """Why each failed resample failed. The results are means over the others."""
+        return dict(self.report.failures)
+
+    def _rows(self, newdata: Any) -> Any:
+        return super()._rows(self.source if newdata is None else newdata)
+
+    def var_imp(self, scale: bool = True, **options: bool) -> Importance:
+        """Return `parity.var_imp` of the final model, from 0 to 100 unless `scale` is false."""
+        table = var_imp(self.final_model, **options)
+        if scale:
+            table = table - table.min(axis=None)
+            table = table / (table.max(axis=None) or 1.0) * 100
+        return Importance(table, self.method, self.state)
+
+    def plot(
+        self,
+        metric: str | None = None,
+        *,
+        main: str | None = None,
+        ax: Axes | None = None,
+        file: PathLike | None = None,
+    ) -> Picture:
+        """Draw a metric against the tuned parameter, and ring the winner.
+
+        `main`, `ax` and `file` are as for `parity.rpart_plot`.
+        """
+        from parity.tuning.pictures import tuning_picture
+
+        report = self.report
+        metric = one_of("metric", metric or report.metric, report.metric_names)
+        if len(report.results) < 2:
+            raise ControlError("a tuning curve needs at least 2 candidates")
+        table, errors = report.results.set_index(report.parameter), None
+        if f"{metric}SD" in table and report.sizes:
+            errors = table[f"{metric}SD"] / math.sqrt(len(report.sizes))
+        scores = table[metric].rename(f"{metric}\n{report.scheme}")
+        return tuning_picture(scores, errors, report.best, main, ax, file)
+
+    def to_members(self, keep_rows: bool) -> dict[str, Any]:
+        own = {"method": self.method, "report": self.report.to_json()}
+        return own | super().to_members(keep_rows)
+
+    @classmethod
+    def from_members(cls, saved: Members) -> Self:
+        method = saved.read("method", lambda name: one_of("it", load_text(name), LEARNERS))
+        report = saved.read("report", Report.from_json)
+        return cls(method=method, report=report, **wrapped_fields(saved)).checked()

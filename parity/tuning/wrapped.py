@@ -1,0 +1,170 @@
+"""A model together with the steps that turn raw columns into the columns that it was fitted on."""
+
+import math
+import warnings
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from parity.base.errors import ModelFileError, ParityWarning
+from parity.linear.design import INTERCEPT, Design
+from parity.rlang.formula.terms import parse_term
+from parity.rlang.text.names import quote_name
+from parity.rlang.values.vector import Vector
+from parity.tree.base_model import Model
+from parity.tree.files.json_values import dump_array, load_array, load_text, load_texts, typed
+from parity.tree.files.model_json import Members, dump_model
+from parity.tree.inputs.remembered import Inputs
+from parity.tree.parts import Variable
+from parity.tuning.predicting import (
+    FINAL_KINDS,
+    check_classes,
+    final_prediction,
+    wants_probabilities,
+)
+from parity.tuning.training.preprocess import Preprocess
+from parity.tuning.training.sample import Columns, table_of
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class WrappedModel(Model):
+    """A fit of parsnip or a workflow, or the predicting part of a caret model."""
+
+    kind: ClassVar[str] = "wrapped"
+
+    inputs: Inputs
+    final_model: Model
+    response: str
+    #: The classes; empty for regression.
+    levels: tuple[str, ...]
+    #: The final model reads a model matrix, or else `terms`, or else the raw columns.
+    design: Design | None = None
+    #: (a column's name, the R expression that computes it)
+    terms: tuple[tuple[str, str], ...] = ()
+    #: The factors in which a new level is a missing value.
+    lenient: tuple[str, ...] = ()
+    preprocess: Preprocess = field(default_factory=Preprocess)
+    #: The least and the greatest prediction.
+    bounds: tuple[float, float] = (-math.inf, math.inf)
+
+    def __repr__(self) -> str:
+        return repr(self.final_model)
+
+    def predict(
+        self, newdata: Any = None, type: str | None = None, *, unseen: str = "error"
+    ) -> Any:
+        """Return numbers or classes or, with ``type="prob"``, a column per class.
+
+        No row is dropped: one with a missing value gets what the final model makes of it.
+        """
+        probabilities = wants_probabilities(type, self.levels)
+        table = self.final_columns(self._rows(newdata), unseen)
+        predicted = final_prediction(self.final_model, table, self.levels, probabilities, unseen)
+        if probabilities:
+            return predicted
+        return (predicted if self.levels else predicted.clip(*self.bounds)).rename(self.response)
+
+    def _rows(self, newdata: Any) -> Any:
+        if newdata is None:
+            raise ModelFileError("this model has no training rows, so it needs data to predict")
+        return newdata
+
+    def final_columns(self, newdata: Any, unseen: str = "error") -> pd.DataFrame:
+        """Return new rows as `final_model` reads them."""
+        table = self.inputs.table(newdata)
+        if self.design is not None:
+            columns = matrix_columns(self.design, self.design.with_offset(table, unseen)[0])
+        elif self.terms:
+            columns = {name: self._term(name, text, table, unseen) for name, text in self.terms}
+        else:
+            return table
+        return table_of(self.preprocess.apply(columns), table.index)
+
+    def _term(self, name: str, text: str, table: pd.DataFrame, unseen: str) -> Vector:
+        term = parse_term(text)
+        vector = self.inputs.evaluate(term, table, unseen)
+        if name not in self.lenient:
+            return vector
+        variable = Variable(name, "factor", self.inputs.by_name[name].levels)
+        (codes,) = self.inputs.encode([term], [variable], table, "missing")
+        lost = np.flatnonzero((codes == 0) & ~vector.missing)
+        if len(lost) and unseen != "missing":
+            warnings.warn(
+                f"as in R, the new level {vector.levels[vector.values[lost[0]] - 1]!r} of {name!r} "
+                f"counts as a missing value; {len(lost):,} of the rows have a new level",
+                ParityWarning,
+                stacklevel=5,
+            )
+        return Vector("factor", codes, variable.levels)
+
+    def to_members(self, keep_rows: bool) -> dict[str, Any]:
+        return {
+            "response": self.response,
+            "levels": self.levels,
+            "design": None if self.design is None else self.design.to_json(),
+            "terms": self.terms,
+            "lenient": self.lenient,
+            "preprocess": self.preprocess.to_json(),
+            "bounds": dump_array(self.bounds),
+            "final_model": dump_model(self.final_model, keep_rows),
+        }
+
+    @classmethod
+    def from_members(cls, saved: Members) -> Self:
+        return cls(**wrapped_fields(saved)).checked()
+
+    def checked(self) -> Self:
+        """Return a model from a file, or raise ModelFileError."""
+        check_classes(self.final_model, self.levels)
+        if not self.bounds[0] <= self.bounds[1]:
+            raise ModelFileError("its bounds on the predictions are not in order")
+        if not set(self.lenient) <= set(self.inputs.by_name):
+            raise ModelFileError("it allows new levels in a column that it does not read")
+        made = dict(self.terms) if self.design is None else self.design.names
+        for column in self.final_model.inputs.columns:
+            if made and column.name not in made:
+                raise ModelFileError(
+                    f"the model inside it reads {column.name!r}, which parity cannot compute"
+                )
+        return self
+
+
+def wrapped_fields(saved: Members) -> dict[str, Any]:
+    return {
+        "inputs": saved.inputs,
+        "response": saved.read("response", load_text),
+        "levels": saved.read("levels", load_texts),
+        "design": saved.read("design", Design.from_json, optional=True),
+        "terms": saved.read("terms", _load_terms),
+        "lenient": saved.read("lenient", load_texts),
+        "preprocess": saved.read("preprocess", Preprocess.from_json),
+        "bounds": saved.read("bounds", _load_bounds),
+        "final_model": saved.model("final_model", FINAL_KINDS),
+    }
+
+
+def _load_terms(saved: Any) -> tuple[tuple[str, str], ...]:
+    return tuple(
+        (name, parse_term(text).text) for name, text in map(load_texts, typed(saved, list))
+    )
+
+
+def _load_bounds(saved: Any) -> tuple[float, float]:
+    low, high = load_array(saved, np.float64).tolist()
+    return low, high
+
+
+def plain_terms(names: Any) -> tuple[tuple[str, str], ...]:
+    """Return the terms that pass these columns on unchanged."""
+    return tuple((name, quote_name(name)) for name in names)
+
+
+def matrix_columns(design: Design, matrix: Any) -> Columns:
+    """Return the columns of a model matrix, but for its intercept."""
+    return {
+        name: Vector("numeric", np.ascontiguousarray(column))
+        for name, column in zip(design.names, matrix.T, strict=True)
+        if name != INTERCEPT
+    }

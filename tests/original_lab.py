@@ -16,10 +16,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from parity.porting.translate.syntax import called_in
 
 import parity
 from parity.porting.port import port
+from parity.porting.translate.lab_syntax import called_in
 
 SEED = 1
 FORMULA = "Survived ~ Pclass + Sex + Age + SibSp + Parch + Embarked + Fare"

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 import textwrap
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -46,6 +47,9 @@ def port(
     install: Annotated[
         bool, typer.Option("--install", help="Install the R packages that the lab needs, unasked.")
     ] = False,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Skip the check on disturbed copies of the data.")
+    ] = False,
     timeout: Annotated[
         float, typer.Option(metavar="SECONDS", help="The limit for one statement in R.")
     ] = 60,
@@ -73,6 +77,7 @@ def port(
             output,
             data=data or (),
             force=force,
+            quick=quick,
             timeout=timeout,
             encoding=encoding,
             progress=show,
@@ -87,6 +92,42 @@ def _one_line(text: str) -> str:
     return "".join(c if c.isprintable() else "?" for c in re.sub(r"\s*[\n\t]\s*", " ", text))
 
 
+def _lines(numbers: Iterable[int]) -> str:
+    listed = sorted(numbers)
+    return f"line{'s' if len(listed) > 1 else ''} {', '.join(map(str, listed))}"
+
+
+def _wrapped(sentence: str) -> list[str]:
+    return textwrap.wrap(_one_line(sentence), _WIDTH, subsequent_indent="  ")
+
+
+def _models(report: "Report") -> list[str]:
+    fates: dict[str, list[str]] = {}
+    for model in report.models:
+        if model["line"] in model["stored"]:
+            fate = "Models that only R computed"
+        elif model["stored"]:
+            fate = f"Models that rest on R's stored result of {_lines(model['stored'])}"
+        else:
+            fate = "Models computed from the lab's files"
+        fates.setdefault(fate, []).append(f"{model['name']} (line {model['line']})".strip())
+    return [
+        line for fate, names in fates.items() for line in _wrapped(f"{fate}: {', '.join(names)}.")
+    ]
+
+
+def _trials(report: "Report") -> list[str]:
+    if report.trials is None:
+        return ["Checked on the lab's own data alone."]
+    if not report.trials:
+        return ["The lab reads no table that could be disturbed."]
+    lines = _wrapped(f"Checked again on disturbed copies of {', '.join(report.trials[0].tables)}:")
+    for trial in report.trials:
+        failed = f", {trial.failed_in_r} more failed in R" if trial.failed_in_r else ""
+        lines.append(f"  {trial.what}: {trial.compared} compared{failed}")
+    return lines
+
+
 def _text(report: "Report") -> str:
     lines = [f"line  {'result':<25}  R"]
     for step in report.steps:
@@ -95,9 +136,12 @@ def _text(report: "Report") -> str:
         code, room = _one_line(step.statement.text), _WIDTH - _INDENT
         code = code if len(code) <= room else f"{code[: room - 3]}..."
         lines.append(f"{step.statement.first_line:>4}  {_WORDS[step.status]:<25}  {code}")
-        if step.status != "unchecked" or step.note.startswith("R's fault"):
-            notes = textwrap.wrap(_one_line(step.note), room - 2, break_on_hyphens=False)
-            lines += [" " * (_INDENT + 2) + note for note in notes]
+        notes = [step.note] if step.status != "unchecked" or "R's fault" in step.note else []
+        if step.sources.failed and step.status != "failed":
+            notes.append(f"follows from what failed in R at {_lines(step.sources.failed)}")
+        for note in notes:
+            wrapped = textwrap.wrap(_one_line(note), room - 2, break_on_hyphens=False)
+            lines += [" " * (_INDENT + 2) + part for part in wrapped]
     counts = report.counts
     share = f" ({counts['translated'] / counts['statements']:.0%})" if counts["statements"] else ""
     lines += [
@@ -106,6 +150,7 @@ def _text(report: "Report") -> str:
         f"{counts['checked']} checked; {counts['loaded']} loaded from R, "
         f"{counts['differing']} differing, {counts['failed']} failed in R.",
     ]
+    lines += _models(report) + _trials(report)
     if report.supplied_seed is not None:
         lines.append(
             f"The lab sets no seed before it draws, so both sides got {report.supplied_seed}."

@@ -1,21 +1,30 @@
 """`port`: an R lab in, a folder of checked Python out."""
 
+import json
 import math
+import os
+import subprocess
+import sys
 import tempfile
+import time
 import warnings
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+import parity
 from parity.base.atomic_write import PathLike
-from parity.base.errors import ControlError, DataError
+from parity.base.errors import ControlError, DataError, ParityError
 from parity.bridge.session import R
-from parity.porting.answers import ANSWERS_FILE, working_in
+from parity.porting.answers import ANSWERS_FILE
 from parity.porting.output.folder import check_folder, write_folder
 from parity.porting.output.writer import Section, Writer, module_name
+from parity.porting.verify.checks import working_in
+from parity.porting.verify.disturb import DISTURBANCES
 from parity.porting.verify.porter import Porter
 from parity.porting.verify.script import is_document, read_lab
-from parity.porting.verify.steps import Report
-from parity.porting.verify.trace import SUPPLIED_SEED, Statement, Tracer
+from parity.porting.verify.steps import Report, Status
+from parity.porting.verify.trace import PATIENCE, SUPPLIED_SEED, Statement, Tracer
+from parity.porting.verify.trials import try_disturbed
 
 
 def port(
@@ -24,6 +33,7 @@ def port(
     *,
     data: Iterable[PathLike] = (),
     force: bool = False,
+    quick: bool = False,
     timeout: float = 60,
     encoding: str = "utf-8",
     progress: Callable[[float], None] = lambda fraction: None,
@@ -42,12 +52,14 @@ def port(
         Folders in which to look for the lab's files, before the script's own.
     force
         Write into a folder that is not empty, replacing the files of an earlier port.
+    quick
+        Check on the lab's own data alone, and not on disturbed copies of it.
     timeout
         The seconds that one statement may take in R.
     encoding
         The script's text encoding.
     progress
-        Called with the fraction of the statements that is done.
+        Called with the fraction of the work that is done.
 
     Returns
     -------
@@ -76,11 +88,18 @@ def port(
         statements = [piece for part in pieces for piece in part if isinstance(piece, Statement)]
         if not statements:
             raise DataError(f"{source.name!r} holds no R code that is switched on")
+        rounds, started = 2 + (0 if quick else len(DISTURBANCES)), time.monotonic()
         Path(scratch, "python").mkdir()
         with working_in(Path(scratch, "python")):
             porter = Porter(tracer, statements, timeout)
-            steps = porter.port(progress)
-        versions = r.versions()
+            steps = porter.port(lambda fraction: progress(fraction / rounds))
+        versions, seconds = r.versions(), time.monotonic() - started
+        trials = []
+        for number, what in enumerate(() if quick else DISTURBANCES, 2):
+            trials.append(
+                try_disturbed(what, porter, tracer, steps, Path(scratch, str(number)), timeout)
+            )
+            progress(number / rounds)
 
     in_order = iter(steps)
     sections = [
@@ -89,12 +108,52 @@ def port(
         )
         for block, part in zip(blocks, pieces, strict=True)
     ]
-    seed = SUPPLIED_SEED if porter.needs_seed else None
-    writer, name = Writer(source.name, sections, seed, porter.files), module_name(source.stem)
+    seed, name = SUPPLIED_SEED if porter.needs_seed else None, module_name(source.stem)
+    writer = Writer(source.name, sections, seed, porter.files)
     written = {f"{name}.py": writer.script()}
+    answers = {ANSWERS_FILE: writer.answers(versions)}
+    if _run_afresh(
+        writer, porter.files | written | answers, f"{name}.py", PATIENCE * (seconds + timeout)
+    ):
+        writer = Writer(source.name, sections, seed, porter.files)
+        written = {f"{name}.py": writer.script()}
     if is_document(source):
         written[f"{name}.ipynb"] = writer.notebook()
-    written[f"test_{name.replace('.', '_')}.py"] = writer.test(f"{name}.py")
-    written[ANSWERS_FILE] = writer.answers(versions)
+    written |= {f"test_{name.replace('.', '_')}.py": writer.test(f"{name}.py")} | answers
     write_folder(folder, porter.files | written)
-    return Report(steps, [folder / path for path in (*written, *porter.files)], seed)
+    progress(1)
+    files = [folder / path for path in (*written, *porter.files)]
+    return Report(steps, files, seed, None if quick else [trial for trial in trials if trial])
+
+
+def _run_afresh(writer: Writer, files: dict[str, bytes | Path], lab: str, seconds: float) -> bool:
+    """Run the finished script in a process of its own. Tell whether any step lost its status."""
+    home = str(Path(parity.__file__).parent.parent)
+    paths = os.pathsep.join(filter(None, [home, os.environ.get("PYTHONPATH")]))
+    with tempfile.TemporaryDirectory(prefix="parity-port-") as scratch:
+        write_folder(Path(scratch), files)
+        command = [sys.executable, "-P", "-m", "parity.porting.answers", str(Path(scratch, lab))]
+        try:
+            done = subprocess.run(
+                command,
+                capture_output=True,
+                timeout=seconds,
+                env=os.environ | {"PYTHONPATH": paths},
+            )
+            output, errors = done.stdout, done.stderr if done.returncode else b""
+        except subprocess.TimeoutExpired as late:
+            output, errors = late.stdout or b"", f"no result after {seconds:.0f} s".encode()
+    results = dict(json.loads(line) for line in output.splitlines())
+    cause = (errors.decode(errors="replace").strip().splitlines() or [""])[-1]
+    before = [step.status for step in writer.named.values()]
+    for name, step in writer.named.items():
+        if results.get(name):
+            step.differs(f"in the finished script: {'; '.join(results[name][:3])}")
+        elif name not in results and cause:
+            step.differs(f"the finished script stops here or just before: {cause}")
+            cause = ""
+        elif name not in results and step.status is Status.CHECKED:
+            step.status, step.note = Status.UNCHECKED, "the finished script stops before it"
+    if cause:
+        raise ParityError(f"the ported lab stops at its end, which is a fault of parity: {cause}")
+    return before != [step.status for step in writer.named.values()]

@@ -1,9 +1,6 @@
 # Runs one statement of a lab, and reports its effects.
 
-lab <- new.env()
-
-# A loop that prints more values than this is checked on the first of them.
-most_shown <- 200L
+lab <- list2env(list(printing = FALSE, sinks = -1L))
 
 begin <- function(scratch, folders, skipped, seed) {
   lab$scratch <- normalizePath(scratch)
@@ -16,20 +13,54 @@ begin <- function(scratch, folders, skipped, seed) {
   guard_files()
   disarm_functions()
   suppressPackageStartupMessages(library(rpart))
+  lab$seed <- seed
+  lab$search <- search()
+  lab$options <- options("digits", "scipen", "width", "na.action", "contrasts", "OutDec", "warn")
   set.seed(seed)
 }
 
-note_shown <- function(value) {
-  if (length(lab$shown) < most_shown) lab$shown <- c(lab$shown, list(portable(value)))
+# Begins the lab anew, with `data_sets` in the place of R's own. Packages stay loaded.
+again <- function(places, data_sets) {
+  for (place in setdiff(search(), lab$search)) {
+    try(suppressWarnings(detach(place, character.only = TRUE, force = TRUE)), silent = TRUE)
+  }
+  rm(list = ls(globalenv(), all.names = TRUE), envir = globalenv())
+  setwd(lab$scratch)
+  grDevices::graphics.off()
+  options(lab$options)
+  suppressPackageStartupMessages(library(rpart))
+  lab$places <- places
+  lab$data_sets <- data_sets
+  set.seed(lab$seed, "default", "default", "default")
+}
+
+# A data set stands in the workspace, where it hides R's own, until the lab sets that name.
+stand_in_data <- function(names) {
+  list2env(as.list(lab$data_sets)[intersect(names, names(lab$data_sets))], globalenv())
 }
 
 # Called from the workspace, so that a lab's own print methods are found.
 from_workspace <- function(x, ...) base::print(x, ...)
 environment(from_workspace) <- globalenv()
 
+# Marks where the value's text starts and ends, and whether it is printed in R's usual way.
 noting_print <- function(x, ...) {
-  note_shown(x)
+  force(x)
+  if (lab$printing || sink.number() > lab$sinks) return(from_workspace(x, ...))
+  lab$shown[length(lab$shown) + 1L] <- list(unguarded(portable(x)))
+  usual <- !...length() && getOption("digits") == 7 && getOption("width") == 80
+  cat(if (usual && !getOption("scipen")) "\002" else "\004")
+  lab$printing <- TRUE
+  on.exit({
+    lab$printing <- FALSE
+    cat("\003")
+  })
   from_workspace(x, ...)
+}
+
+noting_message <- function(..., domain = NULL, appendLF = TRUE) {
+  lab$messages <- c(lab$messages, .makeMessage(..., appendLF = appendLF))
+  base::message(..., appendLF = appendLF)
 }
 
 # Autoloads is on every R's search path, so a lab sees no stranger there. One that detaches even
@@ -37,9 +68,10 @@ noting_print <- function(x, ...) {
 take_place <- function() {
   if (!"Autoloads" %in% search()) attach(NULL, length(search()), "Autoloads")
   ours <- list(
-    .port_begin = begin, .port_split = split_code, .port_run = run_statement,
+    .port_begin = begin, .port_again = again,
+    .port_split = split_code, .port_run = run_statement,
     .port_read = read_document, .port_lacking = lacking_packages,
-    file.choose = choose_file, print = noting_print
+    file.choose = choose_file, print = noting_print, message = noting_message
   )
   skipped <- intersect(lab$skipped, names(baseenv()))
   ours[skipped] <- list(skip)
@@ -98,8 +130,11 @@ evaluate <- function(code) {
 run_statement <- function(text, assigned) {
   setwd(lab$scratch)
   lab$shown <- list()
-  lab$missing <- lab$read <- character()
+  lab$missing <- lab$read <- lab$messages <- character()
+  lab$sinks <- sink.number()
+  for (watcher in watchers) watcher$start()
   code <- parse(text = text, keep.source = FALSE, encoding = "UTF-8")[[1L]]
+  stand_in_data(setdiff(names(lab$data_sets), names(globalenv())))
   outside <- outside_data(code)
   note_connections(code)
   before <- workspace()
@@ -120,6 +155,7 @@ run_statement <- function(text, assigned) {
     }
   )
   if (!exists(".Random.seed", globalenv())) assign(".Random.seed", before$.Random.seed, globalenv())
+  if (is.call(code) && "data" %in% as.character(code[[1L]])) stand_in_data(assigned)
   after <- workspace()
   changed <- Filter(function(name) {
     is_new <- !name %in% names(before) || !identical(before[[name]], after[[name]], num.eq = FALSE)
@@ -131,6 +167,7 @@ run_statement <- function(text, assigned) {
     removed = setdiff(names(before), names(after)), outside = outside,
     stream = after$.Random.seed, moved = ".Random.seed" %in% changed,
     places = as.list(lab$places), origins = as.list(lab$origins), read = lab$read,
-    usual_printing = getOption("digits") == 7 && getOption("width") == 80 && !getOption("scipen")
+    messages = lab$messages,
+    watched = Filter(Negate(is.null), lapply(watchers, function(watcher) watcher$seen()))
   )
 }

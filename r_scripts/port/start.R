@@ -3,7 +3,10 @@
 local({
   port <- new.env(parent = baseenv())
   folder <- dirname(Filter(Negate(is.null), lapply(sys.frames(), function(f) f$ofile))[[1L]])
-  for (part in setdiff(list.files(folder, "[.]R$"), "start.R")) {
+  # Any file here may add to these. `portables` has, by class, what cuts a value down for Python.
+  # A watcher is a list of start() and seen(), which are called around each statement.
+  port$portables <- port$watchers <- list()
+  for (part in setdiff(list.files(folder, "[.]R$", recursive = TRUE), "start.R")) {
     sys.source(file.path(folder, part), port)
   }
   port$take_place()

@@ -14,18 +14,30 @@ portable_frame <- function(value) {
   )
 }
 
+# A model is what has a method to predict with.
+is_model <- function(value) {
+  predicts <- function(class) !is.null(utils::getS3method("predict", class, TRUE, asNamespace("stats")))
+  is.list(value) && is.object(value) && any(vapply(class(value), predicts, NA))
+}
+
 portable <- function(value) {
   if (is.null(value)) return(NULL)
-  if (isS4(value)) return(opaque(value))
-  if (is.data.frame(value)) return(portable_frame(value))
-  if (is.atomic(value)) return(value)
-  if (inherits(value, "rpart")) {
-    value[c("functions", "model", "x")] <- NULL
-    return(value)
+  own <- intersect(class(value), names(portables))
+  result <- if (length(own)) {
+    tryCatch(portables[[own[[1L]]]](value), error = function(condition) opaque(value))
+  } else if (isS4(value)) {
+    opaque(value)
+  } else if (is.data.frame(value)) {
+    return(portable_frame(value))
+  } else if (is.atomic(value)) {
+    value
+  } else if (inherits(value, "formula")) {
+    structure(deparse1(value), port_formula = TRUE)
+  } else if (is.list(value) && !is.object(value)) {
+    lapply(value, portable)
+  } else {
+    opaque(value)
   }
-  if (inherits(value, "formula")) return(structure(deparse1(value), port_formula = TRUE))
-  if (inherits(value, "lm")) return(digest(stats::coef(value)))
-  if (inherits(value, c("summary.lm", "summary.glm"))) return(digest(stats::coef(value)))
-  if (is.list(value) && !is.object(value)) return(lapply(value, portable))
-  opaque(value)
+  if (is_model(value)) attr(result, "port_model") <- class(value)[[1L]]
+  result
 }

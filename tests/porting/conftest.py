@@ -4,6 +4,8 @@ import pytest
 
 from parity.porting.answers import Answers
 from parity.porting.port import port
+from parity.porting.translate.code import lines, python
+from parity.porting.translate.rule_table import RULES
 
 
 class Ported:
@@ -30,8 +32,24 @@ class Ported:
 
 @pytest.fixture
 def ported(tmp_path):
-    def port_code(code, **options):
+    def port_code(code, quick=True, **options):
         (tmp_path / "lab.R").write_text(textwrap.dedent(code).lstrip("\n"), "utf-8")
-        return Ported(port(tmp_path / "lab.R", tmp_path / "out", **options))
+        return Ported(port(tmp_path / "lab.R", tmp_path / "out", quick=quick, **options))
 
     return port_code
+
+
+@pytest.fixture
+def plant(monkeypatch):
+    """Put a wrong rule in the table: a template with A and B for the first two arguments."""
+
+    def enter(name, template, *statements):
+        def rule(t, call):
+            parts = dict(zip("AB", map(t.expression, call.operands), strict=False))
+            for statement in statements:
+                t.emit(lines(statement, **parts))
+            return python(template, **parts)
+
+        monkeypatch.setitem(RULES, name, rule)
+
+    return enter

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from parity.cli.main import main
-from parity.porting import rules  # noqa: F401
-from parity.porting.translate.rule_registry import RULES
 
-LAB = 'library(stats)\nView(cars)\nx <- abs(-2)\nplot(cars$speed)\ny <- rexp(1)\nstop("\\033[2J")\n'
+LAB = (
+    'library(stats)\nView(cars)\nx <- abs(-2)\nplot(cars$speed)\ny <- rlogis(1)\nstop("\\033[2J")\n'
+)
 
 
 @pytest.fixture
@@ -32,18 +32,18 @@ def test_table_then_json(run, tmp_path):
     assert "\x1b" not in out
     assert {"lab.py", "test_lab.py"} <= {path.name for path in (tmp_path / "out").iterdir()}
 
-    status, out, _ = run("lab.R", "-o", "out", "--force", "--json")
+    status, out, _ = run("lab.R", "-o", "out", "--force", "--json", "--quick")
     counts = {"statements": 4, "translated": 2, "loaded": 1, "differing": 0, "failed": 1}
     assert status == 0
     assert counts.items() <= json.loads(out).items()
 
 
 @pytest.mark.live_r
-def test_a_difference_exits_with_1(run, monkeypatch):
-    monkeypatch.setitem(RULES, "abs", lambda t, x: "-2")
+def test_a_difference_exits_with_1(run, plant):
+    plant("abs", "-2")
     status, out, _ = run("lab.R", "-o", "out")
     assert status == 1
-    assert "x   Python: -2   R: 2.0" in out
+    assert "x   Python: -2.0   R: 2.0" in out
 
 
 @pytest.mark.parametrize(

@@ -61,8 +61,8 @@ def test_labs_run_and_draw_with_no_r(reports, tmp_path):
     done = without_r(tmp_path, "-c", RUN_ALL, *(report.files[0] for report in reports.values()))
     assert done.returncode == 0, done.stderr
     kaggle = reports["titanic_kaggle.R"]
-    [theirs] = [s.expected.files["submission.csv"] for s in kaggle.steps if s.expected.files]
-    assert (kaggle.files[0].parent / "submission.csv").read_text() == theirs.replace('"', "")
+    [theirs] = [text for s in kaggle.steps if s.expected for text in s.expected.files.values()]
+    assert (kaggle.files[0].parent / "submission.csv").read_text() == theirs
     assert not list(tmp_path.iterdir())
 
 
@@ -95,7 +95,7 @@ def test_notebook_has_the_prose_and_the_code_of_the_script(reports):
 
 def test_the_python_is_plain(reports):
     python = reports["cross_validation.R"].files[0].read_text()
-    assert "def rmse(actual, predicted):\n    err = actual - predicted\n" in python
-    assert "    return np.sqrt((err**2).mean())\n" in python
-    assert "for k in range(1, K + 1):\n    # the rows to predict\n    held = " in python
-    assert 'parity.rpart("medv ~ .", data, maxdepth=d, cp=cp, xval=0)' in python
+    assert "def rmse(actual, predicted):\n    err = rlike.subtract(actual, predicted)\n" in python
+    assert "    return rlike.sqrt(rlike.mean(err**2))\n" in python
+    assert "for k in rlike.seq(1, K):\n    # the rows to predict\n    held = " in python
+    assert 'rlike.rpart("medv ~ .", data, maxdepth=d, cp=cp, xval=0)' in python

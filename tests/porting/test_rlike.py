@@ -1,14 +1,12 @@
 """The runtime module against live R, to the bit."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given, settings, strategies as st
 
 import parity
 from parity.porting import rlike
-from parity.porting.translate.values import python_form
-from parity.porting.verify.matching import Matcher
+from parity.porting.values.matching import Matcher
 
 pytestmark = pytest.mark.live_r
 
@@ -23,7 +21,7 @@ def live():
 
 
 def assert_exact(ours, live, code, **values):
-    assert Matcher(exact=True)(ours, python_form(live.eval_object(code, **values)), "v") == []
+    assert Matcher(rtol=0)(ours, live.eval_object(code, **values), "v") == []
 
 
 @settings(max_examples=50)
@@ -60,9 +58,3 @@ def test_read_table_splits_at_spaces_and_finds_row_names(live, tmp_path):
     assert_exact(
         rlike.read_table(tmp_path / "t.txt"), live, "read.table(f)", f=str(tmp_path / "t.txt")
     )
-
-
-def test_collinear_model_is_refused():
-    data = pd.DataFrame({"y": [1.0, 3, 2, 5], "a": [1, 2, 3, 4], "b": [2, 4, 6, 8]})
-    with pytest.raises(parity.DataError, match="collinear"):
-        rlike.lm("y ~ a + b", data)

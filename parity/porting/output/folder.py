@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from parity.base.errors import ControlError, ParityError, ParityWarning
-from parity.porting.output.stored_values import decoded, encoded
+from parity.porting.values.stored import decoded, encoded
 
 MANIFEST, _FORMAT = ".parity-port.json", "parity-port-files"
 

@@ -12,8 +12,8 @@ from importlib.metadata import packages_distributions
 
 from parity.base.errors import ParityError
 from parity.porting.answers import expected_to_json
-from parity.porting.output.stored_values import ANSWERS, Pool, encoded
 from parity.porting.translate.names import IMPORTS
+from parity.porting.values.stored import ANSWERS, Pool, encoded
 from parity.porting.verify.script import Block
 from parity.porting.verify.steps import Status, Step
 from parity.porting.verify.trace import Comment
@@ -82,6 +82,8 @@ def _heading(step: Step) -> str:
     if step.status is Status.LOADED:
         loads = "; R's result is loaded" if step.loading else ""
         return f"Not translated ({step.note}){loads}:"
+    if step.status is Status.DIFFERING and not step.loading:
+        return f"DIFFERS FROM R ({step.note}):"
     return {
         Status.DIFFERING: f"DIFFERS FROM R ({step.note}); R's result is loaded after it:",
         Status.FAILED: f"Failed in R ({step.note}):",
@@ -104,7 +106,7 @@ def _interleaved(
         step.statement.text.split("\n")[1:], step.statement.first_line + 1
     ):
         start = (_FIRST_WORD.match(line) or [""])[0].strip().replace(".", "_")
-        start = "print" if start == "cat" else start
+        start = "rlike.cat" if start == "cat" else start
         if start and start in starts[at:] and code[starts.index(start, at)].startswith(" "):
             at = starts.index(start, at) + 1
             placed[at - 1] = [
@@ -129,7 +131,10 @@ def _step_lines(step: Step, inner: list[Comment]) -> list[str]:
         return [*(line for c in after for line in _lab_comment(c)), *lines, *code]
     code, above = _interleaved(step, "\n".join(code).split("\n") if code else [], inner)
     notes = [line for comment in above for line in _lab_comment(comment)]
-    if step.note.startswith(("R's fault", "on R's")):
+    if step.sources.failed and step.is_translated:
+        failed = ", ".join(map(str, sorted(step.sources.failed)))
+        notes += commented(f"Note: this follows from what failed in R, at line {failed}.")
+    if step.note.startswith("R's fault"):
         notes += commented("\n".join(textwrap.wrap(f"Note: {step.note}.", _WIDTH - 2)))
     if (
         len(notes) == len(code) == 1
@@ -163,7 +168,7 @@ def _code(pieces: list[Step | Comment]) -> str:
 
 def _imports(code: str) -> str:
     used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
-    groups = (("math", "os", "shutil", "Path"), ("plt", "np", "pd"), ("parity", "rlike"))
+    groups = (("os", "time", "Path"), ("plt", "np", "pd", "p9"), ("parity", "rlike"))
     paragraphs = ("\n".join(IMPORTS[name] for name in group if name in used) for group in groups)
     return "\n\n".join(filter(None, paragraphs))
 
@@ -196,14 +201,17 @@ class Writer:
         self._opening = list(self._seeding)
         if (
             self._reads
-            or any(step.expected.files or step.loading for step in self._steps)
+            or any(step.loading or (step.expected and step.expected.files) for step in self._steps)
             or "plt.savefig" in code
         ):
             self._opening.insert(0, "os.chdir(Path(__file__).parent)")
-        self._closing = ["plt.show()"] if "plt" in _imports(code) else []
+        draws = "plt" in _imports(code) or any(step.notes.draws for step in self._steps)
+        self._closing = ["plt.show()"] if draws else []
+        #: The step behind each name in the answers.
+        self.named: dict[str, Step] = {}
 
     def _header(self) -> list[str]:
-        code = "\n".join([*self._opening, *self._chunks])
+        code = "\n".join([*self._opening, *self._chunks, *self._closing])
         return [repr(f"{self._source}, ported from R by parity."), _imports(code), *self._opening]
 
     def script(self) -> bytes:
@@ -256,6 +264,7 @@ class Writer:
                 )
                 name += f" ({len(steps) + 1})" if name in steps else ""
                 expected = expected_to_json(step.expected, pool)
+                self.named[name] = step
                 steps[name] = {
                     "name": name,
                     "start": start,

@@ -1,68 +1,32 @@
-"""What a ported lab needs of R that pandas and NumPy have no plain form for. It needs no R."""
+"""R's functions for a ported lab, right for any input. It needs no R.
 
-from parity.porting.rlike.frames import (
-    add_margins,
-    by_group,
-    cbind,
-    expand_grid,
-    rbind,
-    summarize,
-    table,
-)
-from parity.porting.rlike.models import glm, lm
-from parity.porting.rlike.reading_writing import (
-    load,
-    read_csv,
-    read_table,
-    restore_stream,
-    write_csv,
-)
-from parity.porting.rlike.vectors import (
-    as_character,
-    cut,
-    each,
-    factor,
-    format,
-    ifelse,
-    mean,
-    order,
-    paste,
-    put,
-    round,
-    sd,
-    seq,
-    signif,
-    sort,
-)
+These are the names in the ``__all__`` of each module here, and of each module in the sub-packages
+of `parity.rlang.runtime`. A name such as ``sum_`` loses its underscore, unless it is a keyword.
+"""
 
-__all__ = [
-    "add_margins",
-    "as_character",
-    "by_group",
-    "cbind",
-    "cut",
-    "each",
-    "expand_grid",
-    "factor",
-    "format",
-    "glm",
-    "ifelse",
-    "lm",
-    "load",
-    "mean",
-    "order",
-    "paste",
-    "put",
-    "rbind",
-    "read_csv",
-    "read_table",
-    "restore_stream",
-    "round",
-    "sd",
-    "seq",
-    "signif",
-    "sort",
-    "summarize",
-    "table",
-    "write_csv",
-]
+import keyword as _keyword
+from importlib import import_module as _import_module
+from pkgutil import walk_packages as _walk_packages
+from typing import Any as _Any
+
+
+def _exports() -> dict[str, _Any]:
+    found: dict[str, _Any] = {}
+    for package in ("parity.rlang.runtime", __name__):
+        for about in _walk_packages(_import_module(package).__path__, f"{package}."):
+            module = _import_module(about.name)
+            for name in getattr(module, "__all__", ()):
+                short = name.removesuffix("_")
+                public = name if _keyword.iskeyword(short) else short
+                if found.setdefault(public, getattr(module, name)) is not getattr(module, name):
+                    raise ImportError(f"rlike.{public} is defined twice, also in {about.name}")
+    return found
+
+
+_EXPORTS = _exports()
+globals().update(_EXPORTS)
+__all__ = [*_EXPORTS]
+
+
+def __getattr__(name: str) -> _Any:
+    raise AttributeError(f"rlike has no {name!r}; a lab from a newer parity needs that version")

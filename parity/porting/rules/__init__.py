@@ -1,7 +1,9 @@
-"""The rules, by subject. Importing a module registers its rules."""
+"""The rules. Importing this package enters those of every module below it in the table."""
 
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 
-for _module in iter_modules(__path__):
-    import_module(f"{__name__}.{_module.name}")
+import parity.porting.translate.assignment  # noqa: F401
+
+for _module in walk_packages(__path__, f"{__name__}."):
+    import_module(_module.name)

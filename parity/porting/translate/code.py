@@ -1,166 +1,158 @@
-"""A piece of translated Python, which knows its own value."""
+"""A piece of Python, and what is known of its value before anything runs."""
+
+from __future__ import annotations
 
 import ast
 import math
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
-import pandas as pd
+from parity.rlang.text.number_format import as_character
 
-from parity.porting.translate.values import has_missing, is_scalar, kind_of
+Shape = Literal["scalar", "vector", "table"]
+Cells = Literal["number", "logical", "text"]
 
 
 class Untranslatable(Exception):
-    """No rule covers this code. The message says what stands in the way."""
+    """Code that no rule covers. The message is for the report."""
+
+
+def need(condition: object, what: str) -> None:
+    if not condition:
+        raise Untranslatable(f"no rule for {what}")
 
 
 @dataclass(frozen=True)
-class Traits:
-    """What R knows of a table, and a DataFrame does not hold."""
+class Type:
+    """What holds for a value on any data. None means that nothing is known, which is always safe.
 
-    #: A matrix or a two-way table, and not a data frame.
-    matrix: bool = False
-    tibble: bool = False
-    #: The columns of dplyr's group_by().
-    groups: tuple[str, ...] = ()
+    A type only ever makes the Python plainer.
+    """
+
+    #: "scalar" is a Python or NumPy scalar, "vector" a Series, "table" a data frame.
+    shape: Shape | None = None
+    #: If this is known, the value is a scalar, an array or of pandas, and never a list or None.
+    cells: Cells | None = None
+    #: For a column, or what is computed from it element by element: the variable with its table.
+    rows: str | None = None
+    #: The columns that a table has, and whether it has no others.
+    columns: Mapping[str, Cells | None] = field(default_factory=dict)
+    closed: bool = False
+    #: Whether a table's rows are labelled by numbers.
+    numbered: bool = False
+    #: Whether a number may be one of Python's own, which cannot be divided by zero.
+    native: bool = False
+    #: R's class of a model, or any other mark that a rule has given.
+    kind: str | None = None
+
+    def but(self, **changes: Any) -> Type:
+        return replace(self, **changes)
+
+    def __or__(self, other: Type) -> Type:
+        """Return what holds for a value of either type."""
+
+        def shared(name: str) -> Any:
+            return getattr(self, name) if getattr(self, name) == getattr(other, name) else None
+
+        columns = {
+            name: cells if other.columns[name] == cells else None
+            for name, cells in self.columns.items()
+            if name in other.columns
+        }
+        closed = self.closed and other.closed and self.columns.keys() == other.columns.keys()
+        numbered, native = self.numbered and other.numbered, self.native or other.native
+        parts = shared("shape"), shared("cells"), shared("rows"), columns, closed, numbered, native
+        return Type(*parts, shared("kind"))
 
 
-MATRIX = Traits(matrix=True)
+UNKNOWN, TABLE = Type(), Type("table")
+NUMBER, NUMBERS = Type("scalar", "number"), Type(None, "number")
+FLAG, TEXT = Type("scalar", "logical"), Type("scalar", "text")
+#: What a function gives that is called for its effect.
+NOTHING = Type(kind="NULL")
 
 
 @dataclass(frozen=True)
 class Code:
-    """A Python expression. In an f-string it stands in parentheses, which `tidy` takes away.
-
-    Its `value` is computed on demand from the lab's own variables, which are R's. That is how a
-    rule learns the types that it has to translate for.
-    """
-
-    text: str
-    evaluate: Callable[[str], Any] = field(repr=False)
-    traits: Traits = Traits()
-    #: For a condition that can be NA: a simpler form of it, which is False there.
-    known_true: str | None = None
-
-    def __format__(self, spec: str) -> str:
-        return f"({self.text})"
-
-    @cached_property
-    def value(self) -> Any:
-        return self.evaluate(self.text)
+    tree: ast.expr
+    type: Type = UNKNOWN
+    #: Whether R prints the value at the top level.
+    visible: bool = True
 
     @property
-    def kind(self) -> str:
-        return kind_of(self.value)
-
-    @property
-    def is_scalar(self) -> bool:
-        return is_scalar(self.value)
-
-    @property
-    def is_series(self) -> bool:
-        return isinstance(self.value, pd.Series)
-
-    @property
-    def is_frame(self) -> bool:
-        return isinstance(self.value, pd.DataFrame)
-
-    @property
-    def has_missing(self) -> bool:
-        return has_missing(self.value)
-
-    @property
-    def is_literal(self) -> bool:
+    def constant(self) -> Any:
+        """The value of a literal; else ``...``."""
         try:
-            ast.literal_eval(self.text)
-        except ValueError:
-            return False
-        return True
+            return ast.literal_eval(self.tree)
+        except (ValueError, TypeError):
+            return ...
 
 
-@dataclass(frozen=True)
-class Action:
-    """Python statements for a call that is made for its effect, such as a plot."""
-
-    lines: list[str]
-    #: The expression for what R's call returns, if a lab may want it.
-    result: Code | None = None
+Part = Code | ast.expr
 
 
-def tidy(text: str, mode: str = "exec") -> str:
-    """Return Python without the parentheses that it does not need."""
-    return ast.unparse(ast.parse(text, mode=mode))
+def tree_of(part: Part) -> ast.expr:
+    return part.tree if isinstance(part, Code) else part
 
 
-def called(x: Code) -> str:
-    """Return the function whose call the code is, such as "np.arange"; else nothing."""
-    node = ast.parse(x.text, mode="eval").body
-    return ast.unparse(node.func) if isinstance(node, ast.Call) else ""
+class _Filler(ast.NodeTransformer):
+    def __init__(self, parts: Mapping[str, Part]) -> None:
+        self._parts = parts
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        return tree_of(self._parts[node.id]) if node.id in self._parts else node
 
 
-def literal(value: Any) -> str:
-    """Return Python for a constant. A whole number is written as an integer."""
-    if isinstance(value, float):
-        if not math.isfinite(value):
-            return "np.nan" if math.isnan(value) else "np.inf" if value > 0 else "-np.inf"
-        return repr(int(value) if value.is_integer() and abs(value) < 1e15 else value)
-    return repr(value)
+def python(template: str, type: Type = UNKNOWN, /, **parts: Part) -> Code:
+    """Return the expression of a fixed template, in which each named part takes its name's place.
 
+    A lab's own text never goes into the template: it is a part, made by `literal`.
 
-def listed(parts: Iterable[Code | str]) -> str:
-    return f"[{', '.join(f'{part}' for part in parts)}]"
-
-
-def keywords(**options: Code | str | None) -> str:
-    """Return ``, name=value`` for each option that is given."""
-    return "".join(f", {name}={value}" for name, value in options.items() if value is not None)
-
-
-def shifted(text: str, step: int) -> str:
-    """Return Python for a whole number plus `step`, so that ``(i + 1) - 1`` is ``i``."""
-    node = ast.parse(text, mode="eval").body
-    match node:
-        case ast.Constant(value=int(number)):
-            return str(number + step)
-        case ast.BinOp(left=left, op=ast.Add() | ast.Sub() as op, right=ast.Constant(value=int(n))):
-            node, step = left, step + (n if isinstance(op, ast.Add) else -n)
-    rest = f"({ast.unparse(node)})"
-    return f"({rest} {'+' if step > 0 else '-'} {abs(step)})" if step else rest
-
-
-def f_string(parts: Iterable[str | tuple[Code, str]], chomp: bool = False) -> tuple[str, bool]:
-    """Return an f-string of texts and of (value, format) pairs.
-
-    With `chomp` a last newline is left to ``print``, and the second result says if there was one.
+    Examples
+    --------
+    >>> ast.unparse(python("X * 2", X=python("a + b")).tree)
+    '(a + b) * 2'
     """
-    values: list[ast.expr] = []
-    for part in parts:
-        node = (
-            ast.Constant(part)
-            if isinstance(part, str)
-            else ast.parse(part[0].text, mode="eval").body
-        )
-        spec = "" if isinstance(part, str) else part[1]
-        if isinstance(node, ast.JoinedStr) and not spec:
-            values += node.values
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str) and not spec:
-            values += [node] if node.value else []
-        else:
-            values.append(
-                ast.FormattedValue(node, -1, ast.JoinedStr([ast.Constant(spec)]) if spec else None)
-            )
-    tail = ""
-    while values and isinstance(values[-1], ast.Constant):
-        tail = str(getattr(values.pop(), "value", "")) + tail
-    ended = chomp and tail.endswith("\n")
-    tail = tail[:-1].rstrip(" ") if ended else tail
-    text = ast.unparse(ast.JoinedStr([*values, ast.Constant(tail)])) if values else repr(tail)
-    if "\n" in text:
-        raise Untranslatable("no rule for a line break inside a value of a text")
-    return text, ended
+    return Code(_Filler(parts).visit(ast.parse(template, mode="eval").body), type)
 
 
-def indented(lines: Iterable[str]) -> list[str]:
-    return [f"    {line}" for text in lines for line in text.split("\n")] or ["    pass"]
+def lines(template: str, /, **parts: Part) -> list[ast.stmt]:
+    """Return the statements of a fixed template, as `python` does an expression."""
+    return _Filler(parts).visit(ast.parse(template)).body
+
+
+def variable(name: str, type: Type = UNKNOWN) -> Code:
+    return Code(ast.Name(name), type)
+
+
+def literal(value: bool | float | str | None) -> Code:
+    if value is None or isinstance(value, bool | str):
+        type = NOTHING if value is None else FLAG if isinstance(value, bool) else TEXT
+        return Code(ast.Constant(value), type)
+    number = NUMBER.but(native=True)
+    if value < 0:
+        return python("-X", number, X=literal(-value))
+    if not math.isfinite(value):
+        return python("np.inf" if value > 0 else "np.nan", number)
+    # A double that R writes as 1e+05 stays a float, so that it is not taken for a count.
+    is_whole = value == int(value) and value < 2**31 and "e" not in as_character(float(value))
+    return Code(ast.Constant(int(value) if is_whole else value), number)
+
+
+def function_of(parameters: list[str], body: Part) -> Code:
+    """Return a lambda."""
+    arguments = ast.arguments([], [ast.arg(name) for name in parameters], None, [], [], None, [])
+    return Code(ast.Lambda(arguments, tree_of(body)), Type(kind="function"))
+
+
+def assignment(name: str, value: Part) -> ast.stmt:
+    return ast.Assign([ast.Name(name)], tree_of(value))
+
+
+def source(statements: list[ast.stmt]) -> list[str]:
+    return [ast.unparse(ast.fix_missing_locations(statement)) for statement in statements]
+
+
+#: The result of a call that has only added statements.
+DONE = Code(ast.Constant(None), NOTHING, visible=False)

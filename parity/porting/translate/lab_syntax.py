@@ -74,10 +74,17 @@ def root_name(target: Node) -> str | None:
     return word(target)
 
 
-def assigned_in(node: Node) -> list[str]:
+def assigned_in(node: Node, operators: tuple[str, ...] = ("<-", "<<-")) -> list[str]:
     """Return the variables that the code assigns to, outside the functions that it defines."""
     names = []
     for part in walk(node, into_functions=False):
-        targets = operands_of(part, "<-", "<<-", "for")[:1] or operands_of(part, "data")
+        targets = operands_of(part, *operators, "for")[:1] or operands_of(part, "data")
         names += [name for target in targets if (name := root_name(target))]
     return list(dict.fromkeys(names))
+
+
+def read_in(node: Node) -> set[str]:
+    """Return the names whose values the code may need: not a part's, nor one that it only sets."""
+    unread = {id(x) for part in walk(node) for x in operands_of(part, "$", "@")[1:]}
+    unread |= {id(x) for part in walk(node) for x in operands_of(part, "<-", "for")[:1] if word(x)}
+    return {p.name for p in walk(node) if isinstance(p, Name | Call) and id(p) not in unread}

@@ -8,13 +8,13 @@ from collections.abc import Iterable
 
 #: What the written Python may use, and the line that provides each.
 IMPORTS = {
-    "math": "import math",
     "os": "import os",
-    "shutil": "import shutil",
+    "time": "import time",
     "Path": "from pathlib import Path",
     "plt": "import matplotlib.pyplot as plt",
     "np": "import numpy as np",
     "pd": "import pandas as pd",
+    "p9": "import plotnine as p9",
     "parity": "import parity",
     "rlike": "from parity.porting import rlike",
 }
@@ -33,8 +33,13 @@ class Names:
     """Gives each R name one Python name. A name that is good Python as it is keeps itself."""
 
     def __init__(self, known: Iterable[str] = ()) -> None:
+        self._known = known = set(known)
         self._python = {n: n for n in known if _mended(n) == n and n not in _RESERVED}
         self._taken = set(self._python)
+
+    def __contains__(self, name: str) -> bool:
+        """Tell whether the lab has this name anywhere."""
+        return name in self._known
 
     def __getitem__(self, name: str) -> str:
         if name not in self._python:

@@ -15,7 +15,8 @@ DEVICES = ("png", "pdf", "jpeg", "tiff", "svg", "bmp", "postscript")
 _SETTINGS = {
     "library", "require", "requireNamespace", "p_load", "options", "par", "layout", "attach",
     "detach", "rm", "remove", "gc", "graphics.off", "getwd", "sessionInfo", "Sys.setenv",
-    "Sys.setlocale", "theme_set", "dir", "list.files", "ls", "search", *DEVICES,
+    "Sys.setlocale", "theme_set", "dir", "list.files", "ls", "search", "knit_exit", "read_chunk",
+    "set_alias", *DEVICES,
 }  # fmt: skip
 _WRAPPERS = ("suppressMessages", "suppressWarnings", "suppressPackageStartupMessages", "invisible")
 _LOADERS = {"library", "require", "requireNamespace", "install.packages"}

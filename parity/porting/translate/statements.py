@@ -1,187 +1,275 @@
-"""Translate statements: assignments, loops and branches.
+"""Blocks, branches and loops. A sink says what becomes of a statement's value."""
 
-The inside of a loop is translated against its first pass, which is run for that purpose.
-"""
-
+import ast
 from collections.abc import Callable
 
-from parity.porting.translate.assignment import assign
+from parity.porting import rlike
 from parity.porting.translate.code import (
-    Action,
+    DONE,
+    FLAG,
+    NUMBER,
+    UNKNOWN,
     Code,
-    Traits,
-    Untranslatable,
-    called,
-    indented,
-    shifted,
+    Type,
+    assignment,
+    lines,
+    literal,
+    need,
+    python,
+    variable,
 )
-from parity.porting.translate.forms import is_name, need, single, span
-from parity.porting.translate.lab_syntax import bare, root_name, word
+from parity.porting.translate.lab_syntax import assigned_in, bare, called_in, names_in, word
+from parity.porting.translate.rule_table import RULES, invoke
 from parity.porting.translate.setup_lines import is_setup
-from parity.porting.translate.translator import Translator
-from parity.porting.translate.values import is_empty, is_vector
-from parity.rlang.syntax.expression import Call, Node, call, operands_of
+from parity.porting.translate.translator import Sink, Translator
+from parity.rlang.syntax.expression import EMPTY, Call, Constant, Name, Node, operands_of, walk
 
-#: Says what becomes of the value of a block's last statement.
-Use = Callable[[Code], list[str]]
-
-_JUMPS = {"break": "break", "next": "continue"}
-
-
-def drop(value: Code) -> list[str]:
-    return [value.text]
-
-
-def statement(t: Translator, node: Node, use: Use = drop) -> list[str]:
-    """Return the Python lines of one R statement."""
-    name, operands = (node.name, node.operands) if isinstance(node, Call) else ("", [])
-    if name in t.functions:
-        return _simple(t, node, use)
-    if name in _JUMPS:
-        return [_JUMPS[name]]
-    if name in _COMPOUND:
-        return _COMPOUND[name](t, operands, use)
-    if name == "(" and operands_of(operands[0], "<-"):
-        return _block(t, [operands[0], operands_of(operands[0], "<-")[0]], use)
-    if is_setup(node):
-        need(name not in ("attach", "detach"), f"{name}() inside other code")
-        return []
-    return _simple(t, node, use)
-
-
-def _simple(t: Translator, node: Node, use: Use) -> list[str]:
-    result = t.translate(node)
-    if not isinstance(result, Action):
-        return use(result)
-    # A function that ends in print(x) returns x.
-    if use is give_back and result.result is not None and is_name(result.result):
-        return result.lines + use(result.result)
-    return result.lines
-
-
-def _tried(t: Translator, lines: list[str]) -> list[str]:
-    """Run an assignment, so that the statements after it see its value."""
-    if t.within:
-        t.run(lines)
-    return lines
-
-
-def _assignment(t: Translator, operands: list[Node], use: Use) -> list[str]:
-    target, source = operands[0], bare(operands[1])
-    name = root_name(target)
-    need(name, "this assignment")
-    if inner := operands_of(source, "<-"):
-        with t.inside("chain"):
-            return statement(t, source) + statement(t, call("<-", target, inner[0]))
-    if operands_of(source, "if", "{"):
-        with t.inside("branch"):
-            return statement(t, source, lambda value: _tried(t, assign(t, target, value)))
-    result, lines = t.translate(source), list[str]()
-    value = result.result if isinstance(result, Action) else result
-    if value is None:
-        raise Untranslatable(f"no rule for the value of {getattr(source, 'name', '')}()")
-    if getattr(source, "name", "") in t.functions:
-        need(value.value is not None, "the value of a function that only prints or draws")
-    lines += result.lines if isinstance(result, Action) else []
-    lines = [*lines, *_tried(t, assign(t, target, value))]
-    return [*lines, *use(t.expression(target))] if use is give_back else lines
-
-
-def _block(t: Translator, operands: list[Node], use: Use) -> list[str]:
-    with t.inside("block"):
-        lines = [line for node in operands[:-1] for line in statement(t, node)]
-        return lines + (statement(t, operands[-1], use) if operands else [])
-
-
-def _test(t: Translator, node: Node) -> Code:
-    return single(t, t.expression(node))
-
-
-def _if(t: Translator, operands: list[Node], use: Use) -> list[str]:
-    test, before = _test(t, operands[0]), t.snapshot()
-    holds, ends, bodies = bool(test.value), [], []
-    with t.inside("branch"):
-        for branch in operands[1:]:
-            bodies.append(statement(t, branch, use))
-            ends.append(t.snapshot())
-            t.restore(before)
-    # Go on from the branch that is taken, with what only the other one would have set.
-    taken = ends[0] if holds else ends[1] if len(ends) > 1 else before
-    for end in (*ends, taken):
-        t.namespace.update(end.namespace)
-        t.variables.update(end.variables)
-    lines = [f"if {test}:", *indented(bodies[0])]
-    return [*lines, "else:", *indented(bodies[1])] if len(bodies) > 1 else lines
-
-
-def iterated(t: Translator, node: Node) -> tuple[str, object]:
-    """Return Python to loop over, and its first item."""
-    if ends := span(t, node):
-        return f"range({ends[0]}, {shifted(ends[1].text, 1)})", ends[0].value
-    items = t.expression(node)
-    if called(items) == "np.arange" and items.kind == "integer":
-        items = t.code(items.text.replace("np.arange", "range", 1))
-    elif isinstance(items.value, dict):
-        items = t.code(f"{items}.values()")
-    elif items.is_scalar:
-        items = t.code(f"[{items}]")
-    else:
-        need(is_vector(items.value) or isinstance(items.value, list), "a loop over a table")
-    need(not is_empty(items.value), "a loop that never runs")
-    return items.text, next(iter(items.value))
-
-
-def _for(t: Translator, operands: list[Node], use: Use) -> list[str]:
-    name = word(operands[0]) or ""
-    items, first = iterated(t, operands[1])
-    t.namespace[t.names[name]] = first
-    t.variables[name] = Traits()
-    t.absent.discard(name)
-    with t.inside("loop"):
-        return [f"for {t.names[name]} in {items}:", *indented(statement(t, operands[2]))]
-
-
-def _while(t: Translator, operands: list[Node], use: Use) -> list[str]:
-    with t.inside("loop"):
-        test = _test(t, operands[0]).text if len(operands) == 2 else "True"
-        return [f"while {test}:", *indented(statement(t, operands[-1]))]
-
-
-def give_back(value: Code) -> list[str]:
-    """The use of a function's last value."""
-    return [f"return {value}"]
-
-
-def _return(t: Translator, operands: list[Node], use: Use) -> list[str]:
-    lines = statement(t, operands[0], give_back) if operands else []
-    return lines if lines and lines[-1].startswith("return ") else [*lines, "return"]
-
-
-def _invisible(t: Translator, operands: list[Node], use: Use) -> list[str]:
-    return statement(t, operands[0], use if use is give_back else drop) if operands else []
-
-
-def _quietly(t: Translator, operands: list[Node], use: Use) -> list[str]:
-    return statement(t, operands[0], use)
-
-
-def _timed(t: Translator, operands: list[Node], use: Use) -> list[str]:
-    """The work is translated. How long R took over it is no result."""
-    need(not t.within, "the value of system.time()")
-    t.draft.outputs.add("overview")
-    return statement(t, operands[0])
-
-
-_COMPOUND: dict[str, Callable[[Translator, list[Node], Use], list[str]]] = {
-    "<-": _assignment,
-    "{": _block,
-    "if": _if,
-    "for": _for,
-    "while": _while,
-    "repeat": _while,
-    "return": _return,
-    "invisible": _invisible,
-    "system.time": _timed,
-    "suppressWarnings": _quietly,
-    "suppressMessages": _quietly,
+Form = Callable[[Translator, Call, Sink], list[ast.stmt]]
+#: By R's name, how a call is written where a statement can stand.
+FORMS: dict[str, Form] = {}
+_COMPARISONS = {
+    "==": ast.Eq,
+    "!=": ast.NotEq,
+    "<": ast.Lt,
+    "<=": ast.LtE,
+    ">": ast.Gt,
+    ">=": ast.GtE,
 }
+#: Functions whose result shares nothing with their argument.
+_READERS = ("length", "sum", "mean", "max", "min")
+#: A loop of up to this many rounds may copy a vector in each.
+_SHORT_LOOP = 1000
+
+
+def form(*names: str) -> Callable[[Form], Form]:
+    def enter(function: Form) -> Form:
+        FORMS.update(dict.fromkeys(names, function))
+        return function
+
+    return enter
+
+
+def drop(code: Code) -> list[ast.stmt]:
+    return [] if isinstance(code.tree, ast.Name | ast.Constant) else [ast.Expr(code.tree)]
+
+
+def show(code: Code) -> list[ast.stmt]:
+    """The sink of the top level, where R prints what is visible."""
+    return lines("print(X)", X=code) if code.visible else drop(code)
+
+
+def statement(t: Translator, node: Node, sink: Sink) -> list[ast.stmt]:
+    result: list[ast.stmt] = []
+    with t.collecting(result):
+        if isinstance(node, Call) and node.name in FORMS and not t.is_function(node.name):
+            own = FORMS[node.name](t, node, sink)
+        elif isinstance(node, Call) and is_setup(node) and node.name not in RULES:
+            own = sink(DONE)
+        else:
+            own = sink(t.expression(node))
+    return [*result, *own]
+
+
+def body(statements: list[ast.stmt]) -> list[ast.stmt]:
+    return statements or [ast.Pass()]
+
+
+@form("{")
+def block(t: Translator, node: Call, sink: Sink) -> list[ast.stmt]:
+    if not node.operands:
+        return sink(literal(None))
+    earlier = [line for part in node.operands[:-1] for line in statement(t, part, drop)]
+    return earlier + statement(t, node.operands[-1], sink)
+
+
+@form("(")
+def parentheses(t: Translator, node: Call, sink: Sink) -> list[ast.stmt]:
+    return statement(t, node.operands[0], lambda code: sink(Code(code.tree, code.type)))
+
+
+@form("invisible")
+def invisible(t: Translator, node: Call, sink: Sink) -> list[ast.stmt]:
+    if not node.operands:
+        return sink(DONE)
+    return statement(t, node.operands[0], lambda code: sink(Code(code.tree, code.type, False)))
+
+
+@form("suppressWarnings", "suppressMessages", "suppressPackageStartupMessages")
+def quietly(t: Translator, node: Call, sink: Sink) -> list[ast.stmt]:
+    return statement(t, node.operands[0], sink)
+
+
+def condition(t: Translator, node: Node) -> Code:
+    """Return the test of an ``if``. Where R would stop at NA, Python may go either way."""
+    node = bare(node)
+    if isinstance(node, Call) and _is_plain(t, node):
+        if node.name in ("&&", "||"):
+            first = condition(t, node.operands[0])
+            with t.collecting(None):
+                second = condition(t, node.operands[1])
+            return python("A and B" if node.name == "&&" else "A or B", FLAG, A=first, B=second)
+        if node.name in _COMPARISONS:
+            left, right = map(t.expression, node.operands)
+            return Code(ast.Compare(left.tree, [_COMPARISONS[node.name]()], [right.tree]), FLAG)
+        if node.name == "!":
+            return python("not X", FLAG, X=condition(t, node.operands[0]))
+    code = t.expression(node)
+    return code if code.type == FLAG else invoke(rlike.truth, code, gives=FLAG)
+
+
+def _is_plain(t: Translator, node: Node) -> bool:
+    """Tell whether Python's own operators decide a condition, with no error for a missing value."""
+    node = bare(node)
+    if sides := operands_of(node, "&&", "||", "!"):
+        return all(_is_plain(t, side) for side in sides)
+    if assigned_in(node):
+        return False
+    with t.collecting([]):
+        if len(sides := operands_of(node, *_COMPARISONS)) != 2:
+            return t.expression(node).type == FLAG
+        left, right = (t.expression(side).type for side in sides)
+    is_equality = bool(operands_of(node, "==", "!="))
+    alike = left.shape == right.shape == "scalar" and left.cells == right.cells
+    return alike and (left.cells == "number" or (left.cells == "text" and is_equality))
+
+
+def _merged(first: dict[str, Type], second: dict[str, Type]) -> dict[str, Type]:
+    return {name: first.get(name, type) | type for name, type in (first | second).items()}
+
+
+@form("if")
+def branch(t: Translator, node: Call, sink: Sink) -> list[ast.stmt]:
+    test, scope = condition(t, node.operands[0]), t.scope
+    types, certain = dict(scope.types), set(scope.certain)
+    then = statement(t, node.operands[1], sink)
+    loaded = {name: t.outside[name][0] for name in t.notes.data if scope is t.scopes[0]}
+    after = scope.types, scope.certain
+    scope.types, scope.certain = loaded | types, certain
+    otherwise = statement(t, node.operands[2], sink) if node.operands[2:] else sink(DONE)
+    scope.types, scope.certain = _merged(after[0], scope.types), after[1] & scope.certain
+    return [ast.If(test.tree, body(then), otherwise)]
+
+
+def _repeated(t: Translator, translate: Callable[[], ast.stmt]) -> ast.stmt:
+    """Translate a loop with the types that hold in every round of it."""
+    scope, certain = t.scope, set(t.scope.certain)
+    while True:
+        entry, seen = dict(scope.types), dict[str, Type]()
+        t.loops.append(seen)
+        try:
+            result = translate()
+        finally:
+            t.loops.pop()
+        loaded = {name: t.outside[name][0] for name in t.notes.data if scope is t.scopes[0]}
+        scope.types, scope.certain = _merged(loaded | entry, seen), set(certain)
+        if scope.types == entry:
+            return result
+
+
+def _rounds(t: Translator, node: Node) -> tuple[Code, Type, float]:
+    """Return what a loop runs through, the type of each element, and at most how many there are."""
+    ends = [end.value for end in operands_of(bare(node), ":") if isinstance(end, Constant)]
+    if (
+        len(ends) == 2
+        and all(isinstance(n, int | float) and n % 1 == 0 for n in ends)
+        and ends[0] <= ends[1]
+    ):
+        first, stop = (literal(int(end)) for end in (ends[0], ends[1] + 1))
+        return python("range(A, B)", A=first, B=stop), NUMBER.but(native=True), ends[1] - ends[0]
+    code = t.expression(node)
+    if operands_of(bare(node), ":", "seq", "seq_len", "seq_along") and code.type.cells == "number":
+        return code, NUMBER, float("inf")
+    items = code.constant
+    if isinstance(items, list) and {type(item) for item in items} in (
+        {str},
+        {int},
+        {float},
+        {int, float},
+    ):
+        return code, literal(items[0]).type, len(items)
+    is_number = code.type.cells == "number" and code.type.shape is not None
+    return invoke(rlike.elements, code), NUMBER if is_number else UNKNOWN, float("inf")
+
+
+def _ownable(t: Translator, node: Node) -> set[str]:
+    """Return the vectors that a light loop fills one cell at a time, and shares with nothing."""
+    called = called_in(node)
+    if "~" in called or any(map(t.is_function, called)):
+        return set()
+    calls = [part for part in walk(node) if isinstance(part, Call) and part.operands]
+    targets = [part.operands[0] for part in calls if part.name == "<-"]
+    cells = [
+        c
+        for c in calls
+        if c.name in ("[", "[[") and c.operands[1:] != [EMPTY] and len(c.operands) == 2
+    ]
+    harmless = {id(c.operands[0]) for c in calls if c.name in _READERS} | {
+        id(c.operands[0]) for c in cells
+    }
+    shared = {
+        part.name for part in walk(node) if isinstance(part, Name) and id(part) not in harmless
+    }
+    filled = {
+        word(target.operands[0])
+        for target in targets
+        if isinstance(target, Call) and target in cells
+    }
+    known = t.scope.types if len(t.scopes) == 1 else t.scope.certain
+    return (
+        {name for name in filled if name and name in known and t.scope.types[name].shape != "table"}
+        - shared
+        - t.owned
+    )
+
+
+def _loop(
+    t: Translator, node: Call, rounds: float, translate: Callable[[], ast.stmt]
+) -> list[ast.stmt]:
+    owned = sorted(_ownable(t, node)) if rounds > _SHORT_LOOP else []
+    copies = [assignment(t.names[n], invoke(rlike.own, variable(t.names[n]))) for n in owned]
+    t.owned |= set(owned)
+    try:
+        return [*copies, _repeated(t, translate)]
+    finally:
+        t.owned -= set(owned)
+
+
+@form("for")
+def for_loop(t: Translator, node: Call, sink: Sink) -> list[ast.stmt]:
+    name, sequence, inside = node.operands
+    items, type, rounds = _rounds(t, sequence)
+
+    def translate() -> ast.stmt:
+        target = ast.Name(t.bind(word(name) or "", type))
+        return ast.For(target, items.tree, body(statement(t, inside, drop)), [])
+
+    return _loop(t, node, rounds, translate) + sink(DONE)
+
+
+@form("while", "repeat")
+def while_loop(t: Translator, node: Call, sink: Sink) -> list[ast.stmt]:
+    def translate() -> ast.stmt:
+        with t.collecting(None):
+            test = condition(t, node.operands[0]) if node.name == "while" else literal(True)
+        return ast.While(test.tree, body(statement(t, node.operands[-1], drop)), [])
+
+    return _loop(t, node, float("inf"), translate) + sink(DONE)
+
+
+@form("break", "next")
+def jump(t: Translator, node: Call, sink: Sink) -> list[ast.stmt]:
+    need(t.loops, f"{node.name} outside a loop")
+    return [ast.Break() if node.name == "break" else ast.Continue()]
+
+
+@form("stop")
+def stop(t: Translator, node: Call, sink: Sink) -> list[ast.stmt]:
+    parts = [t.expression(part) for name, part in node.arguments if name is None]
+    return lines("raise RuntimeError(X)", X=invoke(rlike.paste0, *parts, collapse=literal("")))
+
+
+@form("rm", "remove")
+def remove(t: Translator, node: Call, sink: Sink) -> list[ast.stmt]:
+    """A variable that is left in Python does no harm, since R's lab can no longer read it."""
+    need(len(t.scopes) == 1 or not set(names_in(node)) & t.scopes[0].assigned, "rm() in a function")
+    return sink(DONE)

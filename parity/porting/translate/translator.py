@@ -1,271 +1,306 @@
-"""Translate R's expressions by the table of rules, with the lab's own values at hand."""
+"""R's expressions as Python's. It knows the types of variables, and never their values."""
 
-import io
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from __future__ import annotations
+
+import ast
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from importlib import import_module
-from pathlib import Path
-from typing import Any, Literal
 
-import numpy as np
-import pandas as pd
-
-from parity.porting.output.stored_values import value_file
-from parity.porting.translate.code import Action, Code, Traits, Untranslatable, literal, tidy
-from parity.porting.translate.names import IMPORTS, Names
-from parity.porting.translate.rule_registry import apply_rule
-from parity.porting.translate.values import python_form
-from parity.porting.verify.matching import Matcher
-from parity.rlang.rng import get_state, set_state
-from parity.rlang.syntax.expression import Call, Constant, Embedded, Function, Name, Node
-from parity.rlang.values.robject import RObject
+from parity.porting.translate.code import (
+    NUMBER,
+    UNKNOWN,
+    Code,
+    Type,
+    Untranslatable,
+    assignment,
+    literal,
+    need,
+    python,
+    variable,
+)
+from parity.porting.translate.names import Names
+from parity.porting.translate.rule_table import GUARDED, RULES, invoke, matched
+from parity.rlang.syntax.deparse import deparse
+from parity.rlang.syntax.expression import Call, Constant, Function, Name, Node, call
 from parity.tree.faults import Fault
 
-#: "exact" also follows R to the last bit, and "careful" takes no shortcut that the data allow.
-Style = Literal["plain", "exact", "careful"]
-#: What a statement prints. "text" is cat()'s, and an "overview" is pandas' own and not R's.
-Output = Literal["value", "text", "tree", "tree text", "overview", "plot"]
-
-_CONSTANTS = {"T": "True", "F": "False", "pi": "np.pi"}
+#: The type of a variable that R has and Python lacks, such as a model that has no rule.
+ABSENT = Type(kind="absent")
+FUNCTION = Type(kind="function")
+_CONSTANTS = {
+    "T": literal(True),
+    "F": literal(False),
+    "pi": python("np.pi", NUMBER.but(native=True)),
+}
 
 
 @dataclass
 class Definition:
-    """A function of the lab. It is translated at its first call, when its arguments are known."""
+    """One of the lab's functions."""
 
     node: Function
-    #: Its translation, and the one in force, if other types have called for another since.
-    python: str | None = None
-    current: str | None = None
-    #: Whether a statement that calls it has been checked.
-    checked: bool = False
-    obstacle: str = "no translated statement calls it"
+    #: Whether a call prints at the top level.
+    visible: bool = True
 
 
 @dataclass
-class Draft:
-    """What came of translating one statement, besides its own lines."""
+class Scope:
+    """The workspace, or the inside of a function."""
 
-    style: Style = "plain"
-    #: Lines that must run first, such as the loading of a built-in data set.
-    prelude: list[str] = field(default_factory=list)
-    outputs: set[Output] = field(default_factory=set)
-    #: The Python of each function that the statement calls.
-    functions: dict[str, str] = field(default_factory=dict)
-    #: The variables that the prelude sets, and the data files that it reads.
-    provided: dict[str, Traits] = field(default_factory=dict)
-    data: dict[str, RObject] = field(default_factory=dict)
-    #: Whether it calls a function that was translated for other types.
-    misfit: bool = False
-    #: Whether to define such a function again, before the statement.
-    redefine: bool = False
+    #: Every name that is assigned somewhere in it.
+    assigned: set[str]
+    types: dict[str, Type] = field(default_factory=dict)
+    functions: dict[str, Definition] = field(default_factory=dict)
+    #: In a function: the names that surely have a value of its own by now, those that it may read
+    #: from the workspace before they do, and those that it sets with ``<<-``.
+    certain: set[str] = field(default_factory=set)
+    inherited: set[str] = field(default_factory=set)
+    outer: set[str] = field(default_factory=set)
+    #: Whether an early ``return`` gives a visible value.
+    shows: bool = False
+
+
+@dataclass
+class Notes:
+    """What the translation of one top-level statement found besides its code."""
+
+    #: The statements that go before it, and R's data sets that they load, by R's name.
+    prelude: list[ast.stmt] = field(default_factory=list)
+    data: dict[str, str] = field(default_factory=dict)
+    #: Why some of its output cannot be compared, and whether that goes for all that it prints.
+    unchecked: str = ""
+    prints_otherwise: bool = False
+    #: Whether it makes a picture, which the end of the script must show.
+    draws: bool = False
+    #: The fault of R that would account for a difference.
     fault: Fault | None = None
 
 
-@dataclass(frozen=True)
-class Snapshot:
-    namespace: dict[str, Any]
-    variables: dict[str, Traits]
-    stream: Any
-
-
-def traits_of(value: RObject) -> Traits:
-    groups = tuple(value.attr("port_groups").data or ())
-    return Traits("dim" in value.attributes, "tbl_df" in value.classes, groups)
-
-
-def _copied(namespace: dict[str, Any]) -> dict[str, Any]:
-    def copy(value: Any) -> Any:
-        if isinstance(value, pd.DataFrame | pd.Series):
-            return value.copy(deep=False)
-        return value.copy() if isinstance(value, np.ndarray | list | dict) else value
-
-    return {name: copy(value) for name, value in namespace.items()}
-
-
 class Translator:
-    """The state of a lab in Python, and the means for rules to translate against it."""
-
-    def __init__(self, names: Names) -> None:
-        import_module("parity.porting.rules")
-        self.names = names
-        self.namespace: dict[str, Any] = {}
-        exec("\n".join(IMPORTS.values()), self.namespace)
-        #: R's names of the variables that Python has too, and of those that it lacks.
-        self.variables: dict[str, Traits] = {}
-        self.absent: set[str] = set()
-        #: The lab's functions: those that it defines outright, and those it came by otherwise.
-        self.functions: dict[str, Definition] = {}
-        self.foreign: set[str] = set()
-        #: From the trace: data outside R's workspace, and where the lab's paths lead.
-        self.outside: dict[str, tuple[RObject, str]] = {}
+    def __init__(self, names: Names, assigned: set[str]) -> None:
+        self.names, self.scopes, self.notes = names, [Scope(assigned)], Notes()
+        #: R's data sets and constants that the lab can see: the type and the file of each.
+        self.outside: dict[str, tuple[Type, str]] = {}
+        #: Where each path that the lab gave leads in the port.
         self.places: dict[str, str] = {}
-        #: The file of an open graphics device, and whether there is a chart to add to.
-        self.device: str | None = None
-        self.charted = False
-        self.draft = Draft()
-        #: The loops and the lab's functions that the code in hand is inside.
-        self.within: list[str] = []
-        self._tables: list[Code] = []
-        self._bound: dict[str, Any] = {}
+        #: What rules remember from one statement to the next, such as the open device.
+        self.memory: dict[str, object] = {}
+        #: The variables that a function sets with ``<<-``, so that any call may change their types.
+        self.volatile: set[str] = set()
+        #: The number of functions without a name that have been given one.
+        self.steps = 0
+        #: The vectors that the loop at hand may change in place.
+        self.owned: set[str] = set()
+        #: The tables whose columns are in sight, with the depth of scopes at which each came.
+        self._masks: list[tuple[Code, int]] = []
+        #: Where statements go that must precede the expression at hand; None where none can.
+        self._before: list[ast.stmt] | None = None
+        #: For each enclosing loop, all that is known of the values that its variables get.
+        self.loops: list[dict[str, Type]] = []
 
-    # Running.
-
-    def evaluate(self, text: str, bound: dict[str, Any] | None = None) -> Any:
-        with redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
-            return eval(text, self.namespace | (bound or {}))
-
-    def run(self, lines: list[str]) -> None:
-        with redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
-            exec("\n".join(lines), self.namespace)
-
-    def snapshot(self) -> Snapshot:
-        return Snapshot(_copied(self.namespace), dict(self.variables), get_state())
-
-    def restore(self, snapshot: Snapshot) -> None:
-        """Go back to a snapshot, but keep the functions and data that the draft has brought in."""
-        self.namespace.clear()
-        self.namespace.update(_copied(snapshot.namespace))
-        self.variables = snapshot.variables | self.draft.provided
-        set_state(snapshot.stream)
-        new = [
-            text for name, text in self.draft.functions.items() if not self.functions[name].python
-        ]
-        self.run([*new, *self.draft.prelude])
-
-    # Expressions.
-
-    def code(self, text: str, traits: Traits | None = None, known_true: str | None = None) -> Code:
-        bound = self._bound
-        return Code(
-            tidy(text, "eval"), lambda t: self.evaluate(t, bound), traits or Traits(), known_true
-        )
-
-    def translate(self, node: Node) -> Code | Action:
-        if isinstance(node, Constant):
-            missing = node.value is None and node.type != "NULL"
-            return self.code(literal(float("nan") if missing else node.value))
-        if isinstance(node, Embedded):
-            raise Untranslatable("no rule for complex numbers")
-        if isinstance(node, Name):
-            return self._variable(node.name)
-        if isinstance(node, Function):
-            raise Untranslatable("no rule for a function inside other code")
-        if isinstance(node.function, Name) and node.name in self.functions:
-            from parity.porting.translate.functions import call_function
-
-            return call_function(self, node)
-        if isinstance(node.function, Name) and node.name in self.foreign:
-            raise Untranslatable(f"{node.name}() was not translated")
-        result = apply_rule(self, node)
-        return self.code(result) if isinstance(result, str) else result
+    @property
+    def scope(self) -> Scope:
+        return self.scopes[-1]
 
     def expression(self, node: Node) -> Code:
-        result = self.translate(node)
-        if isinstance(result, Action):
-            name = node.name if isinstance(node, Call) else ""
-            raise Untranslatable(f"no rule for the value of {name}()")
-        return result
+        if isinstance(node, Constant):
+            return _constant(node)
+        if isinstance(node, Name):
+            return self._name(node.name)
+        if isinstance(node, Function):
+            return RULES["function"](self, call("function", node))
+        need(isinstance(node, Call), "a value inside code")
+        assert isinstance(node, Call)
+        if isinstance(node.function, Name) and self.is_function(node.name):
+            return self._own_call(node)
+        for applies, rule in GUARDED.get(node.name, ()):
+            if applies(self, node):
+                return rule(self, node)
+        need(node.name in RULES, f"{node.name or deparse(node.function)[:40]}()")
+        return RULES[node.name](self, node)
 
     def optional(self, node: Node | None) -> Code | None:
         return None if node is None else self.expression(node)
 
-    def constant(self, node: Node) -> Any:
-        """Return the value of an argument that decides which Python is written."""
-        code = self.expression(node)
-        if self.within and not code.is_literal:
-            raise Untranslatable("no rule for an option that can change from pass to pass")
-        return code.value
+    def type_of(self, node: Node) -> Type:
+        """Return the type of a variable, for a guard. Nothing is translated."""
+        return self.scope.types.get(node.name, UNKNOWN) if isinstance(node, Name) else UNKNOWN
 
-    def prefer(self, plain: str, faithful: str, traits: Traits | None = None) -> Code:
-        """Return the plain form if it gives just what the faithful one does on the lab's data."""
-        simple, safe = self.code(plain, traits), self.code(faithful, traits)
-        if self.draft.style == "careful":
-            return safe
-        try:
-            return safe if Matcher(exact=True)(simple.value, safe.value, "") else simple
-        except (ValueError, TypeError, AttributeError, LookupError):
-            return safe
+    def unchecked(self, reason: str, prints_otherwise: bool = False) -> None:
+        """Say that the statement has an effect that cannot be compared with R's."""
+        self.notes.unchecked = self.notes.unchecked or reason
+        self.notes.prints_otherwise |= prints_otherwise
 
-    # Names.
+    # Statements inside expressions.
 
-    def _variable(self, name: str) -> Code:
-        if self.names[name] in self._bound:
-            return self.code(self.names[name])
-        for table in reversed(self._tables):
-            if name in table.value:
-                return self.code(f"{table}[{name!r}]")
-        if name in self.absent:
-            raise Untranslatable(f"{name} has no value in Python")
-        if name not in self.variables:
-            if name in _CONSTANTS:
-                return self.code(_CONSTANTS[name])
-            self.provide(name)
-        if getattr(self.namespace.get(self.names[name]), "ndim", 0) > 2:
-            raise Untranslatable("no rule for an array of three or more dimensions")
-        return self.code(self.names[name], self.variables[name])
-
-    def provide(self, name: str) -> None:
-        """Bring in a built-in data set, or a column of an attached table."""
-        if name not in self.outside:
-            raise Untranslatable(f"{name} has no value in Python")
-        value, home = self.outside[name]
-        form = python_form(value)
-        table = self.namespace.get(self.names[home]) if home in self.variables else None
-        if isinstance(table, pd.DataFrame) and not Matcher(True)(table.get(name), form, name):
-            line = f"{self.names[name]} = {self.names[home]}[{name!r}]"
-        else:
-            line = f"{self.names[name]} = rlike.load({self.store(name, value)!r})"
-        self.draft.prelude.append(line)
-        self.variables[name] = self.draft.provided[name] = traits_of(value)
-        self.run([line])
-
-    def store(self, name: str, value: RObject) -> str:
-        """Put one of R's data sets among the lab's data, and return its path."""
-        content, number = value_file(value), 1
-        path = Path("data", f"{self.names[name]}.json")
-        while path.exists() and path.read_bytes() != content:
-            path = path.with_stem(f"{self.names[name]}_{(number := number + 1)}")
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(content)
-        self.draft.data[path.as_posix()] = value
-        return path.as_posix()
+    def emit(self, statements: list[ast.stmt]) -> None:
+        """Put statements before the one that is being translated."""
+        need(self._before is not None, "a statement in this place")
+        assert self._before is not None
+        self._before += statements
 
     @contextmanager
-    def binding(self, name: str, value: Any) -> Iterator[Code]:
-        """Translate the inside of a lambda or a comprehension, whose variable has this value."""
-        before, self._bound = self._bound, self._bound | {name: value}
+    def collecting(self, statements: list[ast.stmt] | None) -> Iterator[None]:
+        """Send what is emitted to a list. None is for code that may run never, or many times."""
+        before, self._before = self._before, statements
         try:
-            yield self.code(name)
+            yield
         finally:
-            self._bound = before
+            self._before = before
+
+    @property
+    def can_emit(self) -> bool:
+        return self._before is not None
+
+    # Variables.
+
+    def bind(self, name: str, type: Type) -> str:
+        """Note that a variable gets a value of this type, and return its Python name."""
+        type = type.but(rows=None)
+        self.scope.types[name] = type
+        self.scope.certain.add(name)
+        if type != FUNCTION:
+            self.scope.functions.pop(name, None)
+        for seen in self.loops:
+            seen[name] = seen.get(name, type) | type
+        return self.names[name]
+
+    def is_variable(self, name: str) -> bool:
+        return any(scope.types.get(name, FUNCTION) != FUNCTION for scope in self.scopes)
+
+    def is_function(self, name: str) -> bool:
+        """Tell whether a call of this name means a function of the lab's own."""
+        if any(name in scope.functions for scope in self.scopes):
+            return True
+        has_rule = name in RULES or name in GUARDED
+        later = len(self.scopes) > 1 and name in self.scopes[0].assigned
+        return not has_rule and (later or any(name in scope.types for scope in self.scopes))
+
+    @contextmanager
+    def inside(self, scope: Scope) -> Iterator[None]:
+        loops, owned, self.loops, self.owned = self.loops, self.owned, [], set()
+        self.scopes.append(scope)
+        try:
+            yield
+        finally:
+            self.scopes.pop()
+            self.loops, self.owned = loops, owned
 
     @contextmanager
     def columns_of(self, table: Code) -> Iterator[None]:
-        """Let bare names mean a table's columns, as in ``with`` and dplyr's verbs."""
-        self._tables.append(table)
+        """Let names mean this table's columns first, as in ``with`` and dplyr's verbs."""
+        self._masks.append((table, len(self.scopes)))
         try:
             yield
         finally:
-            self._tables.pop()
+            self._masks.pop()
 
     @property
-    def current_table(self) -> Code:
-        if not self._tables:
-            raise Untranslatable("no rule for this outside a dplyr verb")
-        return self._tables[-1]
+    def table(self) -> Code:
+        """The table whose columns are in sight."""
+        need(self._masks, "this function outside a verb")
+        return self._masks[-1][0]
 
-    @contextmanager
-    def inside(self, what: str, own_scope: bool = False) -> Iterator[None]:
-        """Translate the body of a loop or, with a scope of its own, of a function."""
-        before = self._tables, self._bound
-        if own_scope:
-            self._tables, self._bound = [], {}
-        self.within.append(what)
-        try:
-            yield
-        finally:
-            self.within.pop()
-            self._tables, self._bound = before
+    @property
+    def depth(self) -> int:
+        """The number of tables whose columns are in sight."""
+        return len(self._masks)
+
+    def _name(self, name: str) -> Code:
+        need(name not in ("", "..."), "an empty argument, or dots,")
+        masks = [
+            table
+            for table, depth in self._masks
+            if not any(name in scope.assigned for scope in self.scopes[depth:])
+        ]
+        return self._masked(name, masks)
+
+    def _masked(self, name: str, masks: list[Code]) -> Code:
+        if not masks:
+            return self.variable(name)
+        table = masks[-1]
+        if name in table.type.columns:
+            return column(table, name)
+        is_other = self.is_variable(name) or any(name in m.type.columns for m in masks)
+        if table.type.closed or (name in _CONSTANTS and not is_other):
+            return self._masked(name, masks[:-1])
+        if not is_other:
+            return column(table, name)
+        other = self._masked(name, masks[:-1])
+        return python("X.get(N, V)", X=table, N=literal(name), V=other)
+
+    def variable(self, name: str) -> Code:
+        """Return what a name means where no table's columns are in sight."""
+        scope, top = self.scope, self.scopes[0]
+        home = next((s for s in reversed(self.scopes) if name in s.types), None)
+        if home is None and name in _CONSTANTS and not any(name in s.assigned for s in self.scopes):
+            return _CONSTANTS[name]
+        if name in self.outside and name not in top.types and name not in scope.certain:
+            self.load(name)
+            home = home or top
+        if home is not None and home.types[name] == ABSENT:
+            raise Untranslatable(f"{name} was not translated")
+        if scope is not top and name in scope.assigned - scope.certain - scope.outer:
+            need(not any(name in s.assigned for s in self.scopes[1:-1]), "this use of a variable")
+            if name in top.assigned or name in top.types:
+                scope.inherited.add(name)
+                return variable(self.names[name])
+        if home is None and not any(name in s.assigned for s in self.scopes):
+            need(name in RULES, f"the value of {name}")
+            return RULES["function"](self, call("function", Name(name)))
+        # A function may be called when the variables around it have changed.
+        is_known = home is scope and name not in self.volatile
+        return variable(self.names[name], scope.types[name] if is_known else UNKNOWN)
+
+    def load(self, name: str) -> None:
+        """Load one of R's data sets before the statement."""
+        type, path = self.outside[name]
+        self.scopes[0].types[name] = type
+        if name not in self.notes.data:
+            loading = python("rlike.load(P)", P=literal(path))
+            self.notes.prelude.append(assignment(self.names[name], loading))
+            self.notes.data[name] = path
+
+    def _own_call(self, node: Call) -> Code:
+        found = (s.functions[node.name] for s in reversed(self.scopes) if node.name in s.functions)
+        head, definition = self.variable(node.name), next(found, None)
+        if definition is None:
+            pairs = [(name and self.names[name], self.expression(x)) for name, x in node.arguments]
+            need(
+                not any(a[0] and not b[0] for a, b in itertools.pairwise(pairs)),
+                "this call",
+            )
+            return invoke(head, dots=pairs)
+        parameters = [name for name, _ in definition.node.parameters]
+        given, _ = matched(node, *parameters)
+        spelled = {id(value) for name, value in node.arguments if name}
+        pairs = []
+        for at, name in enumerate(parameters):
+            if name in given:
+                may_stand = len(pairs) == at and not any(key for key, _ in pairs)
+                key = None if may_stand and id(given[name]) not in spelled else self.names[name]
+                pairs.append((key, self.expression(given[name])))
+        return Code(invoke(head, dots=pairs).tree, visible=definition.visible)
+
+
+def column(table: Code, name: str) -> Code:
+    """Return a column that the table has."""
+    is_plain = isinstance(table.tree, ast.Name) and table.type.numbered
+    rows = table.tree.id if is_plain else None  # type: ignore[attr-defined]
+    shape = "vector" if table.type.shape == "table" else None
+    type = Type(shape, table.type.columns.get(name), rows if shape else None)  # type: ignore[arg-type]
+    return python("X[N]", type, X=table, N=literal(name))
+
+
+def _constant(node: Constant) -> Code:
+    if node.value is not None or node.type == "NULL":
+        if node.type == "double" and math.isnan(node.value):
+            return python("rlike.NAN", NUMBER)
+        return literal(node.value)
+    return literal(math.nan) if node.type in ("double", "integer") else python("pd.NA")
+
+
+Sink = Callable[[Code], list[ast.stmt]]

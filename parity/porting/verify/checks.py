@@ -2,9 +2,10 @@
 
 import io
 import re
+import sys
 import warnings
-from collections.abc import Callable
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterator
+from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import CodeType
@@ -12,13 +13,25 @@ from typing import Any
 
 import numpy as np
 
-from parity.porting.verify.matching import Matcher, reference, same_numerals, same_text
-from parity.rlang.rng import get_state
+from parity.porting import rlike  # noqa: F401  Its models bring their own comparisons.
+from parity.porting.values.matching import (
+    ECHOES,
+    PRINTED_AS_IN_R,
+    WATCHERS,
+    Matcher,
+    close_text,
+    same_text,
+)
+from parity.rlang.rng import get_state, set_state
+from parity.rlang.runtime.base.printing import Console, Overview
+from parity.rlang.runtime.data.settings import DEFAULTS, OPTIONS
 from parity.rlang.values.robject import RObject
 
+#: Stands in a statement's text where a value was printed.
+PRINTED = "\x02"
 #: R's cat() writes 7 significant digits.
 _CAT_RTOL = 1e-6
-_ECHOED_CALL = re.compile(r"^\S*rpart\(formula = .*?\)\n(?=\n|  n=)", re.DOTALL | re.MULTILINE)
+_NUMERAL = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 
 
 @dataclass
@@ -28,43 +41,83 @@ class Expected:
     #: By their names in Python.
     variables: dict[str, RObject] = field(default_factory=dict)
     shown: list[RObject] = field(default_factory=list)
-    #: R's output, if that is all trees and their tables.
-    tree_text: str | None = None
-    #: R's output, if that is all from cat(). Only the numbers in it are compared.
-    numerals: str | None = None
+    #: What R printed for each of those; None where it was told to print in another way.
+    printed: list[str | None] = field(default_factory=list)
+    #: All other output, with `PRINTED` for each value. None if Python's is in other words.
+    text: str | None = None
+    messages: str | None = None
     files: dict[str, str] = field(default_factory=dict)
+    #: By the name of a watcher, what it saw in R.
+    watched: dict[str, RObject] = field(default_factory=dict)
     #: None if the random stream must stay where it was.
     stream: RObject | None = None
     #: False if the stream is put in its place afterwards, as after a plot that drew from it.
     watch_stream: bool = True
-
-    def __bool__(self) -> bool:
-        parts = self.variables, self.shown, self.tree_text, self.numerals, self.files, self.stream
-        return any(parts)
+    #: Version 1 of the answers has these in the place of `text`: R's output if that is all trees,
+    #: or if it is all from cat(), of which it compares the numbers.
+    tree_text: str | None = None
+    numerals: str | None = None
 
 
 @dataclass
 class Observed:
     shown: list[Any]
-    output: str
+    text: str
+    messages: str
     stream_before: Any
+
+
+@contextmanager
+def working_in(folder: Path) -> Iterator[None]:
+    """Run a lab's code in a folder, with no windows, and leave R's settings as they were."""
+    import matplotlib
+
+    stream, backend, options = get_state(), matplotlib.get_backend(auto_select=False), dict(OPTIONS)
+    matplotlib.use("agg")
+    OPTIONS.update(DEFAULTS)
+    try:
+        with chdir(folder):
+            yield
+    finally:
+        set_state(stream)
+        OPTIONS.update(options)
+        close_figures()
+        if backend is not None:
+            matplotlib.use(backend)
+
+
+def close_figures(keep_last: bool = False) -> None:
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        for number in pyplot.get_fignums()[: -1 if keep_last else None]:
+            pyplot.close(number)
 
 
 def observe(code: list[CodeType], namespace: dict[str, Any]) -> Observed:
     """Run code in a lab's namespace, keeping what it prints."""
     shown: list[Any] = []
-    output, before = io.StringIO(), get_state()
+    output, messages, before = io.StringIO(), io.StringIO(), get_state()
 
     def noting_print(*values: Any, **options: Any) -> None:
-        if len(values) == 1 and not options:
-            shown.append(values[0].copy() if hasattr(values[0], "copy") else values[0])
-        print(*values, **options)
+        if len(values) != 1 or options:
+            print(*values, **options)
+            return
+        shown.append(values[0].copy() if hasattr(values[0], "shape") else values[0])
+        output.write(PRINTED)
 
-    namespace["print"] = noting_print
-    with redirect_stdout(output), warnings.catch_warnings(action="ignore"):
-        for part in code:
-            exec(part, namespace)
-    return Observed(shown, output.getvalue(), before)
+    for watcher in WATCHERS.values():
+        watcher.start()
+    namespace["print"] = Console.print = noting_print
+    try:
+        with (
+            redirect_stdout(output),
+            redirect_stderr(messages),
+            warnings.catch_warnings(action="ignore"),
+        ):
+            for part in code:
+                exec(part, namespace)
+    finally:
+        Console.print = print
+    return Observed(shown, output.getvalue(), messages.getvalue(), before)
 
 
 def mismatches(
@@ -74,42 +127,72 @@ def mismatches(
     found = []
     for name, value in expected.variables.items():
         if name in namespace:
-            found += match(namespace[name], reference(value), name)
+            found += match(namespace[name], value, name)
         else:
             found.append(f"{name} is not set in Python")
-    found += _shown(observed.shown, expected.shown, match)
-    if expected.tree_text is not None and not match.faults:
-        ours, theirs = (
-            _ECHOED_CALL.sub("", t).strip() for t in (observed.output, expected.tree_text)
-        )
-        found += _lines("the printed text", ours, theirs, str.__eq__)
-    if expected.numerals and not same_numerals(observed.output, expected.numerals, _CAT_RTOL):
-        ours, theirs = observed.output, expected.numerals
-        found.append(f"the printed numbers   Python: {ours!r:.120}   R: {theirs!r:.120}")
+    if any(isinstance(value, Overview) for value in observed.shown):
+        match.uncompared.append("an overview in pandas' own words")
+    elif expected.text is not None:
+        found += _output(expected, observed, match)
+    else:
+        found += _output_of_version_1(expected, observed, match)
+    if expected.messages is not None:
+        found += _lines("the message", observed.messages, expected.messages, close_text)
     for path, content in expected.files.items():
         if Path(path).is_file():
             ours, theirs = (t.replace('"', "") for t in (Path(path).read_text("utf-8"), content))
             found += _lines(path, ours, theirs, same_text)
         else:
             found.append(f"Python did not write {path}")
+    for name, theirs_seen in expected.watched.items():
+        found += WATCHERS[name].differences(theirs_seen, match)
     stream = observed.stream_before if expected.stream is None else expected.stream.data
     if expected.watch_stream and not np.array_equal(get_state(), stream):
         found.append("the random stream is not where R's is")
     return found
 
 
-def _shown(ours: list[Any], theirs: list[RObject], match: Matcher) -> list[str]:
-    """R's values must be printed in order. Python prints what R's cat() wrote in between."""
-    spare, at = len(ours) - len(theirs), 0
+def _output(expected: Expected, observed: Observed, match: Matcher) -> list[str]:
+    if len(observed.shown) != len(expected.shown):
+        return [f"Python printed {len(observed.shown)} values and R {len(expected.shown)}"]
+    for ours, theirs, text in zip(observed.shown, expected.shown, expected.printed, strict=True):
+        found = match(ours, theirs, "value")
+        if not found and not match.faults and text and isinstance(ours, tuple(PRINTED_AS_IN_R)):
+            found = _texts(str(ours), text, strip=True)
+        if found:
+            return found
+    return [] if match.faults else _texts(observed.text, expected.text or "")
+
+
+def _texts(ours: str, theirs: str, strip: bool = False) -> list[str]:
+    for echo in ECHOES:
+        ours, theirs = echo.sub("", ours), echo.sub("", theirs)
+    if strip:
+        ours, theirs = ours.strip(), theirs.strip()
+    return _lines("the printed text", ours, theirs, close_text)
+
+
+def _output_of_version_1(expected: Expected, observed: Observed, match: Matcher) -> list[str]:
+    """Such a lab prints R's values in order, and between them what R's cat() wrote."""
+    ours, spare, at = observed.shown, len(observed.shown) - len(expected.shown), 0
     if spare < 0:
-        return [f"Python printed {len(ours)} values and R {len(theirs)}"]
-    for value in map(reference, theirs):
+        return [f"Python printed {len(ours)} values and R {len(expected.shown)}"]
+    for value in expected.shown:
         while (found := match(ours[at], value, "value")) and spare:
             at, spare = at + 1, spare - 1
         if found:
             return found
         at += 1
-    return []
+    if expected.tree_text is None and not expected.numerals:
+        return []
+    values = iter(ours)
+    text = re.sub(PRINTED, lambda _: f"{next(values)}\n", observed.text)
+    if expected.tree_text is not None:
+        return [] if match.faults else _texts(text, expected.tree_text, strip=True)
+    a, b = ([float(n) for n in _NUMERAL.findall(t)] for t in (text, expected.numerals or ""))
+    if len(a) == len(b) and np.allclose(a, b, _CAT_RTOL, 0):
+        return []
+    return [f"the printed numbers   Python: {text!r:.120}   R: {expected.numerals!r:.120}"]
 
 
 def _lines(what: str, ours: str, theirs: str, same: Callable[[str, str], bool]) -> list[str]:

@@ -2,95 +2,118 @@
 
 from pathlib import Path
 
-from parity.porting.output.stored_values import value_file
-from parity.porting.translate.translator import Translator, traits_of
-from parity.porting.translate.values import python_form
+import numpy as np
+
+from parity.porting import rlike
+from parity.porting.translate.code import Code, assignment, lines, literal, source, variable
+from parity.porting.translate.names import Names
+from parity.porting.translate.rule_table import invoke
+from parity.porting.values.forms import has_form
+from parity.porting.values.stored import value_file
 from parity.porting.verify.trace import Effects
+from parity.porting.verify.workspace import is_our_stream
 from parity.rlang.values.robject import RObject, strings
 
 FOLDER = "r_values"
-#: .Random.seed's first number, less the kind of sampling, for the generators that parity has.
-_OUR_GENERATORS = 403
 
 
-def has_form(value: RObject) -> bool:
-    try:
-        python_form(value)
-    except Exception:  # Whatever R has made, the port goes on without it.
+def _identical(a: RObject, b: RObject) -> bool:
+    if a.type != b.type or a.attributes.keys() != b.attributes.keys():
         return False
-    return True
+    if not all(_identical(a.attributes[key], b.attributes[key]) for key in a.attributes):
+        return False
+    if isinstance(a.data, np.ndarray):
+        return a.data.tobytes() == b.data.tobytes()
+    if a.type == "list":
+        return len(a.data) == len(b.data) and all(map(_identical, a.data, b.data))
+    return bool(a.data == b.data)
 
 
-def is_our_stream(stream: RObject) -> bool:
-    return (
-        stream.type == "integer"
-        and len(stream.data) == 626
-        and stream.data[0] % 10000 == _OUR_GENERATORS
+def new_columns(old: RObject | None, new: RObject) -> dict[str, RObject] | None:
+    """Return the columns by which a table differs from an earlier one, if it keeps any."""
+    if old is None or "data.frame" not in new.classes or old.names != new.names[: len(old.names)]:
+        return None
+    same_rows = all(
+        _identical(old.attr(k), new.attr(k)) for k in ("class", "row.names", "port_groups")
     )
+    if not same_rows or not all(new.names) or len(set(new.names)) < len(new.names):
+        return None
+    changed = {name or "": x for name, x in new.items() if not _identical(old.get(name or ""), x)}
+    is_plain = all(x.type != "list" and "dim" not in x.attributes for x in changed.values())
+    return changed if is_plain and len(changed) < len(new.names) else None
 
 
 class Fallback:
     """Stores R's values in the working folder, and writes the lines that load them."""
 
-    def __init__(self, t: Translator) -> None:
-        self._t = t
+    def __init__(self, names: Names) -> None:
+        self._names = names
         #: The contents of the files, by their paths in the port.
         self.files: dict[str, bytes] = {}
+        self._line, self._inputs = 0, dict[str, str]()
 
-    def everything(self, line: int, effects: Effects, printing: bool) -> list[str]:
-        lines = self.variables(line, effects.changed)
-        for path, content in effects.files.items():
-            if folder := path.rpartition("/")[0]:
-                lines.append(f"os.makedirs({folder!r}, exist_ok=True)")
-            kept = self._keep(line, Path(path).stem, Path(path).suffix, content)
-            lines.append(f"shutil.copyfile({kept!r}, {path!r})")
-        if printing and effects.output.strip():
-            alone = effects.visible and len(effects.shown) == 1 and has_form(effects.shown[0])
-            value = (
-                effects.shown[0]
-                if alone and effects.shown[0].type != "NULL"
-                else strings(effects.output.rstrip())
-            )
-            lines.append(f"print(rlike.load({self._value(line, 'printed', value)!r}))")
-        return lines + self.stream(line, effects)
+    def begin(self, line: int, inputs: dict[str, str]) -> None:
+        """Name the statement at hand, and the fingerprints of the files that it depends on."""
+        self._line, self._inputs = line, inputs
 
-    def variables(self, line: int, values: dict[str, RObject]) -> list[str]:
-        names = self._t.names
-        return [
-            f"{names[name]} = rlike.load({self._value(line, names[name], value)!r})"
-            for name, value in values.items()
-            if has_form(value)
-        ]
-
-    def stream(self, line: int, effects: Effects) -> list[str]:
-        if not effects.moved or not is_our_stream(effects.stream):
-            return []
-        return [f"rlike.restore_stream({self._value(line, 'stream', effects.stream)!r})"]
-
-    def settle(self, effects: Effects, translated: bool) -> None:
-        """Bring the translator's idea of the workspace up to date with R's."""
-        t = self._t
-        for name in (*effects.removed, *effects.changed):
-            t.variables.pop(name, None)
-            t.functions.pop(name, None)
-            t.absent.discard(name)
-            t.foreign.discard(name)
+    def variables(self, effects: Effects, tables: dict[str, RObject]) -> list[str]:
+        """Load each variable or, where it is one of `tables` with other columns, only those."""
+        statements = []
         for name, value in effects.changed.items():
-            if translated or has_form(value):
-                t.variables[name] = traits_of(value)
+            if not has_form(value):
                 continue
-            t.absent.add(name)
-            if "port_opaque" in value.classes and value.data == ["function"]:
-                t.foreign.add(name)
+            target = self._names[name]
+            found = ((old, new_columns(table, value)) for old, table in tables.items())
+            old, columns = min(
+                ((old, columns) for old, columns in found if columns is not None),
+                key=lambda pair: (len(pair[1]), pair[0] != name),
+                default=("", None),
+            )
+            if columns is None:
+                statements.append(assignment(target, self._load(target, value)))
+                continue
+            loads = [
+                (key, self._load(f"{target}_{self._names[key]}", x)) for key, x in columns.items()
+            ]
+            table = variable(self._names[old])
+            if loads or old != name:
+                statements.append(
+                    assignment(target, invoke(rlike.assign, table, dots=loads) if loads else table)
+                )
+        return source(statements)
 
-    def _value(self, line: int, stem: str, value: RObject) -> str:
-        return self._keep(line, stem, ".json", value_file(value))
+    def files_written(self, effects: Effects) -> list[str]:
+        statements = []
+        for path, content in effects.files.items():
+            kept = Path(self._keep(Path(path).stem, Path(path).suffix, content))
+            about = self._value(f"{kept.stem.partition('_')[2]}_file", strings(kept.name))
+            statements += lines("rlike.restore_file(A, B)", A=about, B=literal(path))
+        return source(statements)
 
-    def _keep(self, line: int, stem: str, suffix: str, content: bytes) -> str:
+    def output(self, effects: Effects) -> list[str]:
+        if not effects.output.strip():
+            return []
+        alone = len(effects.shown) == len(effects.text) == 1 and effects.shown[0].type != "NULL"
+        is_value = alone and has_form(effects.shown[0])
+        value = effects.shown[0] if is_value else strings(effects.output.rstrip())
+        return source(lines("print(X)", X=self._load("printed", value)))
+
+    def stream(self, effects: Effects) -> list[str]:
+        if not is_our_stream(effects.stream):
+            return []
+        return source(lines("rlike.restore_stream(X)", X=self._value("stream", effects.stream)))
+
+    def _load(self, stem: str, value: RObject) -> Code:
+        return invoke(rlike.load, self._value(stem, value))
+
+    def _value(self, stem: str, value: RObject) -> Code:
+        return literal(self._keep(stem, ".json", value_file(value, self._line, self._inputs)))
+
+    def _keep(self, stem: str, suffix: str, content: bytes) -> str:
         taken, number = {path.lower() for path in self.files}, 1
-        path = f"{FOLDER}/line{line}_{stem[:40]}{suffix}"
+        path = f"{FOLDER}/line{self._line}_{stem[:40]}{suffix}"
         while path.lower() in taken:
-            path = f"{FOLDER}/line{line}_{stem[:40]}_{(number := number + 1)}{suffix}"
+            path = f"{FOLDER}/line{self._line}_{stem[:40]}_{(number := number + 1)}{suffix}"
         Path(FOLDER).mkdir(exist_ok=True)
         Path(path).write_bytes(content)
         self.files[path] = content

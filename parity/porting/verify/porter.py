@@ -1,60 +1,86 @@
 """Decide what becomes of each statement, given what it did in R."""
 
-import shutil
+import ast
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from parity.porting.answers import close_figures
-from parity.porting.output.stored_values import value_file
-from parity.porting.translate.lab_syntax import assigned_in, called_in, names_in, word
+import parity.porting.rules  # noqa: F401
+from parity.porting.translate.code import (
+    NOTHING,
+    UNKNOWN,
+    Cells,
+    Code,
+    Type,
+    Untranslatable,
+    need,
+    source,
+)
+from parity.porting.translate.lab_syntax import assigned_in, called_in, names_in
 from parity.porting.translate.names import Names
-from parity.porting.translate.setup_lines import DEVICES, is_setup, is_skipped
-from parity.porting.translate.translator import Definition, Draft, Snapshot, Style, Translator
-from parity.porting.verify.attempt import Attempt, attempt
-from parity.porting.verify.checks import Expected
-from parity.porting.verify.fallback import Fallback, has_form
+from parity.porting.translate.setup_lines import is_setup, is_skipped
+from parity.porting.translate.statements import show, statement as translated
+from parity.porting.translate.translator import ABSENT, FUNCTION, Notes, Translator
+from parity.porting.values.forms import has_form
+from parity.porting.values.stored import fingerprint, value_file
+from parity.porting.verify.fallback import Fallback
+from parity.porting.verify.lineage import Lineage, Sources
 from parity.porting.verify.steps import Status, Step
-from parity.porting.verify.trace import SUPPLIED_SEED, Effects, Statement, Tracer
-from parity.rlang.rng import set_seed
-from parity.rlang.syntax.expression import EMPTY, Call, Function, Node, operands_of
+from parity.porting.verify.trace import Effects, Statement, Tracer
+from parity.porting.verify.workspace import Workspace, is_our_stream
+from parity.rlang.syntax.expression import Node, operands_of
 from parity.rlang.values.robject import RObject
-from parity.tree.faults import UNUSED_LAST_CLASS, Fault, r_faults
+from parity.tree.faults import UNUSED_LAST_CLASS, r_faults
 from parity.tree.model import Tree
 
 #: Python gets this many times R's time limit, since its first tree may have to be compiled.
-_PATIENCE = 5
-_NOT_COMPARED = {"plot": "a plot", "overview": "pandas' own overview"}
+PYTHON_PATIENCE = 5
+_CELLS: dict[str, Cells] = {"integer": "number", "double": "number", "character": "text"}
 
 
-def needed_by_trees(statements: list[Statement]) -> list[set[str]]:
-    """Return for each statement the variables that a later tree is grown from."""
-    nodes = [statement.node or EMPTY for statement in statements]
-    growers = {"rpart"}
-    for node in nodes:
-        if growers & called_in(node):
-            growers |= set(assigned_in(node))
-    needed: list[set[str]] = [set()]
-    for node in reversed(nodes):
-        feeds = growers & called_in(node) or needed[-1] & set(assigned_in(node))
-        needed.append(needed[-1] | set(names_in(node)) if feeds else needed[-1])
-    return needed[-2::-1]
+def _is_function(value: RObject) -> bool:
+    return "port_opaque" in value.classes and value.data == ["function"]
+
+
+def _model_class(value: RObject) -> str | None:
+    """Return R's class of a model. R's `portable` says which values are models."""
+    return (value.attr("port_model").data or [None])[0]
+
+
+def type_of(value: RObject) -> Type:
+    """Return what R's value shows of the variable's type: a table's columns, a model's class."""
+    if "data.frame" not in value.classes:
+        return Type(kind=_model_class(value))
+    columns = {
+        name or "": None if column.classes else _CELLS.get(column.type)
+        for name, column in value.items()
+        if value.names.count(name) == 1
+    }
+    numbered = value.attr("row.names").type != "character"
+    return Type(
+        "table", columns=columns, closed=len(columns) == len(value.names), numbered=numbered
+    )
 
 
 class Porter:
     """Takes a lab's statements in order. It works in the current folder, which must be scratch."""
 
     def __init__(self, tracer: Tracer, statements: list[Statement], timeout: float) -> None:
-        self._tracer, self._statements, self._seconds = tracer, statements, _PATIENCE * timeout
-        self._t = Translator(Names(n for s in statements if s.node for n in names_in(s.node)))
-        self._fallback = Fallback(self._t)
-        self._definitions: list[tuple[Definition, Step]] = []
-        self._data: dict[str, bytes | Path] = {}
-        # By R's name: R's value where ours is not it to the bit, the fault of R that spoils a
-        # variable, and the line that failed to set one.
-        self._inexact: dict[str, RObject] = {}
-        self._spoiled: dict[str, Fault] = {}
-        self._unset: dict[str, int] = {}
+        self._tracer, self._statements = tracer, statements
+        nodes = [statement.node for statement in statements if statement.node]
+        self.names = Names(name for node in nodes for name in names_in(node))
+        self._t = Translator(self.names, {name for node in nodes for name in assigned_in(node)})
+        self._workspace = Workspace(self.names, PYTHON_PATIENCE * timeout)
+        self._fallback, self._lineage = Fallback(self.names), Lineage()
+        #: The files that the lab reads, by their paths in the port: the user's, and R's data sets.
+        self.inputs: dict[str, bytes | Path] = {}
+        #: R's name and value of the data sets among them.
+        self.data_sets: dict[str, tuple[str, RObject]] = {}
+        self._fingerprints: dict[str, str] = {}
+        #: R's value of each table in the workspace, and the step that defines each function.
+        self._tables: dict[str, RObject] = {}
+        self._definitions: dict[str, Step] = {}
         self._missing_packages: list[str] = []
         #: None until the stream is first touched; then whether that was not by set.seed().
         self.needs_seed: bool | None = None
@@ -62,208 +88,214 @@ class Porter:
     @property
     def files(self) -> dict[str, bytes | Path]:
         """What the Python lab reads: the contents or the user's file, by its path in the port."""
-        return self._data | self._fallback.files
+        return self.inputs | self._fallback.files
 
     def port(self, progress: Callable[[float], None]) -> list[Step]:
-        set_seed(SUPPLIED_SEED)
-        pairs = zip(self._statements, needed_by_trees(self._statements), strict=True)
         steps = []
-        for statement, needed in pairs:
-            steps.append(self._step(statement, needed))
+        for statement in self._statements:
+            steps.append(self._step(statement))
             progress(len(steps) / len(self._statements))
-        for definition, step in self._definitions:
-            if definition.python is None:
-                step.note = definition.obstacle
-            else:
-                step.python = [definition.python]
-                step.status = Status.CHECKED if definition.checked else Status.UNCHECKED
+        for step, difference in self._workspace.drifted():
+            step.differs(difference)
         return steps
 
-    def _step(self, statement: Statement, needed: set[str]) -> Step:
+    def _step(self, statement: Statement) -> Step:
         node = statement.node
         if node is None:
             return Step(statement, Status.FAILED, statement.error)
         if is_skipped(node):
             return Step(statement, Status.SKIPPED)
+        started = time.monotonic()
         effects = self._tracer.run(statement)
+        step = Step(statement, Status.CHECKED, seconds=time.monotonic() - started)
+        step.has_effects = bool(
+            effects.changed or effects.removed or effects.files or effects.moved
+        )
         self._follow(node, effects)
+        own = Sources()
         if effects.error is not None:
-            step = self._loaded(statement, effects, Status.FAILED, self._cause(node, effects.error))
-            self._unset |= dict.fromkeys(assigned_in(node), statement.first_line)
-            return step
-        if is_setup(node):
-            if isinstance(node, Call) and node.name in DEVICES:
-                self._t.device, self._t.charted = self._device_file(node), False
-            return self._loaded(
-                statement, effects, Status.SETUP, self._advice(effects.missing_packages)
+            step.status, step.note = Status.FAILED, self._cause(node, effects)
+            own = Sources(failed=frozenset([statement.first_line]))
+        else:
+            self._translate(step, node, effects)
+        step.sources = self._lineage.of(node, effects)
+        self._fallback.begin(
+            statement.first_line, {f: self._fingerprints[f] for f in sorted(step.sources.files)}
+        )
+        if step.python:
+            self._judge(step, node, effects)
+        if step.status in (Status.LOADED, Status.DIFFERING, Status.FAILED):
+            self._load(step, effects)
+            own |= Sources(
+                stored=frozenset(
+                    [statement.first_line]
+                    if step.status is not Status.FAILED or step.loading
+                    else []
+                )
             )
-        if (sides := operands_of(node, "<-")) and isinstance(sides[1], Function) and word(sides[0]):
-            step = self._loaded(statement, effects, Status.LOADED, "")
-            self._t.functions[word(sides[0]) or ""] = definition = Definition(sides[1])
-            self._definitions.append((definition, step))
-            return step
-        try:
-            return self._translated(statement, node, effects, needed)
-        finally:
-            close_figures(keep_last=True)
+        elif effects.moved and (step.expected is None or not step.expected.watch_stream):
+            step.loading = self._fallback.stream(effects)
+            self._workspace.follow_stream(effects)
+        self._settle(step, node, effects, step.sources | own)
+        return step
 
     def _follow(self, node: Node, effects: Effects) -> None:
         """Take over the files and the data that R has found."""
-        self._t.outside, self._t.places = self._tracer.outside, self._tracer.places
+        self._t.places = self._tracer.places
         for place, origin in self._tracer.origins.items():
-            if place not in self._data:
-                Path(place).parent.mkdir(parents=True, exist_ok=True)
-                self._data[place] = Path(origin)
-                shutil.copyfile(origin, place)
-        for name in effects.outside:
-            self._t.variables.pop(name, None)
-        if operands_of(node, "data"):
-            self._t.outside |= {name: (value, "") for name, value in effects.changed.items()}
+            if place not in self.inputs:
+                self._take_in(place, Path(origin))
+                self._lineage.enter(f"/{place}", Sources(frozenset([place])))
+        found = {n: self._tracer.outside[n] for n in effects.outside}
+        if "data" in called_in(node):
+            found |= {name: (value, "package:") for name, value in effects.changed.items()}
+        for name, (value, home) in found.items():
+            if home.startswith("package:") and has_form(value):
+                self._t.outside[name] = type_of(value), self._data_set(name, value)
+                if name not in effects.changed:
+                    self._t.scope.types.pop(name, None)
         self._missing_packages += effects.missing_packages
         seeds = "set.seed" in called_in(node) and not operands_of(node, "<-", "for", "if")
         if self.needs_seed is None and (effects.moved or seeds):
             self.needs_seed = not seeds and not called_in(node) & {"RNGkind", "RNGversion"}
 
-    def _device_file(self, node: Call) -> str | None:
-        given = next((word(part) for part in node.operands if word(part) in self._t.places), None)
-        name = self._t.places[given].rpartition("/")[2] if given else ""
-        return name if name.lower().endswith((".png", ".pdf", ".svg", ".jpg", ".jpeg")) else None
+    def _data_set(self, name: str, value: RObject) -> str:
+        """Return the path that one of R's data sets gets in the port, if the Python reads it."""
+        stem, number = f"data/{self.names[name]}", 1
+        path = f"{stem}.json"
+        while path.lower() in {p.lower() for p in (*self.inputs, *self.data_sets)}:
+            if path in self.data_sets and value_file(self.data_sets[path][1]) == value_file(value):
+                return path
+            path = f"{stem}_{(number := number + 1)}.json"
+        self.data_sets[path] = name, value
+        return path
 
-    def _loaded(self, statement: Statement, effects: Effects, status: Status, note: str) -> Step:
-        printing = status is Status.LOADED
-        lines = self._fallback.everything(statement.first_line, effects, printing)
-        self._t.run(lines)
-        self._settle(effects, translated=False)
-        return Step(statement, status, note, loading=lines)
+    def _take_in(self, place: str, content: bytes | Path) -> None:
+        self.inputs[place] = content
+        data = content.read_bytes() if isinstance(content, Path) else content
+        self._fingerprints[place] = fingerprint(data)
+        Path(place).parent.mkdir(parents=True, exist_ok=True)
+        Path(place).write_bytes(data)
 
-    def _settle(self, effects: Effects, translated: bool) -> None:
-        self._fallback.settle(effects, translated)
-        for name in (*effects.changed, *effects.removed):
-            for record in (self._inexact, self._spoiled, self._unset):
-                record.pop(name, None)
+    def _translate(self, step: Step, node: Node, effects: Effects) -> None:
+        t = self._t
+        t.notes = step.notes = Notes()
+        types, functions, memory = dict(t.scope.types), dict(t.scope.functions), dict(t.memory)
 
-    def _translated(
-        self, statement: Statement, node: Node, effects: Effects, needed: set[str]
-    ) -> Step:
-        t, start = self._t, self._t.snapshot()
-        absent, charted = set(t.absent), t.charted
-        best, note = self._best(statement, node, effects, start, needed)
-        spoiled = (self._spoiled[name] for name in names_in(node) if name in self._spoiled)
-        fault = (
-            next(spoiled, best.draft.fault) if best.differences else next(iter(best.faults), None)
-        )
-        if best.obstacle:
-            t.draft, t.absent, t.charted = (
-                Draft(),
-                absent,
-                charted and "plot" not in called_in(node),
-            )
-            t.restore(start)
-            return self._loaded(statement, effects, Status.LOADED, best.obstacle)
+        def shown(code: Code) -> list[ast.stmt]:
+            """Whether a call prints can depend on the class of its argument, and R has told."""
+            is_certain = not operands_of(node, "if", "{", "for", "while", "repeat")
+            is_certain &= code.type != NOTHING or not t.notes.unchecked
+            return show(replace(code, visible=effects.visible) if is_certain else code)
 
-        self._data |= {path: value_file(value) for path, value in best.draft.data.items()}
-        if best.differences and fault is not None:
-            best.expected = Expected()
-        for name, python in best.draft.functions.items():
-            t.functions[name].python = t.functions[name].python or python
-            t.functions[name].current = python
-            t.functions[name].checked |= best.agrees and bool(best.expected)
-        step = Step(statement, Status.CHECKED, note, best.python, best.expected)
-        if best.differences and fault is None:
-            # R's results are put in place, so that what follows is judged on its own.
-            step.status, step.note = Status.DIFFERING, "; ".join(best.differences[:3])
-            step.loading = self._loaded(
-                statement, replace(effects, files={}, moved=True), step.status, ""
-            ).loading
-            return step
-        if not best.expected.watch_stream:
-            step.loading = self._fallback.stream(statement.first_line, effects)
-            t.run(step.loading)
-        self._settle(effects, translated=True)
-        self._inexact |= {
-            n: effects.changed[n] for n in best.inexact if has_form(effects.changed[n])
-        }
-        if not best.expected:
-            step.status = Status.UNCHECKED
-            step.note = next(
-                (why for kind, why in _NOT_COMPARED.items() if kind in best.draft.outputs), ""
-            )
-        if fault is not None:
-            step.note = f"R's fault {fault.name}: {fault.explanation}"
-            self._spoiled |= dict.fromkeys(effects.changed, fault)
-        return step
-
-    def _best(
-        self, statement: Statement, node: Node, effects: Effects, start: Snapshot, needed: set[str]
-    ) -> tuple[Attempt, str]:
-        """Return the plainest translation that agrees with R, or else the plainest one."""
-        t, absent = self._t, set(self._t.absent)
-
-        def tried(
-            style: Style, prelude: list[str] | None = None, redefine: bool = False
-        ) -> Attempt:
-            t.absent = set(absent)
-            return attempt(
+        try:
+            need(not effects.moved or is_our_stream(effects.stream), "this random number generator")
+            statements = translated(
                 t,
                 node,
-                effects,
-                start,
-                Draft(style, list(prelude or ()), redefine=redefine),
-                self._seconds,
+                (lambda code: show(replace(code, visible=False))) if is_setup(node) else shown,
             )
+            step.python = source([*t.notes.prelude, *statements])
+        except Untranslatable as error:
+            step.status, step.note = Status.LOADED, str(error)
+        # A rule can meet a call that it was not written for, and the port must go on.
+        except Exception as error:
+            step.status, step.note = Status.LOADED, f"no rule for this call: {error!r:.100}"
+        if step.status is Status.LOADED:
+            t.scope.types, t.scope.functions, t.memory = types, functions, memory
+            step.notes = Notes()
+        for name, path in step.notes.data.items():
+            self._take_in(path, value_file(self.data_sets[path][1]))
+            self._lineage.enter(name, Sources(frozenset([path])))
+        if is_setup(node) and not effects.changed:
+            step.status, step.note = Status.SETUP, ""
+        elif step.status is Status.CHECKED and not step.python:
+            step.python = ["pass"]
 
-        plain = tried("plain")
-        if plain.agrees and not (needed & set(plain.inexact)):
-            return plain, ""
-        if (
-            plain.draft.misfit
-            and not plain.agrees
-            and (anew := tried("plain", redefine=True)).agrees
-        ):
-            return anew, ""
-        if plain.obstacle and not plain.python:
-            return plain, ""
-        exact = tried("exact")
-        if exact.agrees and not (plain.agrees and len(exact.inexact) >= len(plain.inexact)):
-            return exact, ""
-        if not plain.agrees and (careful := tried("careful")).agrees:
-            return careful, ""
-        # A difference in the last bit of the data can move a tie, and always moves a tree's bits.
-        read = {
-            *names_in(node),
-            *(n for f in plain.draft.functions for n in names_in(t.functions[f].node)),
+    def _judge(self, step: Step, node: Node, effects: Effects) -> None:
+        if step.status is Status.SETUP:
+            effects = replace(effects, shown=[], printed=[], text="", messages="", moved=False)
+        verdict = self._workspace.judge(step, effects)
+        step.python = [] if step.python == ["pass"] else step.python
+        if verdict.error:
+            # Only the loading of R's data sets is kept, since later statements count on it.
+            step.python = step.preparation
+            self._workspace.run(step.python)
+            step.status, step.note = Status.LOADED, verdict.error
+            return
+        if step.status is Status.SETUP:
+            return
+        step.expected = verdict.expected
+        if verdict.differences:
+            step.differs("; ".join(verdict.differences[:3]))
+        elif verdict.uncompared:
+            step.status, step.note = Status.UNCHECKED, verdict.uncompared[0]
+        elif any(map(_is_function, effects.changed.values())):
+            step.status, step.note = Status.UNCHECKED, "no checked statement calls it"
+        else:
+            for name in self._lineage.names_read(node) & self._definitions.keys():
+                if self._definitions[name].status is Status.UNCHECKED:
+                    self._definitions[name].status, self._definitions[name].note = (
+                        Status.CHECKED,
+                        "",
+                    )
+        if verdict.fault is not None:
+            step.note = f"R's fault {verdict.fault.name}: {verdict.fault.explanation}"
+
+    def _load(self, step: Step, effects: Effects) -> None:
+        fallback, differs = self._fallback, step.status is Status.DIFFERING
+        # What a translation that differs has done to a table is no base to build on.
+        tables = {
+            n: x
+            for n, x in self._tables.items()
+            if not differs and self._t.scope.types.get(n, ABSENT).shape == "table"
         }
-        rough = {name: value for name, value in self._inexact.items() if name in read}
-        if plain.differences and rough:
-            refined = tried("plain", self._fallback.variables(statement.first_line, rough))
-            if refined.agrees:
-                self._inexact = {n: v for n, v in self._inexact.items() if n not in rough}
-                return refined, f"on R's {', '.join(rough)}, which Python had to within rounding"
-        # The translator must be left in the state of the attempt that is kept.
-        return plain if plain.obstacle else tried("plain"), ""
+        if len(effects.changed) > 1:
+            tables = {}
+        step.loading = fallback.variables(effects, tables)
+        step.loading += [] if differs else fallback.files_written(effects)
+        step.loading += fallback.output(effects) if step.status is Status.LOADED else []
+        step.loading += fallback.stream(effects) if effects.moved or differs else []
+        self._workspace.adopt(step, effects)
 
-    def _cause(self, node: Node, error: str) -> str:
+    def _settle(self, step: Step, node: Node, effects: Effects, sources: Sources) -> None:
+        """Bring the translator's idea of the workspace up to date with R's."""
+        scope, is_ours = self._t.scope, step.is_translated or step.status is Status.DIFFERING
+        for name in effects.removed:
+            for record in (scope.types, scope.functions, self._tables, self._definitions):
+                record.pop(name, None)
+        for name, value in effects.changed.items():
+            seen = type_of(value)
+            self._tables.pop(name, None)
+            self._definitions.pop(name, None)
+            if not has_form(value) and not is_ours:
+                scope.types[name] = ABSENT
+                scope.functions.pop(name, None)
+            elif _is_function(value):
+                scope.types[name], self._definitions[name] = FUNCTION, step
+            elif seen != UNKNOWN or not step.is_translated or name not in scope.types:
+                scope.types[name] = seen
+            if seen.shape == "table":
+                self._tables[name] = value
+        if attached := operands_of(node, "attach"):
+            for name in self._t.type_of(attached[0]).columns:
+                self._lineage.enter(name, sources)
+        self._lineage.note(node, effects, sources)
+        step.models = [name for name, value in effects.changed.items() if _model_class(value)]
+        if "~" in called_in(node) and not step.models and any(map(_model_class, effects.shown)):
+            step.models = [""]
+
+    def _cause(self, node: Node, effects: Effects) -> str:
         """Return R's message, with what is known of its cause."""
-        cause = " ".join(error.split())
-        for name in names_in(node):
-            if name in self._unset and name in cause:
-                return f"{cause}, since line {self._unset[name]} failed"
-            tree = self._t.namespace.get(self._t.names[name]) if name in self._t.variables else None
-            if (
-                isinstance(tree, Tree)
-                and "predict" in called_in(node)
-                and UNUSED_LAST_CLASS in r_faults(tree)
-            ):
-                return (
-                    f"{cause}; R's fault {UNUSED_LAST_CLASS.name}: {UNUSED_LAST_CLASS.explanation}"
-                )
-        if "no package called" in cause:
-            return f"{cause}; {self._advice(self._missing_packages[-1:])}"
+        cause = " ".join((effects.error or "").split())
+        failed = self._lineage.of(node, effects).failed
+        if failed and "not found" in cause and "function" not in cause:
+            return f"{cause}, since line {max(failed)} failed"
+        for name in names_in(node) if "predict" in called_in(node) else ():
+            tree = self._workspace.namespace.get(self.names[name])
+            if isinstance(tree, Tree) and tree.training and UNUSED_LAST_CLASS in r_faults(tree):
+                fault = UNUSED_LAST_CLASS
+                return f"{cause}; R's fault {fault.name}: {fault.explanation}"
         if self._missing_packages and ("could not find function" in cause or "not found" in cause):
-            return f"{cause}; {self._advice(self._missing_packages)}"
+            return f"{cause}; R lacks {', '.join(dict.fromkeys(self._missing_packages))}"
         return cause
-
-    @staticmethod
-    def _advice(packages: list[str]) -> str:
-        options = "".join(f" --with {name}" for name in dict.fromkeys(packages))
-        return f"try: parity r install{options}" if packages else ""

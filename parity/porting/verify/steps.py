@@ -5,7 +5,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from parity.porting.translate.code import source
+from parity.porting.translate.translator import Notes
 from parity.porting.verify.checks import Expected
+from parity.porting.verify.lineage import Sources
 from parity.porting.verify.trace import Statement
 
 
@@ -19,7 +22,7 @@ class Status(StrEnum):
     SETUP = "setup"
 
 
-@dataclass
+@dataclass(eq=False)
 class Step:
     statement: Statement
     status: Status
@@ -27,9 +30,41 @@ class Step:
     note: str = ""
     #: The translation, and what it is held against.
     python: list[str] = field(default_factory=list)
-    expected: Expected = field(default_factory=Expected)
+    notes: Notes = field(default_factory=Notes)
+    expected: Expected | None = None
     #: The lines that load R's results, after the translation or in its place.
     loading: list[str] = field(default_factory=list)
+    #: What its results come from, itself not counted.
+    sources: Sources = field(default_factory=Sources)
+    #: The variables that it sets to a model; an empty name for a model that it prints.
+    models: list[str] = field(default_factory=list)
+    #: The seconds that it took in R, and whether it changed anything there.
+    seconds: float = 0
+    has_effects: bool = True
+
+    @property
+    def is_translated(self) -> bool:
+        return self.status in (Status.CHECKED, Status.UNCHECKED)
+
+    @property
+    def preparation(self) -> list[str]:
+        """The lines of the translation that load R's data sets."""
+        return source(self.notes.prelude)
+
+    def differs(self, note: str) -> None:
+        if self.status is not Status.DIFFERING:
+            self.status, self.note = Status.DIFFERING, note
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A run of R and of the Python on a disturbed copy of the lab's tables."""
+
+    what: str
+    tables: list[str]
+    #: The translated statements that still ran in R, and so were compared, and those that did not.
+    compared: int
+    failed_in_r: int
 
 
 @dataclass(frozen=True)
@@ -41,6 +76,8 @@ class Report:
     files: list[Path]
     #: The seed that both sides were given because the lab set none, or None.
     supplied_seed: int | None
+    #: None if no disturbed data was asked for.
+    trials: list[Trial] | None = None
 
     @property
     def counts(self) -> dict[str, int]:
@@ -50,6 +87,19 @@ class Report:
         translated = each["checked"] + each["unchecked"]
         return {"statements": sum(each.values()), "translated": translated} | each
 
+    @property
+    def models(self) -> list[dict[str, Any]]:
+        """Each model, with the lines of the stored values on which it rests, its own included."""
+        return [
+            {
+                "line": (line := step.statement.first_line),
+                "name": name,
+                "stored": sorted(step.sources.stored | (set() if step.is_translated else {line})),
+            }
+            for step in self.steps
+            for name in step.models
+        ]
+
     def as_json(self) -> dict[str, Any]:
         details = [
             {
@@ -58,13 +108,16 @@ class Report:
                 "r": step.statement.text,
                 "python": "\n".join([*step.python, *step.loading]),
                 "note": step.note,
+                "rests_on_stored": sorted(step.sources.stored),
+                "follows_failed": sorted(step.sources.failed),
             }
             for step in self.steps
         ]
-        files = [str(path) for path in self.files]
         return {
             **self.counts,
             "supplied_seed": self.supplied_seed,
-            "files": files,
+            "files": [str(path) for path in self.files],
+            "trials": None if self.trials is None else [vars(trial) for trial in self.trials],
+            "models": self.models,
             "details": details,
         }

@@ -12,8 +12,9 @@ from parity.bridge.messages import Reply, Request
 from parity.bridge.session import R
 from parity.porting.translate.lab_syntax import assigned_in, read_syntax
 from parity.porting.translate.setup_lines import SKIPPED
+from parity.porting.verify.checks import PRINTED
 from parity.rlang.syntax.expression import Node, call
-from parity.rlang.values.robject import NULL, RObject, doubles, logicals, strings
+from parity.rlang.values.robject import NULL, RObject, doubles, logicals, named_list, strings
 
 #: The seed that both sides start from, for a lab that sets none.
 SUPPLIED_SEED = 1
@@ -23,6 +24,8 @@ _GRACE_SECONDS = 5
 #: What has run once gets this many times as long when it must run again.
 PATIENCE = 10
 _PICTURES = (".png", ".pdf", ".jpg", ".jpeg", ".tif", ".tiff", ".svg", ".bmp", ".ps", ".eps")
+#: R's side marks each value that it prints: as usual or otherwise, and where that ends.
+_PRINTED = re.compile("(?:\x02|(\x04))(.*?)(?:\x03|$(?!\n))", re.DOTALL)
 _TERMINAL_STYLE = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -59,9 +62,14 @@ class Effects:
     visible: bool = False
     #: The values that were printed, the statement's own last.
     shown: list[RObject] = field(default_factory=list)
+    #: What R printed for each, or None if it was told to print in another way than its usual one.
+    printed: list[str | None] = field(default_factory=list)
+    #: All of its output; the same with `PRINTED` in the place of each value; the lab's messages.
     output: str = ""
-    #: False after the lab has changed R's digits, width or scipen.
-    usual_printing: bool = True
+    text: str = ""
+    messages: str = ""
+    #: By name, what the watchers in R saw of other effects.
+    watched: dict[str, RObject] = field(default_factory=dict)
     changed: dict[str, RObject] = field(default_factory=dict)
     removed: list[str] = field(default_factory=list)
     #: The names that now mean other data outside the workspace, as after a second attach().
@@ -87,6 +95,10 @@ class Tracer:
         self.origins: dict[str, str] = {}
         #: Built-in data sets and attached columns, each with its place on R's search path.
         self.outside: dict[str, tuple[RObject, str]] = {}
+        # What `restart` has put in the place of the lab's own data.
+        self._files: dict[str, bytes] = {}
+        self._places: dict[str, str] = {}
+        self._data_sets: dict[str, RObject] = {}
         self._begin()
 
     def split(self, block: Block) -> list[Statement | Comment]:
@@ -111,9 +123,16 @@ class Tracer:
             running.unlink()
             self._recover()
 
-    def run(self, statement: Statement) -> Effects:
+    def restart(self, files: dict[str, bytes], data_sets: dict[str, RObject]) -> None:
+        """Begin the lab anew in the same R, on these contents of its files and R's data sets."""
+        self._files, self._data_sets, self._history = files, data_sets, []
+        self._places = {given: place for given, place in self.places.items() if place in files}
+        shutil.rmtree(self._scratch)
+        self._fill()
+
+    def run(self, statement: Statement, seconds: float | None = None) -> Effects:
         before = self._listing()
-        reply = self._run(statement, self._timeout)
+        reply = self._run(statement, seconds or self._timeout)
         if reply.fatal:
             self._recover()
             if "timed out" in (fate := (reply.error or "").split(". The next call")[0]):
@@ -134,8 +153,11 @@ class Tracer:
             error=None if report.get("error").type == "NULL" else error,
             visible=bool(report.get("visible").data[0]),
             shown=report.get("shown").data,
-            output=reply.output,
-            usual_printing=bool(report.get("usual_printing").data[0]),
+            printed=[None if other else text for other, text in _PRINTED.findall(reply.output)],
+            output=_PRINTED.sub(r"\2", reply.output),
+            text=_PRINTED.sub(PRINTED, reply.output),
+            messages="".join(report.get("messages").data),
+            watched={name or "": value for name, value in report.get("watched").items()},
             changed={name or "": value for name, value in report.get("changed").items()},
             outside=[name or "" for name in report.get("outside").names],
             removed=report.get("removed").data,
@@ -152,6 +174,16 @@ class Tracer:
         folders = strings(map(str, self._folders))
         arguments = strings(str(self._scratch)), folders, strings(SKIPPED), doubles([SUPPLIED_SEED])
         self._checked(self._call(".port_begin", *arguments))
+        if self._files or self._data_sets:
+            self._fill()
+
+    def _fill(self) -> None:
+        self._scratch.mkdir(exist_ok=True)
+        for place, content in self._files.items():
+            (self._scratch / place).parent.mkdir(parents=True, exist_ok=True)
+            (self._scratch / place).write_bytes(content)
+        places = strings(self._places.values(), names=strings(self._places))
+        self._checked(self._call(".port_again", places, named_list(self._data_sets)))
 
     def _recover(self) -> None:
         """Bring a fresh R to where the lost one was, by running the earlier statements again."""

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from parity.porting.output.writer import commented, module_name
-from parity.porting.translate.code import Code, f_string, literal, shifted
+from parity.porting.translate.code import literal
 from parity.porting.translate.names import IMPORTS, Names
 
 AWKWARD = st.sampled_from(
@@ -30,20 +30,9 @@ def test_any_text_is_only_a_comment(text):
     assert ast.parse("\n".join(commented(text))).body == []
 
 
-@given(st.text(), st.text())
-def test_any_text_survives_an_f_string(before, after):
-    python, _ = f_string([before, (Code("d['x']", eval), ""), after])
-    assert eval(python, {"d": {"x": 5}}) == f"{before}5{after}"
-
-
 @given(st.floats(allow_nan=False, allow_infinity=False) | st.text())
 def test_literals_are_exact(value):
-    assert ast.literal_eval(literal(value)) == value
-
-
-@given(st.sampled_from(["i", "3", "i + 1", "i - 2", "2 * i", "5 - i"]), st.integers(-2, 2))
-def test_shifted_adds(text, step):
-    assert eval(shifted(text, step), {"i": 7}) == eval(text, {"i": 7}) + step
+    assert ast.literal_eval(ast.unparse(literal(value).tree)) == value
 
 
 @pytest.mark.parametrize(

@@ -2,19 +2,14 @@
 
 import pytest
 
-from parity.porting import rules  # noqa: F401
-from parity.porting.translate.code import Action, Code
-from parity.porting.translate.rule_registry import RULES, Dots
-
 pytestmark = pytest.mark.live_r
 
 
-def wrong_sqrt(t, x: Code):
-    return f"np.sqrt({x}) * 1.000001"
+WRONG_ROOT = "np.sqrt(A) * 1.000001"
 
 
-def test_wrong_rule_at_the_top_level_differs_and_the_rest_is_judged_alone(ported, monkeypatch):
-    monkeypatch.setitem(RULES, "sqrt", wrong_sqrt)
+def test_wrong_rule_at_the_top_level_differs_and_the_rest_is_judged_alone(ported, plant):
+    plant("sqrt", WRONG_ROOT)
     lab = ported("""
         x <- sqrt(c(4, 9))
         sqrt(16)
@@ -26,8 +21,8 @@ def test_wrong_rule_at_the_top_level_differs_and_the_rest_is_judged_alone(ported
     assert list(lab.differences()) == ["line 1: x <- sqrt(c(4, 9))", "line 2: sqrt(16)"]
 
 
-def test_wrong_rule_inside_a_loop_or_a_function_differs(ported, monkeypatch):
-    monkeypatch.setitem(RULES, "sqrt", wrong_sqrt)
+def test_wrong_rule_inside_a_loop_or_a_function_differs(ported, plant):
+    plant("sqrt", WRONG_ROOT)
     lab = ported("""
         total <- 0
         for (i in 1:3) if (i == 3) total <- total + sqrt(i)
@@ -39,20 +34,10 @@ def test_wrong_rule_inside_a_loop_or_a_function_differs(ported, monkeypatch):
     assert lab.statuses == ["checked", *["differing"] * 3, "unchecked", "differing"]
 
 
-def test_wrong_file_stream_or_tree_text_differs(ported, monkeypatch):
-    def all_but_one_row(t, x: Code, file: Code, dots: Dots):
-        return Action([f"{x}.iloc[1:].to_csv({file}, index=False)"])
-
-    def one_draw_too_many(t, n: Code):
-        return f"parity.runif({n} + 1)[:-1]"
-
-    def fewer_digits(t, x: Code):
-        t.draft.outputs.add("tree text")
-        return Action([f"{x}.printcp(2)"])
-
-    planted = {"write.csv": all_but_one_row, "runif": one_draw_too_many, "printcp": fewer_digits}
-    for name, wrong in planted.items():
-        monkeypatch.setitem(RULES, name, wrong)
+def test_wrong_file_stream_or_tree_text_differs(ported, plant):
+    plant("write.csv", "A.iloc[1:].to_csv(B, index=False)")
+    plant("runif", "parity.runif(A + 1)[:-1]")
+    plant("printcp", "A.printcp(2)")
     lab = ported("""
         write.csv(cars, "cars.csv", row.names = FALSE)
         u <- runif(2)
@@ -65,32 +50,33 @@ def test_wrong_file_stream_or_tree_text_differs(ported, monkeypatch):
     assert lab.step("printcp").note.startswith("the printed text")
 
 
-def test_translation_that_never_ends_is_loaded(ported, monkeypatch):
-    monkeypatch.setitem(RULES, "<", lambda t, e1, e2: "True")
-    lab = ported("i <- 0\nwhile (i < 3) i <- i + 1\ni", timeout=0.4)
+def test_translation_that_never_ends_is_loaded(ported, plant):
+    plant("identical", "False")
+    lab = ported("i <- 0\nwhile (!identical(i, 3)) i <- i + 1\ni", timeout=0.4)
     assert lab.statuses == ["checked", "loaded", "checked"]
 
 
 def test_what_has_no_rule_is_loaded_and_later_trees_are_checked(ported):
     lab = ported("""
         set.seed(5)
-        cars$noise <- rexp(50)
+        cars$noise <- rlogis(50)
         smooth <- splinefun(1:3, c(1, 4, 9))
         height <- smooth(2.5)
-        writeLines("by R", "note.txt")
-        t.test(cars$dist)
+        write.dcf(list(by = "R"), "note.txt")
+        mood.test(cars$dist, cars$speed)
         fit <- rpart(dist ~ ., cars)
         z <- 1i
         e <- new.env()
     """)
     assert lab.statuses == ["checked", *["loaded"] * 5, "checked", "loaded", "loaded"]
     assert (
-        "# Not translated (no rule for rexp()); R's result is loaded:\n#   cars$noise" in lab.python
+        "# Not translated (no rule for rlogis()); R's result is loaded:\n#   cars$noise"
+        in lab.python
     )
     assert lab.step("cars$").loading[-1].startswith("rlike.restore_stream(")
     assert lab.step("smooth <-").loading == []
-    assert lab.step("height").note == "smooth() was not translated"
-    assert (lab.folder / "r_values" / "line5_note.txt").read_text() == "by R\n"
+    assert lab.step("height").note == "smooth was not translated"
+    assert (lab.folder / "r_values" / "line5_note.txt").read_text() == "by: R\n"
     assert lab.step("fit").python == ["fit = parity.rpart('dist ~ .', cars)"]
     assert lab.report.supplied_seed is None
     assert lab.differences() == {}
@@ -108,8 +94,8 @@ def test_failures_name_their_cause_and_the_rest_goes_on(ported):
     """)
     assert lab.statuses == [*["failed"] * 5, "checked", "failed"]
     notes = [step.note for step in lab.report.steps]
-    assert notes[0].endswith("parity r install --with notapackage")
-    assert notes[1].endswith("parity r install --with notapackage")
+    assert notes[0].startswith("there is no package called")
+    assert notes[1].endswith("R lacks notapackage")
     assert notes[2] == "object 'rows' not found, since line 2 failed"
     assert notes[3] == "syntax error: unexpected '*'"
     assert "there is no file 'missing.csv', and nothing is downloaded" in notes[6]
@@ -144,12 +130,10 @@ def test_faults_of_r_are_named_and_do_not_differ(ported):
     assert lab.differences() == {}
 
 
-def test_tree_on_data_that_is_off_in_the_last_bit_gets_the_data_from_r(ported, monkeypatch):
-    monkeypatch.setitem(RULES, "sqrt", lambda t, x: f"np.nextafter(np.sqrt({t.expression(x)}), 0)")
+def test_tree_on_data_that_is_off_in_the_last_bit_differs(ported, plant):
+    plant("sqrt", "np.nextafter(np.sqrt(A), 0)")
     lab = ported("cars$root <- sqrt(cars$dist)\nfit <- rpart(root ~ speed, cars)")
-    assert lab.statuses == ["checked", "checked"]
-    assert lab.step("fit").note == "on R's cars, which Python had to within rounding"
-    assert lab.differences() == {}
+    assert lab.statuses == ["checked", "differing"]
 
 
 def test_paths_lead_to_the_users_data_and_never_over_it(ported, tmp_path):
@@ -193,7 +177,7 @@ def test_text_stays_text_and_names_stay_distinct(ported):
         os._exit(4)")
     ''')
     assert lab.statuses == [*["checked"] * 13, "loaded"]
-    assert "[a_b_2, a_b, class_, np_, my_var, print_, lambda_]" in lab.python
+    assert "c(a_b_2, a_b, class_, np_, my_var, print_, lambda_)" in lab.python
     assert lab.differences() == {}
 
 

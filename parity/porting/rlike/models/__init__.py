@@ -1,0 +1,1 @@
+"""Models, each with its own ``predict``, ``$``, ``summary`` and comparison with R's."""

@@ -1,0 +1,225 @@
+"""rpart's trees in a ported lab."""
+
+import re
+import sys
+from dataclasses import asdict
+from typing import Any
+
+import pandas as pd
+
+from parity.bridge.results import python_value
+from parity.check.same import differences
+from parity.porting.values.forms import READERS, python_form
+from parity.porting.values.matching import ECHOES, PRINTED_AS_IN_R, Matcher, compare_model, said
+from parity.rlang.runtime.base.generics import by_row, model_table, predict, residuals
+from parity.rlang.runtime.base.printing import Console, Overview, summary
+from parity.rlang.runtime.base.subscripts import field, positions
+from parity.rlang.runtime.base.types import class_
+from parity.rlang.runtime.data.arguments import choice, count, number, text
+from parity.rlang.runtime.data.settings import OPTIONS
+from parity.rlang.runtime.data.vectors import Unsupported, doubles, labels_of, lift, text_index
+from parity.rlang.syntax.arguments import match_arguments
+from parity.rlang.values.robject import RObject
+from parity.tree.faults import r_faults
+from parity.tree.fitting import fit as fitting
+from parity.tree.fitting.control import make_control
+from parity.tree.model import Tree
+
+__all__ = [
+    "path_rpart", "printcp", "prune", "rpart", "rpart_control", "rpart_rules", "snip_rpart",
+    "tree_labels", "xpred_rpart",
+]  # fmt: skip
+
+#: In the order of rpart.control's parameters.
+CONTROLS = [
+    "minsplit", "minbucket", "cp", "maxcompete", "maxsurrogate", "usesurrogate", "xval",
+    "surrogatestyle", "maxdepth",
+]  # fmt: skip
+_LISTED = [*CONTROLS[:6], "surrogatestyle", "maxdepth", "xval"]
+_SPOILED = {
+    "tree": r"",
+    "probabilities": r"\.yval2",
+    "xerror": r"'xerror'|'xstd'|\.control\.xval",
+    "cptable": r"\.cptable|'complexity'",
+}
+
+
+def _plain(value: Any) -> Any:
+    """Return a number, a text or an array, as `parity.rpart` takes them."""
+    x = lift(value)
+    return None if value is None else x.data.tolist()[0] if len(x) == 1 else x.grid().squeeze()
+
+
+def _controls(given: Any) -> dict[str, Any]:
+    x = lift(given)
+    pairs = list(zip(x.names or [], x.items(), strict=False))
+    return {name: _plain(value) for name, value in match_arguments(pairs, CONTROLS)[0].items()}
+
+
+def rpart_control(**controls: Any) -> dict[str, Any]:
+    """Return R's ``rpart.control``: these controls, and the defaults of the others."""
+    given = _controls(controls)
+    whole = asdict(make_control({name: v for name, v in given.items() if name != "xval"}))
+    # Only these two depend on each other. The rest stay as they were given.
+    return {name: given.get(name, whole[name]) for name in _LISTED}
+
+
+def rpart(
+    formula: Any,
+    data: Any,
+    *,
+    weights: Any = None,
+    subset: Any = None,
+    method: Any = None,
+    parms: Any = None,
+    control: Any = None,
+    cost: Any = None,
+    **controls: Any,
+) -> Tree:
+    """Return `parity.rpart`, for arguments in any of the forms that R takes."""
+    table = model_table(data)
+    assert table is not None
+    if subset is not None:
+        subset = positions(subset, len(table), lambda: labels_of(table.index)) + 1
+        subset = subset[(subset > 0) & (subset <= len(table))]
+    if parms is not None:
+        given = lift(parms)
+        parms = dict(zip(given.names or ["shrink"], map(_plain, given.items()), strict=True))
+    return fitting.rpart(
+        text(formula, "the formula"),
+        table,
+        method=None if method is None else text(method),
+        weights=None if weights is None else lift(weights).numbers(),
+        subset=subset,
+        cost=None if cost is None else lift(cost).numbers(),
+        parms=parms,
+        **_controls(controls) | _controls(control),
+    )
+
+
+def prune(tree: Tree, cp: Any) -> Tree:
+    if len(lift(cp)) != 1:
+        raise Unsupported("prune() with other than one cp")
+    return tree.prune(number(cp, "cp"))
+
+
+def _nodes(nodes: Any) -> list[int]:
+    return [int(node) for node in lift(nodes).to("double").data]
+
+
+def snip_rpart(x: Tree, toss: Any) -> Tree:
+    return x.snip(_nodes(toss))
+
+
+def printcp(x: Tree, digits: Any = None) -> pd.DataFrame:
+    x.printcp(OPTIONS["digits"] - 2 if digits is None else count(digits))
+    return field(x, "cptable")
+
+
+def path_rpart(tree: Tree, nodes: Any) -> dict[str, Any]:
+    paths = {str(node): labels for node, labels in tree.path(_nodes(nodes)).items()}
+    for node, labels in paths.items():
+        sys.stdout.write(f"\n node number: {node} \n" + "".join(f"   {x}\n" for x in labels))
+    return paths
+
+
+def rpart_rules(x: Tree) -> None:
+    Console.print(Overview(x.rules().to_string()))
+
+
+def tree_labels(object: Tree, digits: int = 4, minlength: int = 1) -> Any:
+    return lift(object.labels(count(digits), count(minlength))).python()
+
+
+def xpred_rpart(fit: Tree, xval: Any = 10, cp: Any = None) -> Any:
+    return by_row(fit.xpred(_plain(xval), None if cp is None else lift(cp).numbers()))
+
+
+@predict.register
+def _predict(fit: Tree, newdata: Any = None, type: Any = None, **others: Any) -> Any:
+    # R passes over arguments that it does not know, such as the common slip data=.
+    if "na_action" in others:
+        raise Unsupported("predict() with na.action")
+    kind = None if type is None else choice(type, "vector", "prob", "class", "matrix")
+    result = by_row(fit.predict(model_table(newdata), kind))
+    if kind == "matrix" and result.ndim == 2:
+        result.columns = pd.RangeIndex(result.shape[1])
+    return result
+
+
+@residuals.register
+def _residuals(fit: Tree, type: Any = "usual") -> Any:
+    return by_row(fit.residuals(choice(type, "usual", "pearson", "deviance")))
+
+
+@summary.register
+def _summary(fit: Tree, cp: Any = 0, digits: Any = None) -> Tree:
+    print(fit.summary(number(cp), OPTIONS["digits"] if digits is None else count(digits)))
+    return fit
+
+
+class_.register(Tree, lambda fit: "rpart")
+
+
+def _matrix(table: pd.DataFrame) -> pd.DataFrame:
+    return by_row(table.astype(float).set_axis(text_index(map(str, table.index))))
+
+
+_PARTS = {
+    "frame": lambda fit: fit.frame.set_axis(text_index(map(str, fit.frame.index))),
+    "where": lambda fit: by_row(fit.where),
+    "cptable": lambda fit: _matrix(fit.cptable),
+    "method": lambda fit: fit.method,
+    "control": lambda fit: {name: getattr(fit.control, name) for name in _LISTED},
+    "splits": lambda fit: _matrix(fit.splits) if len(fit.splits) else None,
+    "csplit": lambda fit: fit.csplit,
+    "variable.importance": lambda fit: (
+        doubles(fit.variable_importance).with_names(fit.variable_importance.index).python()
+        if len(fit.variable_importance)
+        else None
+    ),
+}
+
+
+@field.register
+def _field(fit: Tree, name: str) -> Any:
+    near = [part for part in _PARTS if part.startswith(name) and len(name) > 1]
+    if len(near) != 1:
+        raise Unsupported(f"${name} of a tree")
+    return _PARTS[near[0]](fit)
+
+
+@compare_model.register
+def _compare_frames(ours: pd.DataFrame, theirs: RObject, match: Matcher, path: str) -> list[str]:
+    """A tree holds the matrix column of R's frame apart."""
+    if "yval2" in theirs.names and "yval2" not in ours.columns:
+        kept = [(name, column) for name, column in theirs.items() if name != "yval2"]
+        names = RObject("character", [name for name, _ in kept])
+        theirs = RObject("list", [x for _, x in kept], {**theirs.attributes, "names": names})
+    return match.data(ours, theirs, path)
+
+
+@compare_model.register
+def _compare(ours: Tree, theirs: RObject, match: Matcher, path: str) -> list[str]:
+    if "rpart" not in theirs.classes:
+        return [said(path, "a tree", theirs)]
+    other = python_form(theirs)
+    # R's fit does not keep the response if it was told y = FALSE or model = TRUE.
+    found = [
+        d
+        for d in differences(ours, other)
+        if d.path != ".where.index" and (d.path != ".training.y" or d.theirs is not None)
+    ]
+    if found and ours.training is not None:
+        for fault in r_faults(ours, other.frame):
+            pattern = _SPOILED.get(fault.spoils)
+            rest = [d for d in found if pattern is None or not re.search(pattern, d.path)]
+            if len(rest) < len(found):
+                match.faults.append(fault)
+            found = rest
+    return [said(path + d.path, repr(d.ours), repr(d.theirs)) for d in found]
+
+
+READERS["rpart"] = python_value
+PRINTED_AS_IN_R.append(Tree)
+ECHOES.append(re.compile(r"^\S*rpart\(formula = .*?\)\n(?=\n|  n=)", re.DOTALL | re.MULTILINE))

@@ -1,0 +1,68 @@
+"""Mathematics, summaries and random numbers."""
+
+from parity.porting import rlike
+from parity.porting.translate.code import NOTHING, NUMBER, NUMBERS, UNKNOWN, Type
+from parity.porting.translate.readers import elementwise, same_cells
+from parity.porting.translate.rule_table import Rule, rows
+
+_EACH = elementwise("number")
+
+
+def _one_of_them(types: list[Type]) -> Type:
+    """The least or the greatest of text or of dates is no number."""
+    return (
+        NUMBER
+        if types
+        and types[0].cells == "number"
+        and all(t.cells in ("number", "logical") for t in types)
+        else UNKNOWN
+    )
+
+
+rows(
+    Rule("abs", rlike.abs, _EACH),
+    Rule("sqrt", rlike.sqrt, _EACH),
+    Rule("exp", rlike.exp, _EACH),
+    Rule("log", rlike.log, _EACH),
+    Rule("log2", rlike.log2, _EACH),
+    Rule("log10", rlike.log10, _EACH),
+    Rule("log1p", rlike.log1p, _EACH),
+    Rule("sin", rlike.sin, _EACH),
+    Rule("cos", rlike.cos, _EACH),
+    Rule("tan", rlike.tan, _EACH),
+    Rule("floor", rlike.floor, _EACH),
+    Rule("ceiling", rlike.ceiling, _EACH),
+    Rule("trunc", rlike.trunc, _EACH),
+    Rule("sign", rlike.sign, _EACH),
+    Rule("round", rlike.round, _EACH),
+    Rule("signif", rlike.signif, _EACH),
+    Rule("cumsum", rlike.cumsum, _EACH),
+    Rule("cumprod", rlike.cumprod, _EACH),
+    Rule("cummax", rlike.cummax, _EACH),
+    Rule("cummin", rlike.cummin, _EACH),
+    Rule("pmin", rlike.pmin, NUMBERS),
+    Rule("pmax", rlike.pmax, NUMBERS),
+    # Summaries.
+    Rule("sum", rlike.sum, NUMBER),
+    Rule("prod", rlike.prod, NUMBER),
+    Rule("mean", rlike.mean, NUMBER),
+    Rule("sd", rlike.sd, NUMBER),
+    Rule("median", rlike.median, _one_of_them),
+    Rule("max", rlike.max, _one_of_them),
+    Rule("min", rlike.min, _one_of_them),
+    Rule("range", rlike.range, same_cells),
+    Rule("which.max", rlike.which_max, NUMBERS),
+    Rule("which.min", rlike.which_min, NUMBERS),
+    Rule("any", rlike.any),
+    Rule("all", rlike.all),
+    Rule("quantile", rlike.quantile, NUMBERS),
+    Rule("var", rlike.var, NUMBERS),
+    Rule("cov", rlike.cov, NUMBERS),
+    Rule("cor", rlike.cor, NUMBERS),
+    # Random numbers.
+    Rule("set.seed", rlike.set_seed, NOTHING),
+    Rule("sample", rlike.sample, same_cells),
+    Rule("sample.int", rlike.sample, NUMBERS, renamed={"n": "x"}),
+    Rule("runif", rlike.runif, NUMBERS),
+    Rule("rnorm", rlike.rnorm, NUMBERS),
+)

@@ -1,0 +1,80 @@
+"""Text, and what a lab prints."""
+
+import ast
+
+from parity.porting import rlike
+from parity.porting.translate.code import DONE, NOTHING, Code, lines, need, python, variable
+from parity.porting.translate.readers import path
+from parity.porting.translate.rule_table import Rule, invoke, matched, rows, snake, special
+from parity.porting.translate.statements import drop, form, statement
+from parity.porting.translate.translator import Sink, Translator
+from parity.rlang.syntax.expression import Call
+
+rows(
+    Rule("paste", rlike.paste),
+    Rule("paste0", rlike.paste0),
+    Rule("sprintf", rlike.sprintf),
+    Rule("format", rlike.format),
+    Rule("tolower", rlike.tolower),
+    Rule("toupper", rlike.toupper),
+    Rule("trimws", rlike.trimws),
+    Rule("nchar", rlike.nchar),
+    Rule("substr", rlike.substr),
+    Rule("grepl", rlike.grepl),
+    Rule("grep", rlike.grep),
+    Rule("sub", rlike.sub),
+    Rule("gsub", rlike.gsub),
+    Rule("cat", rlike.cat, NOTHING),
+    Rule("message", rlike.message, NOTHING),
+    Rule("writeLines", rlike.write_lines, NOTHING, reads={"con": path}),
+    Rule("str glimpse", rlike.describe, NOTHING, renamed={"object": "x"}),
+)
+
+
+@special("summary")
+def summary(t: Translator, call: Call) -> Code:
+    given, rest = matched(call, "object", "...")
+    options = [(name and snake(name), t.expression(node)) for name, node in rest]
+    x = t.expression(given["object"])
+    # A tree's summary prints itself.
+    return Code(invoke(rlike.summary, x, dots=options).tree, visible=x.type.kind != "rpart")
+
+
+@special("print")
+def print_inside(t: Translator, call: Call) -> Code:
+    given, _ = matched(call, "x", "...")
+    x = t.expression(given["x"])
+    return Code(invoke(rlike.show, x).tree, x.type, visible=False)
+
+
+@form("print")
+def print_statement(t: Translator, call: Call, sink: Sink) -> list[ast.stmt]:
+    given, _ = matched(call, "x", "...")
+    need("x" in given, "print() of nothing")
+    x = t.expression(given["x"])
+    if isinstance(x.tree, ast.Name):
+        return lines("print(X)", X=x) + sink(Code(x.tree, x.type, visible=False))
+    is_unused = not sink(Code(ast.Name("_"), visible=False))
+    return lines("print(X)", X=x) if is_unused else sink(print_inside(t, call))
+
+
+@special("kable")
+def kable(t: Translator, call: Call) -> Code:
+    t.unchecked("a table that R lays out for a page", prints_otherwise=True)
+    return t.expression(matched(call, "x", "...")[0]["x"])
+
+
+@special("options")
+def options(t: Translator, call: Call) -> Code:
+    given = {name: node for name, node in call.arguments if name in ("digits", "scipen")}
+    pairs = [(name, t.expression(node)) for name, node in given.items()]
+    return invoke(rlike.options, dots=pairs, gives=NOTHING) if pairs else DONE
+
+
+@form("system.time")
+def timed(t: Translator, call: Call, sink: Sink) -> list[ast.stmt]:
+    t.unchecked("a time", prints_otherwise=True)
+    start = variable(t.names.spare("started"))
+    before = lines("S = time.perf_counter()", S=start)
+    inside = statement(t, call.operands[0], drop)
+    return [*before, *inside, *sink(python("time.perf_counter() - S", S=start))]

@@ -1,0 +1,139 @@
+"""Vectors, lists, their types and their names."""
+
+import ast
+
+from parity.porting import rlike
+from parity.porting.translate.code import FLAG, NUMBER, NUMBERS, UNKNOWN, Code, Type, python
+from parity.porting.translate.functions import delayed, function
+from parity.porting.translate.readers import elementwise, same_cells
+from parity.porting.translate.rule_table import Rule, invoke, rows, special
+from parity.porting.translate.translator import Translator
+from parity.rlang.syntax.expression import EMPTY, Call
+
+_ENDS = {"from": "start", "to": "stop"}
+_SAME_SIZE = Type("vector")
+
+
+def _numbers(types: list[Type]) -> Type:
+    return NUMBERS if types and all(type.cells == "number" for type in types) else UNKNOWN
+
+
+def _renamed(types: list[Type]) -> Type:
+    return Type("table", numbered=types[0].numbered) if types[0].shape == "table" else UNKNOWN
+
+
+_C = Rule("c", rlike.c, _numbers, ignored=["use.names"])
+
+
+@special("c")
+def combine(t: Translator, call: Call) -> Code:
+    code = _C(t, call)
+    assert isinstance(code.tree, ast.Call)
+    parts = [Code(part).constant for part in code.tree.args]
+    kinds = {float if type(part) is int else type(part) for part in parts}
+    if not call.arguments:
+        return python("None")
+    if len(parts) > 1 and not code.tree.keywords and kinds in ({float}, {str}, {bool}):
+        return Code(ast.List(code.tree.args))
+    return code
+
+
+@special("list")
+def make_list(t: Translator, call: Call) -> Code:
+    pairs = [(name, t.expression(node)) for name, node in call.arguments if node != EMPTY]
+    names = [name for name, _ in pairs]
+    if not names or not all(names) or len(set(names)) < len(names):
+        return invoke(rlike.list, dots=pairs)
+    return Code(ast.Dict([ast.Constant(name) for name in names], [x.tree for _, x in pairs]))
+
+
+@special("nrow")
+def row_count(t: Translator, call: Call) -> Code:
+    x = t.expression(call.operands[0])
+    if x.type.shape == "table":
+        return python("len(X)", NUMBER.but(native=True), X=x)
+    return invoke(rlike.nrow, x)
+
+
+@special(":")
+def span(t: Translator, call: Call) -> Code:
+    return invoke(rlike.seq, *map(t.expression, call.operands), gives=NUMBERS)
+
+
+rows(
+    Rule("seq seq.int", rlike.seq, NUMBERS, renamed=_ENDS),
+    Rule("seq_len", rlike.seq_len, NUMBERS),
+    Rule("seq_along", rlike.seq_along, NUMBERS),
+    Rule("rep", rlike.rep, same_cells),
+    Rule("rev", rlike.rev, same_cells),
+    Rule("append", rlike.append),
+    Rule("unlist", rlike.unlist),
+    Rule("length", rlike.length, NUMBER),
+    Rule("vector", rlike.vector),
+    Rule("numeric double", rlike.numeric, NUMBERS),
+    Rule("integer", rlike.integer, NUMBERS),
+    Rule("logical", rlike.logical),
+    Rule("character", rlike.character),
+    Rule("diff", rlike.diff, NUMBERS),
+    Rule("order", rlike.order, NUMBERS),
+    Rule("sort", rlike.sort, same_cells),
+    Rule("unique", rlike.unique),
+    Rule("duplicated", rlike.duplicated),
+    Rule("match", rlike.match, NUMBERS),
+    Rule("setdiff", rlike.setdiff),
+    Rule("intersect", rlike.intersect),
+    Rule("union", rlike.union),
+    Rule("ifelse", rlike.ifelse),
+    # Types.
+    Rule("as.numeric as.double", rlike.as_numeric, elementwise("number")),
+    Rule("as.integer", rlike.as_integer, elementwise("number")),
+    Rule("as.logical", rlike.as_logical),
+    Rule("as.character", rlike.as_character),
+    Rule("as.vector", rlike.as_vector),
+    Rule("as.list", rlike.as_list),
+    Rule("class", rlike.class_),
+    Rule("is.na", rlike.is_na, elementwise("logical")),
+    Rule("is.nan", rlike.is_nan, elementwise("logical")),
+    Rule("is.finite", rlike.is_finite, elementwise("logical")),
+    Rule("is.infinite", rlike.is_infinite, elementwise("logical")),
+    Rule("anyNA", rlike.any_na, FLAG),
+    Rule("is.null", rlike.is_null, FLAG),
+    Rule("is.numeric", rlike.is_numeric, FLAG),
+    Rule("is.character", rlike.is_character, FLAG),
+    Rule("is.factor", rlike.is_factor, FLAG),
+    Rule("is.logical", rlike.is_logical, FLAG),
+    Rule("is.list", rlike.is_list, FLAG),
+    Rule("is.matrix", rlike.is_matrix, FLAG),
+    Rule("is.data.frame", rlike.is_data_frame, FLAG),
+    Rule("isTRUE", rlike.is_true, FLAG),
+    Rule("isFALSE", rlike.is_false, FLAG),
+    # Names and sizes.
+    Rule("names", rlike.names),
+    Rule("colnames", rlike.colnames),
+    Rule("rownames row.names", rlike.rownames),
+    Rule("names<-", rlike.set_names, _renamed),
+    Rule("setNames", rlike.set_names, _renamed, renamed={"object": "x", "nm": "value"}),
+    Rule("colnames<-", rlike.set_colnames, _renamed),
+    Rule("rownames<- row.names<-", rlike.set_rownames),
+    Rule("unname", rlike.unname),
+    Rule("dim", rlike.dim),
+    Rule("ncol", rlike.ncol),
+    # Factors.
+    Rule("factor", rlike.factor, _SAME_SIZE),
+    Rule("as.factor", rlike.as_factor, _SAME_SIZE),
+    Rule("ordered", rlike.ordered, _SAME_SIZE),
+    Rule("as.ordered", rlike.as_ordered, _SAME_SIZE),
+    Rule("cut", rlike.cut, _SAME_SIZE),
+    Rule("levels", rlike.levels),
+    Rule("levels<-", rlike.set_levels, _SAME_SIZE),
+    Rule("nlevels", rlike.nlevels, NUMBER),
+    Rule("relevel", rlike.relevel, _SAME_SIZE),
+    Rule("droplevels", rlike.droplevels),
+    # Applying a function.
+    Rule("lapply", rlike.lapply, reads={"fun": function}, passes=True),
+    Rule("sapply", rlike.sapply, reads={"fun": function}, passes=True),
+    Rule("apply", rlike.apply, reads={"fun": function}, passes=True),
+    Rule("tapply", rlike.tapply, reads={"fun": function}, passes=True),
+    Rule("replicate", rlike.replicate, reads={"expr": delayed}),
+    Rule("split", rlike.split),
+)

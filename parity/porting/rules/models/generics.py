@@ -1,0 +1,51 @@
+"""Formulas, and the functions that all models share. The runtime chooses by the model's class."""
+
+from collections.abc import Callable
+from typing import Any
+
+from parity.porting import rlike
+from parity.porting.translate.code import Code, literal, need
+from parity.porting.translate.rule_table import Translates, invoke, matched, snake, special
+from parity.porting.translate.translator import Translator
+from parity.rlang.syntax.deparse import deparse
+from parity.rlang.syntax.expression import Call
+
+
+@special("~")
+def formula(t: Translator, call: Call) -> Code:
+    return literal(deparse(call))
+
+
+@special("as.formula", "formula")
+def as_formula(t: Translator, call: Call) -> Code:
+    text = t.expression(matched(call, "object")[0]["object"])
+    need(text.type.kind is None and text.type.shape != "table", "formula() of a model or a table")
+    return invoke(rlike.as_formula, text) if text.constant is ... else text
+
+
+@special("reformulate")
+def reformulate(t: Translator, call: Call) -> Code:
+    given, _ = matched(call, "termlabels", "response")
+    terms = invoke(rlike.paste, t.expression(given["termlabels"]), collapse=literal(" + "))
+    return invoke(
+        rlike.paste, t.optional(given.get("response")) or literal(""), literal("~"), terms
+    )
+
+
+def generic(function: Callable[..., Any], *parameters: str) -> Translates:
+    """Return the rule that passes a model and all other arguments on, their names in snake case."""
+
+    def translate(t: Translator, call: Call) -> Code:
+        given, rest = matched(call, "object", *parameters, "...")
+        need("object" in given, f"this {call.name}()")
+        first = [t.expression(given[name]) for name in ("object", *parameters) if name in given]
+        named = sorted(rest, key=lambda pair: pair[0] is not None)
+        return invoke(function, *first, dots=[(n and snake(n), t.expression(x)) for n, x in named])
+
+    return translate
+
+
+special("predict", "predict.rpart")(generic(rlike.predict, "newdata"))
+special("residuals", "resid")(generic(rlike.residuals))
+special("fitted", "fitted.values")(generic(rlike.fitted))
+special("coef", "coefficients")(generic(rlike.coef))

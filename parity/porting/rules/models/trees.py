@@ -1,0 +1,77 @@
+"""rpart and its functions."""
+
+from parity.porting import rlike
+from parity.porting.rlike.models.trees import CONTROLS
+from parity.porting.rules.base.tables import within
+from parity.porting.translate.code import NOTHING, Code, Type, need, python
+from parity.porting.translate.formulas import model_inputs
+from parity.porting.translate.lab_syntax import word
+from parity.porting.translate.rule_table import Rule, invoke, matched, rows, special
+from parity.porting.translate.translator import Translator
+from parity.rlang.syntax.arguments import match_arguments
+from parity.rlang.syntax.expression import EMPTY, Argument, Call
+from parity.tree.faults import XPRED
+
+TREE = Type(kind="rpart")
+_PARAMETERS = (
+    "formula", "data", "weights", "subset", "na.action", "method", "model", "x", "y", "parms",
+    "control", "cost", "...",
+)  # fmt: skip
+
+
+def _controls(t: Translator, arguments: list[Argument]) -> dict[str, Code]:
+    """Match controls as rpart.control does, which passes over names that it does not know."""
+    found, _ = match_arguments([pair for pair in arguments if pair[1] != EMPTY], CONTROLS)
+    return {name: t.expression(node) for name, node in found.items()}
+
+
+@special("rpart.control")
+def rpart_control(t: Translator, call: Call) -> Code:
+    return invoke(rlike.rpart_control, dots=_controls(t, list(call.arguments)).items())
+
+
+@special("rpart")
+def rpart(t: Translator, call: Call) -> Code:
+    given, dots = matched(call, *_PARAMETERS)
+    need(word(given.get("na.action")) in (None, "na.rpart"), "rpart() with na.action=")
+    need("formula" in given, "rpart() without a formula")
+    formula, table = model_inputs(t, given["formula"], given.get("data"))
+    options = {
+        name: t.expression(given[name]) for name in ("method", "parms", "cost") if name in given
+    }
+    for name in ("weights", "subset"):
+        if name in given:
+            options[name] = within(t, given.get("data"), given[name])
+    control = given.get("control")
+    if isinstance(control, Call) and control.name in ("rpart.control", "list"):
+        need(not dots or control.name == "rpart.control", "controls in two places")
+        options |= _controls(t, list(control.arguments))
+    else:
+        options |= _controls(t, dots) | ({"control": t.expression(control)} if control else {})
+    is_plain = table.type.shape == "table" and formula.type.shape == "scalar"
+    is_plain &= all(
+        n in (*CONTROLS, "method") and x.type.shape == "scalar" for n, x in options.items()
+    )
+    function = python("parity.rpart") if is_plain else rlike.rpart
+    return invoke(function, formula, table, dots=options.items(), gives=TREE)
+
+
+_XPRED = Rule("xpred.rpart", rlike.xpred_rpart)
+
+
+@special("xpred.rpart")
+def xpred(t: Translator, call: Call) -> Code:
+    t.notes.fault = XPRED
+    return _XPRED(t, call)
+
+
+rows(
+    Rule("prune prune.rpart", rlike.prune, TREE),
+    Rule("snip.rpart", rlike.snip_rpart, TREE),
+    Rule("printcp", rlike.printcp, visible=False),
+    Rule("path.rpart", rlike.path_rpart, visible=False),
+    Rule(
+        "rpart.rules", rlike.rpart_rules, NOTHING, ignored=["style", "cover", "roundint", "extra"]
+    ),
+    Rule("labels", rlike.tree_labels),
+)

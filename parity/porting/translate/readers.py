@@ -1,0 +1,101 @@
+"""Readers for the arguments that R does not simply evaluate, and the types that rows share."""
+
+from collections.abc import Callable
+
+from parity.porting import rlike
+from parity.porting.translate.code import (
+    NUMBERS,
+    TABLE,
+    UNKNOWN,
+    Cells,
+    Code,
+    Type,
+    function_of,
+    literal,
+    variable,
+)
+from parity.porting.translate.rule_table import Context, Reader, invoke
+from parity.porting.translate.translator import Translator
+from parity.rlang.syntax.deparse import deparse
+from parity.rlang.syntax.expression import Constant, Node, operands_of
+
+_TABLE_NAMES = ("d", "df", "tbl")
+
+
+def over_columns(t: Translator, node: Node, table: Type) -> Code:
+    """Return code that sees a table's columns, as a function of that table."""
+    name = t.names.spare(*(f"{wish}{t.depth or ''}" for wish in _TABLE_NAMES))
+    with t.columns_of(variable(name, table.but(numbered=True))), t.collecting(None):
+        code = t.expression(node)
+    return function_of([name], code)
+
+
+def masked(t: Translator, node: Node, context: Context) -> Code:
+    """Read an argument in which names mean the columns of the first."""
+    assert context.first is not None
+    if isinstance(node, Constant):
+        return t.expression(node)
+    return over_columns(t, node, context.first.type)
+
+
+def with_text(t: Translator, node: Node, context: Context) -> Code:
+    """Read an unnamed argument whose text in R may become a column's name."""
+    code = t.expression(node)
+    if code.type.shape == "table":
+        return code
+    return invoke(rlike.Unnamed, literal(deparse(node, 500).split("\n")[0]), code, gives=code.type)
+
+
+def evaluated(t: Translator, node: Node, context: Context) -> Code:
+    return t.expression(node)
+
+
+#: The readers of the dots of ``data.frame`` and its kin.
+TITLED: dict[str, Reader] = {"...": with_text, "named": evaluated}
+
+
+def path(t: Translator, node: Node, context: Context | None = None) -> Code:
+    """Read a file's name. Its place in the port need not be where it was for the author."""
+    while inner := operands_of(node, "url", "file"):
+        node = inner[0]
+    code = t.expression(node)
+    if isinstance(code.constant, str):
+        return literal(t.places.get(code.constant, code.constant))
+    moved = {
+        given: place for given, place in t.places.items() if given not in (place, "file.choose()")
+    }
+    if not moved and len(t.scopes) == 1:
+        return code
+    # A path that is computed is looked up as R's was: by its file's name, in the port's folders.
+    folders = sorted({place.rpartition("/")[0] for place in moved.values()} - {"", "data"})
+    return invoke(rlike.in_port, code, *map(literal, folders))
+
+
+def elementwise(cells: Cells) -> Callable[[list[Type]], Type]:
+    """The type of a result with an element for each of the first argument's."""
+
+    def gives(types: list[Type]) -> Type:
+        others = all(type.shape == "scalar" for type in types[1:])
+        first = types[0]
+        if first.shape == "vector" and others:
+            return Type("vector", cells, first.rows)
+        # A logical scalar may be NA, so it is no flag.
+        is_scalar = first.shape == "scalar" and others and cells == "number"
+        return Type("scalar" if is_scalar else None, cells)
+
+    return gives
+
+
+def same_rows(types: list[Type]) -> Type:
+    """The type of some of a table's rows."""
+    return types[0] if types[0].shape == "table" else UNKNOWN
+
+
+def verb_rows(types: list[Type]) -> Type:
+    """The same for a function that takes nothing but tables."""
+    return types[0] if types[0].shape == "table" else TABLE
+
+
+def same_cells(types: list[Type]) -> Type:
+    """The type of some of a vector's elements."""
+    return NUMBERS if types and types[0].cells == "number" else UNKNOWN

@@ -1,0 +1,103 @@
+"""R's values in the forms that a ported lab holds them in."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.rlang.runtime.data.tables import frame_of, marked, row_index
+from parity.rlang.runtime.data.vectors import NA, NAN, Vec, as_list, lift, list_of, objects
+from parity.rlang.values.from_r import NoPythonFormError
+from parity.rlang.values.robject import RObject
+
+#: For a class of R's, what makes a Python model of it. A model's module adds its own.
+READERS: dict[str | None, Callable[[RObject], Any]] = {}
+# Classes that change only how R prints or indexes a vector.
+_KNOWN = {"AsIs", "noquote", "matrix", "array", "table", "xtabs", "summaryDefault"}
+_KNOWN |= {"factor", "ordered", "Date"}
+
+
+def python_form(value: RObject) -> Any:
+    """Return the value as the runtime's functions would give it.
+
+    Raises
+    ------
+    NoPythonFormError
+        For a function, a model without a reader, and the like.
+    """
+    for name in value.classes:
+        if name in READERS:
+            return READERS[name](value)
+    if "port_opaque" in value.classes:
+        raise NoPythonFormError(value.data[0])
+    if value.type == "NULL":
+        return None
+    if "data.frame" in value.classes:
+        return _frame(value)
+    if value.type == "list" and not value.classes and "dim" not in value.attributes:
+        return as_list([python_form(item) for item in value.data], value.names or None)
+    x = _vector(value)
+    names = x.names if x.named else None
+    if names and (rows := row_index(names, len(x))).dtype.kind == "i":
+        # Numbers as names are mostly a prediction's, and line up with the rows of its table.
+        x = x.but(index=rows)
+    return x.python()
+
+
+def has_form(value: RObject) -> bool:
+    try:
+        python_form(value)
+    except Exception:  # Whatever R has made, the port goes on without it.
+        return False
+    return True
+
+
+def _vector(value: RObject) -> Vec:
+    if unknown := [name for name in value.classes if name not in _KNOWN]:
+        raise NoPythonFormError(str(unknown[0]))
+    if value.type == "list":
+        x = list_of(map(python_form, value.data))
+    elif value.type == "character":
+        x = Vec("character", objects(value.data))
+    elif value.type in ("logical", "integer", "double"):
+        data = np.where(np.isnan(value.data), NAN, value.data)
+        x = Vec(value.type, np.where(value.is_na(), NA, data))  # type: ignore[arg-type]
+    else:
+        raise NoPythonFormError(value.type)
+    if "factor" in value.classes:
+        levels = tuple(value.attr("levels").data or ())
+        if None in levels or len(set(levels)) < len(levels):
+            raise NoPythonFormError("factor")
+        x = Vec("factor", x.data, levels, "ordered" in value.classes)
+    elif "Date" in value.classes:
+        x = Vec("date", x.data)
+    if "dim" not in value.attributes:
+        return x.with_names(value.names if "names" in value.attributes else None)
+    dim, sides = tuple(value.attr("dim").data.tolist()), value.attr("dimnames")
+    return x.but(
+        dim=dim,
+        dimnames=tuple(side.data for side in sides.data) if sides.data else (None,) * len(dim),
+        titles=tuple(title or "" for title in sides.names),
+        is_table="table" in value.classes,
+    )
+
+
+def _frame(value: RObject) -> pd.DataFrame:
+    labels = value.attr("row.names")
+    if labels.type == "character":
+        rows = row_index(labels.data, len(labels.data))
+    elif labels.type == "NULL" or not len(labels.data):
+        rows = pd.RangeIndex(0)
+    elif len(labels.data) == 2 and labels.is_na()[0]:  # R's short form of 1:n.
+        rows = pd.RangeIndex(abs(int(labels.data[1])))
+    else:
+        rows = pd.Index(labels.data.astype(np.int64) - 1)
+    columns = []
+    for name, column in value.items():
+        cells = lift(python_form(column)) if "data.frame" in column.classes else _vector(column)
+        if len(cells) != len(rows) or "data.frame" in column.classes:
+            raise NoPythonFormError("data.frame with a matrix as a column")
+        columns.append((name or "", cells.bare()))
+    groups = value.attr("port_groups").data or ()
+    return marked(frame_of(columns, rows), "tbl_df" in value.classes, groups)

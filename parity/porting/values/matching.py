@@ -1,0 +1,194 @@
+"""Is a value of the Python lab the same as R's?
+
+Types, levels, names and missing values must be the same, and numbers within `RTOL`. Row numbers
+are not names. A model class brings its own comparison.
+"""
+
+import math
+import re
+from collections.abc import Callable
+from functools import singledispatch
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+
+from parity.check.same import RTOL
+from parity.porting.values.forms import has_form, python_form
+from parity.rlang.runtime.base.printing import Overview
+from parity.rlang.runtime.data.tables import is_tibble
+from parity.rlang.runtime.data.vectors import Names, Vec, is_data, labels_of, lift
+from parity.rlang.values.robject import RObject
+from parity.tree.faults import Fault
+
+_NUMERAL = re.compile(r"(-?\d+\.?\d*(?:e[-+]?\d+)?)")
+_ROW_NUMBER = re.compile(r"(\d+|NA)(\.\d+)*")
+
+
+class Watcher(Protocol):
+    """Compares an effect that is neither a value nor text, such as what a chart shows."""
+
+    def start(self) -> None:
+        """Called before each statement."""
+
+    def differences(self, theirs: RObject, match: "Matcher") -> list[str]:
+        """Called after a statement for which the watcher of this name in R gave `theirs`."""
+
+
+WATCHERS: dict[str, Watcher] = {}
+#: What is left out when printed text is compared, such as the call that a model echoes.
+ECHOES: list[re.Pattern[str]] = []
+#: The classes whose `str` is what R prints, to the character.
+PRINTED_AS_IN_R: list[type] = []
+
+
+@singledispatch
+def compare_model(ours: Any, theirs: RObject, match: "Matcher", path: str) -> list[str]:
+    """Return the differences of a model from what R's `portable` made of its own."""
+    if "port_opaque" not in theirs.classes:
+        return [said(path, _described(ours), theirs)]
+    if not (callable(ours) and theirs.data == ["function"]):
+        match.uncompared.append(f"a value of class {theirs.data[0]}")
+    return []
+
+
+def said(path: str, ours: Any, theirs: Any) -> str:
+    return f"{path}   Python: {ours!s:.120}   R: {theirs!s:.120}"
+
+
+def same_text(ours: str, theirs: str, rtol: float = RTOL) -> bool:
+    """Compare text, with the tolerance of numbers for the decimals inside it."""
+    a, b = _NUMERAL.split(ours), _NUMERAL.split(theirs)
+    return a[::2] == b[::2] and all(
+        x == y or (not (x + y).isdigit() and math.isclose(float(x), float(y), rel_tol=rtol))
+        for x, y in zip(a[1::2], b[1::2], strict=True)
+    )
+
+
+def close_text(ours: str, theirs: str) -> bool:
+    """R's paste() writes 15 digits, the last of which depend on the order of a sum."""
+    return ours == theirs or (bool(re.search(r"\d{9}", ours)) and same_text(ours, theirs))
+
+
+class Matcher:
+    """Finds differences. It keeps the faults of R that account for others, and what it skipped."""
+
+    def __init__(self, rtol: float = RTOL) -> None:
+        self.rtol = rtol
+        self.faults: list[Fault] = []
+        self.uncompared: list[str] = []
+
+    def __call__(self, ours: Any, theirs: RObject, path: str) -> list[str]:
+        if isinstance(ours, Overview):
+            self.uncompared.append("an overview in pandas' own words")
+            return []
+        if compare_model.dispatch(type(ours)) is not compare_model.dispatch(object) or not is_data(
+            ours
+        ):
+            return compare_model(ours, theirs, self, path)
+        return self.data(ours, theirs, path)
+
+    def data(self, ours: Any, theirs: RObject, path: str) -> list[str]:
+        """Return the differences of what is no model."""
+        if "port_formula" in theirs.attributes and isinstance(ours, str):
+            same = "".join(ours.split()) == "".join(theirs.data[0].split())
+            return [] if same else [said(path, ours, theirs.data[0])]
+        if theirs.type == "list" and not theirs.classes and "dim" not in theirs.attributes:
+            return self._lists(ours, theirs.names, theirs.data, path, self)
+        if not has_form(theirs):
+            return [said(path, _described(ours), f"a {(theirs.classes or [theirs.type])[0]}")]
+        return self.values(ours, python_form(theirs), path)
+
+    def values(self, ours: Any, theirs: Any, path: str) -> list[str]:
+        """Return the differences of two pieces of data in their Python forms."""
+        grids = [getattr(side, "ndim", 0) == 2 for side in (ours, theirs)]
+        if all(grids):
+            return self._grids(pd.DataFrame(ours), pd.DataFrame(theirs), path)
+        a, b = lift(ours), lift(theirs)
+        if not len(a) and not len(b):
+            return []
+        if any(grids):
+            return [said(path, _described(ours), _described(theirs))]
+        if b.type == "list":
+            return self._lists(ours, b.names or [], list(b.data), path, self.values)
+        if len(a) != len(b):
+            return [said(f"len({path})", len(a), len(b))]
+        given = ours.index if isinstance(ours, pd.Series) else pd.RangeIndex(len(a))
+        found = _labels(given, b.names, f"{path}.index", rows=not b.dim)
+        return found + self._cells(a, b, path, single=not hasattr(ours, "shape") or not ours.shape)
+
+    def _lists(
+        self, ours: Any, names: Names, items: list[Any], path: str, match: Callable[..., list[str]]
+    ) -> list[str]:
+        x = lift(ours)
+        if len(x) != len(items):
+            return [said(f"len({path})", len(x), len(items))]
+        if items and (x.names or []) != names:
+            return [said(f"{path}.keys()", x.names, names)]
+        keys = [repr(name) for name in names] if names and all(names) else range(len(x))
+        triples = zip(x.items(), items, keys, strict=True)
+        return [found for a, b, key in triples for found in match(a, b, f"{path}[{key}]")]
+
+    def _grids(self, ours: pd.DataFrame, theirs: pd.DataFrame, path: str) -> list[str]:
+        if ours.shape != theirs.shape:
+            return [said(f"{path}.shape", ours.shape, theirs.shape)]
+        sides = [None if side.dtype.kind == "i" else labels_of(side) for side in theirs.axes]
+        is_table = theirs.attrs.get("r_class") == "table"
+        found = _labels(
+            ours.index, None if is_tibble(theirs) else sides[0], f"{path}.index", not is_table
+        )
+        found += _labels(ours.columns, sides[1], f"{path}.columns", rows=False)
+        for (name, a), (_, b) in zip(ours.items(), theirs.items(), strict=True):
+            found += self._cells(lift(a), lift(b), f"{path}[{name!r}]")
+        return found
+
+    def _cells(self, ours: Vec, theirs: Vec, path: str, single: bool = False) -> list[str]:
+        if "list" in (ours.type, theirs.type):
+            return self._lists(ours.bare(), [], theirs.items(), path, self.values)
+        unequal = ours.missing != theirs.missing
+        both = ~ours.missing & ~theirs.missing
+        if both.any() or theirs.type == "factor":
+            if ours.type != theirs.type and not (ours.is_number and theirs.is_number):
+                return [said(f"the type of {path}", ours.type, theirs.type)]
+            if (ours.levels, ours.ordered) != (theirs.levels, theirs.ordered):
+                return [said(f"the levels of {path}", _levels(ours), _levels(theirs))]
+            unequal |= both & ~self._close(ours, theirs)
+        if not unequal.any():
+            return []
+        at = int(np.argmax(unequal))
+        a, b = (_cell(x, at) for x in (ours, theirs))
+        return [said(path if single and len(ours) == 1 else f"{path}.iloc[{at}]", a, b)]
+
+    def _close(self, ours: Vec, theirs: Vec) -> Any:
+        same = ours.data == theirs.data
+        if same.all() or not self.rtol:
+            return same
+        if ours.type == "character":
+            pairs = zip(ours.data, theirs.data, strict=True)
+            return np.array([close_text(str(a), str(b)) for a, b in pairs])
+        if ours.type == theirs.type == "double":
+            return np.isclose(ours.data, theirs.data, self.rtol, 0)
+        return same | (np.isclose(ours.data, theirs.data, self.rtol, 0) & (ours.data % 1 != 0))
+
+
+def _cell(x: Vec, at: int) -> str:
+    if x.missing[at]:
+        return "NA"
+    return repr(float(x.data[at]) if x.type == "double" else x.take(np.array([at])).texts()[0])
+
+
+def _levels(x: Vec) -> str:
+    return (" < " if x.ordered else ", ").join(x.levels)
+
+
+def _labels(ours: pd.Index, theirs: Names | None, path: str, rows: bool) -> list[str]:
+    if theirs is None or (rows and all(_ROW_NUMBER.fullmatch(str(name)) for name in theirs)):
+        return []
+    given = lift(pd.Series(ours.tolist())).texts() if len(ours) else []
+    if [name or "" for name in given] == [name or "" for name in theirs]:
+        return []
+    return [said(path, given, theirs)]
+
+
+def _described(value: Any) -> str:
+    return f"{type(value).__name__} {getattr(value, 'shape', '') or ''}".strip()

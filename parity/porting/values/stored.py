@@ -1,0 +1,94 @@
+"""The files that hold R's values: one value for a lab to load, or all answers for its test."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from parity.base.atomic_write import PathLike
+from parity.base.errors import DataError
+from parity.check.plugin.recording_values import layout, value_from_json, value_to_json
+from parity.rlang.values.robject import RObject
+
+VALUE, ANSWERS = "parity-port-value", "parity-port-answers"
+#: The formats that are past version 1. Each version only adds members to the one before.
+_VERSIONS = {VALUE: 2, ANSWERS: 2}
+#: Above this many characters a file is written on one line, which is much faster.
+_LAID_OUT = 500_000
+
+
+def encoded(format: str, content: dict[str, Any]) -> bytes:
+    whole = {"format": format, "version": _VERSIONS.get(format, 1)} | content
+    text = json.dumps(whole, ensure_ascii=False, separators=(",", ":"))
+    # Text that was not UTF-8 in R holds lone surrogates, and JSON spells those as Python does.
+    return f"{layout(whole) if len(text) < _LAID_OUT else text}\n".encode(errors="backslashreplace")
+
+
+def decoded(format: str, path: PathLike) -> dict[str, Any]:
+    try:
+        content = json.loads(Path(path).read_bytes())
+    except OSError as error:
+        raise DataError(f"cannot read {str(path)!r}: {error.strerror}") from None
+    except ValueError:
+        raise DataError(f"{str(path)!r} is damaged; port the lab again") from None
+    if not isinstance(content, dict) or content.get("format") != format:
+        raise DataError(f"{str(path)!r} is not a {format} file")
+    newest = _VERSIONS.get(format, 1)
+    if content.get("version") not in range(1, newest + 1):
+        raise DataError(
+            f"{str(path)!r} has version {content.get('version')!r} of its format, and this "
+            f"parity reads up to version {newest}; upgrade parity, or port the lab again"
+        )
+    return content
+
+
+def fingerprint(content: bytes) -> str:
+    """Return a digest of an input file that a change of line endings, as by git, leaves alone."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def value_file(value: RObject, line: int = 0, inputs: dict[str, str] | None = None) -> bytes:
+    """Return the file for a value, with its line in the lab and its inputs' fingerprints."""
+    origin = {"line": line, "inputs": inputs} if inputs else {}
+    return encoded(VALUE, origin | {"value": value_to_json(value)})
+
+
+def read_value(path: PathLike) -> RObject:
+    """Return a stored value, unless a file from which R computed it has changed since."""
+    content = decoded(VALUE, path)
+    for name, digest in content.get("inputs", {}).items():
+        source = Path(path).parent.parent / name
+        if not source.is_file() or fingerprint(source.read_bytes()) != digest:
+            raise DataError(
+                f"line {content['line']} of the R lab was not translated, and R computed its "
+                f"stored result from {name!r}, which has changed since. Port the lab again with "
+                "the new file, or write that line in Python"
+            )
+    return value_from_json(content["value"])
+
+
+class Pool:
+    """Values by number. A column that many versions of a table share is held once."""
+
+    def __init__(self, entries: list[Any] | None = None) -> None:
+        self.entries: list[Any] = entries or []
+        self._numbers: dict[bytes, int] = {}
+
+    def add(self, value: RObject) -> int:
+        if value.type == "list":
+            shell = value_to_json(RObject("list", [], value.attributes))
+            entry = {"parts": [self.add(part) for part in value.data], "shell": shell}
+        else:
+            entry = value_to_json(value)
+        key = hashlib.sha256(json.dumps(entry).encode()).digest()
+        if key not in self._numbers:
+            self._numbers[key] = len(self.entries)
+            self.entries.append(entry)
+        return self._numbers[key]
+
+    def get(self, number: int) -> RObject:
+        entry = self.entries[number]
+        if entry is None or "parts" not in entry:
+            return value_from_json(entry)
+        parts = [self.get(part) for part in entry["parts"]]
+        return RObject("list", parts, value_from_json(entry["shell"]).attributes)

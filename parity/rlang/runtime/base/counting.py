@@ -1,0 +1,106 @@
+"""Tables of counts."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.base.errors import DataError
+from parity.engine import extended
+from parity.rlang.runtime.base.categories import as_coded
+from parity.rlang.runtime.base.frames import Unnamed
+from parity.rlang.runtime.base.operators import divide
+from parity.rlang.runtime.data.arguments import choice, count, dots, words
+from parity.rlang.runtime.data.tables import cells_of
+from parity.rlang.runtime.data.vectors import Names, Unsupported, Vec, doubles, integers, lift
+
+__all__ = ["add_margins", "margin_table", "prop_table", "table"]
+
+
+def crossed(factors: list[Vec], use_na: str = "no") -> tuple[Any, list[Names]]:
+    """Return each row's cell, or -1, in the table of some factors, and the table's labels."""
+    if len({len(x) for x in factors}) != 1:
+        raise DataError("the vectors to be crossed have different lengths")
+    cells, sides = np.zeros(len(factors[0])), []
+    for x in factors:
+        with_na = use_na == "always" or (use_na == "ifany" and x.missing.any())
+        codes = np.nan_to_num(x.data, nan=len(x.levels) + 1) if with_na else x.data
+        cells = cells + (codes - 1) * math.prod(map(len, sides))
+        sides.append([*x.levels, None] if with_na else [*x.levels])
+    return np.nan_to_num(cells, nan=-1).astype(np.intp), sides
+
+
+def table(*columns: Any, names: Any = None, use_na: str = "no", **named: Any) -> Any:
+    """Return R's ``table`` of one or two vectors: paired by position, with their unused levels.
+
+    Examples
+    --------
+    >>> table(pd.Categorical(["a", "a"], ["a", "b"])).to_dict()
+    {'a': 2, 'b': 0}
+    """
+    pairs = []
+    for title, given in dots(columns, named):
+        if isinstance(given, Unnamed):
+            is_name = given.text.replace(".", "_").isidentifier()
+            title, given = given.text if is_name else "", given.value
+        pairs.append((title, lift(given)))
+    if len(pairs) == 1 and (only := pairs[0][1]).type == "list":
+        titles = only.names or [""] * len(only)
+        pairs = [(title or "", lift(x)) for title, x in zip(titles, only.data, strict=True)]
+    # table() leaves NaN out as it does NA, although factor() makes a level of it.
+    factors = [
+        as_coded(x.but(data=x.data + 0) if x.type == "NULL" else _without_nan(x)) for _, x in pairs
+    ]
+    cells, sides = crossed(factors, choice(use_na, "no", "ifany", "always"))
+    counts = integers(np.bincount(cells[cells >= 0], minlength=math.prod(map(len, sides))))
+    titles = [title for title, _ in pairs] if names is None else words(names)
+    shape = {"dim": tuple(map(len, sides)), "dimnames": tuple(sides), "titles": tuple(titles)}
+    return counts.but(**shape, is_table=True).python()
+
+
+def _without_nan(x: Vec) -> Vec:
+    return x.but(data=np.where(x.undefined, np.nan, x.data)) if x.type == "double" else x
+
+
+def _totals(x: Vec, margin: Any) -> Any:
+    x.numbers()
+    return extended.row_totals(x.grid() if count(margin, "margin") == 1 else x.grid().T)
+
+
+def prop_table(x: Any, margin: Any = None) -> Any:
+    """Return the shares of the whole, or of each row (1) or column (2)."""
+    value = cells_of(x)
+    if margin is None:
+        return divide(x, extended.total(value.numbers()))
+    totals = _totals(value, margin)
+    return divide(value, totals if count(margin) == 1 else np.repeat(totals, value.dim[0]))
+
+
+def margin_table(x: Any, margin: Any = None) -> Any:
+    value = lift(x)
+    if margin is None:
+        return Vec(value.type, np.array([extended.total(value.numbers())])).python()
+    side = slice(count(margin) - 1, count(margin))
+    shape = {"dim": value.dim[side], "dimnames": value.dimnames[side], "titles": value.titles[side]}
+    return value.but(data=_totals(value, margin), **shape).python()
+
+
+def add_margins(counts: Any, margin: Any = (1, 2)) -> Any:
+    """Return R's ``addmargins``.
+
+    Examples
+    --------
+    >>> add_margins(table(["a", "b"], ["x", "x"])).loc["Sum"].tolist()
+    [2.0, 2.0]
+    """
+    value = lift(counts.rename(None) if isinstance(counts, pd.Series) else counts)
+    if not value.dim:
+        raise Unsupported("addmargins() of what is not a table")
+    grid, sides = value.grid(), list(value.dimnames)
+    for axis in (int(side) - 1 for side in lift(margin).numbers() if side <= grid.ndim):
+        totals = np.apply_along_axis(extended.total, axis, grid)
+        grid = np.concatenate([grid, np.expand_dims(totals, axis)], axis)
+        sides[axis] = [*(sides[axis] or [""] * value.dim[axis]), "Sum"]
+    cells = doubles(grid.ravel(order="F")).shaped_like(value)
+    return cells.but(dim=grid.shape, dimnames=tuple(sides)).python()

@@ -1,0 +1,53 @@
+"""Random numbers, from the stream that parity shares with R."""
+
+from typing import Any
+
+from parity.rlang.rng import get_state, set_seed as seed_stream, shared_stream
+from parity.rlang.runtime.data.arguments import choice, count, number, text
+from parity.rlang.runtime.data.vectors import Unsupported, doubles, integers, is_frame, lift
+
+__all__ = ["rnorm", "runif", "sample", "set_seed"]
+
+#: The first number of .Random.seed is above this if sample() uses rejection, as since R 3.6.
+_REJECTION = 10000
+
+
+def set_seed(seed: Any, kind: Any = None, normal_kind: Any = None, sample_kind: Any = None) -> None:
+    """Seed the shared stream. As in R, the kind of sampling stays as it is unless it is named."""
+    for given, ours in ((kind, "Mersenne-Twister"), (normal_kind, "Inversion")):
+        if given is not None and given != "default" and not ours.startswith(text(given)):
+            raise Unsupported(f"the generator {given}")
+    if sample_kind is None:
+        sample_kind = "Rounding" if get_state()[0] < _REJECTION else "Rejection"
+    chosen = choice(sample_kind, "Rounding", "Rejection", "default")
+    seed_stream(
+        None if seed is None else count(seed), "Rejection" if chosen == "default" else chosen
+    )
+
+
+def sample(x: Any, size: Any = None, replace: Any = False, prob: Any = None) -> Any:
+    """Return R's ``sample``, for which one number n stands for 1 to n."""
+    value = lift(x)
+    counts = len(value) == 1 and value.is_number and value.data[0] >= 1
+    places = shared_stream().positions(
+        int(value.data[0]) if counts else len(value),
+        None if size is None else number(size, "size"),
+        bool(number(replace, "replace")),
+        None if prob is None else lift(prob).numbers(),
+    )
+    if is_frame(x):
+        return x.iloc[:, places]
+    return (integers(places + 1) if counts else value.take(places)).python()
+
+
+def how_many(n: Any) -> int:
+    """Return the number of draws, which a longer vector gives by its length."""
+    return count(n, "n") if len(lift(n)) == 1 else len(lift(n))
+
+
+def runif(n: Any, min: Any = 0, max: Any = 1) -> Any:
+    return doubles(shared_stream().runif(how_many(n), lift(min).data, lift(max).data)).python()
+
+
+def rnorm(n: Any, mean: Any = 0, sd: Any = 1) -> Any:
+    return doubles(shared_stream().rnorm(how_many(n), lift(mean).data, lift(sd).data)).python()

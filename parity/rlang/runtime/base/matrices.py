@@ -1,0 +1,118 @@
+"""Matrices."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.base.errors import DataError
+from parity.engine import extended
+from parity.rlang.runtime.data.arguments import count
+from parity.rlang.runtime.data.settings import number_texts
+from parity.rlang.runtime.data.tables import cells_of, columns_of, frame_of
+from parity.rlang.runtime.data.vectors import (
+    Vec,
+    doubles,
+    is_frame,
+    labels_of,
+    lift,
+    matrix_of,
+    strings,
+)
+
+__all__ = ["as_matrix", "col_means", "col_sums", "diag", "matrix", "row_means", "row_sums", "t"]
+
+
+def matrix(
+    data: Any = pd.NA, nrow: Any = None, ncol: Any = None, byrow: bool = False, dimnames: Any = None
+) -> Any:
+    x = lift(data)
+    rows, columns = (None if size is None else count(size, "a size") for size in (nrow, ncol))
+    if rows is None:
+        rows = math.ceil(len(x) / (columns or 1))
+    if columns is None:
+        columns = math.ceil(len(x) / max(rows, 1))
+    places = np.arange(rows * columns) % max(len(x), 1)
+    cells = x.bare().take(places.reshape(rows, columns).ravel(order="F") if byrow else places)
+    sides = lift(dimnames)
+    names = [lift(side).texts() or None for side in [*sides.data, None, None][:2]]
+    titles = tuple(title or "" for title in sides.names or ())
+    return matrix_of(cells, rows, columns, *names).but(titles=titles).python()
+
+
+def as_grid(x: Any) -> Vec:
+    """Return R's ``as.matrix``, in which a data frame with text has its numbers formatted."""
+    if is_frame(x):
+        columns = columns_of(x)
+        if any(column.type in ("character", "factor", "date") for _, column in columns):
+            x = frame_of(((name, _formatted(column)) for name, column in columns), x.index)
+    value = cells_of(x)
+    return value if len(value.dim) == 2 else matrix_of(value, len(value), 1, value.names, None)
+
+
+def _formatted(x: Vec) -> Vec:
+    if not x.is_number:
+        return x
+    texts = number_texts(x.data.tolist(), 15 if x.type == "integer" else None)
+    return strings(np.where(x.missing, None, np.array(texts, object)))
+
+
+def as_matrix(x: Any) -> Any:
+    return as_grid(x).python()
+
+
+def transposed(x: Vec) -> Vec:
+    sides = {"dim": x.dim[::-1], "dimnames": x.dimnames[::-1], "titles": x.titles[::-1]}
+    return x.but(data=x.grid().ravel(), **sides)
+
+
+def t(x: Any) -> Any:
+    return transposed(as_grid(x)).python()
+
+
+def diag(x: Any = 1, nrow: Any = None) -> Any:
+    """Return a matrix's diagonal, or a matrix with this diagonal."""
+    value = cells_of(x)
+    if len(value.dim) == 2:
+        size = min(value.dim)
+        rows, columns = (side and side[:size] for side in value.dimnames)
+        cells = Vec(value.type, value.grid().diagonal())
+        return cells.with_names(rows if rows == columns else None).python()
+    if len(value) == 1 and nrow is None:
+        return np.eye(count(x))
+    size = len(value) if nrow is None else count(nrow)
+    cells = doubles(np.diag(value.recycled(size).numbers()))
+    names = value.names if size == len(value) else None
+    return matrix_of(cells, size, size, names, names).python()
+
+
+def _along(x: Any, axis: int, skipna: bool, function: Callable[[Any], Any]) -> pd.Series:
+    value = cells_of(x)
+    if len(value.dim) != 2:
+        raise DataError("this needs a matrix or a data frame")
+    value.numbers()
+    lines = value.grid().T if axis else value.grid()
+    if skipna and np.isnan(lines).any():
+        results = [function(line[None, ~np.isnan(line)])[0] for line in lines]
+    else:
+        results = function(lines)
+    names = labels_of(x.index) if is_frame(x) and not axis else value.dimnames[axis]
+    return doubles(results).with_names(names).series()
+
+
+def row_sums(x: Any, skipna: bool = False) -> pd.Series:
+    return _along(x, 0, skipna, extended.row_totals)
+
+
+def col_sums(x: Any, skipna: bool = False) -> pd.Series:
+    return _along(x, 1, skipna, extended.row_totals)
+
+
+def row_means(x: Any, skipna: bool = False) -> pd.Series:
+    return _along(x, 0, skipna, extended.row_means)
+
+
+def col_means(x: Any, skipna: bool = False) -> pd.Series:
+    return _along(x, 1, skipna, extended.row_means)

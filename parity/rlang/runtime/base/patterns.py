@@ -1,0 +1,123 @@
+"""Regular expressions in R's spelling."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from parity.rlang.runtime.base.text import each_text
+from parity.rlang.runtime.data.arguments import text
+from parity.rlang.runtime.data.vectors import integers, lift, logicals
+
+__all__ = ["grep", "grepl", "gsub", "sub"]
+
+_CLASSES = {
+    "alpha": "a-zA-ZªµºÀ-ÖØ-öø-˿Ͱ-ԯ",
+    "digit": "0-9",
+    "alnum": "0-9a-zA-ZªµºÀ-ÖØ-öø-˿Ͱ-ԯ",
+    "upper": "A-ZÀ-ÖØ-Þ",
+    "lower": "a-zß-öø-ÿ",
+    "space": r"\s",
+    "blank": r" \t",
+    "punct": r"!-/:-@\[-`{-~",
+    "xdigit": "0-9A-Fa-f",
+    "cntrl": r"\x00-\x1f\x7f",
+    "print": r" -~\xa0-\U0010ffff",
+    "graph": r"!-~\xa1-\U0010ffff",
+}
+_PARTS = re.compile(r"(\[\^?)(\]?(?:\[:\w+:\]|\\[wdsWDS]|[^]])*)\]|\\.|\$", re.DOTALL)
+_PERL_PARTS = re.compile(r"(\[\^?)(\]?(?:\[:\w+:\]|\\.|[^]])*)\]|\\.", re.DOTALL)
+
+
+@lru_cache(256)
+def compiled(pattern: str, ignore_case: bool, perl: bool, fixed: bool) -> re.Pattern[str]:
+    """Return R's pattern as Python's."""
+    if fixed:
+        return re.compile(re.escape(pattern))
+
+    def inside(found: re.Match[str]) -> str:
+        if found[1]:
+            return _CLASSES[found[1]]
+        return found[0] if len(found[0]) == 2 else re.escape(found[0])
+
+    def part(found: re.Match[str]) -> str:
+        if not found[1]:
+            ends = {} if perl else {r"\<": r"\b(?=\w)", r"\>": r"\b(?<=\w)", "$": r"\Z"}
+            return ends.get(found[0], found[0])
+        escapes = r"\\." if perl else r"\\[wdsWDS]"
+        return found[1] + re.sub(rf"\[:(\w+):\]|{escapes}|[][\\&~|]", inside, found[2]) + "]"
+
+    flags = (re.IGNORECASE if ignore_case else 0) | (0 if perl else re.DOTALL)
+    return re.compile((_PERL_PARTS if perl else _PARTS).sub(part, pattern), flags)
+
+
+def grepl(
+    pattern: Any, x: Any, ignore_case: bool = False, perl: bool = False, fixed: bool = False
+) -> Any:
+    search = compiled(text(pattern, "pattern"), ignore_case, perl, fixed).search
+    return logicals([word is not None and bool(search(word)) for word in lift(x).texts()]).python()
+
+
+def grep(
+    pattern: Any,
+    x: Any,
+    ignore_case: bool = False,
+    perl: bool = False,
+    value: bool = False,
+    fixed: bool = False,
+    *,
+    invert: bool = False,
+) -> Any:
+    texts = lift(x).to("character")
+    hits = lift(grepl(pattern, texts, ignore_case, perl, fixed)).data != invert
+    found = np.flatnonzero(hits & ~texts.missing)
+    return (texts.take(found) if value else integers(found + 1)).python()
+
+
+def _substituted(regex: re.Pattern[str], replacement: Any, x: Any, fixed: bool, once: bool) -> Any:
+    [template] = lift(replacement).texts()[:1]
+
+    def filled(found: re.Match[str]) -> str:
+        def piece(mark: re.Match[str]) -> str:
+            return (found[int(mark[1])] or "") if mark[1].isdigit() else mark[1]
+
+        return str(template) if fixed else re.sub(r"\\(.)", piece, str(template))
+
+    def one(word: str) -> str | None:
+        pieces, end = [], 0
+        for found in regex.finditer(word):
+            # Unlike Python, R finds no empty match at the end of another, nor at the text's end.
+            if not found[0] and pieces and found.start() in (end, len(word)):
+                continue
+            pieces += [word[end : found.start()], filled(found)]
+            end = found.end()
+            if once:
+                break
+        return None if pieces and template is None else "".join(pieces) + word[end:]
+
+    return each_text(one, x)
+
+
+def sub(
+    pattern: Any,
+    replacement: Any,
+    x: Any,
+    ignore_case: bool = False,
+    perl: bool = False,
+    fixed: bool = False,
+) -> Any:
+    regex = compiled(text(pattern, "pattern"), ignore_case, perl, fixed)
+    return _substituted(regex, replacement, x, fixed, once=True)
+
+
+def gsub(
+    pattern: Any,
+    replacement: Any,
+    x: Any,
+    ignore_case: bool = False,
+    perl: bool = False,
+    fixed: bool = False,
+) -> Any:
+    regex = compiled(text(pattern, "pattern"), ignore_case, perl, fixed)
+    return _substituted(regex, replacement, x, fixed, once=False)

@@ -1,0 +1,118 @@
+"""What a lab shows: values, which Python prints in its own way, and text, which is R's."""
+
+import io
+import sys
+from collections.abc import Callable
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.rlang.runtime.base.summaries import mean, quantile
+from parity.rlang.runtime.data.arguments import count, words
+from parity.rlang.runtime.data.settings import OPTIONS, number_texts
+from parity.rlang.runtime.data.vectors import (
+    Unsupported,
+    doubles,
+    integers,
+    is_data,
+    is_frame,
+    lift,
+    strings,
+    unclassed,
+)
+
+__all__ = ["cat", "describe", "message", "options", "show", "summary"]
+
+#: R's summary() of a factor lists this many levels.
+_MOST_LEVELS = 100
+
+
+class Overview(str):
+    """Text that serves the same end as R's, in other words. It cannot be compared."""
+
+    __repr__ = str.__str__
+
+
+class Console:
+    """Where the runtime prints values. A check puts its own function here."""
+
+    print: Callable[[Any], None] = print
+
+
+def show(x: Any) -> Any:
+    """Print a value and return it, as R's ``print`` does."""
+    Console.print(x)
+    return x
+
+
+def options(*, digits: Any = None, scipen: Any = None) -> None:
+    """Set how `cat`, `paste` and `format` write numbers."""
+    given = {"digits": digits, "scipen": scipen}
+    OPTIONS.update({name: count(value) for name, value in given.items() if value is not None})
+
+
+def _pieces(part: Any) -> list[str]:
+    x = unclassed(lift(part))
+    if x.type == "list":
+        return [piece for item in x.data for piece in _pieces(item)]
+    if x.type != "double":
+        return words(x)
+    pairs = zip(x.data.tolist(), x.undefined, strict=True)
+    return [number_texts([n])[0] if n == n else "NaN" if nan else "NA" for n, nan in pairs]
+
+
+def cat(*parts: Any, sep: Any = " ", fill: bool = False) -> None:
+    """Write what R's ``cat`` writes."""
+    pieces, glue = [piece for part in parts for piece in _pieces(part)], words(sep)
+    text = "".join((glue[(at - 1) % len(glue)] if at else "") + p for at, p in enumerate(pieces))
+    if fill is not False and (fill is not True or len(text) > 80):
+        raise Unsupported("cat() that breaks its lines")
+    ends = (fill and not text.endswith("\n")) or (len(glue) > 1 and "\n" in glue)
+    sys.stdout.write(text + "\n" if ends else text)
+
+
+def message(*parts: Any) -> None:
+    print("".join(word for part in parts for word in words(part)), file=sys.stderr)
+
+
+def describe(x: Any) -> None:
+    """Print an overview of a value, in the place of R's ``str`` and ``glimpse``."""
+    page = io.StringIO()
+    if isinstance(x, pd.DataFrame | pd.Series):
+        x.info(buf=page)
+    Console.print(Overview(page.getvalue().rstrip() or repr(x)))
+
+
+@singledispatch
+def summary(x: Any, /, **options: Any) -> Any:
+    """Return R's ``summary`` of a vector, and pandas' of a table. A model registers its own."""
+    if not is_data(x):
+        raise Unsupported(f"the summary of a {type(x).__name__}")
+    value = lift(x)
+    if is_frame(x) or len(value.dim) > 1:
+        return Overview(pd.DataFrame(x).describe(include="all").to_string())
+    absent = int(value.missing.sum())
+    if value.type == "factor":
+        names, counts = [*value.levels], np.bincount(value.data[~value.missing].astype(int) - 1)
+        tally = np.pad(counts, (0, len(names) - len(counts))).tolist()
+        if len(names) > (room := _MOST_LEVELS - bool(absent)):
+            top = np.argsort(-np.array(tally), kind="stable")[: room - 1]
+            names, tally = [*(names[at] for at in top), "(Other)"], [tally[at] for at in top]
+            tally.append(len(value) - absent - sum(tally))
+        result = integers([*tally, absent] if absent else tally)
+    elif value.is_number and not value.is_table:
+        low, first, middle, third, high = lift(quantile(value, skipna=True)).data
+        names = ["Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."]
+        figures = [low, first, middle, mean(value, skipna=True), third, high]
+        result = doubles([*figures, absent] if absent else figures)
+    elif value.type == "logical":
+        found = {"FALSE": (value.data == 0).sum(), "TRUE": (value.data == 1).sum(), "NA's": absent}
+        return pd.Series({"Mode": "logical"} | {k: str(n) for k, n in found.items() if n})
+    elif value.type == "character":
+        about = strings([str(len(value)), "character", "character"])
+        return about.with_names(["Length", "Class", "Mode"]).python()
+    else:
+        return Overview(repr(x))
+    return result.with_names([*names, "NA's"] if absent else names).python()

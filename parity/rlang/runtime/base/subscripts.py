@@ -1,0 +1,251 @@
+"""R's ``[``, ``[[`` and ``$``. Positions count from 1, and ``...`` is an empty subscript."""
+
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from parity.base.errors import DataError
+from parity.rlang.runtime.data.arguments import count
+from parity.rlang.runtime.data.tables import cells_of, column_names, is_tibble, take_rows
+from parity.rlang.runtime.data.vectors import (
+    Names,
+    Unsupported,
+    Vec,
+    integers,
+    is_data,
+    is_frame,
+    labels_of,
+    lift,
+    unclassed,
+)
+
+__all__ = ["at", "columns", "elements", "field", "head", "item", "rows", "tail", "which"]
+
+Positions = NDArray[np.intp]
+
+
+def positions(subscript: Any, size: int, names: Any = None) -> Positions:
+    """Return positions from 0: -1 for NA, and `size` or more for what is not there yet.
+
+    `names` is a function that gives the names, if there are any.
+    """
+    if subscript is ...:
+        return np.arange(size)
+    x = unclassed(lift(subscript))
+    if x.type == "list":
+        raise DataError("a list or a data frame cannot be a subscript")
+    if x.type == "character":
+        known = (names() if names else None) or []
+        place = {name: at for at, name in reversed(list(enumerate(known))) if name}
+        new = dict.fromkeys(name for name in x.data if name not in place)
+        place |= {name: at for at, name in enumerate(new, size)}
+        return np.array([place[name] for name in x.data], np.intp)
+    if x.type == "logical":
+        mask = x.recycled(max(size, len(x))).data if len(x) else x.data
+        chosen = np.flatnonzero(mask != 0)
+        return np.where(np.isnan(mask[chosen]), -1, chosen)
+    absent = ~np.isfinite(x.data)
+    whole = np.where(absent, 0, x.data).astype(np.intp)
+    if not (whole < 0).any():
+        return (whole - 1)[absent | (whole > 0)]
+    if absent.any() or (whole > 0).any():
+        raise DataError("negative subscripts cannot be mixed with positive or missing ones")
+    return np.setdiff1d(np.arange(size), -whole - 1)
+
+
+def cell_positions(subscript: Any, x: Vec) -> Positions:
+    """Return the positions for one subscript, which may be a matrix of rows and columns."""
+    if len(x.dim) == 2 and getattr(subscript, "ndim", 0) == 2 and subscript.shape[1] == 2:
+        pairs = lift(subscript)
+        if pairs.type == "character":
+            raise Unsupported("a matrix of names as a subscript")
+        if pairs.is_number:
+            row, column = pairs.grid().T
+            if (row > x.dim[0]).any() or (column > x.dim[1]).any():
+                raise DataError("a subscript is out of bounds")
+            flat = np.where(row * column == 0, 0, row + (column - 1) * x.dim[0])
+            return positions(integers(flat), len(x))
+    return positions(subscript, len(x), lambda: x.names)
+
+
+def side_positions(subscript: Any, x: Vec, axis: int) -> Positions:
+    found = positions(subscript, x.dim[axis], lambda: x.dimnames[axis])
+    if (found >= x.dim[axis]).any():
+        raise DataError("a subscript is out of bounds")
+    return found
+
+
+def column_positions(data: pd.DataFrame, subscript: Any) -> Positions:
+    found = positions(subscript, data.shape[1], lambda: column_names(data))
+    if ((found < 0) | (found >= data.shape[1])).any():
+        raise DataError("columns were selected that the table does not have")
+    return found
+
+
+def row_positions(data: pd.DataFrame, subscript: Any) -> Positions:
+    return positions(subscript, len(data), lambda: labels_of(data.index))
+
+
+def at(x: Any, *subscripts: Any, drop: bool | None = None) -> Any:
+    """``x[i]`` or ``x[i, j]``
+
+    Examples
+    --------
+    >>> at([10, 20, 30], -1).tolist()
+    [20.0, 30.0]
+    """
+    if x is None or not subscripts:
+        return x
+    if is_frame(x):
+        return _of_frame(x, subscripts, drop)
+    if not is_data(x):
+        raise Unsupported(f"a subscript of a {type(x).__name__}")
+    value = lift(x)
+    if len(subscripts) == 1:
+        return x if subscripts[0] is ... else _of_vector(value, subscripts[0], drop).python()
+    if len(value.dim) != len(subscripts):
+        raise DataError("the number of subscripts is not the number of dimensions")
+    return _of_matrix(value, subscripts, drop is not False).python()
+
+
+def rows(x: Any, which: Any, drop: bool | None = None) -> Any:
+    """``x[which, ]``. A negative position leaves that row out."""
+    return at(x, which, ..., drop=drop)
+
+
+def columns(x: Any, which: Any, drop: bool | None = None) -> Any:
+    """``x[, which]``"""
+    return at(x, ..., which, drop=drop)
+
+
+def _of_vector(x: Vec, subscript: Any, drop: bool | None) -> Vec:
+    taken = x.take(cell_positions(subscript, x))
+    if len(x.dim) == 1 and len(taken) > 1:
+        shape = {"dim": (len(taken),), "dimnames": (taken.names,), "titles": x.titles}
+        return taken.bare().but(**shape, is_table=x.is_table)
+    if drop and taken.type == "factor":
+        return lift(taken.series().cat.remove_unused_categories())
+    return taken
+
+
+def _of_matrix(x: Vec, subscripts: tuple[Any, ...], drop: bool) -> Vec:
+    row, column = (side_positions(given, x, axis) for axis, given in enumerate(subscripts))
+    flat = np.where((row < 0)[:, None] | (column < 0), -1, row[:, None] + column * x.dim[0])
+    cells = x.bare().take(flat.ravel(order="F"))
+    names: list[Names | None] = [
+        None if side is None or not len(chosen) else [side[n] if n >= 0 else None for n in chosen]
+        for side, chosen in zip(x.dimnames, (row, column), strict=True)
+    ]
+    if not drop or 1 not in flat.shape:
+        return x.but(data=cells.data, dim=flat.shape, dimnames=tuple(names))
+    if flat.shape != (1, 1):
+        return cells.with_names(names[flat.shape[0] == 1])
+    return cells if all(names) else cells.with_names(names[0] or names[1])
+
+
+def _of_frame(data: pd.DataFrame, subscripts: tuple[Any, ...], drop: bool | None) -> Any:
+    if len(subscripts) > 2:
+        raise DataError("a data frame has two dimensions")
+    if len(subscripts) == 1 and getattr(subscripts[0], "ndim", 0) == 2:
+        return at(cells_of(data), subscripts[0])
+    which = subscripts[-1]
+    result = data if which is ... else data.iloc[:, column_positions(data, which)]
+    if len(subscripts) == 1:
+        return result
+    chosen = None if subscripts[0] is ... else row_positions(data, subscripts[0])
+    if result.shape[1] == 1 and (drop or (drop is None and not is_tibble(data))):
+        column = result.iloc[:, 0]
+        return column if chosen is None else lift(column).take(chosen).python()
+    result = result if chosen is None else take_rows(result, chosen)
+    if drop and len(result) == 1:
+        return {name: lift(column).bare().python() for name, column in result.items()}
+    return result
+
+
+def item(x: Any, which: Any, column: Any = None) -> Any:
+    """``x[[which]]``"""
+    if column is not None:
+        return item(at(x, which, column, drop=True), 1)
+    key = lift(which)
+    if len(key) != 1:
+        raise Unsupported("[[ ]] with other than one subscript")
+    if x is None:
+        return None
+    if not is_data(x):
+        return field(x, str(key.texts()[0]))
+    if is_frame(x):
+        [place] = positions(which, x.shape[1], lambda: column_names(x))
+        size, kind = x.shape[1], "list"
+    else:
+        value = lift(x)
+        [place], size, kind = (
+            cell_positions(key.to("integer") if key.type == "logical" else key, value),
+            len(value),
+            value.type,
+        )
+    if 0 <= place < size:
+        if is_frame(x):
+            return x.iloc[:, place]
+        return value.bare().take(np.array([place])).items()[0]
+    if kind == "list" and (key.type == "character" or place < 0):
+        return None
+    if place < 0:
+        return value.bare().take(np.array([place])).python()
+    raise DataError("a subscript is out of bounds")
+
+
+@singledispatch
+def field(x: Any, name: str) -> Any:
+    """``x$name``, for which the start of a name will do. A model class registers its own."""
+    if x is None:
+        return None
+    if not is_data(x):
+        raise Unsupported(f"${name} of a {type(x).__name__}")
+    if not is_frame(x) and lift(x).type != "list":
+        raise DataError(f"${name} needs a list or a data frame")
+    names = [known or "" for known in (column_names(x) if is_frame(x) else lift(x).names or [])]
+    if name in names or is_tibble(x):
+        return item(x, name)
+    near = [known for known in names if known.startswith(name)]
+    return item(x, near[0]) if len(near) == 1 else None
+
+
+def elements(x: Any) -> list[Any]:
+    """Return what ``for (v in x)`` runs through."""
+    value = lift(x)
+    return (value.to("character") if value.type == "factor" else unclassed(value)).items()
+
+
+def which(x: Any, arr_ind: bool = False) -> Any:
+    """Return the positions, from 1, at which a logical vector is true."""
+    value = lift(x)
+    if value.type != "logical":
+        raise DataError("which() needs TRUE and FALSE")
+    if arr_ind and value.dim:
+        raise Unsupported("which() of a matrix with arr.ind")
+    found = np.flatnonzero(value.data == 1)
+    return integers(found + 1).with_names(value.take(found).names).python()
+
+
+def _end(x: Any, n: Any, last: bool) -> Any:
+    is_grid = getattr(x, "ndim", 0) == 2
+    size, wanted = len(x if is_grid else lift(x)), count(n, "n")
+    kept = min(wanted, size) if wanted >= 0 else max(size + wanted, 0)
+    chosen = np.arange(kept) + (size - kept if last else 0) + 1
+    if not is_grid:
+        return at(x, chosen)
+    if last and not is_frame(x) and (cells := lift(x)).dimnames[0] is None:
+        numbers = [f"[{row},]".rjust(len(str(size)) + 3) for row in range(1, size + 1)]
+        x = cells.but(dimnames=(numbers, cells.dimnames[1]))
+    return rows(x, chosen, drop=False)
+
+
+def head(x: Any, n: Any = 6) -> Any:
+    return _end(x, n, last=False)
+
+
+def tail(x: Any, n: Any = 6) -> Any:
+    return _end(x, n, last=True)

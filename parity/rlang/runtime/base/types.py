@@ -1,0 +1,156 @@
+"""Asking for a value's type, and changing it."""
+
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.rlang.runtime.data.tables import GROUPS, cellwise, is_tibble
+from parity.rlang.runtime.data.vectors import (
+    Type,
+    Unsupported,
+    Vec,
+    is_data,
+    is_frame,
+    lift,
+    logicals,
+)
+
+__all__ = [
+    "any_na", "as_character", "as_integer", "as_list", "as_logical", "as_numeric", "as_vector",
+    "class_", "is_character", "is_data_frame", "is_factor", "is_false", "is_finite", "is_infinite",
+    "is_list", "is_logical", "is_matrix", "is_na", "is_nan", "is_null", "is_numeric", "is_true",
+]  # fmt: skip
+
+_CLASSES = {"double": "numeric", "date": "Date"}
+
+
+def _as(x: Any, type: Type) -> Any:
+    value = lift(x)
+    return (value.bare() if value.named or value.dim else value).to(type).python()
+
+
+def as_numeric(x: Any) -> Any:
+    """Return numbers: a factor's codes, or those that text spells."""
+    return _as(x, "double")
+
+
+def as_integer(x: Any) -> Any:
+    return _as(x, "integer")
+
+
+def as_logical(x: Any) -> Any:
+    return _as(x, "logical")
+
+
+def as_character(x: Any) -> Any:
+    """Return R's ``as.character``: up to 15 digits, TRUE and FALSE.
+
+    Examples
+    --------
+    >>> as_character([1.0, 1 / 3]).tolist()
+    ['1', '0.333333333333333']
+    """
+    return _as(x, "character")
+
+
+def as_vector(x: Any) -> Any:
+    value = lift(x)
+    if value.type == "list":
+        return value.python()
+    return _as(value, {"factor": "character", "date": "double"}.get(value.type, value.type))  # type: ignore[arg-type]
+
+
+def as_list(x: Any) -> Any:
+    value = lift(x)
+    return value.bare().to("list").with_names(value.names).python()
+
+
+@singledispatch
+def class_(x: Any) -> Any:
+    """Return R's ``class``. A model class registers its own."""
+    if callable(x):
+        return "function"
+    if not is_data(x):
+        raise Unsupported(f"the class of a {type(x).__name__}")
+    if is_tibble(x):
+        return pd.Series(
+            [*(["grouped_df"] if GROUPS in x.attrs else []), "tbl_df", "tbl", "data.frame"]
+        )
+    if is_frame(x):
+        return "data.frame"
+    value = lift(x)
+    if value.is_table or len(value.dim) == 1:
+        return "table" if value.is_table else "array"
+    if value.dim or value.ordered:
+        return pd.Series(["matrix", "array"] if value.dim else ["ordered", "factor"])
+    return _CLASSES.get(value.type, value.type)
+
+
+def _has_type(x: Any, *types: Type) -> bool:
+    return is_data(x) and lift(x).type in types
+
+
+def is_numeric(x: Any) -> bool:
+    return _has_type(x, "integer", "double")
+
+
+def is_character(x: Any) -> bool:
+    return _has_type(x, "character")
+
+
+def is_factor(x: Any) -> bool:
+    return _has_type(x, "factor")
+
+
+def is_logical(x: Any) -> bool:
+    return _has_type(x, "logical")
+
+
+def is_list(x: Any) -> bool:
+    return lift(x).type == "list" if is_data(x) else not callable(x)
+
+
+def is_null(x: Any) -> bool:
+    return x is None
+
+
+def is_data_frame(x: Any) -> bool:
+    return is_frame(x)
+
+
+def is_matrix(x: Any) -> bool:
+    return getattr(x, "ndim", 0) == 2 and not is_frame(x)
+
+
+def is_true(x: Any) -> bool:
+    return is_logical(x) and lift(x).data.tolist() == [1]
+
+
+def is_false(x: Any) -> bool:
+    return is_logical(x) and lift(x).data.tolist() == [0]
+
+
+def is_na(x: Any) -> Any:
+    return cellwise(lambda value: logicals(value.missing), x, as_matrix=True)
+
+
+def is_nan(x: Any) -> Any:
+    return cellwise(lambda value: logicals(value.undefined), x)
+
+
+def _tested(test: np.ufunc, x: Vec) -> Vec:
+    return logicals(np.zeros(len(x)) if x.type == "character" else test(x.data))
+
+
+def is_finite(x: Any) -> Any:
+    return cellwise(lambda value: _tested(np.isfinite, value), x)
+
+
+def is_infinite(x: Any) -> Any:
+    return cellwise(lambda value: _tested(np.isinf, value), x)
+
+
+def any_na(x: Any) -> bool:
+    return bool(lift(is_na(x)).data.any())

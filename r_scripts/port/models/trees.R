@@ -1,0 +1,4 @@
+portables$rpart <- function(value) {
+  value[c("functions", "model", "x")] <- NULL
+  value
+}

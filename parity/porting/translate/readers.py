@@ -1,5 +1,6 @@
 """Readers for the arguments that R does not simply evaluate, and the types that rows share."""
 
+import ast
 from collections.abc import Callable
 
 from parity.porting import rlike
@@ -17,7 +18,7 @@ from parity.porting.translate.code import (
 from parity.porting.translate.rule_table import Context, Reader, invoke
 from parity.porting.translate.translator import Translator
 from parity.rlang.syntax.deparse import deparse
-from parity.rlang.syntax.expression import Constant, Node, operands_of
+from parity.rlang.syntax.expression import Constant, Node, operands_of, walk
 
 _TABLE_NAMES = ("d", "df", "tbl")
 
@@ -44,6 +45,16 @@ def with_text(t: Translator, node: Node, context: Context) -> Code:
     if code.type.shape == "table":
         return code
     return invoke(rlike.Unnamed, literal(deparse(node, 500).split("\n")[0]), code, gives=code.type)
+
+
+def as_double(t: Translator, node: Node, context: Context) -> Code:
+    """Read a number as R's double, for a function that would take Python's int for an integer."""
+    code = t.expression(node)
+    if type(code.constant) is not int or any(
+        c.type == "integer" for c in walk(node) if isinstance(c, Constant)
+    ):
+        return code
+    return Code(ast.parse(repr(float(code.constant)), mode="eval").body, code.type)
 
 
 def evaluated(t: Translator, node: Node, context: Context) -> Code:

@@ -4,7 +4,6 @@ from typing import Any
 
 import pandas as pd
 
-from parity.linear import fit
 from parity.linear.model import LinearModel
 from parity.linear.summary import Summary
 from parity.porting.values.forms import python_form
@@ -12,21 +11,9 @@ from parity.porting.values.matching import Matcher, compare_model
 from parity.rlang.runtime.base.generics import by_row, coef, fitted, model_table, predict, residuals
 from parity.rlang.runtime.base.printing import summary
 from parity.rlang.runtime.base.subscripts import field
-from parity.rlang.runtime.data.arguments import choice, text
+from parity.rlang.runtime.data.arguments import choice
 from parity.rlang.runtime.data.vectors import Unsupported
 from parity.rlang.values.robject import RObject
-
-__all__ = ["glm", "lm"]
-
-
-def lm(formula: str, data: Any) -> LinearModel:
-    """Return `parity.lm`."""
-    return fit.lm(text(formula), model_table(data))
-
-
-def glm(formula: str, data: Any, family: str = "binomial") -> LinearModel:
-    """Return `parity.glm`, which here is logistic unless another family is named."""
-    return fit.glm(text(formula), model_table(data), family)
 
 
 @predict.register

@@ -33,6 +33,7 @@ from parity.rlang.syntax.expression import Call, Name, Node, operands_of
 
 _FILE = {"file": "path", "fileEncoding": "encoding"}
 _READS = {"path": path}
+_NULLABLE: dict[str, bool | float | str] = {"nullable": True}
 _UNUSED = ["encoding", "fill"]
 
 
@@ -43,6 +44,10 @@ def _bound(types: list[Type]) -> Type:
 def _by_name(t: Translator, node: Node, context: Context) -> Code:
     """Read an argument of which only a plain name, and no other text, becomes a label."""
     return with_text(t, node, context) if isinstance(node, Name) else t.expression(node)
+
+
+def _plain_name(node: Node) -> str | None:
+    return node.name if isinstance(node, Name) and node.name not in ("names", "use_na") else None
 
 
 def _positions(t: Translator, node: Node, context: Context) -> Code:
@@ -77,15 +82,24 @@ rows(
     Rule("colSums", rlike.col_sums, NUMBERS),
     Rule("rowMeans", rlike.row_means, NUMBERS),
     Rule("colMeans", rlike.col_means, NUMBERS),
-    Rule("table", rlike.table, NUMBERS, renamed={"dnn": "names"}, reads=_NAMED),
+    Rule("table", rlike.table, NUMBERS, renamed={"dnn": "names"}, titles=_plain_name),
     Rule("prop.table proportions", rlike.prop_table, NUMBERS),
     Rule("margin.table", rlike.margin_table, NUMBERS),
     Rule("addmargins", rlike.add_margins, NUMBERS),
-    Rule("read.table", rlike.read_table, TABLE, _FILE, _UNUSED, _READS),
+    Rule("read.table", rlike.read_table, TABLE, _FILE, _UNUSED, _READS, preset=_NULLABLE),
     Rule("write.csv", rlike.write_csv, NOTHING, _FILE | {"x": "data"}, reads=_READS, verb=True),
     Rule("file.path", rlike.file_path),
     *(
-        Rule(name, rlike.read_csv, TABLE, _FILE, _UNUSED, _READS, preset=own, like=rlike.read_table)
+        Rule(
+            name,
+            rlike.read_csv,
+            TABLE,
+            _FILE,
+            _UNUSED,
+            _READS,
+            preset=own | _NULLABLE,
+            like=rlike.read_table,
+        )
         for name, own in (
             ("read.csv", {}),
             ("read.csv2", {"sep": ";", "dec": ","}),

@@ -5,7 +5,7 @@ import ast
 from parity.porting import rlike
 from parity.porting.translate.code import FLAG, NUMBER, NUMBERS, UNKNOWN, Code, Type, python
 from parity.porting.translate.functions import delayed, function
-from parity.porting.translate.readers import elementwise, same_cells
+from parity.porting.translate.readers import as_double, elementwise, same_cells
 from parity.porting.translate.rule_table import Rule, invoke, rows, special
 from parity.porting.translate.translator import Translator
 from parity.rlang.syntax.expression import EMPTY, Call
@@ -83,7 +83,7 @@ rows(
     Rule("setdiff", rlike.setdiff),
     Rule("intersect", rlike.intersect),
     Rule("union", rlike.union),
-    Rule("ifelse", rlike.ifelse),
+    Rule("ifelse", rlike.ifelse, reads={"yes": as_double, "no": as_double}),
     # Types.
     Rule("as.numeric as.double", rlike.as_numeric, elementwise("number")),
     Rule("as.integer", rlike.as_integer, elementwise("number")),

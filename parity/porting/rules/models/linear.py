@@ -1,7 +1,6 @@
 """Linear and logistic models."""
 
-from parity.porting import rlike
-from parity.porting.translate.code import Code, Type, need
+from parity.porting.translate.code import Code, Type, literal, need, python
 from parity.porting.translate.formulas import model_inputs
 from parity.porting.translate.lab_syntax import word
 from parity.porting.translate.rule_table import invoke, matched, special
@@ -13,7 +12,9 @@ from parity.rlang.syntax.expression import Call
 def lm(t: Translator, call: Call) -> Code:
     given, _ = matched(call, "formula", "data")
     return invoke(
-        rlike.lm, *model_inputs(t, given["formula"], given.get("data")), gives=Type(kind="lm")
+        python("parity.lm"),
+        *model_inputs(t, given["formula"], given.get("data")),
+        gives=Type(kind="lm"),
     )
 
 
@@ -24,4 +25,4 @@ def glm(t: Translator, call: Call) -> Code:
     name, links = (family.name, family.operands) if isinstance(family, Call) else (word(family), [])
     need(name == "binomial" and all(word(link) == "logit" for link in links), "this family")
     inputs = model_inputs(t, given["formula"], given.get("data"))
-    return invoke(rlike.glm, *inputs, gives=Type(kind="glm"))
+    return invoke(python("parity.glm"), *inputs, family=literal("binomial"), gives=Type(kind="glm"))

@@ -88,7 +88,7 @@ def cut(
         raise Unsupported("cut() of dates")
     options = map(_kernel, (labels, include_lowest, right, dig_lab, ordered_result))
     result = from_kernel(factors.cut(value.kernel(), lift(breaks).kernel(), *options))
-    return (result if value.named or value.dim else result.shaped_like(value)).series()
+    return result.shaped_like(value.unnamed()).series()
 
 
 def levels(x: Any) -> Any:

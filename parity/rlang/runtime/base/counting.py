@@ -9,7 +9,6 @@ import pandas as pd
 from parity.base.errors import DataError
 from parity.engine import extended
 from parity.rlang.runtime.base.categories import as_coded
-from parity.rlang.runtime.base.frames import Unnamed
 from parity.rlang.runtime.base.operators import divide
 from parity.rlang.runtime.data.arguments import choice, count, dots, words
 from parity.rlang.runtime.data.tables import cells_of
@@ -39,19 +38,12 @@ def table(*columns: Any, names: Any = None, use_na: str = "no", **named: Any) ->
     >>> table(pd.Categorical(["a", "a"], ["a", "b"])).to_dict()
     {'a': 2, 'b': 0}
     """
-    pairs = []
-    for title, given in dots(columns, named):
-        if isinstance(given, Unnamed):
-            is_name = given.text.replace(".", "_").isidentifier()
-            title, given = given.text if is_name else "", given.value
-        pairs.append((title, lift(given)))
+    pairs = [(title, lift(given)) for title, given in dots(columns, named)]
     if len(pairs) == 1 and (only := pairs[0][1]).type == "list":
         titles = only.names or [""] * len(only)
         pairs = [(title or "", lift(x)) for title, x in zip(titles, only.data, strict=True)]
     # table() leaves NaN out as it does NA, although factor() makes a level of it.
-    factors = [
-        as_coded(x.but(data=x.data + 0) if x.type == "NULL" else _without_nan(x)) for _, x in pairs
-    ]
+    factors = [as_coded(_without_nan(x)) for _, x in pairs]
     cells, sides = crossed(factors, choice(use_na, "no", "ifany", "always"))
     counts = integers(np.bincount(cells[cells >= 0], minlength=math.prod(map(len, sides))))
     titles = [title for title, _ in pairs] if names is None else words(names)

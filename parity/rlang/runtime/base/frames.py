@@ -21,7 +21,15 @@ from parity.rlang.runtime.data.tables import (
     take_rows,
     with_column,
 )
-from parity.rlang.runtime.data.vectors import Unsupported, Vec, is_default, is_frame, lift, logicals
+from parity.rlang.runtime.data.vectors import (
+    Unsupported,
+    Vec,
+    is_default,
+    is_frame,
+    lift,
+    lift_whole,
+    logicals,
+)
 from parity.rlang.text.names import make_names
 
 __all__ = [
@@ -160,7 +168,9 @@ def expand_grid(
     pairs = [(name, lift(part)) for name, part in dots(parts, named)]
     if len(pairs) == 1 and (only := pairs[0][1]).type == "list":
         names = only.names or [""] * len(only)
-        pairs = [(name or "", lift(part)) for name, part in zip(names, only.data, strict=True)]
+        pairs = [
+            (name or "", lift_whole(part)) for name, part in zip(names, only.data, strict=True)
+        ]
     rows, columns, run = np.arange(math.prod(len(x) for _, x in pairs)), [], 1
     for number, (name, x) in enumerate(pairs, 1):
         if x.type == "character" and strings_as_factors:

@@ -180,4 +180,4 @@ def is_in(x: Any, table: Any) -> Any:
     """``x %in% table``, in which NA matches NA."""
     value = lift(x)
     found = logicals(first_matches(_flat(value), _flat(lift(table))) >= 0)
-    return (found if value.named or value.dim else found.shaped_like(value)).python()
+    return found.shaped_like(value.unnamed()).python()

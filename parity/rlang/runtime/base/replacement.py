@@ -20,6 +20,7 @@ from parity.rlang.runtime.data.tables import (
     frame_of,
     row_index,
     with_column,
+    with_float_gaps,
 )
 from parity.rlang.runtime.data.vectors import (
     NA,
@@ -32,6 +33,7 @@ from parity.rlang.runtime.data.vectors import (
     is_scalar,
     labels_of,
     lift,
+    lift_whole,
     list_of,
     logicals,
     most_general,
@@ -234,4 +236,7 @@ def put(x: Any, position: int, value: Any) -> Any:
     """
     if not is_scalar(value) or (len(lift(x)) and lift(x).type == "list"):
         return set_item(lift(x).to("list"), position + 1, value=value)
-    return np.asarray(lift(set_at(x if len(lift(x)) else None, position + 1, value=value)).array())
+    cells = replaced(
+        lift_whole(x if len(lift(x)) else None), np.array([position]), lift_whole(value)
+    )
+    return np.asarray(with_float_gaps(cells.series()))

@@ -35,6 +35,7 @@ from parity.rlang.runtime.data.vectors import (
     is_frame,
     joined,
     lift,
+    lift_whole,
     list_of,
     logicals,
     strings,
@@ -177,13 +178,14 @@ def seq(
     if by is None:
         return from_kernel(arithmetic.sequence(numeric([first]), numeric([last]))).array()
     step = number(by, "by")
+    is_whole = lift_whole(start).type == lift_whole(by).type == "integer"
     if first == last:
-        return np.array([first])
+        return np.array([first], np.int64 if is_whole else float)
     if step == 0 or (last - first) / step < 0:
         raise DataError("the step of a sequence has the wrong sign")
     values = first + np.arange(int((last - first) / step + _SEQ_FUZZ) + 1) * step
     values = np.minimum(values, last) if step > 0 else np.maximum(values, last)
-    return values.astype(np.int64) if lift(start).type == lift(by).type == "integer" else values
+    return values.astype(np.int64) if is_whole else values
 
 
 def _of_length(start: Any, stop: Any, by: Any, size: int) -> NDArray[Any]:
@@ -255,7 +257,10 @@ def sort(x: Any, decreasing: bool = False, na_last: Any = pd.NA) -> pd.Series:
     >>> sort(["b", "C", "a"]).tolist()
     ['a', 'b', 'C']
     """
-    return lift(at(x, order(x, decreasing=decreasing, na_last=na_last))).series()
+    places = order(x, decreasing=decreasing, na_last=na_last)
+    if isinstance(x, pd.Series) and not lift(x).dim:
+        return x.iloc[places - 1]
+    return lift(at(x, places)).series()
 
 
 def _parts(x: Any) -> list[Vec]:
@@ -330,7 +335,10 @@ def ifelse(test: Any, yes: Any, no: Any) -> Any:
     # Only a branch that some element takes counts for the type of the result.
     for outcome, branch in ((1, yes), (0, no)):
         if len(places := np.flatnonzero(truth.data == outcome)):
-            value = unclassed(lift(branch))
+            value = unclassed(lift_whole(branch))
             source[places] = sum(map(len, parts)) + places % max(len(value), 1)
             parts.append(value if len(value) else value.take(np.array([-1])))
-    return joined(parts).take(source).shaped_like(truth).python()
+    result = joined(parts).take(source)
+    if result.type == "integer" and result.missing.any() and int in (type(yes), type(no)):
+        result = result.to("double")
+    return result.shaped_like(truth).python()

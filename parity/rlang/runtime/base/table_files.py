@@ -15,7 +15,7 @@ from parity.base.errors import DataError
 from parity.rlang.reading.type_convert import type_convert
 from parity.rlang.runtime.base.frames import Unnamed, assembled, with_factors
 from parity.rlang.runtime.data.arguments import count, text, words
-from parity.rlang.runtime.data.tables import columns_of, frame_of, row_index
+from parity.rlang.runtime.data.tables import columns_of, frame_of, row_index, with_float_gaps
 from parity.rlang.runtime.data.vectors import Unsupported, is_frame, labels_of, lift
 from parity.rlang.text.names import make_names
 
@@ -45,11 +45,13 @@ def read_table(
     skip: int = 0,
     nrows: int | None = None,
     encoding: str = "utf-8-sig",
+    nullable: bool = False,
 ) -> pd.DataFrame:
     """Return R's ``read.table``: its column names, its types and its doubles.
 
     The options are R's, with underscores. Unlike `parity.read_table`, it takes the file as R does,
-    with no search for the separator or the header.
+    with no search for the separator or the header. With `nullable`, whole numbers stay integers
+    where some are missing, as in R; without it they become floats, as in pandas.
     """
     if as_is is not None and not isinstance(as_is, bool):
         raise Unsupported("as.is for some of the columns")
@@ -77,6 +79,7 @@ def read_table(
         at = names.index(row_names) if isinstance(row_names, str) else count(row_names) - 1
         labels, _ = columns.pop(at).texts(), names.pop(at)
     frame = frame_of(zip(names, columns, strict=True), row_index(labels, len(rows)))
+    frame = frame if nullable else with_float_gaps(frame)
     return with_factors(frame) if (strings_as_factors if as_is is None else not as_is) else frame
 
 

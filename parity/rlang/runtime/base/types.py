@@ -27,8 +27,7 @@ _CLASSES = {"double": "numeric", "date": "Date"}
 
 
 def _as(x: Any, type: Type) -> Any:
-    value = lift(x)
-    return (value.bare() if value.named or value.dim else value).to(type).python()
+    return lift(x).unnamed().to(type).python()
 
 
 def as_numeric(x: Any) -> Any:

@@ -111,6 +111,10 @@ class Vec:
         """Return the elements without names or shape. A factor keeps its levels."""
         return Vec(self.type, self.data, self.levels, self.ordered)
 
+    def unnamed(self) -> Vec:
+        """Return the elements without R's names or shape, but with labels for pandas to align."""
+        return self.bare() if self.dim or (self.named and len(self) == 1) else self.but(named=False)
+
     def shaped_like(self, other: Vec) -> Vec:
         """Return these elements with the names and the shape of as many others."""
         return other.but(type=self.type, data=self.data, levels=self.levels, ordered=self.ordered)
@@ -373,6 +377,12 @@ def lift(value: Any) -> Vec:
     if isinstance(value, pd.Index | pd.api.extensions.ExtensionArray):
         return _cells(pd.Series(value))
     raise Unsupported(f"this needs data, and was given a {type(value).__name__}")
+
+
+def lift_whole(value: Any) -> Vec:
+    """Like `lift`, but Python's ints are integers, for a function that gives ints for ints."""
+    items = value if type(value) in (list, tuple) and len(value) else [value]
+    return lift(np.array(items)) if all(type(item) is int for item in items) else lift(value)
 
 
 def joined(parts: Sequence[Vec]) -> Vec:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from parity.base.errors import ModelFileError, ParityWarning
+from parity.base.errors import DataError, ModelFileError, ParityWarning
 from parity.linear.design import INTERCEPT, Design
 from parity.rlang.formula.terms import parse_term
 from parity.rlang.text.names import quote_name
@@ -68,7 +68,7 @@ class WrappedModel(Model):
 
     def _rows(self, newdata: Any) -> Any:
         if newdata is None:
-            raise ModelFileError("this model has no training rows, so it needs data to predict")
+            raise DataError("this model has no training rows, so it needs data to predict")
         return newdata
 
     def final_columns(self, newdata: Any, unseen: str = "error") -> pd.DataFrame:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from parity.base.errors import ModelFileError
+from parity.base.errors import DataError, ModelFileError
 from parity.rlang.random_stream import Stream
 from parity.rlang.values.robject import RObject
 from parity.tree.base_model import Model
@@ -47,7 +47,7 @@ class Bagging(Model):
         """
         probabilities = wants_probabilities(type, self.levels)
         if newdata is None:
-            raise ModelFileError("this model has no training rows, so it needs data to predict")
+            raise DataError("this model has no training rows, so it needs data to predict")
         table = self.inputs.table(newdata)
         each = (final_prediction(tree, table, self.levels, False, unseen) for tree in self.trees)
         if not self.levels:

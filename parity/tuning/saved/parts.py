@@ -69,7 +69,8 @@ def inner_fit(value: RObject, path: str) -> Any:
     for r_class, reader in FIT_READERS.items():
         if r_class in fit.classes and fit.type == "list":
             # A call made by do.call holds the training table, which must not travel on as text.
-            bare = call(str(fit.classes[0]))
+            offset = {key: code for key, code in fit.get("call").items() if key == "offset"}
+            bare = call(str(fit.classes[0]), **offset)
             items = [bare if key == "call" else item for key, item in fit.items()]
             return reader(RObject("list", items, fit.attributes))
     found = "missing" if fit is NULL else f"an R {(fit.classes or [fit.type])[0]}"

@@ -44,14 +44,10 @@ class Report:
     failures: Mapping[str, str] = field(default_factory=dict)
 
     def text(self, title: str, levels: tuple[str, ...], preprocess: Preprocess) -> str:
-        counts = format_numbers([self.samples, self.predictors, *([len(levels)] if levels else [])])
-        plural = self.predictors > 1 and not counts[1].startswith(" ")
-        lines = [f"{title} ", "", f"{counts[0]} samples"]
-        lines.append(f"{counts[1]} {'predictors' if plural else 'predictor'}")
-        if levels:
-            listed = ", ".join(f"'{level}'" for level in levels)
-            lines.append(f"{counts[2]} classes: {listed} ")
-        lines += ["", _steps_line(preprocess), f"Resampling: {self.scheme} "]
+        lines = [f"{title} ", "", *self._size_lines(levels)]
+        lines.append(_steps_line(preprocess))
+        if self.scheme != "oob":
+            lines.append(f"Resampling: {self.scheme} ")
         sizes = [*map(str, self.sizes[:_SIZES_SHOWN])]
         if len(sizes) == _SIZES_SHOWN:
             sizes.append("...")
@@ -61,6 +57,18 @@ class Report:
             when = " prior to pre-processing" if preprocess.columns else ""
             lines += [f"Addtional sampling using {self.sampling}-sampling{when}", ""]
         return "\n".join(lines if self.results.empty else lines + self._results_lines())
+
+    def _size_lines(self, levels: tuple[str, ...]) -> list[str]:
+        if not self.samples:
+            return []  # caret was told not to keep the table.
+        counts = format_numbers([self.samples, self.predictors, *([len(levels)] if levels else [])])
+        plural = self.predictors > 1 and not counts[1].startswith(" ")
+        lines = [f"{counts[0]} samples"]
+        lines.append(f"{counts[1]} {'predictors' if plural else 'predictor'}")
+        if levels:
+            listed = ", ".join(f"'{level}'" for level in levels)
+            lines.append(f"{counts[2]} classes: {listed} ")
+        return [*lines, ""]
 
     def _results_lines(self) -> list[str]:
         best = _formatted([self.best])[0]

@@ -87,6 +87,25 @@ def test_a_saved_model_predicts_as_in_r_and_so_does_its_json(code, live, saved, 
     assert len(np.unique(theirs)) > 2
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [
+        '"rpart", trControl = control("cv", 2, trim = TRUE, returnData = FALSE)',
+        '"glm", trControl = control("boot", 2, trim = TRUE, returnResamp = "none")',
+        '"rpart", trControl = control("cv", 2, search = "random", returnResamp = "all")',
+        '"rf", ntree = 5, trControl = control("oob")',
+    ],
+)
+def test_other_settings_of_caret_load_and_print(settings, live, saved, tmp_path):
+    live.eval("control <- caret::trainControl")
+    parity.load_model(saved(f"caret::train(crop ~ rain + soil, d, {settings})")).save(
+        tmp_path / "m.json"
+    )
+    model = parity.load_model(tmp_path / "m.json")
+    np.testing.assert_allclose(model.predict(live.eval("d")), live.eval("predict(m, d)"), LINEAR)
+    assert str(model) == live.eval('paste(capture.output(m), collapse = "\\n")')
+
+
 def test_a_tree_is_not_taken_from_behind_its_preprocessing(saved):
     with pytest.raises(parity.ModelFileError, match="load_model"):
         parity.load_tree(saved(next(iter(MODELS))))

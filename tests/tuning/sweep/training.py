@@ -88,8 +88,13 @@ def make_case(name, rng, methods=METHODS):
     if classes:
         cuts = np.quantile(y, [pick(rng, 0.3, 0.5), 0.75][: classes - 1])
         y = pd.Categorical.from_codes(np.searchsorted(cuts, y), ["yes", "no", "Maybe"][:classes])
-    optional = ["k", "f", "s", "l", "o", *(["rare", "same"] if is_tree else [])]
-    names = ["a", "b", "k", *(str(x) for x in rng.permutation(optional[1:])[: rng.integers(6)])]
+    if classes and is_tree and rng.random() < 0.1:
+        # One row has the last class, so some resample lacks it.
+        y[y.codes == classes - 1], y[5] = y.categories[0], y.categories[-1]
+    if method != "rf" and not by_formula and rng.random() < 0.2:
+        d.loc[3, "s"] = "once"
+    optional = ["f", "s", "l", "o", *(["rare", "same"] if is_tree else [])]
+    names = ["a", "b", "k", *(str(x) for x in rng.permutation(optional)[: rng.integers(6)])]
     d, new = d[names].assign(out=y), new[names]
 
     options = {"method": method} | _resampling(rng, n, method)
@@ -195,4 +200,6 @@ def explain(name, case, r_error):
         fit(case)
     except parity.ParityError:
         return "both fail"
-    raise AssertionError(f"only R fails: {r_error}")
+    lone = case["d"]["out"].dtype == "category" and case["d"]["out"].value_counts().min() == 1
+    assert lone and case["options"].get("class_probs"), f"only R fails: {r_error}"
+    return "R has no probability for an absent class"

@@ -10,8 +10,11 @@ from hypothesis import given, settings, strategies as st
 
 import parity
 from parity.linear.design import polynomial_scores
-from parity.rlang.rng import get_state
+from parity.rlang.rng import Stream, get_state
+from parity.rlang.values.vector import Vector
 from parity.tuning.training import evaluate
+from parity.tuning.training.methods import Rf
+from parity.tuning.training.sample import Sample
 
 FORMULA = "Survived ~ Pclass + Sex + Age + Fare"
 QUICK = {"method": "rpart", "resampling": "cv", "number": 3, "seed": 1}
@@ -184,3 +187,26 @@ def test_an_ordered_factors_scores_have_rs_noise_on_every_platform(r):
     theirs = r.eval("unlist(lapply(2:9, contr.poly))")
     ours = np.concatenate([polynomial_scores(count).ravel("F") for count in range(2, 10)])
     assert ours.tolist() == list(theirs)
+
+
+@pytest.mark.parametrize("columns", [1, 2, 5, 499, 500, 1024])
+def test_the_default_candidates_for_a_forest_are_carets(r, columns):
+    lengths = [2, 3, 7]
+    theirs = r.eval(
+        "lapply(lengths, function(len) paste(caret::var_seq(p, len = len), collapse = ' '))",
+        p=columns,
+        lengths=lengths,
+    )
+    y = Vector("numeric", np.zeros(1))
+    sample = Sample(dict.fromkeys(map(str, range(columns)), y), y)
+    grids = (dict.fromkeys(Rf({}).default_grid(sample, length, Stream(1))) for length in lengths)
+    assert [" ".join(map(str, grid)) for grid in grids] == list(theirs)
+
+
+def test_what_caret_fails_on_is_trained(titanic):
+    odd = titanic.assign(**{"the sex": titanic["Sex"], "lived": titanic["Survived"] == "yes"})
+    model = parity.train("lived ~ `the sex`", odd, class_probs=True, **QUICK | {"tune_length": 2})
+    assert list(model.predict(odd, "prob")) == ["FALSE", "TRUE"]
+    assert (model.predict(odd) == "TRUE").equals(odd["Sex"] == "female")
+    root = parity.train(FORMULA, titanic, tune_grid={"cp": 1}, **QUICK)
+    assert (root.var_imp().importance["Overall"] == 0).all()

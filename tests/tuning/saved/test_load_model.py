@@ -91,7 +91,7 @@ def test_a_saved_model_predicts_as_in_r_and_so_does_its_json(code, live, saved, 
     "settings",
     [
         '"rpart", trControl = control("cv", 2, trim = TRUE, returnData = FALSE)',
-        '"glm", trControl = control("boot", 2, trim = TRUE, returnResamp = "none")',
+        '"glm", trControl = control("boot", 2, returnResamp = "none")',
         '"rpart", trControl = control("cv", 2, search = "random", returnResamp = "all")',
         '"rf", ntree = 5, trControl = control("oob")',
     ],
@@ -182,6 +182,11 @@ def test_the_command_line_scores_with_a_caret_model(live, saved, tmp_path):
         ('parsnip::fit(parsnip::rand_forest("regression", trees = 2), crop ~ rain, d)', "ranger"),
         ("ipred::bagging(survival::Surv(rain, fenced) ~ sun, d, nbagg = 2)", "survival trees"),
         ('structure(list(fit = lm(crop ~ rain, d)), class = "mine")', "an R mine, and no model"),
+        (
+            'caret::train(good ~ rain, d, "glm", '
+            'trControl = caret::trainControl("none", trim = TRUE))',
+            "residuals were removed",
+        ),
         ("d", "an R data.frame, and no model"),
     ],
 )

@@ -6,6 +6,7 @@ import ast
 import inspect
 import keyword
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -186,10 +187,9 @@ class Rule:
 
     def _match(self, call: Call) -> tuple[dict[str, Argument], list[Argument]]:
         kinds = inspect.Parameter
-        by_kind = {
-            kind: [p.name for p in self._parameters if p.kind == kind]
-            for kind in type(kinds.VAR_KEYWORD)
-        }
+        by_kind: defaultdict[Any, list[str]] = defaultdict(list)
+        for parameter in self._parameters:
+            by_kind[parameter.kind].append(parameter.name)
         has_dots = bool(by_kind[kinds.VAR_POSITIONAL] or by_kind[kinds.VAR_KEYWORD])
         given = [
             (name and self.renamed.get(name, snake(name)), (name, node))

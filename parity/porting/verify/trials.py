@@ -13,6 +13,7 @@ from parity.porting.verify.steps import Status, Step, Trial
 from parity.porting.verify.trace import PATIENCE, Tracer
 from parity.porting.verify.workspace import Workspace
 from parity.rlang.syntax.expression import operands_of, walk
+from parity.rlang.values.robject import RObject
 
 
 def _responses(steps: list[Step]) -> set[str]:
@@ -27,7 +28,7 @@ def try_disturbed(
     """Mark the steps that differ under one of the `DISTURBANCES`. None if the lab has no table."""
     how, responses = DISTURBANCES[what], _responses(steps)
     files = {p: c.read_bytes() if isinstance(c, Path) else c for p, c in porter.inputs.items()}
-    changed, data_sets = {}, {}
+    changed, data_sets = dict[str, bytes](), dict[str, RObject]()
     names = [porter.data_sets[path][0] for path in files if path in porter.data_sets]
     for path, content in files.items():
         if path not in porter.data_sets:

@@ -70,7 +70,7 @@ rows(
         "transform",
         rlike.transform,
         TABLE,
-        reads={"...": lambda t, node, c: over_columns(t, node, c.first.type)},
+        reads={"...": masked},
     ),
     Rule("complete.cases", rlike.complete_cases),
     Rule("na.omit", rlike.na_omit, same_rows),

@@ -36,7 +36,7 @@ def rpart(t: Translator, call: Call) -> Code:
     need(word(given.get("na.action")) in (None, "na.rpart"), "rpart() with na.action=")
     need("formula" in given, "rpart() without a formula")
     formula, table = model_inputs(t, given["formula"], given.get("data"))
-    options = {
+    options: dict[str, Code] = {
         name: t.expression(given[name]) for name in ("method", "parms", "cost") if name in given
     }
     for name in ("weights", "subset"):

@@ -21,7 +21,7 @@ def crossed(factors: list[Vec], use_na: str = "no") -> tuple[Any, list[Names]]:
     """Return each row's cell, or -1, in the table of some factors, and the table's labels."""
     if len({len(x) for x in factors}) != 1:
         raise DataError("the vectors to be crossed have different lengths")
-    cells, sides = np.zeros(len(factors[0])), []
+    cells, sides = np.zeros(len(factors[0])), list[Names]()
     for x in factors:
         with_na = use_na == "always" or (use_na == "ifany" and x.missing.any())
         codes = np.nan_to_num(x.data, nan=len(x.levels) + 1) if with_na else x.data
@@ -40,8 +40,8 @@ def table(*columns: Any, names: Any = None, use_na: str = "no", **named: Any) ->
     """
     pairs = [(title, lift(given)) for title, given in dots(columns, named)]
     if len(pairs) == 1 and (only := pairs[0][1]).type == "list":
-        titles = only.names or [""] * len(only)
-        pairs = [(title or "", lift(x)) for title, x in zip(titles, only.data, strict=True)]
+        own = only.names or [""] * len(only)
+        pairs = [(title or "", lift(x)) for title, x in zip(own, only.data, strict=True)]
     # table() leaves NaN out as it does NA, although factor() makes a level of it.
     factors = [as_coded(_without_nan(x)) for _, x in pairs]
     cells, sides = crossed(factors, choice(use_na, "no", "ifany", "always"))

@@ -88,11 +88,11 @@ def assembled(parts: list[tuple[str, Any]], check_names: bool = True) -> pd.Data
     size = max((len(column) for _, column in columns), default=0)
     if any(len(x) != size and (not len(x) or size % len(x)) for _, x in columns):
         raise DataError("the columns have different numbers of rows")
-    names = [name for name, _ in columns]
-    names = make_names(names, unique=True) if check_names else names
+    titles = [name for name, _ in columns]
+    titles = make_names(titles, unique=True) if check_names else titles
     usable = (i for i in labels if len(i) == size and (i.is_unique or i.dtype.kind == "i"))
     return frame_of(
-        zip(names, (x.recycled(size) for _, x in columns), strict=True), next(usable, None)
+        zip(titles, (x.recycled(size) for _, x in columns), strict=True), next(usable, None)
     )
 
 
@@ -216,6 +216,8 @@ def subset(
 
 def transform(data: pd.DataFrame, /, **columns: Callable[[pd.DataFrame], Any]) -> pd.DataFrame:
     """Return R's ``transform``, in which no new column sees another."""
-    for name, value in [(name, compute(data)) for name, compute in columns.items()]:
+    for name, value in [
+        (name, compute(data) if callable(compute) else compute) for name, compute in columns.items()
+    ]:
         data = with_column(data, name, value)
     return data

@@ -56,7 +56,7 @@ def _formatted(x: Vec) -> Vec:
     if not x.is_number:
         return x
     texts = number_texts(x.data.tolist(), 15 if x.type == "integer" else None)
-    return strings(np.where(x.missing, None, np.array(texts, object)))
+    return strings(None if absent else text for text, absent in zip(texts, x.missing, strict=True))
 
 
 def as_matrix(x: Any) -> Any:

@@ -85,7 +85,7 @@ def _substituted(regex: re.Pattern[str], replacement: Any, x: Any, fixed: bool, 
         return str(template) if fixed else re.sub(r"\\(.)", piece, str(template))
 
     def one(word: str) -> str | None:
-        pieces, end = [], 0
+        pieces, end = list[str](), 0
         for found in regex.finditer(word):
             # Unlike Python, R finds no empty match at the end of another, nor at the text's end.
             if not found[0] and pieces and found.start() in (end, len(word)):

@@ -243,7 +243,7 @@ def order(*keys: Any, decreasing: Any = False, na_last: Any = True) -> NDArray[n
     numbers = [sign * sort_numbers(lift(key)) for sign, key in zip(signs, keys, strict=True)]
     if pd.isna(na_last):
         places = ordering(numbers)
-        return places[~np.isnan(numbers).any(axis=0)[places]] + 1
+        return places[~np.isnan(np.array(numbers)[:, places]).any(axis=0)] + 1
     if not na_last:
         numbers = [part for key in numbers for part in (~np.isnan(key) + 0.0, key)]
     return ordering(numbers) + 1

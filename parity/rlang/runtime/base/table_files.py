@@ -71,7 +71,7 @@ def read_table(
     names = make_names(names, unique=True) if check_names else names
     rows = rows if nrows is None or nrows < 0 else rows[: count(nrows)]
     cells = list(zip_longest(*rows, fillvalue="")) if rows else [()] * len(names)
-    labels = list(cells.pop(0)) if labelled else None
+    labels: list[str | None] | None = list(cells.pop(0)) if labelled else None
     if len(cells) != len(names):
         raise DataError(f"{str(path)!r} has {len(names)} column names for {len(cells)} columns")
     columns = [lift(type_convert(column, words(na_strings), dec)) for column in cells]

@@ -195,7 +195,8 @@ class Vec:
         if self.type == "character":
             return pd.array(self.data, "string") if missing.all() else self.data
         if self.type == "date":
-            return np.where(missing, None, np.nan_to_num(self.data).astype(int)).astype("M8[D]")
+            days = np.floor(np.nan_to_num(self.data)).astype(np.int64).astype("M8[D]")
+            return np.where(missing, np.datetime64("NaT"), days)
         whole = np.where(missing, 0, self.data).astype(bool if self.type == "logical" else np.int64)
         if self.type == "factor":
             return pd.Categorical.from_codes(whole - 1, text_index(self.levels), self.ordered)
@@ -445,7 +446,7 @@ def _from_scalar(value: Any) -> Vec:
     whole = isinstance(value, np.integer) or (
         isinstance(value, int) and value % 100_000 == 0 and "e" in as_character(float(value))
     )
-    type: Type = "integer" if whole and abs(value) <= MAX_INTEGER else "double"
+    type: Type = "integer" if whole and abs(float(value)) <= MAX_INTEGER else "double"
     return Vec(type, np.array([value], float))
 
 
@@ -471,8 +472,8 @@ def _cells(series: pd.Series) -> Vec:
 
 def _from_array(array: NDArray[Any]) -> Vec:
     if array.ndim > 1:
-        cells = _from_array(array.ravel(order="F"))
-        return cells.but(dim=array.shape, dimnames=(None,) * array.ndim)
+        flat = _from_array(array.ravel(order="F"))
+        return flat.but(dim=array.shape, dimnames=(None,) * array.ndim)
     array, kind = array.reshape(-1), array.dtype.kind
     if kind in "fb":
         return Vec("logical" if kind == "b" else "double", array.astype(float, copy=False))
@@ -483,7 +484,8 @@ def _from_array(array: NDArray[Any]) -> Vec:
         return _cells(pd.Series(array))
     cells = array.astype(object)
     if pd.api.types.infer_dtype(cells) in ("string", "empty"):
-        return Vec("character", np.where(pd.isna(cells), None, cells))
+        cells[pd.isna(cells)] = None
+        return Vec("character", cells)
     if all(cell is None or is_scalar(cell) for cell in cells):
         return joined([_from_scalar(pd.NA if cell is None else cell) for cell in cells])
     return Vec("list", cells)

@@ -35,7 +35,7 @@ def matching_rows(x: pd.DataFrame, y: pd.DataFrame, by: Any) -> tuple[Rows, Rows
     left, right = _keys(x, y, by)
     ours, theirs = shared_identities([lift(x[n]) for n in left], [lift(y[n]) for n in right])
     order = np.argsort(theirs, kind="stable")
-    start, stop = (np.searchsorted(theirs[order], ours, side) for side in ("left", "right"))  # type: ignore[call-overload]
+    start, stop = (np.searchsorted(theirs[order], ours, side) for side in ("left", "right"))
     counts = np.maximum(stop - start, 1)
     rows = np.repeat(np.arange(len(x)), counts)
     within = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)

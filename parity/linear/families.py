@@ -4,7 +4,8 @@ import math
 import warnings
 
 import numpy as np
-from scipy import special, stats
+import scipy
+from scipy import special
 
 from parity.base.errors import DataError, ParityWarning
 from parity.rlang.values.vector import Vector
@@ -132,7 +133,7 @@ class Binomial(Family):
         counts = trials if (trials > 1).any() else weights
         copies = weights / np.where(counts > 0, counts, 1)
         return float(
-            (copies * stats.binom.logpmf(np.rint(counts * y), np.rint(counts), mean)).sum()
+            (copies * scipy.stats.binom.logpmf(np.rint(counts * y), np.rint(counts), mean)).sum()
         )
 
     def check_fitted(self, mean: Floats) -> None:
@@ -172,7 +173,7 @@ class Poisson(Family):
 
     def log_likelihood(self, y: Floats, mean: Floats, weights: Floats, trials: Floats) -> float:
         used = weights > 0
-        return float((weights[used] * stats.poisson.logpmf(y[used], mean[used])).sum())
+        return float((weights[used] * scipy.stats.poisson.logpmf(y[used], mean[used])).sum())
 
     def check_fitted(self, mean: Floats) -> None:
         if (mean < 10 * EPSILON).any():

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from parity.base.errors import ControlError, DataError
 from parity.engine import extended
@@ -218,7 +218,7 @@ class LinearModel(Model):
         """Return how many standard errors an interval reaches to each side."""
         if not isinstance(level, float) or not 0 < level < 1:
             raise ControlError(f"level must be between 0 and 1, such as 0.95, not {level!r}")
-        return float(stats.t.isf((1 - level) / 2, self.df_residual))
+        return float(scipy.stats.t.isf((1 - level) / 2, self.df_residual))
 
     def predict(
         self,

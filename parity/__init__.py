@@ -40,7 +40,10 @@ if TYPE_CHECKING:
     from parity.rlang.reading.datasets import load_dataset as load_dataset
     from parity.rlang.reading.read_table import read_table as read_table
     from parity.rlang.rng import (
+        rbinom as rbinom,
+        rexp as rexp,
         rnorm as rnorm,
+        rpois as rpois,
         runif as runif,
         sample as sample,
         sample_rows as sample_rows,
@@ -118,11 +121,14 @@ _HOME = {
     "post_resample": "tuning.metrics",
     "prp": "plot.tree",
     "random_forest": "forest.fit",
+    "rbinom": "rlang.rng",
     "read_table": "rlang.reading.read_table",
+    "rexp": "rlang.rng",
     "rnorm": "rlang.rng",
     "roc": "tuning.roc",
     "rpart": "tree.fitting.fit",
     "rpart_plot": "plot.tree",
+    "rpois": "rlang.rng",
     "runif": "rlang.rng",
     "sample": "rlang.rng",
     "sample_rows": "rlang.rng",

@@ -16,15 +16,6 @@ EPSILON = float(np.finfo(np.float64).eps)
 _CERTAIN = 30
 
 
-# numpy's exp and log round differently from the C library's, which R and scipy's special use.
-def _exp(x: Floats) -> Floats:
-    return special.inv_boxcox(x, 0)
-
-
-def _log(x: Floats) -> Floats:
-    return special.boxcox(x, 0)
-
-
 def _doubt(message: str) -> None:
     warnings.warn(message, ParityWarning, stacklevel=2)
 
@@ -113,14 +104,15 @@ class Binomial(Family):
         return (weights * y + 0.5) / (weights + 1)
 
     def link(self, mean: Floats) -> Floats:
-        return _log(mean / (1 - mean))
+        return np.log(mean / (1 - mean))
 
     def mean(self, eta: Floats) -> Floats:
-        odds = np.select([eta < -_CERTAIN, eta > _CERTAIN], [EPSILON, 1 / EPSILON], _exp(eta))
+        inside = np.exp(np.clip(eta, -_CERTAIN, _CERTAIN))
+        odds = np.select([eta < -_CERTAIN, eta > _CERTAIN], [EPSILON, 1 / EPSILON], inside)
         return odds / (1 + odds)
 
     def slope(self, eta: Floats) -> Floats:
-        odds = _exp(np.clip(eta, -_CERTAIN, _CERTAIN))
+        odds = np.exp(np.clip(eta, -_CERTAIN, _CERTAIN))
         return np.where(np.abs(eta) > _CERTAIN, EPSILON, odds / ((1 + odds) * (1 + odds)))
 
     def variance(self, mean: Floats) -> Floats:
@@ -157,10 +149,11 @@ class Poisson(Family):
         return y + 0.1
 
     def link(self, mean: Floats) -> Floats:
-        return _log(mean)
+        return np.log(mean)
 
     def mean(self, eta: Floats) -> Floats:
-        return np.maximum(_exp(eta), EPSILON)
+        with np.errstate(over="ignore"):
+            return np.maximum(np.exp(eta), EPSILON)
 
     def slope(self, eta: Floats) -> Floats:
         return self.mean(eta)

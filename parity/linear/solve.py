@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import solve_triangular
-from scipy.linalg.blas import daxpy
 
 from parity.base.errors import DataError
 from parity.engine import extended
@@ -53,11 +52,8 @@ def _solved(x: Floats, y: Floats, roots: Floats, tolerance: float) -> Solution:
     weighted = x * roots[:, None]
     qr = decompose(weighted, tolerance)
     rotated = qr.rotate(y * roots)
-    effects, found = rotated[: qr.rank].copy(), rotated[: qr.rank].copy()
-    for at in reversed(range(qr.rank)):
-        found[at] /= qr.triangle[at, at]
-        if at:
-            daxpy(qr.triangle[:at, at], found[:at], a=-found[at])
+    effects = rotated[: qr.rank].copy()
+    found = combinations(qr.triangle, effects)
     if not np.isfinite(found).all():
         raise DataError("the numbers are too large to fit; rescale the columns")
     coefficients = np.full(x.shape[1], np.nan)
@@ -101,6 +97,7 @@ def _rows(weights: Floats) -> slice | NDArray[np.bool_]:
     return slice(None) if weights.all() else weights > 0
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def reweighted(
     x: Floats,
     y: Floats,

@@ -37,6 +37,8 @@ class _Move:
     #: The change in the number of coefficients, and the deviance afterwards.
     df: int
     deviance: float
+    #: The deviance before.
+    base: float
 
 
 def step(
@@ -164,7 +166,7 @@ def _drops(problem: Problem, model: LinearModel, lower: set[_Key]) -> list[_Move
     crossed, assign = problem.frame.formula, problem.frame.design.assign
     terms = _terms(crossed)
     return [
-        _move("-", crossed, term, problem.solve(assign != number), model.rank)
+        _move("-", crossed, term, problem.solve(assign != number), model)
         for number, (key, term) in enumerate(terms.items(), 1)
         if key not in lower and not any(key < other for other in terms)
     ]
@@ -177,31 +179,43 @@ def _additions(request: Request, problem: Problem, upper: Crossed) -> list[_Move
     ready = {key: term for key, term in absent.items() if not any(other < key for other in absent)}
     if not ready:
         return []
-    widest = request.problem(
-        " + ".join([problem.frame.formula.text, *map(upper.written, ready.values())])
-    )
+    current = problem.frame.formula
+    added = " + ".join([current.text, *map(upper.written, ready.values())])
+    widest = request.problem(cross(added, request.data.columns).simplified())
     if len(widest.y) != len(problem.y):
         raise DataError(_ROWS_CHANGE)
     numbers = {key: number for number, key in enumerate(_terms(widest.frame.formula), 1)}
     assign = widest.frame.design.assign
-    base = np.isin(assign, [0, *(numbers[key] for key in held)])
-    rank = widest.solve(base).rank
+    # R finds the present terms by their labels, and so misses a:b where it has become b:a.
+    labels = set(problem.frame.design.labels)
+    present = [n for n, label in enumerate(widest.frame.design.labels, 1) if label in labels]
+    base = np.isin(assign, [0, *present])
+    before = widest.solve(base)
     return [
-        _move("+", upper, term, widest.solve(base | (assign == numbers[key])), rank)
+        _move("+", upper, term, widest.solve(base | (assign == numbers[key])), before)
         for key, term in ready.items()
     ]
 
 
-def _move(sign: str, crossed: Crossed, term: tuple[int, ...], fit: Solution, rank: int) -> _Move:
+def _move(
+    sign: str,
+    crossed: Crossed,
+    term: tuple[int, ...],
+    fit: Solution,
+    before: Solution | LinearModel,
+) -> _Move:
     label, text = crossed.label(term), crossed.written(term)
-    return _Move(f"{sign} {label}", f"{sign} {text}", fit.rank - rank, fit.deviance)
+    return _Move(
+        f"{sign} {label}", f"{sign} {text}", fit.rank - before.rank, fit.deviance, before.deviance
+    )
 
 
 def _criterion(model: LinearModel, k: float) -> float:
     """Return R's ``extractAIC``, which for an lm leaves out the likelihood's constants."""
+    used = model.statistics.rows - model.df_residual  # R charges for each row of weight 0 too.
     if model.family is not None:
-        return model.aic + (k - 2) * model.rank
-    return _misfit(model, model.deviance) + k * model.rank
+        return model.aic + (k - 2) * used
+    return _misfit(model, model.deviance) + k * used
 
 
 def _misfit(model: LinearModel, deviance: float) -> float:
@@ -214,17 +228,19 @@ def _misfit(model: LinearModel, deviance: float) -> float:
 def _best(moves: list[_Move], model: LinearModel, k: float, trace: bool) -> _Move | None:
     if not moves:
         return None
-    moves = [move for move in moves if move.df]
-    deviances = np.array([model.deviance, *(move.deviance for move in moves)])
+    present, moves = moves[0].base, [move for move in moves if move.df]
+    deviances = np.array([present, *(move.deviance for move in moves)])
     df = np.array([0, *(move.df for move in moves)])
+    bases = np.array([present, *(move.base for move in moves)])
     scores = np.array([_misfit(model, value) for value in deviances]) + k * (model.rank + df)
     if model.family is not None:
-        scores += _criterion(model, k) - scores[0]
+        misfits = np.array([_misfit(model, value) for value in bases])
+        scores += _criterion(model, k) - (misfits + k * model.rank)
     order = np.argsort(scores, kind="stable")
     if trace:
         columns = {"Df": np.append(NA_REAL, np.abs(df[1:]))}
         if model.family is None:
-            changes = (deviances[0] - deviances[1:]) * np.sign(df[1:])
+            changes = ((bases - deviances) * np.sign(df))[1:]
             columns |= {"Sum of Sq": np.append(NA_REAL, changes), "RSS": deviances}
         else:
             columns["Deviance"] = deviances

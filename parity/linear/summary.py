@@ -96,7 +96,7 @@ class Summary:
         if model.distribution.dispersed:
             letter, tails = "t", stats.t.sf(np.abs(ratios), model.df_residual)
         else:
-            letter, tails = "z", stats.norm.sf(np.abs(ratios))
+            letter, tails = "z", np.exp(stats.norm.logsf(np.abs(ratios)))
         cells = np.column_stack([model.estimates, errors, ratios, 2 * tails])
         cells[np.isnan(model.estimates)] = NA_REAL
         names = ["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"]

@@ -18,7 +18,6 @@ from parity.tree.parts import Floats
 
 _STARS = {0.001: "***", 0.01: "**", 0.05: "*", 0.1: "."}
 _LEGEND = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
-_SUMS = ("Sum Sq", "Mean Sq", "Sum of Sq", "Deviance")
 _TESTS = ("F", "F value", "t value", "z value")
 
 
@@ -63,14 +62,12 @@ def table_lines(table: pd.DataFrame, digits: int, absent: str) -> list[str]:
         both = _estimates(np.append(values["Estimate"], values["Std. Error"]), digits)
         cells = {"Estimate": both[: len(table)], "Std. Error": both[len(table) :]}
     for name, column in values.items():
-        if name in _SUMS:
-            cells[name] = format_numbers(zapped(column, digits), digits)
-        elif name in _TESTS:
+        if name in _TESTS:
             cells[name] = format_numbers((round_to(x, digits - 1) for x in column), digits)
         elif name.startswith("Pr("):
             cells[name] = p_value_texts(column.tolist(), digits - 1)
         elif name not in cells:
-            cells[name] = format_numbers(column, digits)
+            cells[name] = format_numbers(zapped(column, digits), digits)
         gaps = doubles(column).is_na()
         cells[name] = [absent if gap else text for gap, text in zip(gaps, cells[name], strict=True)]
     last, legend = list(values)[-1], []

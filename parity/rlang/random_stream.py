@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections.abc import Callable, Iterator
 from numbers import Real
 from statistics import NormalDist
 from typing import Any
@@ -13,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from parity.base.errors import ControlError, did_you_mean
 from parity.engine import twister
 from parity.engine.twister import Floats, Indices
+from parity.rlang import variates
 from parity.rlang.values.columns import MAX_INTEGER
 
 #: The first element of ``.Random.seed``: Mersenne-Twister and Inversion, with each sample kind.
@@ -22,6 +24,8 @@ _MOST_ITEMS = 4.5e15
 _LARGE_POPULATION = 10**7
 # Above this many items that are not very unlikely, R draws by Walker's alias method.
 _ALIAS_ITEMS = 200
+# The largest parameters for which the draws are known to be R's.
+_MOST_EVENTS, _MOST_TRIALS, _MOST_VARIANCE = 10**9, 10**9, 4 * 10**6
 
 
 class Stream:
@@ -101,6 +105,34 @@ class Stream:
         centre[drawn] += spread[drawn] * np.fromiter(quantiles, np.float64)
         return centre
 
+    def rexp(self, n: int, rate: ArrayLike = 1) -> Floats:
+        """Return R's ``rexp``. See `parity.rexp`."""
+        (rates,) = _parameters(n, rate=rate)
+        if (rates <= 0).any():
+            raise ControlError("rate must be positive")
+        return (1 / rates) * self._variates(variates.exponential, len(rates))
+
+    def rpois(self, n: int, lambda_: ArrayLike) -> Indices:
+        """Return R's ``rpois``. See `parity.rpois`."""
+        (means,) = _parameters(n, lambda_=lambda_)
+        if ((means < 0) | (means > _MOST_EVENTS)).any():
+            raise ControlError(f"lambda_ must be from 0 to {_MOST_EVENTS:,}")
+        return self._variates(variates.poisson, len(means), means).astype(np.int64)
+
+    def rbinom(self, n: int, size: ArrayLike, prob: ArrayLike) -> Indices:
+        """Return R's ``rbinom``. See `parity.rbinom`."""
+        trials, chances = _parameters(n, size=size, prob=prob)
+        if ((trials < 0) | (trials > _MOST_TRIALS) | (trials != np.floor(trials))).any():
+            raise ControlError(f"size must be a whole number from 0 to {_MOST_TRIALS:,}")
+        if ((chances < 0) | (chances > 1)).any():
+            raise ControlError("prob must be from 0 to 1")
+        if (trials * chances * (1 - chances) > _MOST_VARIANCE).any():
+            raise ControlError(
+                f"size * prob * (1 - prob) must be at most {_MOST_VARIANCE:,}; "
+                "beyond that, parity cannot promise R's draws"
+            )
+        return self._variates(variates.binomial, len(trials), trials, chances).astype(np.int64)
+
     def sample(
         self,
         x: Any,
@@ -160,6 +192,27 @@ class Stream:
         with self._lock:
             twister.fill_uniform(self._state, uniforms)
         return uniforms
+
+    def _variates(self, draw: Callable[..., float], n: int, *parameters: Floats) -> Floats:
+        """Draw numbers that each take as many uniforms as they need."""
+        used = 0
+
+        def ahead(state: NDArray[np.uint32]) -> Iterator[float]:
+            nonlocal used
+            block = np.empty(min(2 * n, 4096))
+            while True:
+                twister.fill_uniform(state, block)
+                for uniform in block.tolist():
+                    used += 1
+                    yield uniform
+
+        with self._lock:
+            sources = [ahead(self._state.copy()).__next__] * n
+            values = np.fromiter(
+                map(draw, sources, *(one.tolist() for one in parameters)), float, n
+            )
+            self._uniforms(used)
+        return values
 
     def _fine_uniforms(self, size: int, bits: int) -> Floats:
         """Return uniforms made of two each: `bits` bits from one, the rest from the next."""

@@ -13,7 +13,10 @@ from parity.rlang.random_stream import Stream
 __all__ = [
     "Stream",
     "get_state",
+    "rbinom",
+    "rexp",
     "rnorm",
+    "rpois",
     "runif",
     "sample",
     "sample_rows",
@@ -182,3 +185,39 @@ def rnorm(n: int, mean: ArrayLike = 0, sd: ArrayLike = 1) -> NDArray[np.float64]
     [-0.6264538107423324, 0.18364332422208224]
     """
     return shared_stream().rnorm(n, mean, sd)
+
+
+def rexp(n: int, rate: ArrayLike = 1) -> NDArray[np.float64]:
+    """Draw what R's ``rexp`` draws: `n` waiting times with the mean 1 / `rate`.
+
+    Examples
+    --------
+    >>> set_seed(1)
+    >>> rexp(2).round(7).tolist()
+    [0.7551818, 1.1816428]
+    """
+    return shared_stream().rexp(n, rate)
+
+
+def rpois(n: int, lambda_: ArrayLike) -> NDArray[np.int64]:
+    """Draw what R's ``rpois`` draws: `n` counts with the mean `lambda_`.
+
+    Examples
+    --------
+    >>> set_seed(1)
+    >>> rpois(5, 3).tolist()
+    [2, 2, 3, 5, 2]
+    """
+    return shared_stream().rpois(n, lambda_)
+
+
+def rbinom(n: int, size: ArrayLike, prob: ArrayLike) -> NDArray[np.int64]:
+    """Draw what R's ``rbinom`` draws: `n` counts of successes in `size` trials of chance `prob`.
+
+    Examples
+    --------
+    >>> set_seed(1)
+    >>> rbinom(5, 1, 0.5).tolist()
+    [0, 0, 1, 1, 0]
+    """
+    return shared_stream().rbinom(n, size, prob)

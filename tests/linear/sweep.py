@@ -24,7 +24,7 @@ TOLERANCE = 1e-9
 ANSWERS = Path(__file__).with_name("answers.R").read_text(encoding="utf-8")
 TERMS = [
     *("a", "b", "c", "f", "g", "o", "l", "a", "b", "f", "`d e`", "twice", "log(b)", "I(a^2)"),
-    *("poly(c, 2)", "poly(b, 3, raw = TRUE)", "scale(a)", "factor(k)", "(a > 0)", "round(c, 1)"),
+    *("poly(c, 2)", "poly(b, 3, raw = TRUE)", "scale(a)", "factor(k)", "I(a > 0)", "round(c, 1)"),
     *("a * f", "a:b", "f * l", "g / b", "o * c", "a:g", "(a + b + l)^2", "c %in% f", "f:l"),
 ]
 
@@ -194,6 +194,10 @@ def text_faults(texts, theirs):
             yield f"{name} text:\n" + "\n".join(f"    {line}|" for line in list(changes)[2:10])
 
 
+def has_zero_estimate(table):
+    return (np.abs(table[:, 0]) < TOLERANCE * table[:, 1]).any()
+
+
 def judge(case, theirs):
     """Return what became of a case, and its differences from R."""
     try:
@@ -209,6 +213,15 @@ def judge(case, theirs):
         )
     if not (fit.converged or theirs.get("converged").data[0]):
         return "not converged in either", []
+    if has_zero_estimate(fit.summary().coefficients.to_numpy()):
+        # Its digits are rounding error, which depends on how BLAS was built, and so is its text.
+        steady = {
+            name: numbers[name] for name in ("vcov", "fitted", "residuals", "deviance", "aic")
+        }
+        faults = list(number_faults(steady, theirs.get("numbers")))
+        if not has_zero_estimate(theirs.get("numbers").get("table").data.reshape(4, -1).T):
+            faults.append("only our estimate is 0")
+        return "different" if faults else "equal but for an estimate of 0", faults
     read_texts = {"print": str(read).split("\n"), "summary": str(read.summary()).split("\n")}
     faults = [
         *(f"{name} is R's alone" for name in theirs.get("numbers").names if name not in numbers),

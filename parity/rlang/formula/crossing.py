@@ -153,10 +153,7 @@ class _Crossing(Mentions):
         result = self.without_dot(first, operations[0].name)
         for operation in operations:
             right = self.without_dot(operation.operands[1], operation.name)
-            # A sum that is added needs no parentheses, but the tree would get them.
-            start, rest = chain(right, "+") if operation.name == "+" else (right, [])
-            for part in (start, *(step.operands[1] for step in rest)):
-                result = call(operation.name, result, part)
+            result = call(operation.name, result, right)
         return result
 
 

@@ -1,8 +1,8 @@
 """The QR decomposition that R's ``qr``, ``lm`` and ``poly`` rest on.
 
 LAPACK's would either keep every column or sort them by size. R's keeps their order and only sets
-aside those that earlier ones determine, which decides the coefficients that are NA. Working one
-column at a time, through BLAS, also gives R's rounding.
+aside those that earlier ones determine, which decides the coefficients that are NA. The last bits
+depend on how BLAS was built, in R as here.
 """
 
 from dataclasses import dataclass

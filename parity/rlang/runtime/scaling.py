@@ -100,8 +100,8 @@ def poly(
     count = degree_of(degree)
     if flag(raw, "raw", False):
         columns = _powers(numbers(x), range(1, count + 1)).T
-    elif coefs is None:
-        columns, _ = orthogonal(numbers(x), count)
     else:
+        # R's fit takes the decomposition's own columns, whose rounding can part equal values.
+        coefs = orthogonal(numbers(x), count)[1] if coefs is None else coefs
         columns = _by_recurrence(numbers(x), count, coefs)
     return numeric(columns[:, 0]) if count == 1 else Value("matrix", columns)

@@ -1,19 +1,16 @@
 """Least squares for Boston's house prices, with a regression tree beside it."""
 
-import pickle
-
 import pandas as pd
-from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
 from sklearn.model_selection import cross_val_score, train_test_split
 
 import parity
-from parity.base.atomic_write import write_whole
 from parity.labs.bench import Lab
 from parity.plot.canvas import BLUE, GREY, chart_axes, finish
 
 COEFFICIENTS = {
+    "(Intercept)": "37.9371077418",
     "crim": "-0.121310",
     "zn": "0.044466",
     "indus": "0.011342",
@@ -33,45 +30,38 @@ COEFFICIENTS = {
 def run(lab: Lab) -> None:
     towns = parity.load_dataset("boston")
     train, test = train_test_split(towns, test_size=0.3, random_state=0)
-    x, y = train.drop(columns="medv"), train["medv"]
-    x_test, y_test = test.drop(columns="medv"), test["medv"]
     lab.run_r(training=train.index.to_numpy() + 1)
     lab.figure("Training, test rows", [len(train), len(test)], recorded="354, 152", r="rows")
 
-    model = LinearRegression().fit(x, y)
-    lab.figure("Intercept", model.intercept_, published="37.9371077418", r="(Intercept)")
-    for name, value in zip(x.columns, model.coef_, strict=True):
-        lab.figure(f"  {name}", value, published=COEFFICIENTS[name], r=name)
-    lab.figure("R2, training", model.score(x, y), published="0.7645451027", r="training r2")
-    lab.figure("R2, test", model.score(x_test, y_test), published="0.6733825506", r="test r2")
-    folds = cross_val_score(LinearRegression(), x, y, cv=8)
+    def score(model: parity.LinearModel | parity.Tree) -> float:
+        return r2_score(test["medv"], model.predict(test))
+
+    model = parity.lm("medv ~ .", train)
+    for name, value in model.coefficients.items():
+        lab.figure(f"Coefficient of {name}", value, published=COEFFICIENTS[name], r=name)
+    lab.figure("R2, training", model.summary().r_squared, published="0.7645451027", r="training r2")
+    lab.figure("R2, test", score(model), published="0.6733825506", r="test r2")
+    folds = cross_val_score(LinearRegression(), train.drop(columns="medv"), train["medv"], cv=8)
     spread = [folds.mean(), 2 * folds.std()]
     lab.figure("R2 of 8 folds: mean, 2 SD", spread, published="0.72, 0.15", r="folds")
 
-    null = DummyRegressor().fit(x, y)
-    lab.figure("Null model", null.constant_, published="22.74548", r="baseline")
-    lab.figure(
-        "Its R2, test", null.score(x_test, y_test), published="-0.0060197319", r="baseline r2"
-    )
-    total, residual = (((y - one.predict(x)) ** 2).sum() for one in (null, model))
-    lab.figure("Total sum of squares", total, published="30006.637768", r="total ss")
-    lab.figure("Residual sum of squares", residual, published="7065.209814", r="residual ss")
-    draw(lab, y_test, pd.Series(model.predict(x_test), y_test.index))
+    null = parity.lm("medv ~ 1", train)
+    lab.figure("Null model", null.coefficients, published="22.74548", r="baseline")
+    lab.figure("Its R2, test", score(null), published="-0.0060197319", r="baseline r2")
+    lab.figure("Total sum of squares", null.deviance, published="30006.637768", r="total ss")
+    lab.figure("Residual sum of squares", model.deviance, published="7065.209814", r="residual ss")
+    draw(lab, test["medv"], model.predict(test))
 
-    file = lab.file("model.pickle")
-    write_whole(file, pickle.dumps(model))
-    first = pickle.loads(file.read_bytes()).predict(towns[x.columns].head(1))
+    model.save(file := lab.file("model.json"))
+    first = parity.load_model(file).predict(towns.head(1))
     lab.figure("First prediction, reloaded", first, published="30.290795", r="reloaded")
 
     lab.figure("Prices capped at 50", (towns["medv"] == 50).sum(), recorded="16", r="capped")
-    others = x.columns.drop("black")
-    without = LinearRegression().fit(x[others], y).score(x_test[others], y_test)
+    without = score(parity.lm("medv ~ . - black", train))
     lab.figure("R2, test, without black", without, recorded="0.661963", r="without black")
 
     tree = parity.rpart("medv ~ .", train, xval=0)
-    lab.figure(
-        "Tree: R2, test", r2_score(y_test, tree.predict(test)), recorded="0.701384", r="tree r2"
-    )
+    lab.figure("Tree: R2, test", score(tree), recorded="0.701384", r="tree r2")
     lab.same("Tree: every bit", tree, f"{len(tree.frame)} nodes", r="tree")
     parity.rpart_plot(tree, file=lab.file("tree.png"))
     lab.notes += [

@@ -1,12 +1,12 @@
 """A 6-32-32-2 network for Jack and Rose. Its layers are linear, so it is logistic regression."""
 
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
@@ -50,14 +50,16 @@ def run(lab: Lab) -> None:
     ax.set(xlabel="epoch", ylabel="training loss", xticks=[1, 5, 10, 15, 20])
     finish(ax, lab.file("loss.png"))
 
-    logistic = logistic_regression()
-    for kind, model in (("Logistic", logistic), ("Tree", parity.RpartClassifier())):
-        found = scores(model, train, test)
+    logistic = parity.glm("survived ~ .", train, family="binomial", epsilon=1e-12)
+    fit = parity.rpart("survived ~ .", train, method="class", xval=0)
+    for kind, found in (
+        ("Logistic", judged(lambda rows: logistic.predict(rows, "response"), train, test)),
+        ("Tree", judged(lambda rows: fit.predict(rows)["1"], train, test)),
+    ):
         for name, recorded in zip(found, RECORDED[kind], strict=True):
             lab.figure(f"{kind}: {name}", found[name], recorded=recorded, r=f"{kind} {name}")
-    coefficients = np.append(logistic.intercept_, logistic.coef_)
+    coefficients = logistic.coefficients.to_numpy()
     lab.same("Logistic: coefficients", coefficients, "7 numbers", r="coefficients")
-    fit = parity.rpart("survived ~ .", train, method="class", xval=0)
     lab.same("Tree: every bit", fit, f"{len(fit.frame)} nodes", r="tree")
     parity.rpart_plot(fit, main="sex is 1 for men", file=lab.file("tree.png"))
     lab.notes += [
@@ -90,18 +92,15 @@ def network(seed: int) -> MLPClassifier:
     )
 
 
-def logistic_regression() -> LogisticRegression:
-    """Return the model of R's glm, which has no penalty."""
-    model = LogisticRegression(solver="newton-cholesky", tol=1e-12)
-    # scikit-learn 1.10 has alpha in the place of C, and needs a newer Python than 3.11.
-    return model.set_params(**{"alpha": 0} if "alpha" in model.get_params() else {"C": 1e30})
-
-
 def scores(model: Any, train: pd.DataFrame, test: pd.DataFrame) -> dict[str, float]:
-    """Fit a model, and return its accuracies and the chances that it gives Jack and Rose."""
+    """Fit a network, and return its scores."""
     # Stopping after 20 epochs is the tutorial's choice.
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         model.fit(train[FEATURES], train["survived"])
-    accuracies = [model.score(rows[FEATURES], rows["survived"]) for rows in (train, test)]
-    chances = model.predict_proba(JACK_AND_ROSE)[:, 1]
-    return dict(zip(PUBLISHED, [*accuracies, *chances], strict=True))
+    return judged(lambda rows: model.predict_proba(rows[FEATURES])[:, 1], train, test)
+
+
+def judged(chance: Callable[[pd.DataFrame], Any], *tables: pd.DataFrame) -> dict[str, float]:
+    """Return a model's accuracy on each table, and the chances that it gives Jack and Rose."""
+    accuracies = [((chance(rows) > 0.5) == rows["survived"]).mean() for rows in tables]
+    return dict(zip(PUBLISHED, [*accuracies, *chance(JACK_AND_ROSE)], strict=True))

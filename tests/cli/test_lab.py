@@ -9,7 +9,7 @@ FILES = {
     "titanic-sklearn": {"whole-tree.txt", "whole-tree.png", "training-tree.txt"},
     "lenses": {"tree.pdf", "tree.dot"},
     "titanic-network": {"loss.png", "tree.png"},
-    "boston": {"fitted.png", "residuals.png", "tree.png", "model.pickle"},
+    "boston": {"fitted.png", "residuals.png", "tree.png", "model.json"},
 }
 
 

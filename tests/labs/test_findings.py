@@ -98,7 +98,8 @@ def test_the_lenses_tutorials_pitfalls():
 def test_filling_with_medians_moves_jack_and_rose():
     people = titanic_network.passengers()
     rows = titanic_network.split(people.fillna(people.median()))
-    found = titanic_network.scores(titanic_network.logistic_regression(), *rows)
+    logistic = parity.glm("survived ~ .", rows[0], family="binomial")
+    found = titanic_network.judged(lambda table: logistic.predict(table, "response"), *rows)
     assert (round(found["Jack"], 6), round(found["Rose"], 6)) == (0.124324, 0.910374)
 
 

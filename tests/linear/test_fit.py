@@ -19,7 +19,7 @@ SMALL = DATA[["y", "b", "c", "f", "hit"]].head(9).round(2)
 @pytest.mark.parametrize(
     ("formula", "family", "rows"),
     [
-        ("y ~ b * f", None, 9),
+        ("y ~ b + f", None, 9),
         ("y ~ (b > 2)", None, 5),
         ("y ~ b", None, 2),
         ("y ~ 0", None, 9),

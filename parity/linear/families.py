@@ -78,6 +78,8 @@ class Binomial(Family):
     def prepared(self, name: str, response: Vector, weights: Floats) -> tuple[Floats, Floats]:
         values = response.values
         if response.coded:
+            if len(response.levels) < 2:
+                raise DataError(f"{name!r} has only the class {response.levels[0]!r}; it needs two")
             if len(response.levels) > 2:
                 _doubt(
                     f"{name!r} has over two levels; all but {response.levels[0]!r} are successes"

@@ -169,7 +169,7 @@ class Request:
             design=frame.design,
             formula=frame.formula.text,
             call=self.call(formula),
-            family=self.family and self.family.name,
+            family=None if self.family is None else self.family.name,
             ylevels=frame.response.levels,
             estimates=fit.coefficients,
             triangle=fit.triangle,

@@ -75,7 +75,7 @@ def _family(saved: Any) -> str:
 
 def _statistics(saved: Any) -> Statistics:
     types = {"int": int, "bool": bool}
-    values = {}
+    values: dict[str, Any] = {}
     for field in fields(Statistics):
         value, type = typed(saved, dict)[field.name], types.get(str(field.type))
         values[field.name] = json_values.load_float(value) if type is None else typed(value, type)

@@ -49,7 +49,8 @@ def predict(
             raise DataError("a model from a file has no training table; give predict one")
         x = model.request.problem(model.formula).frame.x
     inverse = combinations(model.triangle, np.eye(model.rank))
-    variance = ((x[:, kept] @ inverse) ** 2).sum(axis=1) * model.dispersion
+    with np.errstate(invalid="ignore"):
+        variance = ((x[:, kept] @ inverse) ** 2).sum(axis=1) * model.dispersion
     columns = {"fit": fit}
     if interval is not None:
         with np.errstate(divide="ignore", invalid="ignore"):

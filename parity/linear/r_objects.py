@@ -41,9 +41,7 @@ def design_from_r(
         )
         for name in (names[at] for at in used)
     )
-    positions = (
-        [] if terms.attr("offset").type == "NULL" else _numbers(terms.attr("offset"), "terms")
-    )
+    positions = _numbers(terms.attr("offset"), "terms")
     offsets = [
         _computable(name, saved[name]) for at, name in enumerate(names, 1) if at in positions
     ]

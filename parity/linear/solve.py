@@ -14,6 +14,7 @@ from parity.tree.parts import Floats
 
 #: A column is aliased once it shrinks to this share of its length.
 _TOLERANCE = 1e-7
+_TOO_LARGE = "the numbers are too large to fit; rescale the columns"
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def _solved(x: Floats, y: Floats, roots: Floats, tolerance: float) -> Solution:
     effects = rotated[: qr.rank].copy()
     found = combinations(qr.triangle, effects)
     if not np.isfinite(found).all():
-        raise DataError("the numbers are too large to fit; rescale the columns")
+        raise DataError(_TOO_LARGE)
     coefficients = np.full(x.shape[1], np.nan)
     coefficients[qr.kept] = found
     spare = [qr.rotate(column)[: qr.rank] for column in weighted.T[np.isnan(coefficients)]]
@@ -71,6 +72,7 @@ def combinations(triangle: Floats, rotated: Floats) -> Floats:
     return solve_triangular(triangle, rotated, check_finite=False) if rotated.size else rotated
 
 
+@np.errstate(over="ignore")
 def least_squares(
     x: Floats, y: Floats, weights: Floats | None = None, offset: Floats | None = None
 ) -> Solution:
@@ -90,6 +92,8 @@ def least_squares(
     residuals = y - offset - eta
     eta[used], residuals[used] = fit.eta, fit.residuals
     deviance = extended.total(weights * residuals**2)
+    if not np.isfinite(deviance):
+        raise DataError(_TOO_LARGE)
     return replace(fit, eta=eta + offset, residuals=residuals, deviance=deviance)
 
 

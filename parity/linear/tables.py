@@ -43,7 +43,7 @@ def zapped(values: Floats, digits: int) -> list[float]:
 
 def p_value_texts(values: Sequence[float], digits: int) -> list[str]:
     """Write probabilities: the ordinary and the small each in one format, the tiny as a bound."""
-    texts = {}
+    texts: dict[float, str] = {}
     for low, high in ((1e-4, math.inf), (EPSILON, 1e-4)):
         group = [p for p in values if low <= p < high]
         texts.update(zip(group, format_numbers(group, digits), strict=True))

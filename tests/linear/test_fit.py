@@ -142,6 +142,8 @@ GAPPY = DATA.assign(c=DATA["c"].mask(DATA.index == 1), none=np.nan)
         (lambda: parity.lm("y ~ ordered(a)", DATA), DataError, "polynomial scores"),
         (lambda: parity.glm("y ~ b", DATA, "gamma"), ControlError, "binomial"),
         (lambda: parity.glm("y ~ b", DATA, "binomial"), DataError, "from 0 to 1"),
+        (lambda: parity.glm("f ~ b", DATA, "binomial", subset="f == 'u'"), DataError, "needs two"),
+        (lambda: parity.lm("I(y * 1e200) ~ b", DATA), DataError, "too large"),
         (lambda: parity.glm("a ~ b", DATA, "poisson"), DataError, "negative values"),
         (lambda: parity.glm("w ~ b", DATA, "poisson", offset="k * 1e3"), DataError, "diverges"),
         (lambda: parity.glm("y ~ b", DATA).confint(), ControlError, "profile"),

@@ -106,7 +106,7 @@ class _Crossing(Mentions):
             self.members(inside[0], not adding)
             return {}
         if inside := operands_of(node, "^"):
-            return self.power(node, *inside, adding=adding)
+            return self.power(node, inside[0], inside[1], adding)
         return {frozenset([self.variable(node)]): None}
 
     def combined(self, left: _Sum, operation: Call, adding: bool) -> _Sum:

@@ -26,7 +26,10 @@ fit_rpart <- function(formula, values) {
   }
 
   formula <- eval(str2lang(formula), variables)
-  if ("Surv" %in% all.names(formula)) {
+  words <- all.names(formula)
+  # In d$y, d is the table.
+  for (name in words[which(words == "$") + 1L]) assign(name, values[["data"]], variables)
+  if ("Surv" %in% words) {
     note_names("survival")
     variables$Surv <- survival::Surv
   }

@@ -118,3 +118,10 @@ def test_rpart_takes_matrix_terms_and_dollars(r, formula):
         d=cars,
     )
     assert str(parity.rpart(formula, cars, minsplit=8, xval=0)).splitlines() == list(theirs)
+
+
+@pytest.mark.live_r
+def test_rs_own_rpart_is_given_the_table_that_a_dollar_names(r):
+    cars = r.eval("mtcars")
+    formula = "cars$mpg ~ scale(wt) + cars$hp"
+    parity.assert_same(parity.rpart(formula, cars, seed=1), r.rpart(formula, cars, seed=1))

@@ -37,8 +37,8 @@ class _Move:
     #: The change in the number of coefficients, and the deviance afterwards.
     df: int
     deviance: float
-    #: The deviance before.
-    base: float
+    #: The fit that it is measured against.
+    base: Solution | LinearModel
 
 
 def step(
@@ -205,9 +205,7 @@ def _move(
     before: Solution | LinearModel,
 ) -> _Move:
     label, text = crossed.label(term), crossed.written(term)
-    return _Move(
-        f"{sign} {label}", f"{sign} {text}", fit.rank - before.rank, fit.deviance, before.deviance
-    )
+    return _Move(f"{sign} {label}", f"{sign} {text}", fit.rank - before.rank, fit.deviance, before)
 
 
 def _criterion(model: LinearModel, k: float) -> float:
@@ -229,18 +227,18 @@ def _best(moves: list[_Move], model: LinearModel, k: float, trace: bool) -> _Mov
     if not moves:
         return None
     present, moves = moves[0].base, [move for move in moves if move.df]
-    deviances = np.array([present, *(move.deviance for move in moves)])
+    deviances = np.array([present.deviance, *(move.deviance for move in moves)])
     df = np.array([0, *(move.df for move in moves)])
-    bases = np.array([present, *(move.base for move in moves)])
-    scores = np.array([_misfit(model, value) for value in deviances]) + k * (model.rank + df)
+    bases = [present, *(move.base for move in moves)]
+    before, ranks = np.array([(base.deviance, base.rank) for base in bases]).T
+    scores = np.array([_misfit(model, value) for value in deviances]) + k * (ranks + df)
     if model.family is not None:
-        misfits = np.array([_misfit(model, value) for value in bases])
-        scores += _criterion(model, k) - (misfits + k * model.rank)
+        scores += _criterion(model, k) - ([_misfit(model, value) for value in before] + k * ranks)
     order = np.argsort(scores, kind="stable")
     if trace:
         columns = {"Df": np.append(NA_REAL, np.abs(df[1:]))}
         if model.family is None:
-            changes = ((bases - deviances) * np.sign(df))[1:]
+            changes = ((before - deviances) * np.sign(df))[1:]
             columns |= {"Sum of Sq": np.append(NA_REAL, changes), "RSS": deviances}
         else:
             columns["Deviance"] = deviances

@@ -21,6 +21,7 @@ from parity.linear.r_objects import model_from_r
 
 #: Each number must be within this share of its own size, or of the largest that it comes with.
 TOLERANCE = 1e-9
+ROUNDED = "equal but for a number that is rounding error"
 ANSWERS = Path(__file__).with_name("answers.R").read_text(encoding="utf-8")
 TERMS = [
     *("a", "b", "c", "f", "g", "o", "l", "a", "b", "f", "`d e`", "twice", "log(b)", "I(a^2)"),
@@ -198,6 +199,12 @@ def has_zero_estimate(table):
     return (np.abs(table[:, 0]) < TOLERANCE * table[:, 1]).any()
 
 
+def has_zero_gain(table):
+    """Say whether two models are one but for their columns, so that they differ by rounding."""
+    _, deviance, df, gain = table[1, :4]
+    return df == 0 and abs(gain) < TOLERANCE * deviance
+
+
 def judge(case, theirs):
     """Return what became of a case, and its differences from R."""
     try:
@@ -221,16 +228,19 @@ def judge(case, theirs):
         faults = list(number_faults(steady, theirs.get("numbers")))
         if not has_zero_estimate(theirs.get("numbers").get("table").data.reshape(4, -1).T):
             faults.append("only our estimate is 0")
-        return "different" if faults else "equal but for an estimate of 0", faults
+        return "different" if faults else ROUNDED, faults
     read_texts = {"print": str(read).split("\n"), "summary": str(read.summary()).split("\n")}
     faults = [
         *(f"{name} is R's alone" for name in theirs.get("numbers").names if name not in numbers),
         *number_faults(numbers, theirs.get("numbers")),
         *text_faults(texts, theirs.get("texts")),
-    ] or [
         *(f"read from R, {fault}" for fault in number_faults(read_numbers, theirs.get("numbers"))),
         *(f"read from R, {fault}" for fault in text_faults(read_texts, theirs.get("texts"))),
     ]
+    if faults and all(fault.startswith(("between:", "between text")) for fault in faults):
+        ours, between = numbers["between"].to_numpy(), theirs.get("numbers").get("between").data
+        if between is not None and has_zero_gain(ours) and has_zero_gain(between.reshape(-1, 2).T):
+            return ROUNDED, []
     return "different" if faults else "equal", faults
 
 

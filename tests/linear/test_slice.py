@@ -7,7 +7,7 @@ from tests.linear import sweep
 pytestmark = pytest.mark.live_r
 
 #: Cases that each showed a habit of R's: in weights, in rounding for print, and in step.
-TELLING = [16, 17, 19, 20, 42, 45, 55, 56, 104, 110]
+TELLING = [16, 17, 19, 20, 42, 45, 55, 56, 104, 110, 283, 340]
 
 
 @pytest.mark.parametrize("seeds", [range(15), range(200, 215), TELLING], ids=str)

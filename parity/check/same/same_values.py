@@ -25,6 +25,7 @@ from parity.check.same.same_cells import (
 from parity.check.same.same_forests import compare_forest_parts
 from parity.check.same.same_frames import compare_frames
 from parity.check.same.same_labels import pair_labels
+from parity.check.same.same_linear import is_linear, linear_results
 from parity.check.same.same_trees import compare_tree_parts
 from parity.check.same.slips import TRANSPOSED, slip
 from parity.forest.model import Forest
@@ -57,6 +58,8 @@ def compare_values(ours: Any, theirs: Any, path: str, rules: Rules) -> list[Diff
 
     if ours is None and theirs is None:
         return []
+    if is_linear(ours) or is_linear(theirs):
+        ours, theirs = linear_results(ours), linear_results(theirs)
     ours, theirs = _like(ours, theirs, rules), _like(theirs, ours, rules)
     rules = rules.inside(*(side.name for side in (ours, theirs) if isinstance(side, pd.Series)))
     if both(Tree):

@@ -20,9 +20,7 @@ def matrix_columns(node: Node) -> dict[str, Node]:
         numbers = range(1, int(degree.value) + 1) if degree.value > 1 else ()
         return {str(k): call("[", node, EMPTY, Constant("double", float(k))) for k in numbers}
     if node.name == "cbind":
-        names = [
-            name or (part.name if isinstance(part, Name) else "") for name, part in node.arguments
-        ]
+        names = [_column_name(name, part) for name, part in node.arguments]
         if len(names) == 1 or not any(names):
             names = [""] if len(names) == 1 else [str(k + 1) for k in range(len(names))]
         if len(set(names)) < len(names):
@@ -32,3 +30,10 @@ def matrix_columns(node: Node) -> dict[str, Node]:
             for k, name in enumerate(names)
         }
     return {}
+
+
+def _column_name(given: str | None, part: Node) -> str:
+    """Return the name that ``cbind`` gives an argument. A matrix of one column keeps its own."""
+    if isinstance(part, Call) and part.name in ("scale", "poly"):
+        return "1" if part.name == "poly" else ""
+    return given or (part.name if isinstance(part, Name) else "")

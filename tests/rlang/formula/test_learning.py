@@ -108,7 +108,8 @@ def test_terms_are_read_from_rs_predvars(r):
 
 @pytest.mark.live_r
 @pytest.mark.parametrize(
-    "formula", ["d$mpg ~ .", "mpg ~ poly(wt, 3) + scale(hp)", "mpg ~ cbind(wt, k = hp) + d$qsec"]
+    "formula",
+    ["d$mpg ~ .", "mpg ~ poly(wt, 3) + scale(hp)", "mpg ~ cbind(v = scale(wt), k = hp) + d$qsec"],
 )
 def test_rpart_takes_matrix_terms_and_dollars(r, formula):
     cars = r.eval("mtcars")

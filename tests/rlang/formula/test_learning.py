@@ -56,7 +56,10 @@ def test_each_row_keeps_its_value_when_alone(code):
     assert alone == cells(term.evaluate(TABLE))
 
 
-@pytest.mark.parametrize("code", [*codes(LEARNING), "poly(x, 3)[, 3]"])
+# The last bits of poly's constants depend on the processor, so its text cannot be recorded.
+@pytest.mark.parametrize(
+    "code", [*codes(LEARNING), pytest.param("poly(x, 3)[, 3]", marks=pytest.mark.live_r)]
+)
 @pytest.mark.filterwarnings("ignore::parity.ParityWarning")
 def test_the_learned_text_means_the_same_to_r(r, code):
     learned = parse_term(code).learn(TABLE)

@@ -80,8 +80,9 @@ def model_frame(
     every = (crossed.response, *(term for terms in columns for term in terms), *offsets)
     values = {term: term.evaluate(data) for term in every}
     check_response(crossed.response, values[crossed.response], data)
-    used = [term for at in sorted(set().union(*crossed.terms)) for term in columns[at]]
-    warn_of_labels(formula, used, map(values.__getitem__, used))
+    used = sorted({at for term in crossed.terms for at in term})
+    predictors = [term for at in used for term in columns[at]]
+    warn_of_labels(formula, predictors, map(values.__getitem__, predictors))
     w = None if weights is None else per_row("weights", weights, data)
 
     rows, known = np.arange(len(data)), np.ones(len(data), bool)
@@ -104,7 +105,6 @@ def model_frame(
     rows, index = rows[known], data.index[rows[known]]
     values = {term: _retained(vector, rows, drop_levels) for term, vector in values.items()}
 
-    used = sorted({at for term in crossed.terms for at in term})
     effects = tuple(_effect(crossed.variables[at], columns[at], values, data) for at in used)
     place = {at: position for position, at in enumerate(used)}
     shifts = tuple(term.learn(data) for term in offsets)

@@ -124,12 +124,14 @@ def train(
     if resampling == "none" and (length if grid is None else len(grid)) > 1:
         raise ControlError("without resampling there can be only one candidate")
 
-    if x is None and y is None and formula is not None and data is not None:
+    if x is None and y is None and isinstance(formula, str) and data is not None:
         given = from_formula(formula, data, weights, subset, na_action)
-    elif formula is None and data is None and subset is None and x is not None and y is not None:
-        given = from_columns(x, y, weights)
+    elif formula is not None or data is not None or x is None or y is None:
+        raise ControlError("give a formula and data, or else name the arguments x= and y=")
+    elif subset is not None or na_action == "omit":
+        raise ControlError("only a formula drops rows; leave them out of x and y first")
     else:
-        raise ControlError("give a formula and data, with subset if needed; or else x= and y=")
+        given = from_columns(x, y, weights)
     sample = _sample_for(learner, given.sample, sampling)
     names = _metric_names(sample, summary_function, class_probs)
     metric, maximize = _goal(metric, maximize, names)

@@ -108,6 +108,7 @@ answer_train <- function(case) {
     resample = m$resample, text = shown(m), tree = if (inherits(final, "rpart")) final,
     raw = unname(predicted("raw")), prob = if (is.factor(case$d$out)) predicted("prob"),
     importance = afresh(varImp(m, scale = FALSE)$importance),
-    importance_text = afresh(shown(varImp(m))), file = serialize(m, NULL)
+    importance_text = afresh(shown(varImp(m))),
+    file = serialize(replace(m, "modelInfo", list(NULL)), NULL)
   )
 }

@@ -97,6 +97,11 @@ def test_a_failed_resample_is_reported(titanic):
     }
 
 
+def test_rows_to_drop_are_not_silently_kept(titanic):
+    with pytest.raises(parity.ControlError, match="only a formula drops rows"):
+        parity.train(x=titanic[["Age"]], y=titanic["Survived"], na_action="omit", **QUICK)
+
+
 def test_no_row_is_dropped_from_a_prediction(titanic):
     model = parity.train(FORMULA, titanic, **QUICK)
     new = titanic[:5].assign(Age=[np.nan, 4, 30, np.nan, 60])

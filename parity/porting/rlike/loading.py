@@ -49,5 +49,5 @@ def in_port(path: Any, *folders: str) -> str:
     name = (unquote(re.sub(r"[?#].*", "", given)) if "://" in given else given).rpartition("/")[2]
     if stays_inside:
         return given
-    places = [name, *(f"{folder}/{name}" for folder in ("data", *folders))]
+    places = [name, *(f"{folder}/{name}" for folder in folders)]
     return next((place for place in places if Path(place).is_file()), name)

@@ -69,6 +69,7 @@ class Type:
 UNKNOWN, TABLE = Type(), Type("table")
 NUMBER, NUMBERS = Type("scalar", "number"), Type(None, "number")
 FLAG, TEXT = Type("scalar", "logical"), Type("scalar", "text")
+FORMULA = Type("scalar", kind="formula")
 #: What a function gives that is called for its effect.
 NOTHING = Type(kind="NULL")
 

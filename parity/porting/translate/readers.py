@@ -65,21 +65,25 @@ def evaluated(t: Translator, node: Node, context: Context) -> Code:
 TITLED: dict[str, Reader] = {"...": with_text, "named": evaluated}
 
 
-def path(t: Translator, node: Node, context: Context | None = None) -> Code:
-    """Read a file's name. Its place in the port need not be where it was for the author."""
+def _place(t: Translator, node: Node, folders: set[str]) -> Code:
     while inner := operands_of(node, "url", "file"):
         node = inner[0]
     code = t.expression(node)
     if isinstance(code.constant, str):
         return literal(t.places.get(code.constant, code.constant))
-    moved = {
-        given: place for given, place in t.places.items() if given not in (place, "file.choose()")
-    }
-    if not moved and len(t.scopes) == 1:
-        return code
-    # A path that is computed is looked up as R's was: by its file's name, in the port's folders.
-    folders = sorted({place.rpartition("/")[0] for place in moved.values()} - {"", "data"})
-    return invoke(rlike.in_port, code, *map(literal, folders))
+    # Even a path that stayed inside the port may lead out of it in another run.
+    return invoke(rlike.in_port, code, *map(literal, sorted(folders)))
+
+
+def path(t: Translator, node: Node, context: Context | None = None) -> Code:
+    """Read the name of a file to read. Its place in the port need not be the author's."""
+    folders = {place.rpartition("/")[0] for given, place in t.places.items() if given != place}
+    return _place(t, node, (folders | ({"data"} if len(t.scopes) > 1 else set())) - {""})
+
+
+def target(t: Translator, node: Node, context: Context | None = None) -> Code:
+    """Read the name of a file to write."""
+    return _place(t, node, set())
 
 
 def elementwise(cells: Cells) -> Callable[[list[Type]], Type]:

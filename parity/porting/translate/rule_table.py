@@ -180,12 +180,20 @@ class Rule:
     when: Guard | None = None
     #: The function with the parameters, if `function` only passes them on.
     like: Callable[..., Any] | None = None
+    #: R's names of the parameters that the function lacks, and would take for some of its dots.
+    refused: Sequence[str] = ()
 
     @cached_property
     def _parameters(self) -> list[inspect.Parameter]:
         return list(inspect.signature(self.like or self.function).parameters.values())
 
+    @property
+    def _takes_data(self) -> bool:
+        return ".runtime." in self.function.__module__ and self.gives != NOTHING
+
     def _match(self, call: Call) -> tuple[dict[str, Argument], list[Argument]]:
+        for name in set(self.refused) & dict(call.arguments).keys():
+            raise _unknown(call, name)
         kinds = inspect.Parameter
         by_kind: defaultdict[Any, list[str]] = defaultdict(list)
         for parameter in self._parameters:
@@ -220,6 +228,9 @@ class Rule:
         def read(parameter: str, node: Node) -> Code:
             reader = self.reads.get(parameter)
             code = t.expression(node) if reader is None else reader(t, node, context)
+            # Python holds a formula as text, which R's length() or class() does not.
+            is_text = code.type.kind == "formula" and parameter == "x" and self._takes_data
+            need(not is_text, f"{call.name}() of a formula")
             context.first = context.first or code
             types.append(code.type)
             return code

@@ -61,7 +61,7 @@ def show(code: Code) -> list[ast.stmt]:
 def statement(t: Translator, node: Node, sink: Sink) -> list[ast.stmt]:
     result: list[ast.stmt] = []
     with t.collecting(result):
-        if isinstance(node, Call) and node.name in FORMS and not t.is_function(node.name):
+        if isinstance(node, Call) and node.name in FORMS and not t.defines(node.name):
             own = FORMS[node.name](t, node, sink)
         elif isinstance(node, Call) and is_setup(node) and node.name not in RULES:
             own = sink(DONE)

@@ -171,9 +171,12 @@ class Translator:
     def is_variable(self, name: str) -> bool:
         return any(scope.types.get(name, FUNCTION) != FUNCTION for scope in self.scopes)
 
+    def defines(self, name: str) -> bool:
+        return any(name in scope.functions for scope in self.scopes)
+
     def is_function(self, name: str) -> bool:
         """Tell whether a call of this name means a function of the lab's own."""
-        if any(name in scope.functions for scope in self.scopes):
+        if self.defines(name):
             return True
         has_rule = name in RULES or name in GUARDED
         later = len(self.scopes) > 1 and name in self.scopes[0].assigned
@@ -238,7 +241,8 @@ class Translator:
         home = next((s for s in reversed(self.scopes) if name in s.types), None)
         if home is None and name in _CONSTANTS and not any(name in s.assigned for s in self.scopes):
             return _CONSTANTS[name]
-        if name in self.outside and name not in top.types and name not in scope.certain:
+        is_own = scope is not top and name in scope.certain
+        if name in self.outside and name not in top.types and not is_own:
             self.load(name)
             home = home or top
         if home is not None and home.types[name] == ABSENT:

@@ -16,9 +16,8 @@ import pandas as pd
 from parity.check.same import RTOL
 from parity.porting.values.forms import has_form, python_form
 from parity.rlang.runtime.base.printing import Overview
-from parity.rlang.runtime.data.tables import is_tibble
-from parity.rlang.runtime.data.vectors import Names, Vec, is_data, labels_of, lift
-from parity.rlang.values.robject import RObject
+from parity.rlang.runtime.data.vectors import Names, Vec, is_data, is_scalar, labels_of, lift
+from parity.rlang.values.robject import RObject, named_list
 from parity.tree.faults import Fault
 
 _NUMERAL = re.compile(r"(-?\d+\.?\d*(?:e[-+]?\d+)?)")
@@ -73,8 +72,11 @@ def close_text(ours: str, theirs: str) -> bool:
 class Matcher:
     """Finds differences. It keeps the faults of R that account for others, and what it skipped."""
 
-    def __init__(self, rtol: float = RTOL) -> None:
+    def __init__(self, rtol: float = RTOL, version: int = 2) -> None:
         self.rtol = rtol
+        #: A lab with answers of version 1 keeps no name on a scalar, no number on the copies of a
+        #: row and no default in rpart's controls, and writes 1e+05 in full.
+        self._lenient = version == 1
         self.faults: list[Fault] = []
         self.uncompared: list[str] = []
 
@@ -82,9 +84,8 @@ class Matcher:
         if isinstance(ours, Overview):
             self.uncompared.append("an overview in pandas' own words")
             return []
-        if compare_model.dispatch(type(ours)) is not compare_model.dispatch(object) or not is_data(
-            ours
-        ):
+        is_registered = compare_model.dispatch(type(ours)) is not compare_model.dispatch(object)
+        if is_registered or not is_data(ours):
             return compare_model(ours, theirs, self, path)
         return self.data(ours, theirs, path)
 
@@ -93,6 +94,8 @@ class Matcher:
         if "port_formula" in theirs.attributes and isinstance(ours, str):
             same = "".join(ours.split()) == "".join(theirs.data[0].split())
             return [] if same else [said(path, ours, theirs.data[0])]
+        if self._lenient and isinstance(ours, dict) and "minsplit" in theirs.names:
+            theirs = named_list({name: theirs.get(name) for name in ours})
         if theirs.type == "list" and not theirs.classes and "dim" not in theirs.attributes:
             return self._lists(ours, theirs.names, theirs.data, path, self)
         if not has_form(theirs):
@@ -114,7 +117,8 @@ class Matcher:
         if len(a) != len(b):
             return [said(f"len({path})", len(a), len(b))]
         given = ours.index if isinstance(ours, pd.Series) else pd.RangeIndex(len(a))
-        found = _labels(given, b.names, f"{path}.index", rows=not b.dim)
+        is_excused = self._lenient and (is_scalar(ours) or not given.is_unique)
+        found = _labels(given, None if is_excused else b.names, f"{path}.index", rows=not b.dim)
         return found + self._cells(a, b, path, single=not hasattr(ours, "shape") or not ours.shape)
 
     def _lists(
@@ -135,7 +139,10 @@ class Matcher:
         sides = [None if side.dtype.kind == "i" else labels_of(side) for side in theirs.axes]
         is_table = theirs.attrs.get("r_class") == "table"
         found = _labels(
-            ours.index, None if is_tibble(theirs) else sides[0], f"{path}.index", not is_table
+            ours.index,
+            None if self._lenient and not ours.index.is_unique else sides[0],
+            f"{path}.index",
+            not is_table,
         )
         found += _labels(ours.columns, sides[1], f"{path}.columns", rows=False)
         for (name, a), (_, b) in zip(ours.items(), theirs.items(), strict=True):
@@ -165,7 +172,9 @@ class Matcher:
             return same
         if ours.type == "character":
             pairs = zip(ours.data, theirs.data, strict=True)
-            return np.array([close_text(str(a), str(b)) for a, b in pairs])
+            return np.array(
+                [(same_text if self._lenient else close_text)(str(a), str(b)) for a, b in pairs]
+            )
         if ours.type == theirs.type == "double":
             return np.isclose(ours.data, theirs.data, self.rtol, 0)
         return same | (np.isclose(ours.data, theirs.data, self.rtol, 0) & (ours.data % 1 != 0))

@@ -76,7 +76,7 @@ def working_in(folder: Path) -> Iterator[None]:
     matplotlib.use("agg")
     OPTIONS.update(DEFAULTS)
     try:
-        with chdir(folder):
+        with chdir(folder), warnings.catch_warnings(action="ignore"):
             yield
     finally:
         set_state(stream)

@@ -44,17 +44,14 @@ def new_columns(old: RObject | None, new: RObject) -> dict[str, RObject] | None:
 
 
 class Fallback:
-    """Stores R's values in the working folder, and writes the lines that load them."""
+    """Keeps R's values as files, and writes the lines that load them."""
 
     def __init__(self, names: Names) -> None:
         self._names = names
         #: The contents of the files, by their paths in the port.
         self.files: dict[str, bytes] = {}
-        self._line, self._inputs = 0, dict[str, str]()
-
-    def begin(self, line: int, inputs: dict[str, str]) -> None:
-        """Name the statement at hand, and the fingerprints of the files that it depends on."""
-        self._line, self._inputs = line, inputs
+        #: The line of the statement at hand, and the fingerprints of the files that it depends on.
+        self.origin: tuple[int, dict[str, str]] = 0, {}
 
     def variables(self, effects: Effects, tables: dict[str, RObject]) -> list[str]:
         """Load each variable or, where it is one of `tables` with other columns, only those."""
@@ -85,7 +82,7 @@ class Fallback:
     def files_written(self, effects: Effects) -> list[str]:
         statements = []
         for path, content in effects.files.items():
-            kept = Path(self._keep(Path(path).stem, Path(path).suffix, content))
+            kept = Path(self._keep(self.origin[0], Path(path).stem, Path(path).suffix, content))
             about = self._value(f"{kept.stem.partition('_')[2]}_file", strings(kept.name))
             statements += lines("rlike.restore_file(A, B)", A=about, B=literal(path))
         return source(statements)
@@ -98,23 +95,23 @@ class Fallback:
         value = effects.shown[0] if is_value else strings(effects.output.rstrip())
         return source(lines("print(X)", X=self._load("printed", value)))
 
-    def stream(self, effects: Effects) -> list[str]:
+    def stream(self, effects: Effects, line: int, inputs: dict[str, str]) -> list[str]:
+        """This is asked for later than the rest, once it is known that something draws again."""
         if not is_our_stream(effects.stream):
             return []
-        return source(lines("rlike.restore_stream(X)", X=self._value("stream", effects.stream)))
+        path = self._keep(line, "stream", ".json", value_file(effects.stream, line, inputs))
+        return source(lines("rlike.restore_stream(X)", X=literal(path)))
 
     def _load(self, stem: str, value: RObject) -> Code:
         return invoke(rlike.load, self._value(stem, value))
 
     def _value(self, stem: str, value: RObject) -> Code:
-        return literal(self._keep(stem, ".json", value_file(value, self._line, self._inputs)))
+        return literal(self._keep(self.origin[0], stem, ".json", value_file(value, *self.origin)))
 
-    def _keep(self, stem: str, suffix: str, content: bytes) -> str:
+    def _keep(self, line: int, stem: str, suffix: str, content: bytes) -> str:
         taken, number = {path.lower() for path in self.files}, 1
-        path = f"{FOLDER}/line{self._line}_{stem[:40]}{suffix}"
+        path = f"{FOLDER}/line{line}_{stem[:40]}{suffix}"
         while path.lower() in taken:
-            path = f"{FOLDER}/line{self._line}_{stem[:40]}_{(number := number + 1)}{suffix}"
-        Path(FOLDER).mkdir(exist_ok=True)
-        Path(path).write_bytes(content)
+            path = f"{FOLDER}/line{line}_{stem[:40]}_{(number := number + 1)}{suffix}"
         self.files[path] = content
         return path

@@ -4,10 +4,12 @@ import ast
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import parity.porting.rules  # noqa: F401
 from parity.porting.translate.code import (
+    FORMULA,
     NOTHING,
     UNKNOWN,
     Cells,
@@ -50,6 +52,8 @@ def _model_class(value: RObject) -> str | None:
 
 def type_of(value: RObject) -> Type:
     """Return what R's value shows of the variable's type: a table's columns, a model's class."""
+    if "port_formula" in value.attributes:
+        return FORMULA
     if "data.frame" not in value.classes:
         return Type(kind=_model_class(value))
     columns = {
@@ -82,6 +86,7 @@ class Porter:
         self._tables: dict[str, RObject] = {}
         self._definitions: dict[str, Step] = {}
         self._missing_packages: list[str] = []
+        self._unrestored: tuple[Callable[[], list[str]], Step] | None = None
         #: None until the stream is first touched; then whether that was not by set.seed().
         self.needs_seed: bool | None = None
 
@@ -119,13 +124,14 @@ class Porter:
         else:
             self._translate(step, node, effects)
         step.sources = self._lineage.of(node, effects)
-        self._fallback.begin(
-            statement.first_line, {f: self._fingerprints[f] for f in sorted(step.sources.files)}
-        )
+        inputs = {path: self._fingerprints[path] for path in sorted(step.sources.files)}
+        self._fallback.origin = statement.first_line, inputs
         if step.python:
             self._judge(step, node, effects)
+        if effects.moved and step.status is Status.DIFFERING:
+            self._restore_stream(needed=True)
         if step.status in (Status.LOADED, Status.DIFFERING, Status.FAILED):
-            self._load(step, effects)
+            self._load(step, node, effects)
             own |= Sources(
                 stored=frozenset(
                     [statement.first_line]
@@ -134,10 +140,20 @@ class Porter:
                 )
             )
         elif effects.moved and (step.expected is None or not step.expected.watch_stream):
-            step.loading = self._fallback.stream(effects)
+            self._unrestored = partial(self._fallback.stream, effects, *self._fallback.origin), step
             self._workspace.follow_stream(effects)
+        elif effects.moved or {"set.seed", "if"} & self._lineage.names_read(node):
+            # A branch that was not taken may draw on other data.
+            self._restore_stream(needed=not operands_of(node, "set.seed"))
         self._settle(step, node, effects, step.sources | own)
         return step
+
+    def _restore_stream(self, needed: bool) -> None:
+        """Have the last statement that drew only in R put the stream in its place, for a draw."""
+        if self._unrestored is not None and needed:
+            loading, step = self._unrestored
+            step.loading += loading()
+        self._unrestored = None
 
     def _follow(self, node: Node, effects: Effects) -> None:
         """Take over the files and the data that R has found."""
@@ -242,20 +258,16 @@ class Porter:
         if verdict.fault is not None:
             step.note = f"R's fault {verdict.fault.name}: {verdict.fault.explanation}"
 
-    def _load(self, step: Step, effects: Effects) -> None:
+    def _load(self, step: Step, node: Node, effects: Effects) -> None:
         fallback, differs = self._fallback, step.status is Status.DIFFERING
         # What a translation that differs has done to a table is no base to build on.
-        tables = {
-            n: x
-            for n, x in self._tables.items()
-            if not differs and self._t.scope.types.get(n, ABSENT).shape == "table"
-        }
-        if len(effects.changed) > 1:
-            tables = {}
+        read = set() if differs or len(effects.changed) > 1 else self._lineage.names_read(node)
+        tables = {name: table for name, table in self._tables.items() if name in read}
         step.loading = fallback.variables(effects, tables)
         step.loading += [] if differs else fallback.files_written(effects)
         step.loading += fallback.output(effects) if step.status is Status.LOADED else []
-        step.loading += fallback.stream(effects) if effects.moved or differs else []
+        if effects.moved or differs:
+            self._unrestored = partial(fallback.stream, effects, *fallback.origin), step
         self._workspace.adopt(step, effects)
 
     def _settle(self, step: Step, node: Node, effects: Effects, sources: Sources) -> None:

@@ -73,6 +73,8 @@ def _cause(error: Exception) -> str:
     first = str(error).split("\n")[0]
     if isinstance(error, Unsupported):
         return f"no rule for {first}"
+    if isinstance(error, NameError):
+        return f"{error.name} was not translated"
     if isinstance(error, ParityError | TimeoutError):
         return first
     return f"no rule for these values: {type(error).__name__}: {first:.100}"

@@ -2,14 +2,17 @@
 
 import re
 import sys
+import warnings
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from parity.base.errors import ParityWarning
 from parity.bridge.results import python_value
 from parity.check.same import differences
-from parity.porting.values.forms import READERS, python_form
+from parity.porting.values.forms import READERS
 from parity.porting.values.matching import ECHOES, PRINTED_AS_IN_R, Matcher, compare_model, said
 from parity.rlang.runtime.base.generics import by_row, model_table, predict, residuals
 from parity.rlang.runtime.base.printing import Console, Overview, summary
@@ -17,6 +20,7 @@ from parity.rlang.runtime.base.subscripts import field, positions
 from parity.rlang.runtime.base.types import class_
 from parity.rlang.runtime.data.arguments import choice, count, number, text
 from parity.rlang.runtime.data.settings import OPTIONS
+from parity.rlang.runtime.data.tables import take_rows
 from parity.rlang.runtime.data.vectors import Unsupported, doubles, labels_of, lift, text_index
 from parity.rlang.syntax.arguments import match_arguments
 from parity.rlang.values.robject import RObject
@@ -80,8 +84,13 @@ def rpart(
     table = model_table(data)
     assert table is not None
     if subset is not None:
-        subset = positions(subset, len(table), lambda: labels_of(table.index)) + 1
-        subset = subset[(subset > 0) & (subset <= len(table))]
+        rows = positions(subset, len(table), lambda: labels_of(table.index))
+        if not ((rows >= 0) & (rows < len(table))).all():
+            # A row that is not there is a row of NA, which the fit counts as left out.
+            table = take_rows(table, np.arange(len(table) + 1))
+            weights = None if weights is None else np.append(lift(weights).numbers(), 1)
+            rows = np.where((rows < 0) | (rows >= len(table)), len(table) - 1, rows)
+        subset = rows + 1
     if parms is not None:
         given = lift(parms)
         parms = dict(zip(given.names or ["shrink"], map(_plain, given.items()), strict=True))
@@ -203,7 +212,7 @@ def _compare_frames(ours: pd.DataFrame, theirs: RObject, match: Matcher, path: s
 def _compare(ours: Tree, theirs: RObject, match: Matcher, path: str) -> list[str]:
     if "rpart" not in theirs.classes:
         return [said(path, "a tree", theirs)]
-    other = python_form(theirs)
+    other = python_value(theirs)
     # R's fit does not keep the response if it was told y = FALSE or model = TRUE.
     found = [
         d
@@ -220,6 +229,12 @@ def _compare(ours: Tree, theirs: RObject, match: Matcher, path: str) -> list[str
     return [said(path + d.path, repr(d.ours), repr(d.theirs)) for d in found]
 
 
-READERS["rpart"] = python_value
+def _read(value: RObject) -> Tree:
+    """R looks in its workspace for a term that parity cannot compute, and warns of."""
+    with warnings.catch_warnings(action="error", category=ParityWarning):
+        return python_value(value)
+
+
+READERS["rpart"] = _read
 PRINTED_AS_IN_R.append(Tree)
 ECHOES.append(re.compile(r"^\S*rpart\(formula = .*?\)\n(?=\n|  n=)", re.DOTALL | re.MULTILINE))

@@ -14,6 +14,7 @@ def _parts(t: Translator, call: Call, *options: str) -> tuple[Code, list[Code], 
     need(all(name is None or name in named for name, _ in call.arguments), "a named subscript")
     first, *subscripts = (node for name, node in call.arguments if name is None)
     x = t.expression(first)
+    need(x.type.kind != "formula", "a part of a formula")
     return x, [python("...") if node == EMPTY else t.expression(node) for node in subscripts], named
 
 

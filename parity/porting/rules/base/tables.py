@@ -24,16 +24,26 @@ from parity.porting.translate.readers import (
     over_columns,
     path,
     same_rows,
+    target,
     with_text,
 )
-from parity.porting.translate.rule_table import Context, Rule, invoke, matched, rows, special
+from parity.porting.translate.rule_table import (
+    Context,
+    Reader,
+    Rule,
+    invoke,
+    matched,
+    rows,
+    special,
+)
 from parity.porting.translate.translator import Translator, column
 from parity.rlang.syntax.deparse import deparse
 from parity.rlang.syntax.expression import Call, Name, Node, operands_of
 
 _FILE = {"file": "path", "fileEncoding": "encoding"}
-_READS = {"path": path}
+_READS: dict[str, Reader] = {"path": path}
 _NULLABLE: dict[str, bool | float | str] = {"nullable": True}
+_RBIND_OPTIONS = ["deparse.level", "make.row.names", "stringsAsFactors"]
 _UNUSED = ["encoding", "fill"]
 
 
@@ -44,6 +54,11 @@ def _bound(types: list[Type]) -> Type:
 def _by_name(t: Translator, node: Node, context: Context) -> Code:
     """Read an argument of which only a plain name, and no other text, becomes a label."""
     return with_text(t, node, context) if isinstance(node, Name) else t.expression(node)
+
+
+def _written(t: Translator, node: Node, context: Context) -> Code:
+    code = t.expression(node)
+    return code if code.type.shape == "table" else invoke(rlike.unlabelled, code)
 
 
 def _plain_name(node: Node) -> str | None:
@@ -60,11 +75,17 @@ def _positions(t: Translator, node: Node, context: Context) -> Code:
 _NAMED = {**TITLED, "...": _by_name}
 
 rows(
-    Rule("data.frame", rlike.data_frame, TABLE, reads=TITLED),
+    Rule(
+        "data.frame",
+        rlike.data_frame,
+        TABLE,
+        reads=TITLED,
+        refused=["check.rows", "fix.empty.names"],
+    ),
     Rule("as.data.frame", rlike.as_data_frame, TABLE, reads={"x": with_text}),
     Rule("expand.grid", rlike.expand_grid, TABLE),
-    Rule("cbind", rlike.cbind, _bound, reads=TITLED),
-    Rule("rbind", rlike.rbind, _bound, reads=_NAMED),
+    Rule("cbind", rlike.cbind, _bound, reads=TITLED, refused=["deparse.level"]),
+    Rule("rbind", rlike.rbind, _bound, reads=_NAMED, refused=_RBIND_OPTIONS),
     Rule("subset", rlike.subset, reads={"subset": masked, "select": _positions}),
     Rule(
         "transform",
@@ -82,12 +103,26 @@ rows(
     Rule("colSums", rlike.col_sums, NUMBERS),
     Rule("rowMeans", rlike.row_means, NUMBERS),
     Rule("colMeans", rlike.col_means, NUMBERS),
-    Rule("table", rlike.table, NUMBERS, renamed={"dnn": "names"}, titles=_plain_name),
+    Rule(
+        "table",
+        rlike.table,
+        NUMBERS,
+        renamed={"dnn": "names"},
+        titles=_plain_name,
+        refused=["exclude", "deparse.level"],
+    ),
     Rule("prop.table proportions", rlike.prop_table, NUMBERS),
     Rule("margin.table", rlike.margin_table, NUMBERS),
     Rule("addmargins", rlike.add_margins, NUMBERS),
     Rule("read.table", rlike.read_table, TABLE, _FILE, _UNUSED, _READS, preset=_NULLABLE),
-    Rule("write.csv", rlike.write_csv, NOTHING, _FILE | {"x": "data"}, reads=_READS, verb=True),
+    Rule(
+        "write.csv",
+        rlike.write_csv,
+        NOTHING,
+        _FILE | {"x": "data"},
+        reads={"path": target, "data": _written},
+        verb=True,
+    ),
     Rule("file.path", rlike.file_path),
     *(
         Rule(
@@ -153,6 +188,7 @@ def aggregate(t: Translator, call: Call) -> Code:
     if not is_formula:
         x, by = t.expression(given["x"]), t.expression(given["by"])
         return invoke(rlike.aggregate, x, by, fun, gives=TABLE)
+    need(len(operands_of(given[first], "~")) == 2, "this aggregate()")
     left, right = operands_of(given[first], "~")
     measured, keys = operands_of(left, "cbind") or [left], terms_of(right)
     need(Name(".") not in (*measured, *keys), "aggregate() with a dot")

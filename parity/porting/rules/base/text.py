@@ -4,7 +4,7 @@ import ast
 
 from parity.porting import rlike
 from parity.porting.translate.code import DONE, NOTHING, Code, lines, need, python, variable
-from parity.porting.translate.readers import path
+from parity.porting.translate.readers import target
 from parity.porting.translate.rule_table import Rule, invoke, matched, rows, snake, special
 from parity.porting.translate.statements import drop, form, statement
 from parity.porting.translate.translator import Sink, Translator
@@ -26,7 +26,7 @@ rows(
     Rule("gsub", rlike.gsub),
     Rule("cat", rlike.cat, NOTHING),
     Rule("message", rlike.message, NOTHING),
-    Rule("writeLines", rlike.write_lines, NOTHING, reads={"con": path}),
+    Rule("writeLines", rlike.write_lines, NOTHING, reads={"con": target}),
     Rule("str glimpse", rlike.describe, NOTHING, renamed={"object": "x"}),
 )
 

@@ -22,7 +22,7 @@ def _renamed(types: list[Type]) -> Type:
     return Type("table", numbered=types[0].numbered) if types[0].shape == "table" else UNKNOWN
 
 
-_C = Rule("c", rlike.c, _numbers, ignored=["use.names"])
+_C = Rule("c", rlike.c, _numbers, refused=["use.names", "recursive"])
 
 
 @special("c")

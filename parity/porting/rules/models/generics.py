@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from parity.porting import rlike
-from parity.porting.translate.code import Code, literal, need
+from parity.porting.translate.code import FORMULA, Code, literal, need
 from parity.porting.translate.rule_table import Translates, invoke, matched, snake, special
 from parity.porting.translate.translator import Translator
 from parity.rlang.syntax.deparse import deparse
@@ -13,13 +13,16 @@ from parity.rlang.syntax.expression import Call
 
 @special("~")
 def formula(t: Translator, call: Call) -> Code:
-    return literal(deparse(call))
+    return Code(literal(deparse(call)).tree, FORMULA)
 
 
 @special("as.formula", "formula")
 def as_formula(t: Translator, call: Call) -> Code:
     text = t.expression(matched(call, "object")[0]["object"])
-    need(text.type.kind is None and text.type.shape != "table", "formula() of a model or a table")
+    need(
+        text.type.kind in (None, "formula") and text.type.shape != "table",
+        "formula() of a model or a table",
+    )
     return invoke(rlike.as_formula, text) if text.constant is ... else text
 
 

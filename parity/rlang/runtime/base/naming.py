@@ -20,7 +20,7 @@ from parity.rlang.runtime.data.vectors import (
 
 __all__ = [
     "colnames", "dim", "names", "ncol", "nrow", "rownames", "set_colnames", "set_names",
-    "set_rownames", "unname",
+    "set_rownames", "unlabelled", "unname",
 ]  # fmt: skip
 
 
@@ -55,6 +55,11 @@ def unname(obj: Any) -> Any:
     if len(value.dim) > 1:
         return value.but(dimnames=(None,) * len(value.dim), titles=()).python()
     return value.bare().python()
+
+
+def unlabelled(x: Any) -> Any:
+    """Return a column without the labels of its table's rows, which in R it does not have."""
+    return x.reset_index(drop=True) if isinstance(x, pd.Series) and lift(x).names is None else x
 
 
 def _side(x: Any, axis: int) -> Any:

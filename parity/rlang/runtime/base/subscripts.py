@@ -231,6 +231,8 @@ def which(x: Any, arr_ind: bool = False) -> Any:
 
 
 def _end(x: Any, n: Any, last: bool) -> Any:
+    if len(lift(n)) != 1:
+        raise Unsupported("head() or tail() with a size for each side")
     is_grid = getattr(x, "ndim", 0) == 2
     size, wanted = len(x if is_grid else lift(x)), count(n, "n")
     kept = min(wanted, size) if wanted >= 0 else max(size + wanted, 0)

@@ -111,9 +111,13 @@ def write_csv(
     na: str = "NA",
     sep: str = ",",
 ) -> None:
-    """Write what R's ``write.csv`` writes: rows numbered from 1, 15 digits, TRUE and FALSE."""
+    """Write what R's ``write.csv`` writes: rows numbered from 1, 15 digits, TRUE and FALSE.
+
+    The index of a Series gives the row names.
+    """
     if not is_frame(data):
         x = lift(data)
+        x = x.but(named=x.index is not None)
         if len(x.dim) == 2:
             titles = x.dimnames[1] or [f"V{number + 1}" for number in range(x.dim[1])]
             x = x.but(dimnames=(x.dimnames[0], titles), is_table=False)

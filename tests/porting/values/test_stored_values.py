@@ -13,7 +13,7 @@ from parity.rlang.values.robject import doubles, named_list, strings
 
 VERSION_1 = """{"format": "parity-port-value", "version": 1, "value": {
  "list": [{"integer": [2,null],"@levels": {"character": ["b","a"]},"@class": {"character": ["factor"]}}],
- "@names": {"character": ["f"]}, "@row.names": {"integer": [3,7]}, "@class": {"character": ["data.frame"]}}}"""
+ "@names": {"character": ["f"]}, "@row.names": {"integer": [3,7]}, "@class": {"character": ["data.frame"]}}}"""  # noqa: E501
 
 
 def test_a_file_of_version_1_loads(tmp_path):

@@ -110,7 +110,7 @@ def scalar_logic(t: Translator, call: Call) -> Code:
     return invoke(function, t.expression(call.operands[0]), delayed(t, call.operands[1]))
 
 
-@special("(", "{", "I", "suppressWarnings", "suppressMessages", "invisible")
+@special("(", "{", "suppressWarnings", "suppressMessages", "invisible")
 def transparent(t: Translator, call: Call) -> Code:
     need(len(call.operands) == 1, f"{call.name} with several parts inside an expression")
     code = t.expression(call.operands[0])

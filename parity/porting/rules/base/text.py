@@ -27,7 +27,8 @@ rows(
     Rule("cat", rlike.cat, NOTHING),
     Rule("message", rlike.message, NOTHING),
     Rule("writeLines", rlike.write_lines, NOTHING, reads={"con": target}),
-    Rule("str glimpse", rlike.describe, NOTHING, renamed={"object": "x"}),
+    Rule("str", rlike.describe, NOTHING, renamed={"object": "x"}),
+    Rule("glimpse", rlike.describe, visible=False),
 )
 
 

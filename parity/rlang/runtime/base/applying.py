@@ -10,7 +10,7 @@ import pandas as pd
 from parity.base.errors import DataError
 from parity.rlang.runtime.base.categories import as_coded
 from parity.rlang.runtime.base.counting import crossed
-from parity.rlang.runtime.base.frames import na_omit
+from parity.rlang.runtime.base.frames import as_data_frame, na_omit
 from parity.rlang.runtime.base.matrices import as_grid
 from parity.rlang.runtime.base.sequences import unlist
 from parity.rlang.runtime.data.arguments import count
@@ -125,6 +125,7 @@ def split(x: Any, f: Any, drop: bool = False) -> Any:
 
 def aggregate(x: Any, by: Any, fun: Function) -> pd.DataFrame:
     """Return R's ``aggregate`` of a vector or a table by a list of vectors."""
+    x = as_data_frame(x) if getattr(x, "ndim", 0) == 2 else x
     measured = columns_of(x) if is_frame(x) else [("x", lift(x).bare())]
     given = lift(by)
     titles = [n or f"Group.{at}" for at, n in enumerate(given.names or [""] * len(given), 1)]

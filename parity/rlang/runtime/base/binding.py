@@ -45,7 +45,9 @@ def _side_by_side(pairs: list[tuple[str, Any]], turn: bool) -> Any:
             turned = transposed(x) if turn and len(x.dim) == 2 else x
             parts.append((tag or (given.text if is_name else ""), turned))
     if not parts:
-        return None
+        if all(_value(given) is None for _, given in pairs):
+            return None
+        raise Unsupported("a matrix of empty vectors")
     heights = {x.dim[0] for _, x in parts if len(x.dim) == 2}
     if len(heights) > 1:
         raise DataError("the matrices to be joined have different sizes")

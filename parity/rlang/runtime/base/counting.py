@@ -63,6 +63,8 @@ def _totals(x: Vec, margin: Any) -> Any:
 def prop_table(x: Any, margin: Any = None) -> Any:
     """Return the shares of the whole, or of each row (1) or column (2)."""
     value = cells_of(x)
+    if lift(margin).type == "character":
+        margin = value.titles.index(words(margin)[0]) + 1
     if margin is None:
         return divide(x, extended.total(value.numbers()))
     totals = _totals(value, margin)

@@ -45,6 +45,13 @@ class Unnamed:
         self.text, self.value = text, value
 
 
+def _spelled(part: Any) -> str:
+    """R names such a column by the code that would make it."""
+    if is_frame(part) or lift(part).dim or lift(part).type == "list":
+        return ""
+    raise Unsupported("a column from a list without names")
+
+
 def _spread(value: Any) -> tuple[Columns, pd.Index | None] | None:
     """Return the columns and the row labels of what has several columns; None for a vector."""
     if not is_frame(value):
@@ -52,7 +59,7 @@ def _spread(value: Any) -> tuple[Columns, pd.Index | None] | None:
         if x.is_table:
             value = _long_table(x)
         elif x.type == "list":
-            parts = [Unnamed("", part) for part in x.data] if x.names is None else []
+            parts = [Unnamed(_spelled(part), part) for part in x.data] if x.names is None else []
             named = zip(x.names or [], x.data, strict=False)
             value = assembled([*(("", p) for p in parts), *((n or "", p) for n, p in named)])
         elif len(x.dim) == 2:

@@ -13,6 +13,7 @@ from parity.rlang.runtime.data.arguments import count
 from parity.rlang.runtime.data.settings import number_texts
 from parity.rlang.runtime.data.tables import cells_of, columns_of, frame_of
 from parity.rlang.runtime.data.vectors import (
+    Unsupported,
     Vec,
     doubles,
     is_frame,
@@ -80,6 +81,8 @@ def diag(x: Any = 1, nrow: Any = None) -> Any:
         rows, columns = (side and side[:size] for side in value.dimnames)
         cells = Vec(value.type, value.grid().diagonal())
         return cells.with_names(rows if rows == columns else None).python()
+    if value.type == "logical":
+        raise Unsupported("diag() of TRUE and FALSE")
     if len(value) == 1 and nrow is None:
         return np.eye(count(x))
     size = len(value) if nrow is None else count(nrow)

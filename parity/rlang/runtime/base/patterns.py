@@ -1,6 +1,7 @@
 """Regular expressions in R's spelling."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
@@ -26,6 +27,7 @@ _CLASSES = {
     "print": r" -~\xa0-\U0010ffff",
     "graph": r"!-~\xa1-\U0010ffff",
 }
+_CASES: dict[str, Callable[[str], str]] = {"U": str.upper, "L": str.lower, "E": str}
 _PARTS = re.compile(r"(\[\^?)(\]?(?:\[:\w+:\]|\\[wdsWDS]|[^]])*)\]|\\.|\$", re.DOTALL)
 _PERL_PARTS = re.compile(r"(\[\^?)(\]?(?:\[:\w+:\]|\\.|[^]])*)\]|\\.", re.DOTALL)
 
@@ -75,12 +77,20 @@ def grep(
     return (texts.take(found) if value else integers(found + 1)).python()
 
 
-def _substituted(regex: re.Pattern[str], replacement: Any, x: Any, fixed: bool, once: bool) -> Any:
+def _substituted(
+    regex: re.Pattern[str], replacement: Any, x: Any, perl: bool, fixed: bool, once: bool
+) -> Any:
     [template] = lift(replacement).texts()[:1]
 
     def filled(found: re.Match[str]) -> str:
+        case: Callable[[str], str] = str
+
         def piece(mark: re.Match[str]) -> str:
-            return (found[int(mark[1])] or "") if mark[1].isdigit() else mark[1]
+            nonlocal case
+            if perl and mark[1] in _CASES:
+                case = _CASES[mark[1]]
+                return ""
+            return case(found[int(mark[1])] or "") if mark[1].isdigit() else mark[1]
 
         return str(template) if fixed else re.sub(r"\\(.)", piece, str(template))
 
@@ -108,7 +118,7 @@ def sub(
     fixed: bool = False,
 ) -> Any:
     regex = compiled(text(pattern, "pattern"), ignore_case, perl, fixed)
-    return _substituted(regex, replacement, x, fixed, once=True)
+    return _substituted(regex, replacement, x, perl, fixed, once=True)
 
 
 def gsub(
@@ -120,4 +130,4 @@ def gsub(
     fixed: bool = False,
 ) -> Any:
     regex = compiled(text(pattern, "pattern"), ignore_case, perl, fixed)
-    return _substituted(regex, replacement, x, fixed, once=False)
+    return _substituted(regex, replacement, x, perl, fixed, once=False)

@@ -77,12 +77,13 @@ def message(*parts: Any) -> None:
     print("".join(word for part in parts for word in words(part)), file=sys.stderr)
 
 
-def describe(x: Any) -> None:
+def describe(x: Any) -> Any:
     """Print an overview of a value, in the place of R's ``str`` and ``glimpse``."""
     page = io.StringIO()
     if isinstance(x, pd.DataFrame | pd.Series):
         x.info(buf=page)
     Console.print(Overview(page.getvalue().rstrip() or repr(x)))
+    return x
 
 
 @singledispatch
@@ -93,6 +94,8 @@ def summary(x: Any, /, **options: Any) -> Any:
     value = lift(x)
     if is_frame(x) or len(value.dim) > 1:
         return Overview(pd.DataFrame(x).describe(include="all").to_string())
+    if options.keys() & {"maxsum", "digits", "quantile_type"}:
+        raise Unsupported("summary() with these options")
     absent = int(value.missing.sum())
     if value.type == "factor":
         names, counts = [*value.levels], np.bincount(value.data[~value.missing].astype(int) - 1)

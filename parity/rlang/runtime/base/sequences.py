@@ -312,7 +312,12 @@ def setdiff(x: Any, y: Any) -> Any:
 
 
 def intersect(x: Any, y: Any) -> Any:
-    return None if x is None or y is None else _among(x, y, True)
+    if x is None or y is None:
+        return None
+    shared = _among(x, y, True)
+    if is_frame(x) or lift(shared).type != "factor":
+        return shared
+    return joined([lift(shared), lift(y).take(np.arange(0))]).python()
 
 
 def union(x: Any, y: Any) -> Any:

@@ -129,6 +129,8 @@ def _converted(flags: str, width: str, precision: str, letter: str, x: Vec) -> s
     cell = x.data[0]
     if letter == "s":
         return f"%{flags.replace('0', '')}{width}{precision}s" % words(x)[0]
+    if letter in "aA":
+        raise Unsupported("sprintf() in hexadecimal")
     if x.type == "character":
         raise DataError(f"sprintf() needs a number for %{letter}")
     if not np.isfinite(cell):

@@ -6,7 +6,7 @@ import numpy as np
 
 from parity.rlang.runtime.base.operators import both, ge, le, negate
 from parity.rlang.runtime.base.sequences import length, unique
-from parity.rlang.runtime.data.vectors import lift, logicals
+from parity.rlang.runtime.data.vectors import Unsupported, lift, logicals
 from parity.rlang.runtime.tidy.joins import common
 
 __all__ = ["between", "case_when", "if_else", "n_distinct"]
@@ -27,6 +27,8 @@ def if_else(condition: Any, true: Any, false: Any, missing: Any = None) -> Any:
 
 
 def between(x: Any, left: Any, right: Any) -> Any:
+    if lift(x).type == "factor":
+        raise Unsupported("between() of a factor")
     return both(ge(x, left), le(x, right))
 
 

@@ -171,6 +171,8 @@ def count(
 
 def filter_(data: pd.DataFrame, /, *conditions: Any) -> pd.DataFrame:
     """Return the rows for which every condition holds, and is not missing."""
+    if not is_frame(data):
+        raise Unsupported("filter() of a series")
     groups, kept = group_rows(data) or [np.arange(0)], np.ones(len(data), bool)
     for condition in conditions:
         truth = spread([computed(condition, part_of(data, rows)) for rows in groups], groups)

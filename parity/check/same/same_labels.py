@@ -105,6 +105,7 @@ def pair_labels(
     if labels == "align" and not (is_default(ours) or is_default(theirs)):
         return align(a, b, path, loose=True)
     hint, shared = "", align(a, b, path)
+    numbered = ours.dtype.kind in "iu" and not is_default(theirs)
     if not shared.found:
         hint = "The labels are the same, in another order."
     elif (

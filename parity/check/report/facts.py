@@ -8,9 +8,10 @@ import os
 import platform
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
-from importlib.metadata import packages_distributions, version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 FORMAT, VERSION = "parity-validation", 1
 #: The libraries whose version can decide a number, whoever imports them.
 _NUMERICAL = ("numpy", "pandas", "scipy", "statsmodels", "sklearn", "lifelines", "polars")
+_DISTRIBUTIONS = {"sklearn": "scikit-learn", "sksurv": "scikit-survival"}
 
 
 @dataclass(frozen=True)
@@ -154,9 +156,10 @@ def python_versions(modules: Iterable[str]) -> dict[str, str]:
     """Return the versions of Python, parity and the libraries that provide these modules."""
     found = {"Python": platform.python_version(), "platform": platform.platform()}
     found["parity"] = __version__
-    providers = packages_distributions()
-    for module in sorted(set(modules) - {"parity"}):
-        found |= {name: version(name) for name in providers.get(module, ())}
+    for module in sorted(set(modules) - {"parity", ""} - sys.stdlib_module_names):
+        name = _DISTRIBUTIONS.get(module, module)
+        with suppress(PackageNotFoundError):  # The project's own modules have their SHA-256.
+            found[name] = version(name)
     return found
 
 

@@ -108,11 +108,7 @@ def pair_labels(
     numbered = ours.dtype.kind in "iu" and not is_default(theirs)
     if not shared.found:
         hint = "The labels are the same, in another order."
-    elif (
-        ours.dtype.kind in "iu"
-        and not is_default(theirs)
-        and b in (texts(ours + 1), texts(ours - 1))
-    ):
+    elif numbered and b in (texts(ours + 1), texts(ours - 1)):
         hint = "The labels are off by one: R counts from 1 and Python from 0."
     elif len(a) != len(b) and not (is_default(ours) or is_default(theirs)):
         return shared

@@ -94,7 +94,10 @@ def fit_forest(
         raise ControlError("--keep-rows needs --save")
     check_outputs({"--plot": plot, "--save": save}, data)
     check_suffix("--plot", plot, PICTURES)
-    check_suffix("--save", save, (".json",))
+    if save is not None and save.suffix.lower() != ".json":
+        raise ControlError(
+            f"--save needs a name that ends in .json for a forest, not {str(save)!r}"
+        )
     forest = parity.random_forest(formula, open_data(data, **table), **arguments)
     # Files come first, so that a reader who closes the pipe early still gets them.
     if plot is not None:

@@ -42,7 +42,8 @@ def forest_from_r(fit: RObject) -> Forest:
     classes = texts(fit.get("classes"), "classes") if kind == "classification" else ()
     variables = _variables(fit)
     response, terms = _terms(fit.get("terms"), variables)
-    spreads = fit.get("importanceSD")
+    # Without permutations there is no importanceSD, though `combine` leaves a stub of one.
+    measures, spreads = matrix(fit.get("importance"), "importance"), fit.get("importanceSD")
     trees = _trees(stored, bool(classes))
     trees, first_mended = _mended(trees) if classes else (trees, 0)
     forest = Forest(
@@ -54,8 +55,8 @@ def forest_from_r(fit: RObject) -> Forest:
         mtry=int(np.nan_to_num(number(fit.get("mtry"), "mtry"))),
         trees=trees,
         first_mended=first_mended,
-        measures=matrix(fit.get("importance"), "importance"),
-        spreads=None if spreads.type == "NULL" else _columns(spreads, "importanceSD"),
+        measures=measures,
+        spreads=None if measures.shape[1] == 1 else _columns(spreads, "importanceSD"),
         cutoff=numbers(stored.get("cutoff"), "cutoff") if classes else None,
         rows=_rows(fit, bool(classes)),
         inputs=Inputs.assumed(terms, variables, {}),

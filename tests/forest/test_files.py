@@ -124,6 +124,7 @@ def test_a_forest_from_r_gives_a_tie_to_the_last_class(r):
         ("randomForest(y ~ fare, d, ntree = 3, sampsize = 28.7)", "sampsize is no whole number"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:data length")
 def test_forests_that_cannot_be_read_say_why(r, call, message):
     with pytest.raises(ModelFileError, match=message):
         forest_from_r(fitted_in_r(r, call)[0])

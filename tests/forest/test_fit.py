@@ -1,5 +1,6 @@
 import _thread
 import pickle
+import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -128,7 +129,10 @@ def test_rs_warnings(formula, options, message):
         random_forest(formula, TRAIN, ntree=1, **options)
 
 
-def test_an_interrupt_stops_the_growth(monkeypatch):
+def test_an_interrupt_stops_the_growth(monkeypatch, request):
+    # A shell starts a background job with the signal ignored.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, handler))
     growers, sample = [], Grower._sample
 
     def interrupting(self):
@@ -140,7 +144,7 @@ def test_an_interrupt_stops_the_growth(monkeypatch):
     monkeypatch.setattr(Grower, "_sample", interrupting)
     before = get_state()
     with pytest.raises(KeyboardInterrupt):
-        random_forest("medv ~ .", BOSTON, ntree=1_000_000)
+        random_forest("medv ~ .", BOSTON, ntree=100_000)
     grower, thread = growers[0]
     thread.join()
-    assert len(grower.trees) < 1_000_000 and np.array_equal(get_state(), before)
+    assert len(grower.trees) < 100_000 and np.array_equal(get_state(), before)

@@ -10,7 +10,7 @@ from parity.rlang.rng import Stream
 BOSTON = parity.load_dataset("boston").iloc[::9].reset_index(drop=True)
 BOSTON = BOSTON[["crim", "zn", "rm", "rad", "tax", "lstat", "medv"]].astype({"rad": "category"})
 TITANIC = parity.load_dataset("titanic_train").head(66)
-TITANIC = TITANIC[["Survived", "Pclass", "Sex", "Age", "Fare", "Embarked"]].assign(
+TITANIC = TITANIC[["Survived", "Pclass", "Sex", "Age", "Fare"]].assign(
     Group=pd.Categorical(np.arange(66) * 5 % 13).rename_categories(str)
 )
 TWO = "factor(Survived) ~ Pclass + Sex + Fare + Group"
@@ -21,7 +21,7 @@ CASES = {
     "two classes": (TWO, TITANIC, {"importance": True}),
     "class weights": (TWO, TITANIC, {"classwt": {1: 3, 0: 1.1}, "cutoff": [0.3, 0.6]}),
     "strata": (TWO, TITANIC, {"strata": "Sex", "sampsize": [20, 15], "weights": "Fare"}),
-    "three classes": ("Embarked ~ Age + Sex + Group", TITANIC, {"na_action": "roughfix"}),
+    "three classes": ("factor(Pclass) ~ Age + Sex + Group", TITANIC, {"na_action": "roughfix"}),
 }
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from parity.base.errors import ControlError, ModelFileError, ParityWarning, RError
 from parity.bridge.messages import Request
-from parity.bridge.rpart import _column as column_for_r, _columns as columns_for_r, _seed as r_seed
+from parity.bridge.rpart import column_for_r, columns_for_r, r_seed
 from parity.forest.design import Design, prepare, problem_of
 from parity.forest.fit import check_names
 from parity.forest.model import Forest

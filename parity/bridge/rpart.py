@@ -77,27 +77,27 @@ def rpart_call(formula: str, data: pd.DataFrame, arguments: Mapping[str, Any]) -
             given[name] = strings(text)
         else:
             given[name] = _argument(name, value, terms, data)
-    model = _columns((terms.response, *terms.predictors, *terms.offsets, *terms.removed), data)
-    others = {k: v for k, v in _columns(expressions, data).items() if k not in model}
+    model = columns_for_r((terms.response, *terms.predictors, *terms.offsets, *terms.removed), data)
+    others = {k: v for k, v in columns_for_r(expressions, data).items() if k not in model}
     values = {
         "data": frame_of(list(model), list(model.values()), len(data)),
         "columns": named_list(others),
         "arguments": named_list(given),
-        "seed": _seed(arguments.get("seed")),
+        "seed": r_seed(arguments.get("seed")),
     }
     request = Request("rpart", (formula.replace("\r\n", "\n"),), named_list(values))
     inputs = Inputs.learn(terms.predictors, data)
     return RpartCall(request, data.index, given.get("cost", NULL), inputs)
 
 
-def _columns(terms: Iterable[Term], data: pd.DataFrame) -> dict[str, RObject]:
+def columns_for_r(terms: Iterable[Term], data: pd.DataFrame) -> dict[str, RObject]:
     """Return the columns that the terms read, spelled as they spell them, in the table's order."""
     names = ColumnNames(data.columns)
     found = {(at, name) for term in terms for name in term.columns for at in names.find(name)}
-    return {name: _column(data.iloc[:, at]) for at, name in sorted(found)}
+    return {name: column_for_r(data.iloc[:, at]) for at, name in sorted(found)}
 
 
-def _column(series: pd.Series) -> RObject:
+def column_for_r(series: pd.Series) -> RObject:
     """Return a column with the type and the doubles that `parity.rpart` gives it."""
     vector = as_vector(series)
     if vector.kind == "character":
@@ -117,7 +117,7 @@ def _argument(name: str, value: Any, terms: Terms, data: pd.DataFrame) -> RObjec
     if name in ("weights", "subset"):
         if np.ndim(value) != 1:
             raise ControlError(f"{name} must be a column name, an R expression or a flat sequence")
-        column = _column(pd.Series(value, name=name))
+        column = column_for_r(pd.Series(value, name=name))
         if column.type not in ("logical", "integer", "double") or column.classes:
             raise ControlError(f"{name} must hold numbers or truth values")
         if name == "weights" or column.type == "logical":
@@ -147,7 +147,7 @@ def _numbers(name: str, value: Any) -> RObject:
         raise ControlError(f"{name} must hold numbers, not {value!r:.60}") from None
 
 
-def _seed(seed: Any) -> RObject:
+def r_seed(seed: Any) -> RObject:
     if seed is not None and not (isinstance(seed, Integral) and abs(int(seed)) < 2**31):
         raise ControlError(f"seed must be an integer that R can hold, not {seed!r}")
     return to_r(seed if seed is None else int(seed))

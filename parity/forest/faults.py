@@ -12,7 +12,7 @@ from parity.tree.faults import Fault
 
 def whole_sampsize(arguments: Mapping[str, Any]) -> Any:
     """Return `sampsize` without its fractions, or None if it has none."""
-    given = arguments.get("sampsize")
+    given: Any = arguments.get("sampsize")
     named = dict(given) if hasattr(given, "items") else None
     sizes = np.array(given if named is None else list(named.values()), np.float64)
     if given is None or not (sizes % 1).any():

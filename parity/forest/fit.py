@@ -16,7 +16,6 @@ from parity.forest.parts import OutOfBag, Trees, level_counts
 from parity.forest.r_call import R_NAMES, call_text, r_call
 from parity.rlang.rng import Stream
 from parity.tree.fitting.control import stream_for
-from parity.tree.parts import Floats
 
 #: The most cells in the table of votes, which has a row per row and a column per class.
 MAX_VOTES = 250_000_000
@@ -213,7 +212,7 @@ def _trees(grower: Grower, centre: float | None) -> Trees:
     return Trees(sizes, column, cut, value)
 
 
-def _importances(grower: Grower) -> dict[str, Floats]:
+def _importances(grower: Grower) -> dict[str, Any]:
     trees = grower.plan.trees
     purity = grower.growth.gains[:, None] / trees
     if not grower.plan.permutations:

@@ -17,12 +17,12 @@ from parity.rlang.formula.terms import Term, parse_term
 from parity.rlang.text.names import quote_name
 from parity.rlang.values.robject import RObject
 from parity.tree.files.r_fit_reader import (
-    _index as row_index,
-    _matrix as matrix,
-    _number as number,
-    _numbers as numbers,
-    _texts as texts,
-    _whole as whole,
+    as_matrix,
+    as_number,
+    as_numbers,
+    as_texts,
+    as_whole,
+    row_index,
 )
 from parity.tree.inputs.remembered import Inputs
 from parity.tree.parts import Floats, Variable
@@ -32,18 +32,18 @@ def forest_from_r(fit: RObject) -> Forest:
     """Return the Forest of a randomForest fit, or raise ModelFileError. Nothing in it is run."""
     if fit.type != "list" or "randomForest" not in fit.classes:
         raise ModelFileError(f"it holds an R {(fit.classes or [fit.type])[0]}, not a randomForest")
-    kind, stored = "".join(texts(fit.get("type"), "type")), fit.get("forest")
+    kind, stored = "".join(as_texts(fit.get("type"), "type")), fit.get("forest")
     if kind not in ("classification", "regression"):
         raise ModelFileError(f"the forest's type is {kind[:40]!r}, so it predicts nothing")
     if stored.type != "list":
         raise ModelFileError("the fit has no trees; fit it in R with keep.forest=TRUE")
     if fit.get("coefs").type != "NULL":
         raise ModelFileError("a forest fitted with corr.bias=TRUE cannot be read")
-    classes = texts(fit.get("classes"), "classes") if kind == "classification" else ()
+    classes = as_texts(fit.get("classes"), "classes") if kind == "classification" else ()
     variables = _variables(fit)
     response, terms = _terms(fit.get("terms"), variables)
     # Without permutations there is no importanceSD, though `combine` leaves a stub of one.
-    measures, spreads = matrix(fit.get("importance"), "importance"), fit.get("importanceSD")
+    measures, spreads = as_matrix(fit.get("importance"), "importance"), fit.get("importanceSD")
     trees = _trees(stored, bool(classes))
     trees, first_mended = _mended(trees) if classes else (trees, 0)
     forest = Forest(
@@ -52,12 +52,12 @@ def forest_from_r(fit: RObject) -> Forest:
         variables=variables,
         terms=tuple(term.text for term in terms),
         classes=classes,
-        mtry=int(np.nan_to_num(number(fit.get("mtry"), "mtry"))),
+        mtry=int(np.nan_to_num(as_number(fit.get("mtry"), "mtry"))),
         trees=trees,
         first_mended=first_mended,
         measures=measures,
         spreads=None if measures.shape[1] == 1 else _columns(spreads, "importanceSD"),
-        cutoff=numbers(stored.get("cutoff"), "cutoff") if classes else None,
+        cutoff=as_numbers(stored.get("cutoff"), "cutoff") if classes else None,
         rows=_rows(fit, bool(classes)),
         inputs=Inputs.assumed(terms, variables, {}),
         **_errors(fit, bool(classes)),
@@ -67,20 +67,22 @@ def forest_from_r(fit: RObject) -> Forest:
 
 def _columns(value: RObject, name: str) -> Floats:
     return (
-        numbers(value, name)[:, None] if value.attr("dim").type == "NULL" else matrix(value, name)
+        as_numbers(value, name)[:, None]
+        if value.attr("dim").type == "NULL"
+        else as_matrix(value, name)
     )
 
 
 def _variables(fit: RObject) -> tuple[Variable, ...]:
     dimnames = fit.get("importance").attr("dimnames").items()
-    names = texts(dimnames[0][1], "importance") if dimnames else ()
-    counts = whole(fit.get("forest").get("ncat"), "ncat").tolist()
+    names = as_texts(dimnames[0][1], "importance") if dimnames else ()
+    counts = as_whole(fit.get("forest").get("ncat"), "ncat").tolist()
     levels = [value for _, value in fit.get("forest").get("xlevels").items()]
     if not len(names) == len(counts) == len(levels):
         raise ModelFileError("the forest's importance, ncat and xlevels differ in length")
     variables = []
     for name, count, known in zip(names, counts, levels, strict=True):
-        labels = texts(known, "xlevels") if known.type == "character" else ()
+        labels = as_texts(known, "xlevels") if known.type == "character" else ()
         if count != 1 and count != len(labels):
             raise ModelFileError(f"the forest's ncat and xlevels disagree about {name!r}")
         kind: Any = "factor" if count == len(labels) else "ordered" if labels else "numeric"
@@ -99,13 +101,13 @@ def _terms(terms: RObject, variables: tuple[Variable, ...]) -> tuple[str, list[T
 
 
 def _trees(stored: RObject, classifying: bool) -> Trees:
-    sizes = whole(stored.get("ndbigtree"), "ndbigtree")
-    status = matrix(stored.get("nodestatus"), "nodestatus").T
+    sizes = as_whole(stored.get("ndbigtree"), "ndbigtree")
+    status = as_matrix(stored.get("nodestatus"), "nodestatus").T
     if len(status) != len(sizes):
         raise ModelFileError("the forest's nodestatus should have a column per tree")
     used = np.arange(status.shape[1]) < sizes[:, None]
 
-    def nodes(name: str, read: Any = numbers, layers: int = 1) -> Any:
+    def nodes(name: str, read: Any = as_numbers, layers: int = 1) -> Any:
         values = read(stored.get(name), name)
         if len(values) != status.size * layers:
             raise ModelFileError(f"the forest's {name} and nodestatus differ in size")
@@ -116,7 +118,7 @@ def _trees(stored: RObject, classifying: bool) -> Trees:
     else:
         left, right = nodes("leftDaughter")[0], nodes("rightDaughter")[0]
     inner = status[used] != -1
-    column = np.where(inner, nodes("bestvar", whole)[0] - 1, LEAF).astype(np.int32)
+    column = np.where(inner, nodes("bestvar", as_whole)[0] - 1, LEAF).astype(np.int32)
     trees = Trees(sizes, column, nodes("xbestsplit")[0] * inner, nodes("nodepred")[0].copy())
     try:
         check_shape(trees)
@@ -143,10 +145,10 @@ def _errors(fit: RObject, classifying: bool) -> dict[str, Any]:
     if fit.get("err.rate" if classifying else "mse").type == "NULL":
         return {}
     if classifying:
-        counts = np.nan_to_num(matrix(fit.get("confusion"), "confusion")[:, :-1])
+        counts = np.nan_to_num(as_matrix(fit.get("confusion"), "confusion")[:, :-1])
         confused = counts.clip(0, 2**31 - 1).astype(np.int32)
-        return {"errors": matrix(fit.get("err.rate"), "err.rate"), "confused": confused}
-    mse, rsq = numbers(fit.get("mse"), "mse"), numbers(fit.get("rsq"), "rsq")
+        return {"errors": as_matrix(fit.get("err.rate"), "err.rate"), "confused": confused}
+    mse, rsq = as_numbers(fit.get("mse"), "mse"), as_numbers(fit.get("rsq"), "rsq")
     if len(mse) != len(rsq):
         raise ModelFileError("the forest's mse and rsq differ in length")
     return {"errors": np.column_stack([mse, rsq])}
@@ -156,14 +158,14 @@ def _rows(fit: RObject, classifying: bool) -> OutOfBag | None:
     needed = ("y", "predicted", "oob.times", *(["votes"] if classifying else []))
     if any(fit.get(name).type == "NULL" for name in needed):
         return None
-    y, inbag = numbers(fit.get("y"), "y"), fit.get("inbag")
+    y, inbag = as_numbers(fit.get("y"), "y"), fit.get("inbag")
     if inbag.type != "NULL":
-        drawn = whole(inbag, "inbag").reshape(matrix(inbag, "inbag").shape, order="F")
+        drawn = as_whole(inbag, "inbag").reshape(as_matrix(inbag, "inbag").shape, order="F")
     return OutOfBag(
         row_index(fit.get("predicted").attr("names"), len(y), np.empty(0, np.int32)),
         y,
-        numbers(fit.get("predicted"), "predicted"),
-        whole(fit.get("oob.times"), "oob.times"),
-        matrix(fit.get("votes"), "votes") if classifying else None,
+        as_numbers(fit.get("predicted"), "predicted"),
+        as_whole(fit.get("oob.times"), "oob.times"),
+        as_matrix(fit.get("votes"), "votes") if classifying else None,
         None if inbag.type == "NULL" else drawn,
     )

@@ -17,6 +17,13 @@ from parity.tree.parts import CSPLIT_LEFT, CSPLIT_RIGHT, Control, Nodes, Splits
 _GOES_ON = "…"
 
 
+class _ForestTree(Tree):
+    @property
+    def from_sklearn(self) -> bool:
+        """As in scikit-learn, a value equal to the cut goes left, and the labels must say so."""
+        return True
+
+
 def plot_forest_tree(
     forest: Forest, k: int = 1, maxdepth: int | None = 4, **options: Any
 ) -> Picture:
@@ -37,8 +44,8 @@ def plot_forest_tree(
     --------
     >>> import parity
     >>> forest = parity.random_forest("medv ~ rm", parity.load_dataset("boston"), seed=1)
-    >>> parity.plot_forest_tree(forest, 1, maxdepth=1).axes[0].texts[0].get_text()[:4]
-    'rm <'
+    >>> parity.plot_forest_tree(forest, 1, maxdepth=1).axes[0].texts[0].get_text()[:5]
+    'rm <='
     """
     if {"type", "extra"} & set(options):
         raise ControlError("a forest keeps no counts of rows, so type and extra cannot be chosen")
@@ -70,7 +77,7 @@ def _dressed(forest: Forest, k: int, maxdepth: int) -> Tree:
         values = codes.astype(np.float64)
         yval2 = np.column_stack([values, shares, shares, np.ones(size)])
     ones, none = np.ones(size), np.zeros(size, np.int32)
-    return Tree(
+    return _ForestTree(
         method="class" if forest.classes else "anova",
         formula="",
         call=forest.call,
@@ -81,7 +88,6 @@ def _dressed(forest: Forest, k: int, maxdepth: int) -> Tree:
         ),
         split_rows=_splits(forest, tree.column[inner], tree.cut[inner]),
         control=Control(),
-        missing_left=np.zeros(size, bool),  # Such a tree sends a value equal to the cut left.
     )
 
 

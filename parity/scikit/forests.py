@@ -190,7 +190,7 @@ class ForestClassifier(ClassifierMixin, _Forest):
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Return each row's class. As scikit-learn requires, a tie goes to the first class."""
-        scores = self.predict_proba(X) / self.forest_.cutoff
+        scores = self.predict_proba(X) / np.asarray(self.forest_.cutoff)
         return self.classes_[np.argmax(scores, axis=1)]
 
     def predict_proba(self, X: ArrayLike) -> Floats:

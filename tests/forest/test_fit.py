@@ -1,8 +1,7 @@
-import _thread
 import pickle
-import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ from hypothesis import given, settings, strategies as st
 
 import parity
 from parity import ControlError, DataError, ParityWarning, random_forest
-from parity.engine.forest.whole_forest import Grower
+from parity.engine.forest import whole_forest
 from parity.rlang.rng import get_state
 
 TRAIN = parity.load_dataset("titanic_train").head(200)
@@ -129,22 +128,23 @@ def test_rs_warnings(formula, options, message):
         random_forest(formula, TRAIN, ntree=1, **options)
 
 
-def test_an_interrupt_stops_the_growth(monkeypatch, request):
-    # A shell starts a background job with the signal ignored.
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, handler))
-    growers, sample = [], Grower._sample
+def test_a_long_fit_reports_its_progress_and_stops_on_an_interrupt(monkeypatch):
+    growers, shown, grow_all = [], [], whole_forest.Grower._grow_all
 
-    def interrupting(self):
-        if not growers:
-            growers.append((self, threading.current_thread()))
-            _thread.interrupt_main()
-        return sample(self)
+    def noted(self):
+        growers.append((self, threading.current_thread()))
+        grow_all(self)
 
-    monkeypatch.setattr(Grower, "_sample", interrupting)
+    def interrupt(fraction):
+        if fraction:
+            shown.append(fraction)
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(whole_forest.Grower, "_grow_all", noted)
+    monkeypatch.setattr(whole_forest, "progress_bar", lambda title: nullcontext(interrupt))
     before = get_state()
     with pytest.raises(KeyboardInterrupt):
-        random_forest("medv ~ .", BOSTON, ntree=100_000)
+        random_forest("medv ~ .", BOSTON, ntree=200_000)
     grower, thread = growers[0]
     thread.join()
-    assert len(grower.trees) < 100_000 and np.array_equal(get_state(), before)
+    assert shown[0] <= len(grower.trees) / 200_000 < 1 and np.array_equal(get_state(), before)

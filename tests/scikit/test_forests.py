@@ -9,9 +9,9 @@ X, Y = TRAIN[["Pclass", "Sex", "Fare"]], TRAIN["Survived"]
 
 
 def expected_failures(estimator):
+    reason = "a weight is a row's chance to be drawn, so repeating rows gives other draws"
     return {
-        "check_sample_weight_equivalence_on_dense_data": "a weight is a row's chance to be drawn, "
-        "so repeating rows gives other draws"
+        f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")
     }
 
 

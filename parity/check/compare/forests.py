@@ -141,9 +141,9 @@ def compare_forests(
     with warnings.catch_warnings(action="ignore"), progress_bar("Trying other seeds") as show:
         other = counterpart(formula, data, arguments)
         for step in range(seeds if fit.oob_times.any() else 0):
-            following, quiet = (seed + step) % _SEEDS, arguments | {"progress": False}
+            following = (seed + step) % _SEEDS
             if step:
-                ours.append(_error(random_forest(formula, data, seed=following, **quiet)))
+                ours.append(_error(random_forest(formula, data, seed=following, **arguments)))
             theirs.append(other.oob_error(following))
             show((step + 1) / seeds)
     if not (theirs and np.isfinite([*ours, *theirs]).all()):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from parity.check.same.same_cells import Difference
-from parity.check.same.same_trees import _differs as differs, _exact as exact
+from parity.check.same.same_trees import bits_differ, exact_differences
 from parity.forest.model import Forest
 from parity.forest.parts import level_counts
 
@@ -17,8 +17,8 @@ def compare_forest_parts(ours: Forest, theirs: Forest) -> list[Difference]:
     """
     if found := list(_settings(ours, theirs)) or first_different_tree(ours, theirs, ours.ntree):
         return found
-    found += exact(ours.measures, theirs.measures, ".importance(scale=False).values")
-    found += exact(ours.spreads, theirs.spreads, ".importance_sd.values")
+    found += exact_differences(ours.measures, theirs.measures, ".importance(scale=False).values")
+    found += exact_differences(ours.spreads, theirs.spreads, ".importance_sd.values")
     pairs = {
         ".errors": (ours.errors, theirs.errors),
         ".confusion.values": (ours.confused, theirs.confused),
@@ -29,7 +29,7 @@ def compare_forest_parts(ours: Forest, theirs: Forest) -> list[Difference]:
             pairs[f".rows.{name}"] = getattr(ours.rows, name), getattr(theirs.rows, name)
     for path, (a, b) in pairs.items():
         if a is not None and b is not None:
-            found += exact(a, b, path)
+            found += exact_differences(a, b, path)
     return found
 
 
@@ -46,7 +46,7 @@ def _settings(ours: Forest, theirs: Forest) -> Iterator[Difference]:
                 yield Difference(f".variables[{at}]", a, b, hint)
             elif a.levels and b.levels and a.levels != b.levels:
                 yield Difference(f".variables[{at}].levels", a.levels, b.levels)
-    yield from exact(ours.cutoff, theirs.cutoff, ".cutoff")
+    yield from exact_differences(ours.cutoff, theirs.cutoff, ".cutoff")
 
 
 def first_different_tree(ours: Forest, theirs: Forest, count: int) -> list[Difference]:
@@ -55,11 +55,11 @@ def first_different_tree(ours: Forest, theirs: Forest, count: int) -> list[Diffe
         a, b = ours.tree_nodes(k), theirs.tree_nodes(k)
         shared = min(len(a.column), len(b.column))
         parts = {"split var": "column", "split point": "cut", "prediction": "value"}
-        gaps = [differs(getattr(a, n)[:shared], getattr(b, n)[:shared]) for n in parts.values()]
+        gaps = [bits_differ(getattr(a, n)[:shared], getattr(b, n)[:shared]) for n in parts.values()]
         # Breadth first, trees of different sizes already differ among the nodes that both have.
         if (places := np.argwhere(np.transpose(gaps))).size:
             node, name = int(places[0, 0]) + 1, list(parts)[places[0, 1]]
-            cells = (forest.get_tree(k)[name].tolist()[node - 1] for forest in (ours, theirs))
+            mine, other = (forest.get_tree(k)[name].tolist()[node - 1] for forest in (ours, theirs))
             hint = "Each tree draws where the one before stopped, so later ones were not compared."
-            return [Difference(f".get_tree({k}).loc[{node}, {name!r}]", *cells, hint=hint)]
+            return [Difference(f".get_tree({k}).loc[{node}, {name!r}]", mine, other, hint)]
     return []

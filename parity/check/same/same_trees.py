@@ -28,13 +28,15 @@ def compare_tree_parts(ours: Tree, theirs: Tree) -> list[Difference]:
     return [*found, *_tables(ours, theirs), *_training(ours, theirs)]
 
 
-def _differs(a: NDArray[Any], b: NDArray[Any]) -> NDArray[np.bool_]:
+def bits_differ(a: NDArray[Any], b: NDArray[Any]) -> NDArray[np.bool_]:
     if a.dtype.kind != "f" or b.dtype.kind != "f":
         return np.asarray(a != b)
     return ((a != b) | (np.signbit(a) != np.signbit(b))) & ~(np.isnan(a) & np.isnan(b))
 
 
-def _exact(ours: Any, theirs: Any, path: str, locate: Locate | None = None) -> list[Difference]:
+def exact_differences(
+    ours: Any, theirs: Any, path: str, locate: Locate | None = None
+) -> list[Difference]:
     """Compare numbers, text or arrays of them. `locate` gives a cell's whole path."""
     if ours is None or theirs is None:
         shown = [v if v is None else np.asarray(v).tolist() for v in (ours, theirs)]
@@ -44,9 +46,9 @@ def _exact(ours: Any, theirs: Any, path: str, locate: Locate | None = None) -> l
         shapes = Words(f"shape {a.shape}"), Words(f"shape {b.shape}")
         return [Difference(path, *shapes)] if a.size or b.size else []
     if not a.ndim:
-        return [Difference(path, a.item(), b.item())] if _differs(a, b) else []
+        return [Difference(path, a.item(), b.item())] if bits_differ(a, b) else []
     where = locate or (lambda at: f"{path}[{', '.join(map(str, at))}]")
-    return list_cells(_differs(a, b), lambda at: Difference(where(at), a.item(at), b.item(at)))
+    return list_cells(bits_differ(a, b), lambda at: Difference(where(at), a.item(at), b.item(at)))
 
 
 def _was_not_kept(tree: Tree, argument: str) -> bool:
@@ -58,7 +60,7 @@ def _optional(ours: Tree, theirs: Tree, a: Any, b: Any, path: str) -> list[Diffe
     name = path.rpartition(".")[2]
     if (a is None and _was_not_kept(ours, name)) or (b is None and _was_not_kept(theirs, name)):
         return []
-    return _exact(a, b, path)
+    return exact_differences(a, b, path)
 
 
 def _settings(ours: Tree, theirs: Tree) -> Iterator[Difference]:
@@ -84,8 +86,8 @@ def _settings(ours: Tree, theirs: Tree) -> Iterator[Difference]:
             yield Difference(f".{name}", a, b)
         elif a is not None:
             for part in (field.name for field in fields(a)):
-                yield from _exact(getattr(a, part), getattr(b, part), f".{name}.{part}")
-    yield from _exact(ours.deleted, theirs.deleted, ".deleted")
+                yield from exact_differences(getattr(a, part), getattr(b, part), f".{name}.{part}")
+    yield from exact_differences(ours.deleted, theirs.deleted, ".deleted")
     yield from _optional(ours, theirs, ours.cost, theirs.cost, ".cost")
 
 
@@ -134,25 +136,25 @@ def _forks(ours: Tree, theirs: Tree) -> Iterator[Difference]:
 def _tables(ours: Tree, theirs: Tree) -> Iterator[Difference]:
     for name in _FRAME:
         a, b = getattr(ours.nodes, name), getattr(theirs.nodes, name)
-        yield from _exact(a, b, ".frame", _by_node(ours, name))
-    yield from _exact(ours.yval2, theirs.yval2, ".yval2")
-    yield from _exact(ours.missing_left, theirs.missing_left, ".missing_left")
+        yield from exact_differences(a, b, ".frame", _by_node(ours, name))
+    yield from exact_differences(ours.yval2, theirs.yval2, ".yval2")
+    yield from exact_differences(ours.missing_left, theirs.missing_left, ".missing_left")
 
     names = [
         np.array([variable.name for variable in tree.variables], object)[tree.split_rows.var]
         for tree in (ours, theirs)
     ]
-    yield from _exact(names[0], names[1], ".splits.index")
+    yield from exact_differences(names[0], names[1], ".splits.index")
     if len(names[0]) == len(names[1]):
         for name in _SPLITS:
             a, b = getattr(ours.split_rows, name), getattr(theirs.split_rows, name)
-            yield from _exact(a, b, ".splits", _by_row(f".splits[{name!r}]"))
-    yield from _exact(ours.csplit, theirs.csplit, ".csplit")
+            yield from exact_differences(a, b, ".splits", _by_row(f".splits[{name!r}]"))
+    yield from exact_differences(ours.csplit, theirs.csplit, ".csplit")
 
     def cp_cell(at: tuple[int, ...]) -> str:
         return f".cptable.loc[{at[0] + 1}, {CP_COLUMNS[at[1]]!r}]"
 
-    cp_found = _exact(ours.cp_rows, theirs.cp_rows, ".cptable", cp_cell)
+    cp_found = exact_differences(ours.cp_rows, theirs.cp_rows, ".cptable", cp_cell)
     if cp_found and all(d.path.endswith(("'xerror']", "'xstd']")) for d in cp_found):
         hint = "Cross-validation draws its folds at random: give both sides the same seed."
         cp_found[0] = replace(cp_found[0], hint=hint)
@@ -163,7 +165,7 @@ def _tables(ours: Tree, theirs: Tree) -> Iterator[Difference]:
         yield Difference(".variable_importance.index", ranks[0], ranks[1])
     else:
         for (name, a), (_, b) in zip(ours.importance, theirs.importance, strict=True):
-            yield from _exact(a, b, f".variable_importance[{name!r}]")
+            yield from exact_differences(a, b, f".variable_importance[{name!r}]")
 
 
 def _by_node(tree: Tree, column: str) -> Locate:
@@ -178,10 +180,10 @@ def _training(ours: Tree, theirs: Tree) -> Iterator[Difference]:
     a, b = ours.training, theirs.training
     if a is None or b is None:
         return  # A saved tree keeps its rows only if asked.
-    yield from _exact(a.where, b.where, ".where", _by_row(".where"))
+    yield from exact_differences(a.where, b.where, ".where", _by_row(".where"))
     numbered = is_row_numbers(a.index) and is_row_numbers(b.index)
     if len(a.index) == len(b.index) and not numbered and not a.index.equals(b.index):
         yield Difference(".where.index", a.index.tolist(), b.index.tolist())
     yield from _optional(ours, theirs, a.y, b.y, ".training.y")
     yield from _optional(ours, theirs, a.weights, b.weights, ".training.weights")
-    yield from _exact(a.dropped, b.dropped, ".training.dropped")
+    yield from exact_differences(a.dropped, b.dropped, ".training.dropped")

@@ -3,8 +3,16 @@
 import numpy as np
 
 from parity.engine.forest.class_splits import ClassSearch, order_rows, search_levels, search_numeric
-from parity.engine.forest.draws import contest, deal
-from parity.engine.forest.growth import NOWHERE, Growth, add_children, divide, fill_cuts, refill
+from parity.engine.forest.draws import contest
+from parity.engine.forest.growth import (
+    NOWHERE,
+    Growth,
+    add_children,
+    deal_column,
+    divide,
+    fill_cuts,
+    refill,
+)
 from parity.engine.forest.records import LEAF, Columns, Floats, Limits, Nodes, Rows, merged
 from parity.engine.forest.sorting import LOWER_HALF, Sorter
 from parity.engine.jit import kernel
@@ -84,7 +92,7 @@ def grow_class_tree(
         record, best, best_rule, best_above = _NO_RECORD, LEAF, 0, 0
         refill(growth.pool)
         for turn in range(limits.mtry):
-            column = np.int64(deal(growth.pool, len(growth.pool) - turn, state))
+            column = deal_column(turn, growth, state)
             if columns.levels[column] > 1:
                 record, rule = search_levels(
                     rows, column, total, record, columns, search, sorter, state

@@ -4,7 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from parity.engine.forest.draws import deal
 from parity.engine.forest.records import LEAF, Floats, Longs, Nodes, Rows, merged
+from parity.engine.twister import State
 
 NOWHERE = -1
 
@@ -38,6 +40,11 @@ def refill(pool: Rows) -> None:
 
 
 @merged
+def deal_column(turn: int, growth: Growth, state: State) -> Any:
+    return np.int64(deal(growth.pool, len(growth.pool) - turn, state))
+
+
+@merged
 def add_children(
     node: int, size: int, column: int, cut: Cut, lefts: int, growth: Growth, tree: Nodes
 ) -> int:
@@ -68,7 +75,7 @@ def divide(rows: Rows, rank: Rows, categorical: bool, rule: int, spare: Rows) ->
 
 
 @merged
-def cut_value(cut: Cut, values: Floats) -> float:
+def cut_value(cut: Cut, values: Floats) -> Any:
     return cut[2] if cut[0] == NOWHERE else (values[cut[0]] + values[cut[1]]) / 2
 
 

@@ -37,9 +37,19 @@ class MeanSearch(NamedTuple):
 def new_mean_search(response: Floats) -> MeanSearch:
     z, distinct_z, *per_run = np.empty((6, len(response)))
     distinct, copies, by_row, ranks = np.zeros((4, len(response)), np.uint32)
-    per_level = np.empty(MAX_LEVELS), *np.empty((2, MAX_LEVELS), np.uint32)
+    means, (counts, level_ranks) = np.empty(MAX_LEVELS), np.empty((2, MAX_LEVELS), np.uint32)
     return MeanSearch(
-        response, z, distinct, distinct_z, copies, by_row, *per_level, ranks, *per_run
+        response,
+        z,
+        distinct,
+        distinct_z,
+        copies,
+        by_row,
+        means,
+        counts,
+        level_ranks,
+        ranks,
+        *per_run,
     )
 
 

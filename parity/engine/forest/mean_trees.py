@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from parity.engine.forest.draws import contest, deal, wins_tie
+from parity.engine.forest.draws import contest, wins_tie
 from parity.engine.forest.growth import (
     NOWHERE,
     Cut,
     Growth,
     add_children,
     cut_value,
+    deal_column,
     divide,
     fill_cuts,
     refill,
@@ -94,7 +95,7 @@ def grow_mean_tree(
         best_cut = cut = (NOWHERE, NOWHERE, 0.0)
         refill(growth.pool)
         for turn in range(limits.mtry):
-            column = np.int64(deal(growth.pool, len(growth.pool) - turn, state))
+            column = deal_column(turn, growth, state)
             gaps = score_gaps(rows, z, distinct, total, column, columns, search, sorter)
             if gaps == 0:
                 continue

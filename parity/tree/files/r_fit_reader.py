@@ -53,7 +53,7 @@ def tree_from_r(fit: RObject) -> Tree:
     """
     if fit.type != "list" or "rpart" not in fit.classes:
         raise ModelFileError(f"it holds an R {(fit.classes or [fit.type])[0]}, not an rpart fit")
-    method: Any = "".join(_texts(fit.get("method"), "method"))
+    method: Any = "".join(as_texts(fit.get("method"), "method"))
     if method not in get_args(Method):
         raise ModelFileError(
             f"the fit's method is {method!r}; user-written methods cannot be read, "
@@ -62,28 +62,30 @@ def tree_from_r(fit: RObject) -> Tree:
     variables = _variables(fit)
     parms = _parms(fit.get("parms"), method)
     importance = fit.get("variable.importance")
-    worths = _numbers(importance, "variable.importance").tolist() if importance.names else []
+    worths = as_numbers(importance, "variable.importance").tolist() if importance.names else []
     tree = Tree(
         method=method,
         formula=_formula(fit.get("terms"), variables),
         call=deparse(from_language(fit.get("call")), _CALL_CUTOFF),
         variables=variables,
-        ylevels=_texts(fit.attr("ylevels"), "classes") if method == "class" else (),
+        ylevels=as_texts(fit.attr("ylevels"), "classes") if method == "class" else (),
         nodes=_nodes(fit.get("frame"), method, parms),
         split_rows=_splits(fit, variables),
         control=_control(fit.get("control")),
         parms=parms,
         cost=_cost(fit, len(variables)),
-        cp_rows=_matrix(fit.get("cptable"), "cptable"),
-        importance=tuple(zip(_texts(importance.attr("names"), "importance"), worths, strict=False)),
+        cp_rows=as_matrix(fit.get("cptable"), "cptable"),
+        importance=tuple(
+            zip(as_texts(importance.attr("names"), "importance"), worths, strict=False)
+        ),
         training=_training(fit, method),
         deleted=len(_omitted(fit)),
     )
-    primaries = _texts(fit.get("frame").get("var"), "frame$var")
+    primaries = as_texts(fit.get("frame").get("var"), "frame$var")
     if validate(tree).frame["var"].tolist() != list(primaries):
         raise ModelFileError("the fit's frame and splits name different variables")
     if fit.attr("parity").type == "character":
-        return validate(_with_own_notes(tree, "".join(_texts(fit.attr("parity"), "notes"))))
+        return validate(_with_own_notes(tree, "".join(as_texts(fit.attr("parity"), "notes"))))
     return replace(tree, inputs=_inputs(tree, fit))
 
 
@@ -119,21 +121,21 @@ def _matrix_columns(terms: RObject) -> dict[str, list[str]]:
 
 def _data_classes(fit: RObject) -> dict[str, str]:
     classes = fit.get("terms").attr("dataClasses")
-    return dict(zip(map(str, classes.names), _texts(classes, "dataClasses"), strict=False))
+    return dict(zip(map(str, classes.names), as_texts(classes, "dataClasses"), strict=False))
 
 
 def _omitted(fit: RObject) -> Ints:
     omitted = fit.get("na.action")
-    return np.empty(0, np.int32) if omitted.type == "NULL" else _whole(omitted, "na.action")
+    return np.empty(0, np.int32) if omitted.type == "NULL" else as_whole(omitted, "na.action")
 
 
-def _texts(value: RObject, name: str) -> tuple[str, ...]:
+def as_texts(value: RObject, name: str) -> tuple[str, ...]:
     if value.type == "NULL":
         return ()
     if "factor" in value.classes and value.attr("levels").type == "character":
         # Before R 4.0, frame$var was a factor.
         levels = dict(enumerate(value.attr("levels").data, 1))
-        value = RObject("character", [levels.get(code) for code in _whole(value, name).tolist()])
+        value = RObject("character", [levels.get(code) for code in as_whole(value, name).tolist()])
     if value.type != "character":
         raise ModelFileError(f"the fit's {name} should be text, not an R {value.type}")
     if None in value.data:
@@ -141,7 +143,7 @@ def _texts(value: RObject, name: str) -> tuple[str, ...]:
     return tuple(value.data)
 
 
-def _numbers(value: RObject, name: str) -> Floats:
+def as_numbers(value: RObject, name: str) -> Floats:
     if value.type not in ("double", "integer", "logical"):
         raise ModelFileError(f"the fit's {name} should be numbers, not an R {value.type}")
     numbers = value.data.astype(np.float64)
@@ -157,19 +159,19 @@ def _as_ints(numbers: Floats, name: str) -> Ints:
     return numbers.astype(np.int32)
 
 
-def _whole(value: RObject, name: str) -> Ints:
-    return _as_ints(_numbers(value, name), name)
+def as_whole(value: RObject, name: str) -> Ints:
+    return _as_ints(as_numbers(value, name), name)
 
 
-def _number(value: RObject, name: str) -> float:
-    numbers = _numbers(value, name)
+def as_number(value: RObject, name: str) -> float:
+    numbers = as_numbers(value, name)
     if len(numbers) != 1:
         raise ModelFileError(f"the fit's {name} should be one number")
     return float(numbers[0])
 
 
-def _matrix(value: RObject, name: str) -> Floats:
-    numbers, dim = _numbers(value, name), value.attr("dim")
+def as_matrix(value: RObject, name: str) -> Floats:
+    numbers, dim = as_numbers(value, name), value.attr("dim")
     shape = dim.data.tolist() if dim.type == "integer" else []
     if len(shape) != 2 or min(shape) < 0 or shape[0] * shape[1] != len(numbers):
         raise ModelFileError(f"the fit's {name} should be a matrix")
@@ -194,7 +196,7 @@ def _term_text(expression: RObject, name: str) -> str:
 
 def _formula(terms: RObject, variables: tuple[Variable, ...]) -> str:
     expressions = [value for _, value in terms.attr("variables").items()[1:]]
-    names = _texts(terms.attr("dataClasses").attr("names"), "dataClasses")
+    names = as_texts(terms.attr("dataClasses").attr("names"), "dataClasses")
     if not 0 < len(expressions) <= len(names):
         raise ModelFileError("the fit's terms are missing or damaged")
     others = dict(zip(names[1:], expressions[1:], strict=False))
@@ -232,8 +234,8 @@ def _formula(terms: RObject, variables: tuple[Variable, ...]) -> str:
 
 
 def _variables(fit: RObject) -> tuple[Variable, ...]:
-    names = _texts(fit.get("ordered").attr("names"), "predictors")
-    ordered = _numbers(fit.get("ordered"), "list of ordered predictors") == 1
+    names = as_texts(fit.get("ordered").attr("names"), "predictors")
+    ordered = as_numbers(fit.get("ordered"), "list of ordered predictors") == 1
     classes = _data_classes(fit)
     response = next(iter(classes), None)
     levels = dict(fit.attr("xlevels").items())
@@ -245,7 +247,7 @@ def _variables(fit: RObject) -> tuple[Variable, ...]:
         if name == response:
             continue  # R drops a response that is repeated as a predictor, but not from this list.
         if name in levels:
-            labels = _texts(levels[name], f"levels of {name!r}")
+            labels = as_texts(levels[name], f"levels of {name!r}")
             variables.append(Variable(name, "ordered" if is_ordered else "factor", labels))
         else:
             is_logical = classes.get(name) == "logical"
@@ -254,7 +256,7 @@ def _variables(fit: RObject) -> tuple[Variable, ...]:
 
 
 def _yval2(value: RObject, parms: ClassParms | RateParms | None) -> Floats:
-    yval2 = _matrix(value, "frame$yval2")
+    yval2 = as_matrix(value, "frame$yval2")
     columns = class_count(yval2)
     if isinstance(parms, ClassParms) and len(parms.prior) < columns:
         # Drop the columns that `tree_to_r` adds for unused last classes.
@@ -271,15 +273,15 @@ def _nodes(frame: RObject, method: Method, parms: ClassParms | RateParms | None)
         # R's short form of 1:n. In preorder, only a root or a stump is numbered so.
         numbers = [1, 2, 3][: abs(int(names.data[1]))]
     else:
-        numbers = _whole(names, "node numbers").tolist()
+        numbers = as_whole(names, "node numbers").tolist()
     positions = {number: position for position, number in enumerate(numbers)}
     if numbers[:1] != [1]:
         raise ModelFileError("the fit's frame does not start with the root")
     columns: dict[str, Any] = {}
     for key in ("n", "ncompete", "nsurrogate"):
-        columns[key] = _whole(frame.get(key), f"frame${key}")
+        columns[key] = as_whole(frame.get(key), f"frame${key}")
     for key in ("wt", "dev", "yval", "complexity"):
-        columns[key] = _numbers(frame.get(key), f"frame${key}")
+        columns[key] = as_numbers(frame.get(key), f"frame${key}")
     return Nodes(
         left=np.array([positions.get(2 * number, -1) for number in numbers], np.int32),
         right=np.array([positions.get(2 * number + 1, -1) for number in numbers], np.int32),
@@ -290,12 +292,12 @@ def _nodes(frame: RObject, method: Method, parms: ClassParms | RateParms | None)
 
 def _splits(fit: RObject, variables: tuple[Variable, ...]) -> Splits:
     splits, csplit = fit.get("splits"), fit.get("csplit")
-    table = np.empty((0, 5)) if splits.type == "NULL" else _matrix(splits, "splits")
+    table = np.empty((0, 5)) if splits.type == "NULL" else as_matrix(splits, "splits")
     if table.shape[1] != 5:
         raise ModelFileError("the fit's splits should have five columns")
-    codes = np.empty((0, 0)) if csplit.type == "NULL" else _matrix(csplit, "csplit")
+    codes = np.empty((0, 0)) if csplit.type == "NULL" else as_matrix(csplit, "csplit")
     positions = {variable.name: position for position, variable in enumerate(variables)}
-    names = _texts(_row_names(splits), "names of splits")
+    names = as_texts(_row_names(splits), "names of splits")
     count, ncat, improve, index, adj = (np.ascontiguousarray(column) for column in table.T)
     return Splits(
         var=np.array([positions.get(name, -1) for name in names], np.int32),
@@ -312,12 +314,12 @@ def _control(control: RObject) -> Control:
     values: dict[str, Any] = {}
     for name in (field.name for field in fields(Control)):
         given = control.get(name)
-        if name == "xval" and len(folds := _numbers(given, "xval")) > 1:
+        if name == "xval" and len(folds := as_numbers(given, "xval")) > 1:
             values[name] = len(np.unique(folds))
         elif name == "cp":
-            values[name] = _number(given, name)
+            values[name] = as_number(given, name)
         else:
-            count = np.trunc(np.clip([_number(given, name)], -MAX_INTEGER, MAX_INTEGER))
+            count = np.trunc(np.clip([as_number(given, name)], -MAX_INTEGER, MAX_INTEGER))
             values[name] = int(_as_ints(count, name)[0])
     return Control(**values)
 
@@ -334,13 +336,13 @@ def _parms(parms: RObject, method: Method) -> ClassParms | RateParms | None:
     if method == "class":
         split = parms.get("split")
         # R takes an unknown name of a split, which it stores as NA, to mean gini.
-        code = np.nan_to_num(_number(split, "parms$split"), nan=1)
+        code = np.nan_to_num(as_number(split, "parms$split"), nan=1)
         return ClassParms(
-            prior=_numbers(parms.get("prior"), "prior"),
-            loss=_matrix(parms.get("loss"), "loss"),
+            prior=as_numbers(parms.get("prior"), "prior"),
+            loss=as_matrix(parms.get("loss"), "loss"),
             split=_choice(code, ("gini", "information"), "split"),
         )
-    numbers = _numbers(parms, "parms").tolist()
+    numbers = as_numbers(parms, "parms").tolist()
     if len(numbers) != 2:
         raise ModelFileError("the fit's parms should be shrink and method")
     return RateParms(numbers[0], _choice(numbers[1], ("deviance", "sqrt"), "method"))
@@ -354,11 +356,11 @@ def _cost(fit: RObject, count: int) -> Floats | None:
         parts = [given]
     if not parts or any(part.type not in ("double", "integer") for part in parts):
         return None
-    cost = np.concatenate([_numbers(part, "cost") for part in parts])
+    cost = np.concatenate([as_numbers(part, "cost") for part in parts])
     return cost if len(cost) == count else None
 
 
-def _index(names: RObject, rows: int, dropped: Ints) -> pd.Index:
+def row_index(names: RObject, rows: int, dropped: Ints) -> pd.Index:
     if names.type != "character":
         # The names that the rows would have had in a table with R's default ones.
         return pd.Index(np.setdiff1d(np.arange(1, rows + len(dropped) + 1), dropped))
@@ -379,7 +381,7 @@ def _training(fit: RObject, method: Method) -> Training | None:
     where, y = fit.get("where"), fit.get("y")
     if where.type == "NULL":
         return None
-    positions = _whole(where, "where")
+    positions = as_whole(where, "where")
     dropped = _omitted(fit)
     # Pruning loses the names of `where`, which may survive elsewhere.
     candidates = (
@@ -390,15 +392,15 @@ def _training(fit: RObject, method: Method) -> Training | None:
         fit.get("model").attr("row.names"),
     )
     names = next((names for names in candidates if names.type == "character"), NULL)
-    read_y = _matrix if method in ("poisson", "exp") else _numbers
+    read_y = as_matrix if method in ("poisson", "exp") else as_numbers
     weights = fit.get("model").get("(weights)")
     # With x = TRUE, R keeps `wt` even if it was given no weights.
     if "wt" in fit.names and ("x" not in fit.names or "weights" in fit.get("call").names):
         weights = fit.get("wt")
     return Training(
-        index=_index(names, len(positions), dropped),
+        index=row_index(names, len(positions), dropped),
         where=positions,
         y=None if y.type == "NULL" else read_y(y, "y"),
-        weights=None if weights.type == "NULL" else _numbers(weights, "weights"),
+        weights=None if weights.type == "NULL" else as_numbers(weights, "weights"),
         dropped=dropped,
     )

@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -6,6 +7,8 @@ import parity
 from parity.bridge.home import Home, Launch, chosen_r, private_launch, rpy2_mismatch
 from parity.bridge.install import r_available
 from parity.bridge.process import Worker
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="on Windows, real R is used through WSL")
 
 
 def test_without_r_the_error_names_the_command(monkeypatch, tmp_path):

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import os
 import re
 import shutil
 import tarfile
@@ -17,6 +18,8 @@ from parity.bridge import install as installer, mirror as mirror_settings
 from parity.bridge.home import Home, find_r
 from parity.bridge.install import UnavailableError, install, r_available, remove
 from parity.cli.r import app
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="on Windows, real R is used through WSL")
 
 PACKAGES = {"r-base": ["bin/R", "bin/python"], "r-randomforest": ["lib/forest"]}
 

@@ -232,13 +232,11 @@ def test_quit_is_an_error_that_shows_the_last_output(r):
     assert_recovers(r, "quit")
 
 
-@pytest.mark.parametrize(
-    ("number", "fate"), [(signal.SIGKILL, "was killed"), (signal.SIGSEGV, "crashed")]
-)
-def test_r_dying_in_a_call_is_an_error(r, tmp_path, monkeypatch, number, fate):
+@pytest.mark.parametrize(("name", "fate"), [("SIGKILL", "was killed"), ("SIGSEGV", "crashed")])
+def test_r_dying_in_a_call_is_an_error(r, tmp_path, monkeypatch, name, fate):
     monkeypatch.chdir(tmp_path)  # For a core file, where the system writes them.
     pid = r.eval("kept <- 1L; Sys.getpid()")
-    killer = when_busy(tmp_path / "busy", lambda: os.kill(pid, number))
+    killer = when_busy(tmp_path / "busy", lambda: os.kill(pid, getattr(signal, name)))
     with pytest.raises(RSessionError, match=f"R {fate}"):
         r.eval("file.create('busy'); Sys.sleep(600)")
     killer.join()

@@ -107,7 +107,7 @@ def test_asking_for_live_r_without_one_fails(recorded, mode):
     before = recordings(recorded)
     result = run(recorded, f"--r={mode}")
     result.assert_outcomes(errors=1)
-    result.stdout.fnmatch_lines(["*Run `parity r install`*"])
+    result.stdout.fnmatch_lines(["*Run `parity r install`*" if os.name == "posix" else "*use WSL"])
     assert recordings(recorded) == before
 
 

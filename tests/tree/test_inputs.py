@@ -96,7 +96,11 @@ def test_a_tree_knows_days_from_seconds():
 
 @pytest.mark.parametrize(
     ("value", "message"),
-    [("01/02/2024", "dates.*such as '01/02/2024'"), (datetime.timedelta(1), "now durations")],
+    [
+        ("01/02/2024", "dates.*such as '01/02/2024'"),
+        (datetime.timedelta(1), "now durations"),
+        (45304, "spreadsheet counts from 1900"),
+    ],
 )
 def test_what_is_no_date_is_named(value, message):
     with pytest.raises(parity.DataError, match=message):

@@ -54,6 +54,12 @@ def conformed(series: pd.Series, column: Column, unit: str | None) -> Any:
     if found in ("time", "duration") and column.type in ("time", "duration", *_IN_DOUBT):
         unit = column.unit or ("secs" if found == "time" else unit)
         return as_vector(series).values / SECONDS[unit or _ask(column, found)]
+    if found in _NUMBERS and column.type in ("date", "datetime") and series.notna().any():
+        raise DataError(
+            f"{column.name!r} was {_WORDS[column.type]} when the model was fitted, but has numbers "
+            f"such as {series.dropna().iloc[0]:g}, which a spreadsheet counts from 1900 and R from "
+            "1970; give it as dates, such as 2024-12-31"
+        )
     if found in _NUMBERS or column.type == "unknown":
         return series  # Numbers are counts of the model's own unit.
     _refuse(column, found)

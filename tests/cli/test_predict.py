@@ -110,3 +110,11 @@ def test_a_tree_of_levels_with_leading_spaces(cli, tmp_path):
     parity.rpart("y ~ sex", table, xval=0).save("m.json")
     (tmp_path / "new.csv").write_bytes(b"id, sex\n1, Male\n2, Female\n")
     assert cli("predict", "m.json", "new.csv").out.split() == ["y", "1", "2"]
+
+
+def test_a_row_of_totals_is_not_scored_as_a_case(cli, tmp_path):
+    cli("fit", "Survived ~ Fare", "titanic_train", "--save=fit.json")
+    (tmp_path / "new.csv").write_bytes(b"id,Fare\n1,7\n2,80\nTotal,87\n")
+    status, out, err = cli("predict", "fit.json", "new.csv")
+    assert (status, out) == (2, "") and "row of totals" in err
+    assert len(cli("predict", "fit.json", "new.csv", "--text=id").out.split()) == 4

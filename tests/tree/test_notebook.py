@@ -16,6 +16,8 @@ def test_the_notebook_runs_and_shows_text_tables_and_pictures(tmp_path):
     assert "the surrogate Pclass is 1" in shown("why = ")[0]["text/plain"]
     assert "<table" in shown("why.table")[0]["text/html"]
     assert ["image/png" in data for data in shown("for row in")] == [True, True]
+    assert "image/png" in shown("from_tree")[0]
+    assert "text/html" in shown("compare_trees")[0]
     assert not [
         o for c in notebook.cells for o in c.get("outputs", ()) if o.get("name") == "stderr"
     ]

@@ -18,6 +18,7 @@ from parity.rlang.reading.entries import Entries, Marks
 from parity.rlang.reading.expected import Column
 from parity.rlang.reading.number_columns import NumberColumn
 from parity.rlang.reading.odd_cells import check_text, stray_error
+from parity.rlang.reading.odd_rows import check_last_row
 from parity.rlang.reading.options import Options, checked_options, listed, reading
 from parity.rlang.reading.sheet import Sheet
 from parity.rlang.reading.stored_tables import parquet_batches, r_table, without_marks
@@ -118,7 +119,15 @@ class _Guided:
                 yield self._table(whole[:rows], done)
                 done += rows
             progress(self.blocks.reader.fraction)
-        yield self._table(joined(held), done)
+        last = joined(held)
+        if len(last) and done + len(last) > 2:
+            for at in self.layout.positions:
+                if at not in self.expected and at not in self.verbatim:
+                    cells = last[len(last) - 1 :]
+                    name, marks = self.layout.titles[at], Marks(self.options.na)
+                    entries = Entries(name, cells.columns[at], cells.lines, marks, None)
+                    check_last_row(entries, cells.lines[-1])
+        yield self._table(last, done)
 
     def _table(self, block: Block, done: int) -> pd.DataFrame:
         if self.blocks.reader.tells_quoted_na:

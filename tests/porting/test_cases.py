@@ -139,7 +139,7 @@ def test_what_follows_from_a_failure_is_marked(ported):
         [4],
         [],
     ]
-    assert lab.python.count("# Note: this follows from what failed in R, at line 4.") == 2
+    assert lab.python.count("results follow from the failure at line 4.") == 1
 
 
 @pytest.mark.live_r

@@ -1,11 +1,15 @@
 """The runtime module against live R, to the bit."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
-from hypothesis import given, settings, strategies as st
+from hypothesis import assume, given, settings, strategies as st
 
 import parity
 from parity.porting import rlike
+from parity.porting.values.forms import python_form
 from parity.porting.values.matching import Matcher
 
 pytestmark = pytest.mark.live_r
@@ -58,3 +62,57 @@ def test_read_table_splits_at_spaces_and_finds_row_names(live, tmp_path):
     assert_exact(
         rlike.read_table(tmp_path / "t.txt"), live, "read.table(f)", f=str(tmp_path / "t.txt")
     )
+
+
+CELLS_OF = {
+    "double": st.sampled_from(["1.5", "-2", "0", "NA_real_", "NaN", "Inf"]),
+    "integer": st.sampled_from(["1L", "7L", "NA_integer_"]),
+    "logical": st.sampled_from(["TRUE", "FALSE", "NA"]),
+    "character": st.sampled_from(['"a"', '"B"', '"1"', "NA_character_"]),
+}
+PLAIN = st.one_of(*(st.lists(cells, min_size=1, max_size=4) for cells in CELLS_OF.values())).map(
+    lambda cells: f"c({', '.join(cells)})"
+)
+VECTORS = (
+    PLAIN
+    | PLAIN.map("factor({})".format)
+    | PLAIN.map("(\\(x) setNames(x, letters[seq_along(x)]))({})".format)
+)
+SUBSCRIPTS = st.sampled_from(
+    ["2", "0", "c(3, 1, 1)", "-1", "-(1:9)", "6", "c(1, NA)", "1.9", "TRUE", "c(TRUE, FALSE)", "NA",
+     "c(FALSE, NA, TRUE, FALSE, TRUE)", '"b"', 'c("z", "a")', "integer()"]
+)  # fmt: skip
+OPERATIONS = {
+    "x[i]": lambda x, i, y: rlike.at(x, i),
+    "{ x[i] <- y[1]; x }": lambda x, i, y: rlike.set_at(x, i, value=rlike.at(y, 1)),
+    "x == y": lambda x, i, y: rlike.eq(x, y),
+    "x < y": lambda x, i, y: rlike.lt(x, y),
+    "x + y": lambda x, i, y: rlike.add(x, y),
+    "x & y": lambda x, i, y: rlike.both(x, y),
+    "x %in% y": lambda x, i, y: rlike.is_in(x, y),
+    "c(x, y)": lambda x, i, y: rlike.c(x, y),
+    "paste(x, y)": lambda x, i, y: rlike.paste(x, y),
+    "data.frame(x = unname(x), z = 1)[i, ]": lambda x, i, y: rlike.rows(
+        rlike.data_frame(x=rlike.unname(x), z=1), i
+    ),
+}
+
+
+@pytest.mark.filterwarnings("ignore")
+@settings(max_examples=400)
+@given(st.sampled_from(list(OPERATIONS)), VECTORS, SUBSCRIPTS, VECTORS)
+def test_subscripts_and_operators_on_any_vector(live, operation, x, i, y):
+    code = f"x <- {x}; i <- {i}; y <- {y}; list(x, i, y, try({operation}, silent = TRUE))"
+    *given, theirs = live.eval_object(code).data
+    assume("try-error" not in theirs.classes)
+    ours = OPERATIONS[operation](*map(python_form, given))
+    assert Matcher(rtol=0)(ours, theirs, "v") == []
+
+
+def test_a_ported_lab_needs_no_posix_module():
+    blocked = (
+        "import sys; sys.modules.update(dict.fromkeys(['fcntl', 'resource', 'termios', 'pwd']))"
+    )
+    command = [sys.executable, "-c", f"{blocked}; import parity.porting.answers"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

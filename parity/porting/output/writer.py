@@ -120,7 +120,7 @@ def _interleaved(
     return lines, waiting
 
 
-def _step_lines(step: Step, inner: list[Comment]) -> list[str]:
+def _step_lines(step: Step, inner: list[Comment], noted: set[int]) -> list[str]:
     code = [*step.python, *step.loading]
     if step.status is Status.SKIPPED and not inner:
         return commented(f"Skipped: {step.statement.text}")
@@ -131,9 +131,10 @@ def _step_lines(step: Step, inner: list[Comment]) -> list[str]:
         return [*(line for c in after for line in _lab_comment(c)), *lines, *code]
     code, above = _interleaved(step, "\n".join(code).split("\n") if code else [], inner)
     notes = [line for comment in above for line in _lab_comment(comment)]
-    if step.sources.failed and step.is_translated:
-        failed = ", ".join(map(str, sorted(step.sources.failed)))
-        notes += commented(f"Note: this follows from what failed in R, at line {failed}.")
+    if step.is_translated and (failed := step.sources.failed - noted):
+        noted |= failed
+        listed = ", ".join(map(str, sorted(failed)))
+        notes += commented(f"Note: from here on, results follow from the failure at line {listed}.")
     if step.note.startswith("R's fault"):
         notes += commented("\n".join(textwrap.wrap(f"Note: {step.note}.", _WIDTH - 2)))
     if (
@@ -145,8 +146,11 @@ def _step_lines(step: Step, inner: list[Comment]) -> list[str]:
     return notes + code
 
 
-def _code(pieces: list[Step | Comment]) -> str:
-    """Return a block's Python, with its comments and its blank lines."""
+def _code(pieces: list[Step | Comment], noted: set[int]) -> str:
+    """Return a block's Python, with its comments and its blank lines.
+
+    `noted` collects the failed lines whose consequences have been pointed out.
+    """
     lines: list[str] = []
     last = 0
     for piece in pieces:
@@ -161,7 +165,7 @@ def _code(pieces: list[Step | Comment]) -> str:
             for c in pieces
             if isinstance(c, Comment) and max(first, last + 1) <= c.first_line <= end
         ]
-        lines += [""] * (first > last + 1) + _step_lines(piece, inner)
+        lines += [""] * (first > last + 1) + _step_lines(piece, inner, noted)
         last = end
     return "\n".join(lines).strip("\n")
 
@@ -188,7 +192,8 @@ class Writer:
     ) -> None:
         self._source, self._sections, self._reads = source, sections, list(reads)
         self._steps = [p for section in sections for p in section.pieces if isinstance(p, Step)]
-        self._chunks = [_code(section.pieces) for section in sections]
+        noted: set[int] = set()
+        self._chunks = [_code(section.pieces, noted) for section in sections]
         self._seeding = (
             []
             if seed is None

@@ -69,6 +69,8 @@ class Type:
 UNKNOWN, TABLE = Type(), Type("table")
 NUMBER, NUMBERS = Type("scalar", "number"), Type(None, "number")
 FLAG, TEXT = Type("scalar", "logical"), Type("scalar", "text")
+#: An array of numbers, through which Python can loop.
+SEQUENCE = NUMBERS.but(kind="array")
 FORMULA = Type("scalar", kind="formula")
 #: What a function gives that is called for its effect.
 NOTHING = Type(kind="NULL")

@@ -8,6 +8,7 @@ from parity.porting.translate.code import (
     DONE,
     FLAG,
     NUMBER,
+    SEQUENCE,
     UNKNOWN,
     Code,
     Type,
@@ -177,7 +178,7 @@ def _rounds(t: Translator, node: Node) -> tuple[Code, Type, float]:
         first, stop = (literal(int(end)) for end in (ends[0], ends[1] + 1))
         return python("range(A, B)", A=first, B=stop), NUMBER.but(native=True), ends[1] - ends[0]
     code = t.expression(node)
-    if operands_of(bare(node), ":", "seq", "seq_len", "seq_along") and code.type.cells == "number":
+    if code.type == SEQUENCE:
         return code, NUMBER, float("inf")
     items = code.constant
     if isinstance(items, list) and {type(item) for item in items} in (

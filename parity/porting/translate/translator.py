@@ -116,6 +116,8 @@ class Translator:
         assert isinstance(node, Call)
         if isinstance(node.function, Name) and self.is_function(node.name):
             return self._own_call(node)
+        if not node.name and not any(name for name, _ in node.arguments):
+            return invoke(self.expression(node.function), *map(self.expression, node.operands))
         for applies, rule in GUARDED.get(node.name, ()):
             if applies(self, node):
                 return rule(self, node)
@@ -304,6 +306,8 @@ def _constant(node: Constant) -> Code:
         if node.type == "double" and math.isnan(node.value):
             return python("rlike.NAN", NUMBER)
         return literal(node.value)
+    if node.type == "character":
+        return python("rlike.as_character(pd.NA)")
     return literal(math.nan) if node.type in ("double", "integer") else python("pd.NA")
 
 

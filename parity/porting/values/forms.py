@@ -56,6 +56,8 @@ def has_form(value: RObject) -> bool:
 def _vector(value: RObject) -> Vec:
     if unknown := [name for name in value.classes if name not in _KNOWN]:
         raise NoPythonFormError(str(unknown[0]))
+    if value.type == "character" and "AsIs" in value.classes:  # It would become a factor.
+        raise NoPythonFormError("AsIs")
     if value.type == "list":
         x = list_of(map(python_form, value.data))
     elif value.type == "character":

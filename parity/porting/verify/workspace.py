@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from parity.base.errors import ParityError
-from parity.porting.translate.lab_syntax import called_in, read_in
+from parity.porting.translate.lab_syntax import called_in, read_in, word
 from parity.porting.translate.names import IMPORTS, Names
 from parity.porting.values.forms import has_form, python_form
 from parity.porting.values.matching import Matcher
@@ -21,6 +21,7 @@ from parity.porting.verify.steps import Step
 from parity.porting.verify.trace import SUPPLIED_SEED, Effects
 from parity.rlang.rng import get_state, set_seed, set_state
 from parity.rlang.runtime.data.vectors import Unsupported
+from parity.rlang.syntax.expression import EMPTY, operands_of, walk
 from parity.rlang.values.robject import RObject
 from parity.tree.faults import Fault
 
@@ -148,7 +149,7 @@ class Workspace:
         return Verdict(expected, "", differences, match.uncompared, fault)
 
     def _expected(self, step: Step, effects: Effects, match: Matcher) -> Expected:
-        notes, files = step.notes, {}
+        node, notes, files = step.statement.node or EMPTY, step.notes, {}
         match.uncompared += filter(None, [notes.unchecked])
         for path, content in effects.files.items():
             with suppress(UnicodeError):
@@ -158,10 +159,15 @@ class Workspace:
         # Some of R's plots draw random numbers, which Python's do not.
         drew = bool(notes.unchecked or effects.watched) and effects.moved and not effects.changed
         drew = drew and not np.array_equal(get_state(), effects.stream.data)
-        seeded = effects.moved or "set.seed" in called_in(step.statement.node)  # type: ignore[arg-type]
+        seeded = effects.moved or "set.seed" in called_in(node)
         compares = not notes.prints_otherwise
+        # A loop over nothing leaves its variable NULL in R, and as it was in Python.
+        counters = {word(x) for part in walk(node) for x in operands_of(part, "for")[:1]}
+        changed = {
+            n: x for n, x in effects.changed.items() if x.type != "NULL" or n not in counters
+        }
         return Expected(
-            variables={self._names[name]: value for name, value in effects.changed.items()},
+            variables={self._names[name]: value for name, value in changed.items()},
             shown=effects.shown if compares else [],
             printed=effects.printed if compares else [],
             text=effects.text if compares else None,

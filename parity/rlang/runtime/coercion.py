@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
-from parity.base.errors import ParityWarning
+from parity.base.errors import DataError, ParityWarning
 from parity.rlang.text.decimals import NUMBER, matches, read_doubles, trimmed
 from parity.rlang.text.number_format import as_character
 from parity.rlang.values.columns import MAX_INTEGER, as_vector, coded
@@ -27,7 +27,7 @@ _TRUTHS = dict.fromkeys(("T", "TRUE", "true", "True"), 1.0) | dict.fromkeys(
 )
 
 
-class Refusal(Exception):
+class Refusal(DataError):
     """An operation that its operands do not allow. The evaluator adds where it stands."""
 
 

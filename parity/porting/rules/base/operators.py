@@ -4,12 +4,12 @@ import ast
 
 from parity.porting import rlike
 from parity.porting.translate.code import FLAG, UNKNOWN, Cells, Code, Type, literal, need, python
-from parity.porting.translate.functions import delayed
+from parity.porting.translate.functions import delayed, function
 from parity.porting.translate.readers import elementwise
 from parity.porting.translate.rule_table import Rule, invoke, rows, special
 from parity.porting.translate.statements import condition
 from parity.porting.translate.translator import Translator
-from parity.rlang.syntax.expression import Call
+from parity.rlang.syntax.expression import EMPTY, Call, Function, operands_of
 
 _ARITHMETIC = {
     "+": (rlike.add, ast.Add),
@@ -130,3 +130,11 @@ def _membership(types: list[Type]) -> Type:
 
 
 rows(Rule("%in% is.element", rlike.is_in, _membership), Rule("xor", rlike.xor))
+
+
+@special("%>%")
+def piped_block(t: Translator, call: Call) -> Code:
+    """The other steps of a pipe are plain calls by now."""
+    value, step = call.operands
+    need(operands_of(step, "{"), "a pipe into a computed function")
+    return python("F(X)", X=t.expression(value), F=function(t, Function(((".", EMPTY),), step)))

@@ -3,7 +3,18 @@
 import ast
 
 from parity.porting import rlike
-from parity.porting.translate.code import FLAG, NUMBER, NUMBERS, UNKNOWN, Code, Type, python
+from parity.porting.translate.code import (
+    FLAG,
+    FORMULA,
+    NUMBER,
+    NUMBERS,
+    SEQUENCE,
+    UNKNOWN,
+    Code,
+    Type,
+    need,
+    python,
+)
 from parity.porting.translate.functions import delayed, function
 from parity.porting.translate.readers import as_double, elementwise, same_cells
 from parity.porting.translate.rule_table import Rule, invoke, rows, special
@@ -22,20 +33,19 @@ def _renamed(types: list[Type]) -> Type:
     return Type("table", numbered=types[0].numbered) if types[0].shape == "table" else UNKNOWN
 
 
-_C = Rule("c", rlike.c, _numbers, refused=["use.names", "recursive"])
-
-
 @special("c")
 def combine(t: Translator, call: Call) -> Code:
-    code = _C(t, call)
-    assert isinstance(code.tree, ast.Call)
-    parts = [Code(part).constant for part in code.tree.args]
-    kinds = {float if type(part) is int else type(part) for part in parts}
     if not call.arguments:
         return python("None")
-    if len(parts) > 1 and not code.tree.keywords and kinds in ({float}, {str}, {bool}):
-        return Code(ast.List(code.tree.args))
-    return code
+    need(not {"use.names", "recursive"} & dict(call.arguments).keys(), "c() with options")
+    pairs = [(name, t.expression(node)) for name, node in call.arguments if node != EMPTY]
+    types = [code.type for _, code in pairs]
+    need(FORMULA not in types, "c() of formulas")
+    kinds = {(type.shape, type.cells) for type in types}
+    is_plain = len(kinds) == 1 and all(shape == "scalar" and cells for shape, cells in kinds)
+    if is_plain and len(pairs) > 1 and not any(name for name, _ in pairs):
+        return Code(ast.List([code.tree for _, code in pairs]))
+    return invoke(rlike.c, dots=pairs, gives=_numbers(types))
 
 
 @special("list")
@@ -57,13 +67,13 @@ def row_count(t: Translator, call: Call) -> Code:
 
 @special(":")
 def span(t: Translator, call: Call) -> Code:
-    return invoke(rlike.seq, *map(t.expression, call.operands), gives=NUMBERS)
+    return invoke(rlike.seq, *map(t.expression, call.operands), gives=SEQUENCE)
 
 
 rows(
-    Rule("seq seq.int", rlike.seq, NUMBERS, renamed=_ENDS),
-    Rule("seq_len", rlike.seq_len, NUMBERS),
-    Rule("seq_along", rlike.seq_along, NUMBERS),
+    Rule("seq seq.int", rlike.seq, SEQUENCE, renamed=_ENDS),
+    Rule("seq_len", rlike.seq_len, SEQUENCE),
+    Rule("seq_along", rlike.seq_along, SEQUENCE),
     Rule("rep", rlike.rep, same_cells),
     Rule("rev", rlike.rev, same_cells),
     Rule("append", rlike.append),

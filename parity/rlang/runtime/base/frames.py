@@ -61,7 +61,9 @@ def _spread(value: Any) -> tuple[Columns, pd.Index | None] | None:
         elif x.type == "list":
             parts = [Unnamed(_spelled(part), part) for part in x.data] if x.names is None else []
             named = zip(x.names or [], x.data, strict=False)
-            value = assembled([*(("", p) for p in parts), *((n or "", p) for n, p in named)])
+            value = assembled(
+                [*(("", p) for p in parts), *(("NA" if n is None else n, p) for n, p in named)]
+            )
         elif len(x.dim) == 2:
             names = x.dimnames[1] or [""] * x.dim[1]
             columns = [(n or "", Vec(x.type, c)) for n, c in zip(names, x.grid().T, strict=True)]

@@ -78,9 +78,11 @@ def negative(x: Any) -> Any:
 def _compared(operator: str, x: Vec, y: Vec) -> Vec:
     x, y = (_flat(side) for side in (x, y))
     x, y = _as_date(x, y), _as_date(y, x)
-    if operator in ("==", "!=") and "character" in (x.type, y.type):
-        x, y = x.to("character"), y.to("character")
-        return logicals((x.data == y.data) == (operator == "=="), x.missing | y.missing)
+    if operator in ("==", "!=") and (kinds := {x.type, y.type} & {"character", "factor"}):
+        a, b = x.to("character"), y.to("character")
+        # Beside text, NaN is the word. Beside a factor, it is missing.
+        missing = x.missing | y.missing if "factor" in kinds else a.missing | b.missing
+        return logicals((a.data == b.data) == (operator == "=="), missing)
     return from_kernel(logic.compare(operator, x.kernel(), y.kernel()))
 
 

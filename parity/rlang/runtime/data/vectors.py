@@ -227,7 +227,8 @@ class Vec:
         if self.type == "list":
             return as_list(list(self.data), self.names)
         is_plain = self.index is None and not self.dim and self.type in _RANKS
-        if is_plain and len(self) == 1:
+        # No scalar says that it is missing text, so that stays a Series.
+        if is_plain and len(self) == 1 and self.data[0] is not None:
             return _scalar(self.type, self.data[0])
         return self.series()
 

@@ -47,5 +47,11 @@ def spread(results: list[Any], groups: list[Rows]) -> Vec:
 
 def sliced(data: pd.DataFrame, rows: Sequence[Rows]) -> pd.DataFrame:
     """Return these rows. dplyr keeps row names that are text, and counts the others anew."""
-    result = take_rows(data, np.concatenate([np.empty(0, np.intp), *rows]))
+    places = np.concatenate([np.empty(0, np.intp), *rows])
+    result = take_rows(data, places)
+    if data.index.dtype.kind not in "iu" and not (names := data.index[places]).is_unique:
+        pairs = enumerate(zip(names, names.duplicated(keep=False), strict=True), 1)
+        result.index = pd.Index(
+            [f"{name}...{at}" if twice else name for at, (name, twice) in pairs]
+        )
     return result.reset_index(drop=True) if result.index.dtype.kind in "iu" else result

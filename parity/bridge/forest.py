@@ -41,8 +41,10 @@ class ForestCall:
         ours = dict(
             zip((variable.name for variable in design.variables), design.variables, strict=True)
         )
+        texts = {term.name: term.text for term in design.problem.predictors}
         return replace(
             forest,
+            terms=tuple(map(texts.get, forest.names, forest.terms)),
             response=design.problem.name,
             variables=tuple(v if v.coded else ours.get(v.name, v) for v in forest.variables),
             inputs=design.inputs,

@@ -41,6 +41,11 @@ def predict(
             f"{f'type {kind!r}' if cutoff is None else 'cutoff'} needs classes, but this is a "
             "regression forest; fit it to a text or categorical response, or to factor(y)"
         )
+    if not isinstance(ties, Stream | None):
+        raise ControlError(
+            f"ties must be a Stream, such as parity.rlang.rng.Stream(1), not {ties!r}"
+        )
+    limits = forest.cutoff if cutoff is None else make_cutoff(cutoff, forest.classes)
     if newdata is None:
         return _out_of_bag(forest, kind, cutoff, norm_votes)
     x, index = encode(forest, newdata, unseen)
@@ -59,7 +64,6 @@ def predict(
         return forest.as_response(padded(mean_predictions(forest, x)), index)
     votes = count_votes(forest, x)
     if kind in ("response", "class") or ties is not None:
-        limits = forest.cutoff if cutoff is None else make_cutoff(cutoff, forest.classes)
         winners = _winners(forest, votes, np.array(limits), ties)
         if kind in ("response", "class"):
             return forest.as_response(padded(winners + 1), index)

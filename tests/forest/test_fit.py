@@ -148,3 +148,15 @@ def test_a_long_fit_reports_its_progress_and_stops_on_an_interrupt(monkeypatch):
     grower, thread = growers[0]
     thread.join()
     assert shown[0] <= len(grower.trees) / 200_000 < 1 and np.array_equal(get_state(), before)
+
+
+def test_bad_arguments_of_predict_are_named():
+    with pytest.raises(ControlError, match="ties must be a Stream"):
+        FOREST.predict(TRAIN, ties=1)
+    with pytest.raises(ControlError, match="cutoff needs a number for each of 2"):
+        FOREST.predict(TRAIN, "prob", cutoff=[3])
+
+
+def test_a_cutoff_moves_the_classes():
+    shares = FOREST.predict(TRAIN, "prob")["1"]
+    assert (FOREST.predict(TRAIN, cutoff={1: 0.2, 0: 0.8}) == "1").equals(shares > 0.2)

@@ -88,3 +88,15 @@ def test_faults_of_r_are_named_and_mended(r, fault, formula, data, options, monk
     assert [one.name for one in result.r.faults] == [fault] and result.r.same
     assert result.fit.importance().notna().all(axis=None)
     assert result.fit.predict(data, "all").notna().all(axis=None)
+
+
+@pytest.mark.live_r
+def test_formulas_that_r_refuses_reach_it_as_plain_columns(r):
+    data = TRAIN.rename(columns={"Age": "age (years)"})
+    formula = "Sex ~ SibSp:Pclass + log(Fare) + I(Parch > 0) - `age (years)`"
+    options = {"ntree": 3, "na_action": "omit", "importance": True, "seed": 1}
+    ours, theirs = (
+        fit(formula, data, **options) for fit in (parity.random_forest, r.random_forest)
+    )
+    parity.assert_same(ours, theirs)
+    assert theirs.predict(data).equals(ours.predict(data))

@@ -179,7 +179,10 @@ def compare(name, case, theirs):
         own = ours.final_model.training
         training = replace(tree.training, index=own.index, weights=own.weights)
         parity.assert_same(ours.final_model, replace(tree, training=training))
-    if (worths := theirs["importance"]) is not None:
+    assert theirs["raw"] is not None and (theirs["prob"] is not None) == bool(ours.levels)
+    if (worths := theirs["importance"]) is None:
+        assert ours.final_model.n_leaves == 1, "R's varImp fails"
+    else:
         assert list(ours.var_imp().importance.index) == list(worths.index)
         _same_table(ours.var_imp(scale=False).importance, worths, rtol)
         if np.ptp(worths.to_numpy()) > 0:

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from parity import assert_same
-from parity.check.plugin.recording_values import layout, value_from_json, value_to_json
 from parity.rlang.values.from_r import from_r
+from parity.rlang.values.json_form import layout, value_from_json, value_to_json
 
 pytestmark = pytest.mark.live_r
 

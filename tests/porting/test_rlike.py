@@ -109,9 +109,9 @@ def test_subscripts_and_operators_on_any_vector(live, operation, x, i, y):
     assert Matcher(rtol=0)(ours, theirs, "v") == []
 
 
-def test_a_ported_lab_needs_no_posix_module():
+def test_a_ported_lab_needs_neither_posix_nor_pytest():
     blocked = (
-        "import sys; sys.modules.update(dict.fromkeys(['fcntl', 'resource', 'termios', 'pwd']))"
+        "import sys; sys.modules.update(dict.fromkeys(['fcntl', 'resource', 'termios', 'pytest']))"
     )
     command = [sys.executable, "-c", f"{blocked}; import parity.porting.answers"]
     done = subprocess.run(command, capture_output=True, text=True)

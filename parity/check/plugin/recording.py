@@ -18,7 +18,7 @@ from parity.base.atomic_write import write_whole
 from parity.base.errors import ParityError
 from parity.bridge.messages import Reply, Request
 from parity.check.plugin.files import Files, Listing, file_digest
-from parity.check.plugin.recording_values import layout, value_from_json, value_to_json
+from parity.rlang.values.json_form import layout, value_from_json, value_to_json
 from parity.rlang.values.robject import NULL, RObject
 
 FORMAT = "parity-r-recording"

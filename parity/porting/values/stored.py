@@ -7,7 +7,7 @@ from typing import Any
 
 from parity.base.atomic_write import PathLike
 from parity.base.errors import DataError
-from parity.check.plugin.recording_values import layout, value_from_json, value_to_json
+from parity.rlang.values.json_form import layout, value_from_json, value_to_json
 from parity.rlang.values.robject import RObject
 
 VALUE, ANSWERS = "parity-port-value", "parity-port-answers"

@@ -54,9 +54,14 @@ def hide_r(monkeypatch, tmp_path):
 @pytest.fixture
 def recorded(project, hide_r):
     """A project that was recorded on another machine."""
-    shutil.copytree(VERSION_1 / "r_recordings", project.path / "r_recordings")
+    copy_recordings(project)
     hide_r()
     return project
+
+
+def copy_recordings(project):
+    folders = VERSION_1 / "r_recordings", project.path / "r_recordings"
+    shutil.copytree(*folders, copy_function=shutil.copyfile)  # Wine lacks what the default calls.
 
 
 def run(project, *arguments):
@@ -208,7 +213,7 @@ def test_errors_warnings_output_and_crashes_replay_and_no_state_leaks(project, h
 
 @pytest.mark.live_r
 def test_a_failing_test_does_not_cut_its_recording_short(project):
-    shutil.copytree(VERSION_1 / "r_recordings", project.path / "r_recordings")
+    copy_recordings(project)
     before = recordings(project)
     edit(project, "test_port.py", "2 * value", "2 / 0")
     run(project, "--r=record").assert_outcomes(failed=1)

@@ -3,7 +3,8 @@ PYTHON ?= python3
 VENV := .venv
 PY := $(VENV)/bin/python
 PARITY := $(VENV)/bin/parity
-PYTEST := $(PY) -m pytest -n auto --maxprocesses 4 --dist worksteal
+WORKERS := -n auto --maxprocesses 4 --dist worksteal
+PYTEST := $(PY) -m pytest $(WORKERS)
 # What the tests compare with, beyond the packages that every private R has.
 R_PACKAGES := caret randomForest caTools tidymodels ipred pROC ROCR e1071 haven readr data.table \
 	stringr tidyr forcats lubridate yaml ranger writexl nanoparquet

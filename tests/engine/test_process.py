@@ -1,7 +1,6 @@
 """What a whole process sees: a terminal, Ctrl-C, and an install that cannot be written to."""
 
 import os
-import pty
 import select
 import shutil
 import signal
@@ -9,7 +8,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import parity
+
+pty = pytest.importorskip("pty", exc_type=ImportError, reason="Windows has no such terminals")
 
 ROOT = Path(parity.__file__).parent.parent
 PATIENCE = 240

@@ -1,4 +1,5 @@
 import multiprocessing
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -68,6 +69,7 @@ def test_fits_from_several_threads():
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows cannot fork")
 def test_a_fit_after_a_fork():
     before = fit()
     with multiprocessing.get_context("fork").Pool(1) as pool:

@@ -3,13 +3,11 @@ import warnings
 from xml.etree import ElementTree
 
 import matplotlib
-import nbformat
 import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib.font_manager import fontManager
 from matplotlib.image import imread
-from nbclient import NotebookClient
 
 import parity
 from parity.plot import canvas, fonts
@@ -129,8 +127,9 @@ def test_a_notebook_shows_each_plot_once_unless_it_is_saved(titanic_trees, tmp_p
         "parity.prp(fit, 1)": 1,
         "for _ in range(2): parity.plotcp(fit)": 2,
     }
+    nbformat, nbclient = map(pytest.importorskip, ("nbformat", "nbclient"))
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(c) for c in pictures])
-    NotebookClient(notebook, timeout=600, startup_timeout=600).execute(cwd=str(tmp_path))
+    nbclient.NotebookClient(notebook, timeout=600, startup_timeout=600).execute(cwd=str(tmp_path))
     assert pictures == {
         cell.source: sum("image/png" in output.get("data", {}) for output in cell.outputs)
         for cell in notebook.cells

@@ -3,7 +3,6 @@ import datetime
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 from hypothesis import given, settings, strategies as st
@@ -22,16 +21,26 @@ def fit():
     return parity.rpart("Survived ~ Sex + Age + Embarked + factor(Pclass)", TRAIN, cp=0.002, xval=0)
 
 
+def in_polars(table, **types):
+    pl = pytest.importorskip("polars")
+    return pl.from_pandas(table).cast({name: getattr(pl, type) for name, type in types.items()})
+
+
+def test_a_lazy_table_is_named(fit):
+    with pytest.raises(parity.DataError, match="collect"):
+        fit.predict(in_polars(TEST).lazy())
+
+
 @pytest.mark.parametrize(
     "convert",
     [
-        pl.from_pandas,
+        in_polars,
         pa.Table.from_pandas,
         pa.RecordBatch.from_pandas,
         records,
         lambda table: table.to_dict("records"),
         lambda table: table.to_dict("list"),
-        lambda table: pl.from_pandas(table).cast({"Sex": pl.Categorical, "Pclass": pl.UInt8}),
+        lambda table: in_polars(table, Sex="Categorical", Pclass="UInt8"),
         lambda table: table.convert_dtypes(dtype_backend="pyarrow"),
     ],
 )
@@ -50,12 +59,11 @@ def test_one_row(fit):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (pl.LazyFrame({"a": [1]}), "collect"),
         (dd.from_pandas(TEST), "map_partitions"),
         ({"a": [1], "b": [1, 2]}, "not a table"),
         ("new.csv", "read_table"),
     ],
-    ids=["lazy", "dask", "ragged", "path"],
+    ids=["dask", "ragged", "path"],
 )
 def test_what_is_no_table_is_named(fit, data, message):
     with pytest.raises(parity.DataError, match=message):

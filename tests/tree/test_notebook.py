@@ -1,12 +1,13 @@
 from pathlib import Path
 
-import nbformat
-from nbclient import NotebookClient
+import pytest
+
+nbformat, nbclient = map(pytest.importorskip, ("nbformat", "nbclient"))
 
 
 def test_the_notebook_runs_and_shows_text_tables_and_pictures(tmp_path):
     notebook = nbformat.read(Path(__file__).parents[2] / "docs" / "deploying.ipynb", 4)
-    NotebookClient(notebook, timeout=900, startup_timeout=600).execute(cwd=str(tmp_path))
+    nbclient.NotebookClient(notebook, timeout=900, startup_timeout=600).execute(cwd=str(tmp_path))
 
     def shown(code):
         (cell,) = (c for c in notebook.cells if c.cell_type == "code" and code in c.source)

@@ -25,6 +25,7 @@ from parity.check.plugin.recording import (
 )
 from parity.check.plugin.waiting import waiting
 from parity.check.report.facts import shown_path
+from parity.check.same.platforms import replaying_from
 from parity.rlang.values.from_r import from_r
 
 _MAX_PRINTED = 20_000
@@ -185,10 +186,14 @@ class Replaying(FixtureSession):
             return answer.reply, answer.files
         self._fail(fault)
 
+    def finish(self, passed: bool) -> None:
+        replaying_from(None)
+
     def _recorded_answer(self, request: Request) -> Answer:
         if self._recorded is None:
             self._recorded = read_recording(_path(self._test))
             self.made_with = self._recorded.made_with
+            replaying_from(self.made_with.get("platform"))
         answers = self._recorded.answers
         if self._recorded.version > 1:  # The keys of version 1 hold paths as they were given.
             request = self._places.portable(request)

@@ -1,0 +1,32 @@
+# Other machines, and the oldest libraries that are allowed.
+
+OLDEST_VENV := .venv-oldest
+# numba 0.60 needs Python 3.11 or 3.12.
+OLDEST_PYTHON ?= python3
+# lifelines stands for what else a hosted notebook has.
+OLDEST := "pandas==2.2.*" "numpy==2.0.*" "scikit-learn==1.6.*" "numba==0.60.*" "pyarrow==18.*" "rich==13.*" lifelines
+ELSEWHERE := PYTHON="$(abspath $(PY))" tests/platforms/python-on
+REPLAYED := -m pytest -p no:cacheprovider --r=replay -m "not live_r"
+
+.PHONY: test-oldest test-windows test-arm
+
+test-oldest: r $(OLDEST_VENV)/.installed ## Run the tests with the oldest libraries, against live R
+	$(OLDEST_VENV)/bin/python -m pytest $(WORKERS) --r=live
+
+$(OLDEST_VENV)/.installed: pyproject.toml
+	$(OLDEST_PYTHON) -m venv --clear $(OLDEST_VENV)
+	$(OLDEST_VENV)/bin/python -m pip install --quiet $(OLDEST)
+	$(OLDEST_VENV)/bin/python -m pip freeze > $(OLDEST_VENV)/before
+	$(OLDEST_VENV)/bin/python -m pip install --quiet -e .
+	@# Installing parity must have changed nothing that was there.
+	! $(OLDEST_VENV)/bin/python -m pip freeze | grep -vxFf - $(OLDEST_VENV)/before
+	$(OLDEST_VENV)/bin/python -m pip install --quiet -e ".[dev]" -c $(OLDEST_VENV)/before
+	touch $@
+
+# On Debian: apt-get install wine wine64, and micromamba
+test-windows: $(VENV)/.installed ## Run the tests that need no R on Windows Python, under Wine
+	$(ELSEWHERE) windows $(REPLAYED)
+
+# On Debian: apt-get install qemu-user-static libc6-arm64-cross, and micromamba
+test-arm: $(VENV)/.installed ## Replay R's trees, forests, splits and tables on Arm Python, under QEMU
+	$(ELSEWHERE) arm $(REPLAYED) tests/platforms

@@ -1,0 +1,52 @@
+"""What may differ between a tree fitted here and R's tree, recorded on another platform.
+
+``log``, ``exp`` and ``pow`` come from the platform's C library, in R as here, and libraries round
+their last bit differently. Nothing else depends on the platform.
+"""
+
+import platform
+import sys
+
+from parity.rlang.formula.terms import Term, parse_formula
+from parity.rlang.syntax.expression import Call, walk
+from parity.tree.model import Tree
+from parity.tree.parts import ClassParms
+
+#: The gap allowed, as a share of the largest value in the same column of the same table.
+ALLOWED = 1e-13
+_FUNCTIONS = {"^", "exp", "log", "log10", "log1p", "log2"}
+_GAINS = {"improve", "variable_importance"}
+_RISKS = {"dev", "complexity", "cptable"}
+_VALUES = {"yval", "yval2", "y"}
+_MACHINES = {"amd64": "x86_64", "arm64": "aarch64"}
+_SYSTEMS = {"win32": "mingw"}
+
+_foreign = False
+
+
+def replaying_from(r_platform: str | None) -> None:
+    """Note the platform, as R names it, of the recording now replayed; None once it has ended."""
+    global _foreign
+    machine = _MACHINES.get(platform.machine().lower(), platform.machine())
+    here = (machine, _SYSTEMS.get(sys.platform, sys.platform))
+    _foreign = r_platform is not None and not all(part in r_platform for part in here)
+
+
+def loose_fields(tree: Tree) -> set[str]:
+    """Return the fields that may be `ALLOWED` apart: none, but in such a replay."""
+    if not _foreign or tree.from_sklearn:
+        return set()
+    terms, loose = parse_formula(tree.formula).terms(), set()
+    rates = tree.method in ("poisson", "exp")
+    if isinstance(tree.parms, ClassParms) and tree.parms.split == "information":
+        loose |= _GAINS
+    if rates:
+        loose |= _GAINS | _RISKS
+    if any(map(_uses_library, terms.predictors)):
+        loose.add("index")
+    changed = any(map(_uses_library, (terms.response, *terms.offsets))) or (rates and terms.offsets)
+    return loose | _GAINS | _RISKS | _VALUES if changed and not tree.ylevels else loose
+
+
+def _uses_library(term: Term) -> bool:
+    return any(isinstance(node, Call) and node.name in _FUNCTIONS for node in walk(term.node))

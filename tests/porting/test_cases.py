@@ -224,9 +224,23 @@ def test_a_growing_vector_is_seldom_copied_and_never_changed(grow):
 
 @pytest.mark.live_r
 def test_a_long_loop_fills_its_own_copy_in_place(ported):
-    lab = ported(
-        "w <- numeric(2000); before <- w\nfor (i in 2:2000) w[i] <- w[i - 1] + 1\nsum(before)"
-    )
-    assert lab.statuses == ["checked"] * 4
+    lab = ported("""
+        w <- numeric(3000); before <- w
+        for (i in 2:3000) w[i] <- w[i - 1] + 1
+        parts <- list(0); first <- parts
+        for (i in 1:3000) parts[[length(parts) + 1]] <- parts[[i]] + i
+        c(sum(before), length(first))
+    """)
+    assert lab.statuses == ["checked"] * 7
     assert "w = rlike.own(w)\n" in lab.python
-    assert "in_place=True" in lab.python
+    assert lab.python.count("in_place=True") == 2
+
+
+@pytest.mark.live_r
+def test_a_value_that_was_reached_by_its_name_as_text_knows_its_file(ported):
+    lab = ported(
+        'd <- read.csv("trees.csv")\nn <- runmed(eval(as.name("d"))$age, 3)', data=[CASES / "clean"]
+    )
+    shutil.copyfile(CASES / "gaps" / "trees.csv", lab.folder / "trees.csv")
+    with pytest.raises(parity.DataError, match="line 2 of the R lab"):
+        run(lab.lab)

@@ -18,8 +18,9 @@ from parity.porting.translate.code import (
 from parity.porting.translate.rule_table import Context, Reader, invoke
 from parity.porting.translate.translator import Translator
 from parity.rlang.syntax.deparse import deparse
-from parity.rlang.syntax.expression import Constant, Node, operands_of, walk
+from parity.rlang.syntax.expression import Constant, Name, Node, operands_of, walk
 
+_OPTIONS = ("row_names", "check_names", "strings_as_factors")
 _TABLE_NAMES = ("d", "df", "tbl")
 
 
@@ -47,6 +48,14 @@ def with_text(t: Translator, node: Node, context: Context) -> Code:
     return invoke(rlike.Unnamed, literal(deparse(node, 500).split("\n")[0]), code, gives=code.type)
 
 
+def titled(t: Translator, node: Node, context: Context) -> Code:
+    """Read one of the dots as `with_text` does. A vector's own name can be a plain keyword."""
+    if not isinstance(node, Name) or node.name in _OPTIONS or not t.is_flat(node):
+        return with_text(t, node, context)
+    code = t.expression(node)
+    return invoke(rlike.named, literal(node.name), code, gives=code.type)
+
+
 def as_double(t: Translator, node: Node, context: Context) -> Code:
     """Read a number as R's double, for a function that would take Python's int for an integer."""
     code = t.expression(node)
@@ -62,7 +71,7 @@ def evaluated(t: Translator, node: Node, context: Context) -> Code:
 
 
 #: The readers of the dots of ``data.frame`` and its kin.
-TITLED: dict[str, Reader] = {"...": with_text, "named": evaluated}
+TITLED: dict[str, Reader] = {"...": titled, "named": evaluated}
 
 
 def _place(t: Translator, node: Node, folders: set[str]) -> Code:

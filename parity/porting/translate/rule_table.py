@@ -114,6 +114,16 @@ def reference(function: Callable[..., Any]) -> Code:
     return Code(ast.Attribute(ast.Name("rlike"), _public_names()[id(function)]))
 
 
+def _keyword(pair: tuple[str | None, Part]) -> tuple[str | None, Part]:
+    """Take a call of ``rlike.named`` apart, so that it is a keyword where Python allows one."""
+    match pair[0], tree_of(pair[1]):
+        case None, ast.Call(
+            ast.Attribute(ast.Name("rlike"), "named"), [ast.Constant(str(name)), value]
+        ):
+            return name, value
+    return pair
+
+
 def invoke(
     function: Callable[..., Any] | Code,
     /,
@@ -123,7 +133,10 @@ def invoke(
     **named: Part | None,
 ) -> Code:
     """Return a call. The `dots` keep their order and R's names; a keyword of None is left out."""
-    head, pairs = function if isinstance(function, Code) else reference(function), list(dots)
+    head, pairs = (
+        function if isinstance(function, Code) else reference(function),
+        [*map(_keyword, dots)],
+    )
     last = max((at for at, (name, _) in enumerate(pairs) if not name), default=-1)
     names = [name for name, _ in pairs if name]
     last = last if len(set(names)) == len(names) else len(pairs)

@@ -90,6 +90,9 @@ class Translator:
         self.memory: dict[str, object] = {}
         #: The variables that a function sets with ``<<-``, so that any call may change their types.
         self.volatile: set[str] = set()
+        #: The workspace's variables that are vectors, and not matrices, lists or tables, all
+        #: through the statement at hand.
+        self.flat: set[str] = set()
         #: The number of functions without a name that have been given one.
         self.steps = 0
         #: The vectors that the loop at hand may change in place.
@@ -130,6 +133,13 @@ class Translator:
     def type_of(self, node: Node) -> Type:
         """Return the type of a variable, for a guard. Nothing is translated."""
         return self.scope.types.get(node.name, UNKNOWN) if isinstance(node, Name) else UNKNOWN
+
+    def is_flat(self, node: Name) -> bool:
+        """Tell whether a name surely means a vector or a scalar."""
+        if self._masks:
+            return False
+        is_seen = len(self.scopes) == 1 and node.name in self.flat - self.volatile
+        return is_seen or self.type_of(node).shape in ("scalar", "vector")
 
     def unchecked(self, reason: str, prints_otherwise: bool = False) -> None:
         """Say that the statement has an effect that cannot be compared with R's."""

@@ -7,6 +7,8 @@ from parity.porting.verify.trace import Effects
 from parity.rlang.syntax.expression import Function, Node, operands_of, walk
 
 _STREAM = ".Random.seed"
+#: These reach variables that the code does not name.
+_BY_TEXT = {"get", "get0", "mget", "eval", "source", "sys.source", "save.image"}
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Lineage:
     def of(self, node: Node, effects: Effects) -> Sources:
         """Return what a statement's results come from."""
         names = self.names_read(node) | {f"/{place}" for place in effects.read}
+        if names & _BY_TEXT:
+            names |= self._sources.keys()
         if effects.moved and not operands_of(node, "set.seed"):
             names.add(_STREAM)
         result = Sources()

@@ -196,6 +196,7 @@ class Porter:
     def _translate(self, step: Step, node: Node, effects: Effects) -> None:
         t = self._t
         t.notes = step.notes = Notes()
+        t.flat -= set(assigned_in(node))
         types, functions, memory = dict(t.scope.types), dict(t.scope.functions), dict(t.memory)
 
         def shown(code: Code) -> list[ast.stmt]:
@@ -276,10 +277,13 @@ class Porter:
         for name in effects.removed:
             for record in (scope.types, scope.functions, self._tables, self._definitions):
                 record.pop(name, None)
+            self._t.flat.discard(name)
         for name, value in effects.changed.items():
             seen = type_of(value)
             self._tables.pop(name, None)
             self._definitions.pop(name, None)
+            is_flat = value.type not in ("list", "NULL") and "dim" not in value.attributes
+            (self._t.flat.add if is_flat else self._t.flat.discard)(name)
             if not has_form(value) and not is_ours:
                 scope.types[name] = ABSENT
                 scope.functions.pop(name, None)

@@ -25,6 +25,7 @@ from parity.porting.translate.readers import (
     path,
     same_rows,
     target,
+    titled,
     with_text,
 )
 from parity.porting.translate.rule_table import (
@@ -53,7 +54,7 @@ def _bound(types: list[Type]) -> Type:
 
 def _by_name(t: Translator, node: Node, context: Context) -> Code:
     """Read an argument of which only a plain name, and no other text, becomes a label."""
-    return with_text(t, node, context) if isinstance(node, Name) else t.expression(node)
+    return titled(t, node, context) if isinstance(node, Name) else t.expression(node)
 
 
 def _written(t: Translator, node: Node, context: Context) -> Code:

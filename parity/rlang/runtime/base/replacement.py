@@ -13,7 +13,7 @@ from parity.rlang.runtime.base.subscripts import (
     row_positions,
     side_positions,
 )
-from parity.rlang.runtime.data.growth import appended, plain_cells
+from parity.rlang.runtime.data.growth import appended, is_plain_list, one_place, plain_cells
 from parity.rlang.runtime.data.tables import (
     column_names,
     columns_of,
@@ -39,6 +39,7 @@ from parity.rlang.runtime.data.vectors import (
     most_general,
     unclassed,
 )
+from parity.rlang.values.python_forms import RList
 
 __all__ = ["assign", "own", "put", "set_at", "set_item"]
 
@@ -69,6 +70,8 @@ def replaced(x: Vec, places: Positions, value: Vec, least: int = 0) -> Vec:
 
 def own(x: Any) -> Any:
     """Return a copy that `set_at` and `set_item` may change in place."""
+    if is_plain_list(x):
+        return RList(x)
     if isinstance(x, pd.Series) and len(x) and (cells := plain_cells(x, x.iloc[0])) is not None:
         x = cells
     return x.copy() if isinstance(x, np.ndarray) else x
@@ -94,15 +97,13 @@ def set_at(x: Any, *subscripts: Any, value: Any, in_place: bool = False) -> Any:
 
 def _one_cell(x: Any, place: Any, value: Any, in_place: bool) -> Any:
     """Set one element of a plain vector in constant time, if that can be done."""
-    is_number = isinstance(place, int | float | np.integer) and not isinstance(place, bool)
-    if not is_number or (cells := plain_cells(x, value)) is None:
+    cells = plain_cells(x, value)
+    if cells is None or (at := one_place(place, len(cells) + 1)) is None:
         return None
-    if place == len(cells) + 1:
+    if at == len(cells):
         return appended(cells, value)
-    if not 1 <= place <= len(cells):
-        return None
     cells = cells if in_place and cells is x else cells.copy()
-    cells[int(place) - 1] = value
+    cells[at] = value
     return cells
 
 
@@ -193,6 +194,10 @@ def set_item(x: Any, *subscripts: Any, value: Any, in_place: bool = False) -> An
     """``x[[i]] <- value``"""
     if any(len(lift(subscript)) != 1 for subscript in subscripts):
         raise Unsupported("[[ ]] with other than one subscript")
+    is_owned = in_place and is_plain_list(x) and value is not None and len(subscripts) == 1
+    if is_owned and (at := one_place(subscripts[0], len(x) + 1)) is not None:
+        x[at : at + 1] = [value]
+        return x
     if is_frame(x) and len(subscripts) == 1:
         key = lift(subscripts[0])
         return with_column(

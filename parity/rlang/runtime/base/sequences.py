@@ -117,6 +117,8 @@ def append(x: Any, values: Any, after: Any = None) -> Any:
 
 def length(x: Any) -> np.int64:
     """Return the number of elements, which for a data frame is that of its columns."""
+    if isinstance(x, list | np.ndarray | pd.Series) and getattr(x, "ndim", 1) == 1:
+        return np.int64(len(x))
     return np.int64(x.shape[1] if is_frame(x) else len(lift(x)))
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from parity.base.errors import DataError
 from parity.rlang.runtime.data.arguments import count
+from parity.rlang.runtime.data.growth import is_plain_list, one_place
 from parity.rlang.runtime.data.tables import cells_of, column_names, is_tibble, take_rows
 from parity.rlang.runtime.data.vectors import (
     Names,
@@ -19,12 +20,15 @@ from parity.rlang.runtime.data.vectors import (
     is_frame,
     labels_of,
     lift,
+    list_of,
     unclassed,
 )
 
 __all__ = ["at", "columns", "elements", "field", "head", "item", "rows", "tail", "which"]
 
 Positions = NDArray[np.intp]
+#: One element of a longer vector is taken before the rest is looked at.
+_LONG = 2000
 
 
 def positions(subscript: Any, size: int, names: Any = None) -> Positions:
@@ -103,6 +107,9 @@ def at(x: Any, *subscripts: Any, drop: bool | None = None) -> Any:
         return _of_frame(x, subscripts, drop)
     if not is_data(x):
         raise Unsupported(f"a subscript of a {type(x).__name__}")
+    is_long = getattr(x, "ndim", 0) == len(subscripts) == 1 and len(x) > _LONG
+    if is_long and (place := one_place(subscripts[0], len(x))) is not None:
+        x, subscripts = x.take([place]), (1,)
     value = lift(x)
     if len(subscripts) == 1:
         return x if subscripts[0] is ... else _of_vector(value, subscripts[0], drop).python()
@@ -169,6 +176,8 @@ def item(x: Any, which: Any, column: Any = None) -> Any:
     """``x[[which]]``"""
     if column is not None:
         return item(at(x, which, column, drop=True), 1)
+    if is_plain_list(x) and (only := one_place(which, len(x))) is not None:
+        return x[only]
     key = lift(which)
     if len(key) != 1:
         raise Unsupported("[[ ]] with other than one subscript")
@@ -178,23 +187,21 @@ def item(x: Any, which: Any, column: Any = None) -> Any:
         return field(x, str(key.texts()[0]))
     if is_frame(x):
         [place] = positions(which, x.shape[1], lambda: column_names(x))
-        size, kind = x.shape[1], "list"
+        if 0 <= place < x.shape[1]:
+            return x.iloc[:, place]
+        value = list_of([])
     else:
         value = lift(x)
-        [place], size, kind = (
-            cell_positions(key.to("integer") if key.type == "logical" else key, value),
-            len(value),
-            value.type,
-        )
-    if 0 <= place < size:
-        if is_frame(x):
-            return x.iloc[:, place]
-        return value.bare().take(np.array([place])).items()[0]
-    if kind == "list" and (key.type == "character" or place < 0):
+        [place] = cell_positions(key.to("integer") if key.type == "logical" else key, value)
+    if (
+        value.type == "list"
+        and not 0 <= place < len(value)
+        and (key.type == "character" or place < 0)
+    ):
         return None
-    if place < 0:
-        return value.bare().take(np.array([place])).python()
-    raise DataError("a subscript is out of bounds")
+    if place >= len(value):
+        raise DataError("a subscript is out of bounds")
+    return value.bare().take(np.array([place])).items()[0]
 
 
 @singledispatch

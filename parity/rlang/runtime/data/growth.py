@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from parity.rlang.values.python_forms import RList
+
 #: How much of each larger array is in use, by the array's id.
 _USED: dict[int, int] = {}
 _FITS: dict[str, Any] = {
@@ -19,6 +21,16 @@ _FITS: dict[str, Any] = {
     "b": (bool, np.bool_),
     "O": str,
 }
+
+
+def one_place(subscript: Any, size: int) -> int | None:
+    """Return the position from 0, if the subscript is one number from 1 to `size`."""
+    is_number = isinstance(subscript, int | float | np.integer) and not isinstance(subscript, bool)
+    return int(subscript) - 1 if is_number and 1 <= subscript <= size else None
+
+
+def is_plain_list(x: Any) -> bool:
+    return isinstance(x, RList) and x.names is None
 
 
 def plain_cells(x: Any, value: Any) -> NDArray[Any] | None:

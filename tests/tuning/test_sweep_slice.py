@@ -21,9 +21,9 @@ def test_random_cases_equal_r(r, subject):
 
 
 @pytest.mark.live_r
-@pytest.mark.parametrize("first", [0, 15, 30])
-def test_random_calls_of_train_equal_r(r, first):
-    check(r, "train", range(first, first + 15))
+@pytest.mark.parametrize("seeds", [range(15), range(15, 30), [*range(30, 40), 290, 520, 539, 675]])
+def test_random_calls_of_train_equal_r(r, seeds):
+    check(r, "train", seeds)
 
 
 @pytest.mark.parametrize("subject", splitters.NAMES)

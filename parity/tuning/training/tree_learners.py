@@ -112,7 +112,11 @@ class _Grown:
             lead = nodes["n"][inner + 1] - nodes["n"][nodes["right"][inner]]
             nodes["fallback"][inner] = records.LEFT * (lead > 0) + records.RIGHT * (lead < 0)
         table = growth_table(self.variables, tuple(v.values for v in self.new.values()), None)
-        return route(table, self.shape._replace(nodes=nodes), 1)
+        # A level of an ordered factor that lies on the cut counts as below it.
+        splits = self.shape.splits.copy()
+        ordered = np.array([v.kind == "ordered" for v in self.variables])[splits["column"]]
+        splits["cut"][ordered] = np.floor(splits["cut"][ordered]) + 0.5
+        return route(table, self.shape._replace(nodes=nodes, splits=splits), 1)
 
     def _check_text(self) -> None:
         for name, vector in self.new.items():

@@ -1,5 +1,6 @@
 """Run seeded cases of one subject in R and in parity."""
 
+import traceback
 import warnings
 from collections import Counter
 from pathlib import Path
@@ -29,10 +30,10 @@ def run(r, subject, seeds, **sizes):
     for case, theirs in zip(cases, r.call("answers", subject, cases), strict=True):
         try:
             outcomes[_outcome(subject, case, theirs)] += 1
-        except Exception as error:
+        except Exception:
             outcomes["differ"] += 1
             options = {k: f"{v!r:.50}" for k, v in case["options"].items()}
-            failures[case["seed"]] = f"{options}\n{type(error).__name__}: {error}"
+            failures[case["seed"]] = f"{options}\n{traceback.format_exc(-1)}"
     return outcomes, failures
 
 

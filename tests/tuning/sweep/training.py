@@ -169,6 +169,9 @@ def compare(name, case, theirs):
         return "a glm separates the classes"
     rtol = RTOL if ours.method in ("lm", "glm") else 0
     _same_table(ours.results, theirs["results"], rtol)
+    merits = theirs["results"].get(ours.report.metric, [])
+    if ours.method == "lm" and len(merits) == 2 and np.ptp(merits) < RTOL:
+        return "rounding picks between equal linear models"
     assert [*ours.best_tune.values()] == np.ravel(theirs["best"]).tolist()
     assert (ours.resample is None) == (theirs["resample"] is None)
     if ours.resample is not None:
@@ -200,9 +203,10 @@ def compare(name, case, theirs):
 
 def explain(name, case, r_error):
     try:
-        fit(case)
+        ours = fit(case)
     except parity.ParityError:
         return "both fail"
     lone = case["d"]["out"].dtype == "category" and case["d"]["out"].value_counts().min() == 1
-    assert lone and case["options"].get("class_probs"), f"only R fails: {r_error}"
-    return "R has no probability for an absent class"
+    assert case["options"].get("class_probs"), f"only R fails: {r_error}"
+    assert ours.failures if "new level" in r_error else lone, f"only R fails: {r_error}"
+    return "R stops at a resample without probabilities"

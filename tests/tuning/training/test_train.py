@@ -37,6 +37,7 @@ def test_the_quick_scores_are_those_of_whole_pruned_trees(seed, usesurrogate, cl
     x = pd.DataFrame({"a": rng.normal(size=90), "b": rng.integers(5, size=90)})
     y = x["a"] + rng.normal(size=90)
     x = x.mask(rng.random(x.shape) < 0.15).assign(f=pd.Categorical(rng.integers(7, size=90)))
+    x["o"] = pd.qcut(y + rng.normal(size=90), 30, labels=False).astype("category").cat.as_ordered()
     y, controls = (y > 0 if classes else y), {"minsplit": 6, "usesurrogate": usesurrogate}
     rows = np.arange(90) < 60
     with warnings.catch_warnings(action="ignore", category=parity.ParityWarning):

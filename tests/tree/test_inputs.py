@@ -85,6 +85,14 @@ def test_an_unseen_level_is_an_error_or_missing(fit):
         fit.predict(TEST, unseen="drop")
 
 
+@pytest.mark.parametrize("levels", [[5, 100_000], [5.0, 100_000.0]])
+def test_a_level_that_is_a_number_matches_by_value(levels):
+    table = pd.DataFrame({"k": pd.Categorical(levels * 20), "y": [1, 2] * 20})
+    fit = parity.rpart("y ~ k", table, xval=0)
+    for new in ([5, 100_000], [5.0, 1e5], ["5.0", "100000"]):
+        assert fit.predict({"k": new}).tolist() == [1, 2]
+
+
 def test_an_unseen_level_inside_a_term():
     fit = parity.rpart("y ~ as.numeric(factor(size))", SIZES)
     with pytest.raises(parity.DataError, match="'XL'"):

@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from parity.rlang.reading.expected import ColumnType
+from parity.rlang.text.number_format import as_character
 
 _BY_KIND: dict[str, ColumnType] = {
     "f": "number", "i": "integer", "u": "integer", "b": "logical", "M": "datetime", "m": "duration",
@@ -91,6 +92,8 @@ def _other_spellings(level: str) -> Iterable[str]:
     if _DAY.fullmatch(level):
         yield f"{level} 00:00:00"
     if _NUMERAL.fullmatch(level) and abs(number := float(level)) < 2**53:
+        if float(label := as_character(number)) == number:
+            yield label  # R writes the integer 100000 in full, and the double as 1e+05.
         yield repr(number)
         yield repr(number).removesuffix(".0")
         if number and not 1e-3 <= abs(number) < 1e7:  # As SQLite and Spark write it.

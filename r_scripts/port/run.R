@@ -55,7 +55,7 @@ noting_print <- function(x, ...) {
     lab$printing <- FALSE
     cat("\003")
   })
-  from_workspace(x, ...)
+  if (is_chart(x)) print_chart(x) else from_workspace(x, ...)
 }
 
 noting_message <- function(..., domain = NULL, appendLF = TRUE) {

@@ -135,6 +135,9 @@ def _step_lines(step: Step, inner: list[Comment], noted: set[int]) -> list[str]:
         noted |= failed
         listed = ", ".join(map(str, sorted(failed)))
         notes += commented(f"Note: from here on, results follow from the failure at line {listed}.")
+    if step.notes.dropped:
+        left_out = f"Left out: {', '.join(step.notes.dropped)}"
+        notes += commented("\n".join(textwrap.wrap(left_out, _WIDTH - 2)))
     if step.note.startswith("R's fault"):
         notes += commented("\n".join(textwrap.wrap(f"Note: {step.note}.", _WIDTH - 2)))
     if (

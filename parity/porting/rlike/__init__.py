@@ -14,6 +14,8 @@ def _exports() -> dict[str, _Any]:
     found: dict[str, _Any] = {}
     for package in ("parity.rlang.runtime", __name__):
         for about in _walk_packages(_import_module(package).__path__, f"{package}."):
+            if "._" in about.name:  # These need an extra.
+                continue
             module = _import_module(about.name)
             for name in getattr(module, "__all__", ()):
                 short = name.removesuffix("_")

@@ -14,9 +14,9 @@ IMPORTS = {
     "plt": "import matplotlib.pyplot as plt",
     "np": "import numpy as np",
     "pd": "import pandas as pd",
-    "p9": "import plotnine as p9",
     "parity": "import parity",
     "rlike": "from parity.porting import rlike",
+    "gg": "from parity.porting.rlike.charts import gg",
 }
 _RESERVED = {*IMPORTS, *keyword.kwlist, *dir(builtins), "__file__", "__builtins__"}
 

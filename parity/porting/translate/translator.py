@@ -75,6 +75,8 @@ class Notes:
     prints_otherwise: bool = False
     #: Whether it makes a picture, which the end of the script must show.
     draws: bool = False
+    #: The options of a chart that the Python lacks.
+    dropped: list[str] = field(default_factory=list)
     #: The fault of R that would account for a difference.
     fault: Fault | None = None
 

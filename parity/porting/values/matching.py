@@ -27,6 +27,9 @@ _ROW_NUMBER = re.compile(r"(\d+|NA)(\.\d+)*")
 class Watcher(Protocol):
     """Compares an effect that is neither a value nor text, such as what a chart shows."""
 
+    def reset(self) -> None:
+        """Called before a lab starts."""
+
     def start(self) -> None:
         """Called before each statement."""
 

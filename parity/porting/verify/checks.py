@@ -75,6 +75,8 @@ def working_in(folder: Path) -> Iterator[None]:
     stream, backend, options = get_state(), matplotlib.get_backend(auto_select=False), dict(OPTIONS)
     matplotlib.use("agg")
     OPTIONS.update(DEFAULTS)
+    for watcher in WATCHERS.values():
+        watcher.reset()
     try:
         with chdir(folder), warnings.catch_warnings(action="ignore"):
             yield

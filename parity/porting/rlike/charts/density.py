@@ -1,0 +1,88 @@
+"""R's kernel density estimate."""
+
+from typing import Any
+
+import numpy as np
+
+from parity.base.errors import DataError
+from parity.porting.values.forms import python_form
+from parity.porting.values.matching import Matcher, compare_model, said
+from parity.rlang.runtime.data.arguments import choice, count, number
+from parity.rlang.runtime.data.vectors import Unsupported, lift
+from parity.rlang.values.robject import RObject
+
+__all__ = ["density"]
+
+#: R convolves by Fourier transform, which leaves noise of this size beside the peak's.
+_NOISE = 1e-12
+#: Each kernel has a standard deviation of 1.
+_KERNELS = {
+    "gaussian": lambda u: np.exp(-u * u / 2) / np.sqrt(2 * np.pi),
+    "rectangular": lambda u: (np.abs(u) < 3**0.5) / (2 * 3**0.5),
+    "triangular": lambda u: np.maximum(1 - np.abs(u) / 6**0.5, 0) / 6**0.5,
+    "epanechnikov": lambda u: 0.75 * np.maximum(1 - u * u / 5, 0) / 5**0.5,
+    "biweight": lambda u: 15 / 16 * np.maximum(1 - u * u / 7, 0) ** 2 / 7**0.5,
+}
+
+
+class Density(dict[str, Any]):
+    """The curve `x` and `y`, the bandwidth `bw`, and the number of values `n`."""
+
+
+def _bandwidth(x: Any, rule: Any) -> float:
+    if not isinstance(rule, str):
+        return number(rule, "bw")
+    if rule.lower() not in ("nrd0", "nrd"):
+        raise Unsupported(f"the bandwidth {rule}")
+    if len(x) < 2:
+        raise DataError("a bandwidth needs at least 2 values")
+    lower, upper = np.quantile(x, (0.25, 0.75))
+    deviation = np.std(x, ddof=1) if np.ptp(x) else 0
+    spread = min(deviation, (upper - lower) / 1.34)
+    if rule.lower() == "nrd":
+        return 1.06 * spread * len(x) ** -0.2
+    return 0.9 * (spread or deviation or abs(x[0]) or 1) * len(x) ** -0.2
+
+
+def density(
+    x: Any,
+    bw: Any = "nrd0",
+    adjust: Any = 1,
+    kernel: str = "gaussian",
+    *,
+    n: Any = 512,
+    from_: Any = None,
+    to: Any = None,
+    cut: Any = 3,
+    skipna: bool = False,
+) -> Density:
+    """Return the estimate. As in R, the values are first shared between the points of a grid."""
+    values = lift(x).numbers()
+    if np.isnan(values).any() and not skipna:
+        raise DataError("density() got missing values; pass skipna=True")
+    total, values = int((~np.isnan(values)).sum()), values[np.isfinite(values)]
+    width = _bandwidth(values, bw) * number(adjust, "adjust")
+    first = values.min() - cut * width if from_ is None else number(from_)
+    last = values.max() + cut * width if to is None else number(to)
+    size = 2 ** int(np.ceil(np.log2(max(count(n), 512))))
+    grid, step = np.linspace(first - 4 * width, last + 4 * width, size, retstep=True)
+    places = (values - grid[0]) / step
+    places = places[(places >= -1) & (places < size)] + 1
+    below = places.astype(int)
+    mass = np.bincount(below, 1 - places % 1, size + 2) + np.bincount(
+        below + 1, places % 1, size + 2
+    )
+    weights = _KERNELS[choice(kernel, *_KERNELS)](np.arange(1 - size, size) * step / width)
+    heights = np.convolve(weights, mass[1:-1], "valid") / (width * total)
+    at = np.linspace(first, last, count(n))
+    return Density(x=at, y=np.interp(at, grid, heights), bw=width, n=total)
+
+
+@compare_model.register
+def _compare(ours: Density, theirs: RObject, match: Matcher, path: str) -> list[str]:
+    parts = python_form(theirs)
+    for name, value in ours.items():
+        a, b = lift(value).data, lift(parts[name]).data
+        if len(a) != len(b) or not np.allclose(a, b, match.rtol, _NOISE * np.abs(b).max()):
+            return [said(f"{path}[{name!r}]", a[:4], b[:4])]
+    return []

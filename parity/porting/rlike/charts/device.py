@@ -1,0 +1,186 @@
+"""R's graphics device: pages, the panels of ``par(mfrow=)``, and files. pyplot holds the pages."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from parity.rlang.runtime.base.printing import Console
+from parity.rlang.runtime.data.arguments import number, text, words
+from parity.rlang.runtime.data.vectors import Unsupported, lift
+
+__all__ = ["dev_copy", "dev_off", "layout", "par", "pdf", "png"]
+
+PAGE = (7.0, 5.0)
+_PIXELS_PER_INCH = 72
+_PER_INCH = {"in": 1.0, "cm": 2.54, "mm": 25.4}
+_ONE_PANEL = np.ones((1, 1), int)
+
+
+@dataclass
+class Device:
+    #: None for the screen.
+    file: str | None = None
+    size: tuple[float, float] | None = None
+    dpi: float = 100
+    #: Which panel, from 1, has each cell of the page.
+    grid: Any = field(default_factory=_ONE_PANEL.copy)
+    #: The number of panels that the last page has.
+    used: int = 0
+    #: Whether the next plot goes over the last, as after ``par(new = TRUE)``.
+    overlay: bool = False
+    pages: list[Any] = field(default_factory=list)
+    axes: Any = None
+
+
+@dataclass
+class Drawn:
+    """What the statement at hand has drawn, for a check against R."""
+
+    #: The kind and the columns of each set of marks.
+    marks: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
+    charts: list[Any] = field(default_factory=list)
+    #: Whether it also drew something that has no marks, such as a tree.
+    other: bool = False
+
+
+#: The screen, and then the open files.
+DEVICES = [Device()]
+DRAWN = Drawn()
+
+
+def is_checking() -> bool:
+    """Tell whether a lab is being checked against R, where no one looks at its pictures."""
+    return Console.print is not print
+
+
+def note(kind: str, **columns: Any) -> None:
+    if is_checking():
+        DRAWN.marks.append((kind, columns))
+
+
+def plain(value: Any) -> str:
+    """Return text for matplotlib, which takes what is between two dollar signs for mathematics."""
+    return "\n".join(words(value)).replace("$", r"\$")
+
+
+def new_page(size: tuple[float, float] = PAGE) -> Any:
+    import matplotlib.pyplot as plt
+    from matplotlib.figure import Figure
+
+    device = DEVICES[-1]
+    if device.file is None:
+        with plt.rc_context({"figure.max_open_warning": 0}):
+            device.pages = [plt.figure(figsize=size, layout="constrained")]
+    else:
+        device.pages.append(Figure(device.size or size, layout="constrained"))
+    device.used, device.axes = 0, None
+    return device.pages[-1]
+
+
+def next_panel(size: tuple[float, float] = PAGE) -> Any:
+    """Return the axes for a new plot. `size` is for a page that it has to itself."""
+    device = DEVICES[-1]
+    if device.overlay and device.axes is not None:
+        below, device.overlay = device.axes, False
+        device.axes = below.figure.add_subplot(below.get_subplotspec(), facecolor="none")
+        return device.axes
+    rows, columns = device.grid.shape
+    if not 0 < device.used < device.grid.max():
+        new_page(size if device.grid.size == 1 else (max(7, 4 * columns), max(4.5, 3.2 * rows)))
+    device.used += 1
+    page = device.pages[-1]
+    cells = page.axes[0].get_gridspec() if page.axes else page.add_gridspec(rows, columns)
+    down, across = np.nonzero(device.grid == device.used)
+    device.axes = page.add_subplot(
+        cells[down.min() : down.max() + 1, across.min() : across.max() + 1]
+    )
+    return device.axes
+
+
+def new_axes(size: tuple[float, float] = PAGE) -> Any:
+    """Like `next_panel`, for a picture that is not compared with R's."""
+    DRAWN.other = True
+    return next_panel(size)
+
+
+def last_panel() -> Any:
+    """Return the axes to add to. They are new if the plot before was not translated."""
+    return DEVICES[-1].axes or next_panel()
+
+
+def current_axes() -> Any:
+    """Like `last_panel`, for an addition that is not compared with R's."""
+    DRAWN.other = True
+    return last_panel()
+
+
+def par(settings: Any = None, *, mfrow: Any = None, mfcol: Any = None, new: Any = None) -> Any:
+    """Divide the page into panels. Returns the settings that bring back the division before."""
+    device = DEVICES[-1]
+    before = {"mfrow": list(device.grid.shape)}
+    if isinstance(settings, dict):
+        mfrow = settings.get("mfrow")
+    if (shape := mfcol if mfrow is None else mfrow) is not None:
+        rows, columns = lift(shape).numbers().astype(int)
+        numbers = np.arange(1, rows * columns + 1)
+        device.grid = numbers.reshape((rows, columns), order="F" if mfrow is None else "C")
+        device.used = 0
+    device.overlay = bool(new)
+    return before
+
+
+def layout(mat: Any) -> None:
+    DEVICES[-1].grid, DEVICES[-1].used = lift(mat).grid().astype(int), 0
+
+
+def inches(width: Any, height: Any, units: str, dpi: float) -> tuple[float, float]:
+    per_inch = _PER_INCH.get(units, dpi)
+    return number(width, "width") / per_inch, number(height, "height") / per_inch
+
+
+def png(
+    filename: Any = "Rplot%03d.png",
+    width: Any = 480,
+    height: Any = 480,
+    units: str = "px",
+    *,
+    res: Any = _PIXELS_PER_INCH,
+) -> None:
+    """Draw into a file until `dev_off`. Its suffix decides the format."""
+    dpi = number(res, "res")
+    DEVICES.append(Device(text(filename), inches(width, height, units, dpi), dpi))
+
+
+def pdf(file: Any = "Rplots.pdf", width: Any = 7, height: Any = 7) -> None:
+    png(file, width, height, "in")
+
+
+def dev_copy(opened: None = None) -> None:
+    """Give the file that has just been opened the page that was drawn last."""
+    DEVICES[-1].pages = DEVICES[-2].pages[-1:]
+
+
+def dev_off() -> None:
+    """Write the open file or, if there is none, start the screen afresh."""
+    device = DEVICES.pop()
+    if not DEVICES:
+        DEVICES.append(Device())
+    if device.file is None or not device.pages:
+        return
+    suffix = Path(device.file).suffix.lower()[1:]
+    if suffix not in device.pages[0].canvas.get_supported_filetypes():
+        raise Unsupported(f"a picture in a .{suffix} file")
+    if is_checking():
+        return
+    Path(device.file).parent.mkdir(parents=True, exist_ok=True)
+    if suffix == "pdf":
+        from matplotlib.backends.backend_pdf import PdfPages
+
+        with PdfPages(device.file) as document:
+            for page in device.pages:
+                document.savefig(page)
+        return
+    for count, page in enumerate(device.pages, 1):
+        page.savefig(device.file % count if "%" in device.file else device.file, dpi=device.dpi)

@@ -1,0 +1,66 @@
+"""Pictures of trees, on R's device."""
+
+from collections.abc import Callable
+from typing import Any
+
+from parity.porting.rlike.charts.colours import colours_of
+from parity.porting.rlike.charts.device import current_axes, new_axes
+from parity.porting.rlike.charts.generic import plot, text
+from parity.porting.rlike.charts.marks import title
+from parity.rlang.runtime.data.arguments import words
+from parity.rlang.runtime.data.vectors import is_data, is_scalar, lift
+from parity.tree.model import Tree
+
+__all__ = ["plot_r_square", "plot_tree", "plotcp"]
+
+
+def plot_tree(fit: Tree, draw: Callable[..., Any], **options: Any) -> None:
+    """Draw a tree with `parity.prp` or `parity.rpart_plot`, on a page that fits it."""
+    size = min(max(6, 1.1 * fit.n_leaves), 40), max(4, 0.9 * int(fit.depth.max()) + 1.5)
+    for name, value in options.items():
+        if name == "box_col":
+            options[name] = [colour[:7] for colour in colours_of(value)]
+        elif name == "main":
+            options[name] = "\n".join(words(value))
+        elif is_data(value) and value is not None and not is_scalar(value):
+            options[name] = lift(value).items()
+    draw(fit, ax=new_axes(size), **options)
+
+
+@plot.register
+def _plot(fit: Tree, main: Any = None, **looks: Any) -> None:
+    from parity.plot.tree import prp
+
+    plot_tree(fit, prp)
+    title(main)
+
+
+@text.register
+def _text(fit: Tree, use_n: bool = False, all: bool = False, digits: Any = 4, **looks: Any) -> None:
+    """R's ``plot`` draws only the branches, so the tree is drawn again with these labels."""
+    from parity.plot.tree import prp
+
+    ax = current_axes()
+    heading = ax.get_title()
+    ax.clear()
+    prp(fit, 1 if all else 0, 1 if use_n else 0, digits=int(digits), ax=ax)
+    ax.set_title(heading, weight="bold")
+
+
+def plotcp(x: Tree, minline: bool = True, *, upper: str = "size", main: Any = None) -> None:
+    from parity.plot.cp import plotcp as draw
+
+    draw(x, minline=minline, upper=upper, main=main, ax=new_axes())
+
+
+def plot_r_square(x: Tree) -> None:
+    """Draw the two pictures of R's ``rsq.rpart``."""
+    table, ax = x.cptable, new_axes()
+    errors = table.set_index("nsplit").filter(like="error")
+    ax.plot(1 - errors, marker="o", label=["Apparent", "X Relative"][: errors.shape[1]])
+    ax.set(xlabel="Number of Splits", ylabel="R-square", ylim=(0, 1))
+    ax.legend()
+    if "xerror" in table:
+        ax = new_axes()
+        ax.errorbar(table["nsplit"], table["xerror"], table["xstd"], marker="o")
+        ax.set(xlabel="Number of Splits", ylabel="X Relative Error")

@@ -1,0 +1,26 @@
+"""A chart's options. One that only changes its looks may be dropped, and a comment names it."""
+
+from collections.abc import Container, Iterable
+
+from parity.porting.translate.translator import Translator
+from parity.rlang.syntax.expression import Argument, Call
+
+
+def drop(t: Translator, what: str) -> None:
+    if what not in t.notes.dropped:
+        t.notes.dropped.append(what)
+
+
+def without(t: Translator, call: Call, names: Container[str]) -> Call:
+    """Return the call without these options."""
+    return Call(call.function, tuple(kept(t, call.arguments, names)))
+
+
+def kept(t: Translator, arguments: Iterable[Argument], dropped: Container[str]) -> list[Argument]:
+    result = []
+    for name, node in arguments:
+        if name and name in dropped:
+            drop(t, f"{name}=")
+        else:
+            result.append((name, node))
+    return result

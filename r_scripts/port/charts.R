@@ -15,6 +15,7 @@ keeping_values <- function(layer) {
 }
 
 layer_marks <- function(data) {
+  if (!is.null(data[["quantile"]])) data <- data[is.na(data$quantile), ]  # a violin's unseen lines
   data$PANEL <- as.integer(data$PANEL)
   if (!is.null(data[["label"]])) data$label <- as.character(data$label)
   wanted <- "^([xy](min|max|end|intercept)?|x?(lower|middle|upper)|.*_given|slope|intercept|violinwidth|label|group|PANEL)$"

@@ -175,7 +175,7 @@ def _code(pieces: list[Step | Comment], noted: set[int]) -> str:
 
 def _imports(code: str) -> str:
     used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
-    groups = (("os", "time", "Path"), ("plt", "np", "pd", "p9"), ("parity", "rlike"))
+    groups = (("os", "time", "Path"), ("plt", "np", "pd"), ("parity", "rlike", "gg"))
     paragraphs = ("\n".join(IMPORTS[name] for name in group if name in used) for group in groups)
     return "\n\n".join(filter(None, paragraphs))
 

@@ -48,7 +48,7 @@ def _options(target: Callable[..., Any]) -> set[str]:
 
 
 def _text_of(node: Node) -> Node:
-    return Constant(deparse(node), "character")
+    return Constant("character", deparse(node))
 
 
 def _titled(call: Call, **titles: Node) -> Call:

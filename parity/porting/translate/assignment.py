@@ -14,7 +14,7 @@ from parity.rlang.syntax.expression import Call, Function, Name, Node, operands_
 _BRANCHING = ("if", "{")
 
 
-def _stored(t: Translator, node: Call, value: Node) -> tuple[str, Node]:
+def stored(t: Translator, node: Call, value: Node) -> tuple[str, Node]:
     """Return the variable and its new value: ``names(x)[2] <- v`` calls ``[<-`` and ``names<-``."""
     target = node.operands[0]
     while isinstance(target, Call) and target.operands:
@@ -43,7 +43,7 @@ def assign(t: Translator, node: Call, sink: Sink) -> list[ast.stmt]:
     if is_whole and isinstance(function := bare(value), Function) and node.name == "<-":
         result = define(t, word(target) or "", function)
     else:
-        name, new = _stored(t, node, value)
+        name, new = stored(t, node, value)
         store = _setter(t, node, name)
         if (operands_of(new, *_BRANCHING) and _is_expression(new)) or not is_whole:
             result = store(t.expression(new))

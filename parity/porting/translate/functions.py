@@ -130,6 +130,11 @@ def function(t: Translator, node: Node, context: Context | None = None, arity: i
     return _lambda(t, Function(tuple((each, EMPTY) for each in own), inside))
 
 
+def of_two(t: Translator, node: Node, context: Context) -> Code:
+    """Read a function that is called with two values."""
+    return function(t, node, context, arity=2)
+
+
 def delayed(t: Translator, node: Node, context: Context | None = None) -> Code:
     """Read an argument that R evaluates anew each time, or never, as a function of nothing."""
     need("return" not in called_in(node), "return() in this place")

@@ -134,7 +134,7 @@ def _is_plain(t: Translator, node: Node) -> bool:
     return alike and (left.cells == "number" or (left.cells == "text" and is_equality))
 
 
-def _merged(first: dict[str, Type], second: dict[str, Type]) -> dict[str, Type]:
+def merged(first: dict[str, Type], second: dict[str, Type]) -> dict[str, Type]:
     return {name: first.get(name, type) | type for name, type in (first | second).items()}
 
 
@@ -147,7 +147,7 @@ def branch(t: Translator, node: Call, sink: Sink) -> list[ast.stmt]:
     after = scope.types, scope.certain
     scope.types, scope.certain = loaded | types, certain
     otherwise = statement(t, node.operands[2], sink) if node.operands[2:] else sink(DONE)
-    scope.types, scope.certain = _merged(after[0], scope.types), after[1] & scope.certain
+    scope.types, scope.certain = merged(after[0], scope.types), after[1] & scope.certain
     return [ast.If(test.tree, body(then), otherwise)]
 
 
@@ -162,7 +162,7 @@ def _repeated(t: Translator, translate: Callable[[], ast.stmt]) -> ast.stmt:
         finally:
             t.loops.pop()
         loaded = {name: t.outside[name][0] for name in t.notes.data if scope is t.scopes[0]}
-        scope.types, scope.certain = _merged(loaded | entry, seen), set(certain)
+        scope.types, scope.certain = merged(loaded | entry, seen), set(certain)
         if scope.types == entry:
             return result
 

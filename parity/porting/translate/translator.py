@@ -86,6 +86,8 @@ class Translator:
         self.names, self.scopes, self.notes = names, [Scope(assigned)], Notes()
         #: R's data sets and constants that the lab can see: the type and the file of each.
         self.outside: dict[str, tuple[Type, str]] = {}
+        #: The variables that R's data() has just made.
+        self.arrived: list[str] = []
         #: Where each path that the lab gave leads in the port.
         self.places: dict[str, str] = {}
         #: What rules remember from one statement to the next, such as the open device.

@@ -15,7 +15,7 @@ from parity.rlang.values.robject import RObject
 READERS: dict[str | None, Callable[[RObject], Any]] = {}
 # Classes that change only how R prints or indexes a vector.
 _KNOWN = {"AsIs", "noquote", "matrix", "array", "table", "xtabs", "summaryDefault"}
-_KNOWN |= {"factor", "ordered", "Date"}
+_KNOWN |= {"factor", "ordered", "Date", "labelled"}
 
 
 def python_form(value: RObject) -> Any:
@@ -54,7 +54,8 @@ def has_form(value: RObject) -> bool:
 
 
 def _vector(value: RObject) -> Vec:
-    if unknown := [name for name in value.classes if name not in _KNOWN]:
+    known = _KNOWN | {"difftime"} if value.attr("units").data == ["days"] else _KNOWN
+    if unknown := [name for name in value.classes if name not in known]:
         raise NoPythonFormError(str(unknown[0]))
     if value.type == "character" and "AsIs" in value.classes:  # It would become a factor.
         raise NoPythonFormError("AsIs")

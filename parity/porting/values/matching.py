@@ -119,6 +119,8 @@ class Matcher:
             return self._lists(ours, b.names or [], list(b.data), path, self.values)
         if len(a) != len(b):
             return [said(f"len({path})", len(a), len(b))]
+        if len(b.dim) > 2 and (a.dim, a.dimnames) != (b.dim, b.dimnames):
+            return [said(f"{path}.index", a.dimnames, b.dimnames)]
         given = ours.index if isinstance(ours, pd.Series) else pd.RangeIndex(len(a))
         is_excused = self._lenient and (is_scalar(ours) or not given.is_unique)
         found = _labels(given, None if is_excused else b.names, f"{path}.index", rows=not b.dim)

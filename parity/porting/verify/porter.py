@@ -164,6 +164,7 @@ class Porter:
                 self._lineage.enter(f"/{place}", Sources(frozenset([place])))
         found = {n: self._tracer.outside[n] for n in effects.outside}
         if "data" in called_in(node):
+            self._t.arrived = list(effects.changed) if operands_of(node, "data") else []
             found |= {name: (value, "package:") for name, value in effects.changed.items()}
         for name, (value, home) in found.items():
             if home.startswith("package:") and has_form(value):

@@ -4,8 +4,11 @@ from parity.porting import rlike
 from parity.porting.translate.code import NOTHING, NUMBER, NUMBERS, UNKNOWN, Type
 from parity.porting.translate.readers import elementwise, same_cells
 from parity.porting.translate.rule_table import Rule, rows
+from parity.rlang.runtime.stats import distributions
 
 _EACH = elementwise("number")
+# R's generic functions swallow it.
+_MISSPELT = ["rm.na"]
 
 
 def _one_of_them(types: list[Type]) -> Type:
@@ -45,9 +48,9 @@ rows(
     # Summaries.
     Rule("sum", rlike.sum, NUMBER),
     Rule("prod", rlike.prod, NUMBER),
-    Rule("mean", rlike.mean, NUMBER),
+    Rule("mean", rlike.mean, NUMBER, ignored=_MISSPELT),
     Rule("sd", rlike.sd, NUMBER),
-    Rule("median", rlike.median, _one_of_them),
+    Rule("median", rlike.median, _one_of_them, ignored=_MISSPELT),
     Rule("max", rlike.max, _one_of_them),
     Rule("min", rlike.min, _one_of_them),
     Rule("range", rlike.range, same_cells),
@@ -59,7 +62,21 @@ rows(
     Rule("var", rlike.var, NUMBERS),
     Rule("cov", rlike.cov, NUMBERS),
     Rule("cor", rlike.cor, NUMBERS),
+    Rule("IQR", rlike.iqr, NUMBER),
+    Rule("mad", rlike.mad, NUMBER),
+    Rule("fivenum", rlike.fivenum, NUMBERS),
+    Rule("weighted.mean", rlike.weighted_mean, NUMBER),
+    Rule("rank", rlike.rank, NUMBERS),
+    Rule("scale", rlike.scale),
+    Rule("findInterval", rlike.find_interval, NUMBERS),
+    Rule("tabulate", rlike.tabulate, NUMBERS),
+    *(Rule(name, getattr(rlike, name), NUMBERS) for name in distributions.__all__),
     # Random numbers.
+    Rule("RNGkind", rlike.rng_kind, NOTHING),
+    Rule("RNGversion", rlike.rng_version, NOTHING),
+    Rule("rexp", rlike.rexp, NUMBERS),
+    Rule("rpois", rlike.rpois, NUMBERS),
+    Rule("rbinom", rlike.rbinom, NUMBERS),
     Rule("set.seed", rlike.set_seed, NOTHING),
     Rule("sample", rlike.sample, same_cells),
     Rule("sample.int", rlike.sample, NUMBERS, renamed={"n": "x"}),

@@ -3,9 +3,10 @@
 import ast
 
 from parity.porting import rlike
+from parity.porting.translate.assignment import stored
 from parity.porting.translate.code import (
     DONE,
-    NOTHING,
+    NUMBER,
     NUMBERS,
     TABLE,
     Code,
@@ -16,36 +17,23 @@ from parity.porting.translate.code import (
     python,
 )
 from parity.porting.translate.formulas import terms_of
-from parity.porting.translate.functions import function
-from parity.porting.translate.lab_syntax import word
+from parity.porting.translate.functions import delayed, function, of_two
+from parity.porting.translate.lab_syntax import assigned_in, word
 from parity.porting.translate.readers import (
     TITLED,
     masked,
     over_columns,
-    path,
     same_rows,
-    target,
     titled,
     with_text,
 )
-from parity.porting.translate.rule_table import (
-    Context,
-    Reader,
-    Rule,
-    invoke,
-    matched,
-    rows,
-    special,
-)
+from parity.porting.translate.rule_table import Context, Rule, invoke, matched, rows, special
 from parity.porting.translate.translator import Translator, column
 from parity.rlang.syntax.deparse import deparse
-from parity.rlang.syntax.expression import Call, Name, Node, operands_of
+from parity.rlang.syntax.expression import Call, Name, Node, call as call_of, operands_of
 
-_FILE = {"file": "path", "fileEncoding": "encoding"}
-_READS: dict[str, Reader] = {"path": path}
-_NULLABLE: dict[str, bool | float | str] = {"nullable": True}
+_BINDING_DEFAULTS: dict[str | None, object] = {"deparse.level": 1, "stringsAsFactors": False}
 _RBIND_OPTIONS = ["deparse.level", "make.row.names", "stringsAsFactors"]
-_UNUSED = ["encoding", "fill"]
 
 
 def _bound(types: list[Type]) -> Type:
@@ -57,13 +45,12 @@ def _by_name(t: Translator, node: Node, context: Context) -> Code:
     return titled(t, node, context) if isinstance(node, Name) else t.expression(node)
 
 
-def _written(t: Translator, node: Node, context: Context) -> Code:
-    code = t.expression(node)
-    return code if code.type.shape == "table" else invoke(rlike.unlabelled, code)
-
-
 def _plain_name(node: Node) -> str | None:
-    return node.name if isinstance(node, Name) and node.name not in ("names", "use_na") else None
+    return (
+        node.name
+        if isinstance(node, Name) and node.name not in ("names", "use_na", "exclude")
+        else None
+    )
 
 
 def _positions(t: Translator, node: Node, context: Context) -> Code:
@@ -71,6 +58,10 @@ def _positions(t: Translator, node: Node, context: Context) -> Code:
     assert context.first is not None
     table = context.first.type
     return over_columns(t, node, Type(columns=dict.fromkeys(table.columns), closed=table.closed))
+
+
+def _has_no_formula(t: Translator, call: Call) -> bool:
+    return not any(operands_of(node, "~") for node in call.operands)
 
 
 _NAMED = {**TITLED, "...": _by_name}
@@ -83,7 +74,13 @@ rows(
         reads=TITLED,
         refused=["check.rows", "fix.empty.names"],
     ),
-    Rule("as.data.frame", rlike.as_data_frame, TABLE, reads={"x": with_text}),
+    Rule(
+        "as.data.frame",
+        rlike.as_data_frame,
+        TABLE,
+        reads={"x": with_text},
+        ignored=["na.rm", "header"],
+    ),
     Rule("expand.grid", rlike.expand_grid, TABLE),
     Rule("cbind", rlike.cbind, _bound, reads=TITLED, refused=["deparse.level"]),
     Rule("rbind", rlike.rbind, _bound, reads=_NAMED, refused=_RBIND_OPTIONS),
@@ -110,45 +107,58 @@ rows(
         NUMBERS,
         renamed={"dnn": "names"},
         titles=_plain_name,
-        refused=["exclude", "deparse.level"],
+        refused=["deparse.level"],
     ),
     Rule("prop.table proportions", rlike.prop_table, NUMBERS),
     Rule("margin.table", rlike.margin_table, NUMBERS),
     Rule("addmargins", rlike.add_margins, NUMBERS),
-    Rule("read.table", rlike.read_table, TABLE, _FILE, _UNUSED, _READS, preset=_NULLABLE),
     Rule(
-        "write.csv",
-        rlike.write_csv,
-        NOTHING,
-        _FILE | {"x": "data"},
-        reads={"path": target, "data": _written},
-        verb=True,
+        "ftable",
+        rlike.ftable,
+        titles=_plain_name,
+        refused=["row.vars", "col.vars", "exclude"],
+        when=_has_no_formula,
     ),
-    Rule("file.path", rlike.file_path),
-    *(
-        Rule(
-            name,
-            rlike.read_csv,
-            TABLE,
-            _FILE,
-            _UNUSED,
-            _READS,
-            preset=own | _NULLABLE,
-            like=rlike.read_table,
-        )
-        for name, own in (
-            ("read.csv", {}),
-            ("read.csv2", {"sep": ";", "dec": ","}),
-            ("read.delim", {"sep": "\t"}),
-        )
-    ),
+    Rule("merge", rlike.merge, TABLE),
+    Rule("stack", rlike.stack, TABLE),
+    Rule("data.matrix", rlike.data_matrix),
+    # Arrays.
+    Rule("array", rlike.array),
+    Rule("as.table", rlike.as_table),
+    Rule("dim<-", rlike.set_dim),
+    Rule("dimnames", rlike.dimnames),
+    Rule("dimnames<-", rlike.set_dimnames),
+    Rule("diag<-", rlike.set_diag),
+    Rule("row", rlike.row_numbers),
+    Rule("col", rlike.col_numbers),
+    Rule("upper.tri", rlike.upper_tri),
+    Rule("lower.tri", rlike.lower_tri),
+    Rule("max.col", rlike.max_col, NUMBERS),
+    Rule("combn", rlike.combn, reads={"fun": function}, passes=True),
+    Rule("outer %o%", rlike.outer, reads={"fun": of_two}, passes=True),
+    Rule("sweep", rlike.sweep, reads={"fun": of_two}, passes=True, ignored=["check.margin"]),
+    Rule("%*%", rlike.matmul),
+    Rule("crossprod", rlike.crossprod),
+    Rule("solve", rlike.solve),
+    Rule("det", rlike.det, NUMBER),
 )
 
 
-@special("file.choose")
-def chosen_file(t: Translator, call: Call) -> Code:
-    need("file.choose()" in t.places, "file.choose() that has not run")
-    return literal(t.places["file.choose()"])
+def _has_default(t: Translator, call: Call) -> bool:
+    return any(
+        _BINDING_DEFAULTS.get(name, ...) == getattr(node, "value", None)
+        for name, node in call.arguments
+    )
+
+
+@special("rbind", "cbind", when=_has_default)
+def bind_as_usual(t: Translator, call: Call) -> Code:
+    kept = [
+        (k, node)
+        for k, node in call.arguments
+        if _BINDING_DEFAULTS.get(k, ...) != getattr(node, "value", None)
+    ]
+    return t.expression(Call(call.function, tuple(kept)))
 
 
 def within(t: Translator, data: Node | None, node: Node) -> Code:
@@ -165,18 +175,45 @@ def within(t: Translator, data: Node | None, node: Node) -> Code:
 @special("with")
 def with_columns(t: Translator, call: Call) -> Code:
     given, _ = matched(call, "data", "expr")
-    return within(t, given["data"], given["expr"])
+    is_block = len(operands_of(given["expr"], "{")) > 1
+    return within(t, given["data"], call_of("local", given["expr"]) if is_block else given["expr"])
 
 
-def _listed(function: str, nodes: list[Node]) -> Call:
+@special("local")
+def local(t: Translator, call: Call) -> Code:
+    return invoke(delayed(t, matched(call, "expr")[0]["expr"]))
+
+
+@special("within")
+def changed_within(t: Translator, call: Call) -> Code:
+    given, _ = matched(call, "data", "expr")
+    table, steps = t.expression(given["data"]), []
+    columns = dict(table.type.columns)
+    for step in operands_of(given["expr"], "{") or [given["expr"]]:
+        need(operands_of(step, "<-"), "within() with more than assignments")
+        assert isinstance(step, Call)
+        name, value = stored(t, step, step.operands[1])
+        need(not assigned_in(value), "within() with an assignment inside another")
+        seen = Type(columns=dict.fromkeys(columns), closed=table.type.closed)
+        steps.append((name, over_columns(t, value, seen)))
+        columns[name] = None
+    return invoke(rlike.within, table, dots=steps, gives=TABLE)
+
+
+def listed(function: str, nodes: list[Node]) -> Call:
     return Call(Name(function), tuple((deparse(node), node) for node in nodes))
 
 
 @special("xtabs")
 def cross(t: Translator, call: Call) -> Code:
     given, _ = matched(call, "formula", "data")
-    need(len(sides := operands_of(given["formula"], "~")) == 1, "xtabs() with a left side")
-    return within(t, given.get("data"), _listed("table", terms_of(sides[0])))
+    need(sides := operands_of(given["formula"], "~"), "this xtabs()")
+    terms = terms_of(sides[-1])
+    need(Name(".") not in terms, "xtabs() with a dot")
+    if len(sides) == 1:
+        return within(t, given.get("data"), listed("table", terms))
+    parts = (within(t, given.get("data"), node) for node in (sides[0], listed("list", terms)))
+    return invoke(rlike.xtabs, *parts)
 
 
 @special("aggregate")
@@ -192,14 +229,23 @@ def aggregate(t: Translator, call: Call) -> Code:
     need(len(operands_of(given[first], "~")) == 2, "this aggregate()")
     left, right = operands_of(given[first], "~")
     measured, keys = operands_of(left, "cbind") or [left], terms_of(right)
-    need(Name(".") not in (*measured, *keys), "aggregate() with a dot")
-    columns = within(t, given.get("data"), _listed("list", [*keys, *measured]))
+    named = [node for node in (*keys, *measured) if node != Name(".")]
+    columns = within(t, given.get("data"), listed("list", named))
+    if len(named) < len(keys) + len(measured):
+        is_plain = [Name(".")] in (keys, measured) and all(map(word, named))
+        need(is_plain and "data" in given, "aggregate() with this dot")
+        data, as_keys = t.expression(given["data"]), literal(keys == [Name(".")])
+        return invoke(rlike.aggregate_others, data, columns, fun, as_keys=as_keys, gives=TABLE)
     return invoke(rlike.aggregate_by_first, columns, literal(len(keys)), fun, gives=TABLE)
 
 
 @special("data")
 def data_sets(t: Translator, call: Call) -> Code:
-    for name in (word(node) or "" for key, node in call.arguments if key is None):
+    asked = [word(node) or "" for key, node in call.arguments if key is None]
+    # data(state) makes state.abb, state.area and others.
+    for name in dict.fromkeys(
+        [*(name for name in asked if name in t.outside), *t.arrived] or asked
+    ):
         need(name in t.outside, f"data({name})")
         type, file = t.outside[name]
         t.notes.data[name] = file

@@ -10,6 +10,8 @@ from parity.porting.translate.statements import drop, form, statement
 from parity.porting.translate.translator import Sink, Translator
 from parity.rlang.syntax.expression import Call
 
+_LAYOUT = ["give.attr", "vec.len", "max.level", "list.len", "strict.width", "width", "give.head"]
+
 rows(
     Rule("paste", rlike.paste),
     Rule("paste0", rlike.paste0),
@@ -24,10 +26,34 @@ rows(
     Rule("grep", rlike.grep),
     Rule("sub", rlike.sub),
     Rule("gsub", rlike.gsub),
+    Rule("strsplit", rlike.strsplit),
+    Rule("regexpr", rlike.regexpr),
+    Rule("gregexpr", rlike.gregexpr),
+    Rule("regexec", rlike.regexec),
+    Rule("regmatches", rlike.regmatches),
+    Rule("substring", rlike.substring),
+    Rule("substr<- substring<-", rlike.set_substr, renamed={"first": "start", "last": "stop"}),
+    Rule("startsWith", rlike.starts_with_text),
+    Rule("endsWith", rlike.ends_with_text),
+    Rule("nzchar", rlike.nzchar),
+    Rule("chartr", rlike.chartr),
+    Rule("strrep", rlike.strrep),
+    Rule("toString", rlike.to_string),
+    Rule("basename", rlike.basename),
+    Rule("make.names", rlike.make_names),
+    Rule("make.unique", rlike.make_unique),
+    Rule("abbreviate", rlike.abbreviate),
+    Rule("formatC", rlike.format_c),
+    Rule("prettyNum", rlike.pretty_num),
+    Rule("as.Date", rlike.as_date),
+    Rule("weekdays", rlike.weekdays),
+    Rule("months", rlike.months),
+    Rule("difftime", rlike.difftime),
+    Rule("warning", rlike.warning, ignored=["call."], visible=False),
     Rule("cat", rlike.cat, NOTHING),
     Rule("message", rlike.message, NOTHING),
     Rule("writeLines", rlike.write_lines, NOTHING, reads={"con": target}),
-    Rule("str", rlike.describe, NOTHING, renamed={"object": "x"}),
+    Rule("str", rlike.describe, NOTHING, renamed={"object": "x"}, ignored=_LAYOUT),
     Rule("glimpse", rlike.describe, visible=False),
 )
 

@@ -9,10 +9,11 @@ import pandas as pd
 
 from parity.base.errors import DataError
 from parity.rlang.runtime.base.categories import as_coded
-from parity.rlang.runtime.base.counting import crossed
+from parity.rlang.runtime.base.counting import crossed, margin_axes
 from parity.rlang.runtime.base.frames import as_data_frame, na_omit
 from parity.rlang.runtime.base.matrices import as_grid
 from parity.rlang.runtime.base.sequences import unlist
+from parity.rlang.runtime.base.subscripts import at
 from parity.rlang.runtime.data.arguments import count
 from parity.rlang.runtime.data.ordering import grouped_positions
 from parity.rlang.runtime.data.tables import columns_of, frame_of, take_rows
@@ -74,13 +75,27 @@ def replicate(n: Any, expr: Callable[[], Any], simplify: bool = True) -> Any:
     return sapply(range(count(n, "n")), lambda _: expr(), simplify=simplify)
 
 
+def _over_slices(x: Vec, axes: list[int], fun: Function) -> Any:
+    dim, sides = (tuple(parts[axis] for axis in axes) for parts in (x.dim, x.dimnames))
+    results = []
+    for places in np.ndindex(dim[::-1]):
+        chosen = {axis: place + 1 for axis, place in zip(axes, places[::-1], strict=True)}
+        subscripts = (chosen.get(axis, ...) for axis in range(len(x.dim)))
+        results.append(lift(fun(at(x.but(is_table=False), *subscripts))))
+    if any(len(result) != 1 or result.type in ("list", "factor") for result in results):
+        raise Unsupported("apply() over an array, with several results for each part")
+    if len(axes) == 1:
+        return joined(results).with_names(sides[0]).python()
+    titles = x.titles and tuple(x.titles[axis] for axis in axes)
+    return joined(results).but(dim=dim, dimnames=sides, titles=titles).python()
+
+
 def apply(x: Any, margin: Any, fun: Function) -> Any:
     """Return R's ``apply`` to each row (1) or column (2)."""
-    value = as_grid(x)
-    if len(lift(margin)) > 1:
-        cells = lift(sapply(value.bare(), fun, use_names=False))
-        return cells.bare().shaped_like(value.but(is_table=False)).python()
-    axis = count(margin, "margin") - 1
+    value = lift(x) if len(lift(x).dim) > 2 else as_grid(x)
+    axis, *others = margin_axes(value, margin)
+    if others or len(value.dim) > 2:
+        return _over_slices(value, [axis, *others], fun)
     lines = value.grid().T if axis else value.grid()
     results = [fun(Vec(value.type, v).with_names(value.dimnames[1 - axis]).python()) for v in lines]
     if not all(is_data(result) and len(lift(result)) == 1 for result in results):
@@ -128,7 +143,7 @@ def aggregate(x: Any, by: Any, fun: Function) -> pd.DataFrame:
     x = as_data_frame(x) if getattr(x, "ndim", 0) == 2 else x
     measured = columns_of(x) if is_frame(x) else [("x", lift(x).bare())]
     given = lift(by)
-    titles = [n or f"Group.{at}" for at, n in enumerate(given.names or [""] * len(given), 1)]
+    titles = [n or f"Group.{k}" for k, n in enumerate(given.names or [""] * len(given), 1)]
     keys = [lift(key).bare() for key in given.data]
     whole = np.flatnonzero(~np.any([key.missing for key in keys], axis=0))
     codes = [as_coded(key).data[whole] for key in reversed(keys)]

@@ -39,7 +39,9 @@ def as_coded(x: Any) -> Vec:
     return value if value.type == "factor" else lift(factor(value))
 
 
-def factor(x: Any = (), levels: Any = None, labels: Any = None, ordered: Any = None) -> Any:
+def factor(
+    x: Any = (), levels: Any = None, labels: Any = None, ordered: Any = None, *, exclude: Any = NA
+) -> Any:
     """Return R's ``factor``.
 
     Examples
@@ -48,6 +50,11 @@ def factor(x: Any = (), levels: Any = None, labels: Any = None, ordered: Any = N
     ['2', '10']
     """
     value = lift(x)
+    if exclude is not NA:
+        known = lift(levels) if levels is not None else strings(lift(factor(value)).levels)
+        if (value if levels is None else known).missing.any() and not lift(exclude).missing.any():
+            raise Unsupported("NA as a level")
+        levels = strings(name for name in known.texts() if name not in lift(exclude).texts())
     given = _kernel(value)
     assert given is not None
     made = factors.factor(given, _kernel(levels), _kernel(labels), ordered=_kernel(ordered))

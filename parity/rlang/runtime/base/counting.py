@@ -8,9 +8,10 @@ import pandas as pd
 
 from parity.base.errors import DataError
 from parity.engine import extended
-from parity.rlang.runtime.base.categories import as_coded
+from parity.rlang.runtime.base.categories import as_coded, factor
 from parity.rlang.runtime.base.operators import divide
-from parity.rlang.runtime.data.arguments import choice, count, dots, words
+from parity.rlang.runtime.base.subscripts import positions
+from parity.rlang.runtime.data.arguments import choice, dots, words
 from parity.rlang.runtime.data.tables import cells_of
 from parity.rlang.runtime.data.vectors import Names, Unsupported, Vec, doubles, integers, lift
 
@@ -30,8 +31,10 @@ def crossed(factors: list[Vec], use_na: str = "no") -> tuple[Any, list[Names]]:
     return np.nan_to_num(cells, nan=-1).astype(np.intp), sides
 
 
-def table(*columns: Any, names: Any = None, use_na: str = "no", **named: Any) -> Any:
-    """Return R's ``table`` of one or two vectors: paired by position, with their unused levels.
+def table(
+    *columns: Any, names: Any = None, use_na: str | None = None, exclude: Any = ..., **named: Any
+) -> Any:
+    """Return R's ``table`` of some vectors: paired by position, with their unused levels.
 
     Examples
     --------
@@ -44,7 +47,13 @@ def table(*columns: Any, names: Any = None, use_na: str = "no", **named: Any) ->
         pairs = [(title or "", lift(x)) for title, x in zip(own, only.data, strict=True)]
     # table() leaves NaN out as it does NA, although factor() makes a level of it.
     factors = [as_coded(_without_nan(x)) for _, x in pairs]
-    cells, sides = crossed(factors, choice(use_na, "no", "ifany", "always"))
+    if exclude is not ...:
+        use_na = use_na or ("no" if lift(exclude).missing.any() else "ifany")
+        kept = ~np.any([np.isin(words(x), words(exclude)) & ~x.missing for x in factors], axis=0)
+        factors = [
+            lift(factor(x.take(np.flatnonzero(kept)), x.levels, exclude=exclude)) for x in factors
+        ]
+    cells, sides = crossed(factors, choice(use_na or "no", "no", "ifany", "always"))
     counts = integers(np.bincount(cells[cells >= 0], minlength=math.prod(map(len, sides))))
     titles = [title for title, _ in pairs] if names is None else words(names)
     shape = {"dim": tuple(map(len, sides)), "dimnames": tuple(sides), "titles": tuple(titles)}
@@ -55,32 +64,47 @@ def _without_nan(x: Vec) -> Vec:
     return x.but(data=np.where(x.undefined, np.nan, x.data)) if x.type == "double" else x
 
 
-def _totals(x: Vec, margin: Any) -> Any:
+def margin_axes(x: Vec, margin: Any) -> list[int]:
+    """Return the sides, from 0, that a margin gives by their numbers or their titles."""
+    given = lift(margin)
+    found = positions(given, len(x.dim), lambda: x.titles).tolist()
+    if not set(found) <= set(range(len(x.dim))):
+        raise DataError(f"the table has no side {', '.join(words(given))}")
+    return found
+
+
+def _totals(x: Vec, axes: list[int]) -> Vec:
     x.numbers()
-    return extended.row_totals(x.grid() if count(margin, "margin") == 1 else x.grid().T)
+    dim = tuple(x.dim[axis] for axis in axes)
+    lines = np.moveaxis(x.grid(), axes, range(len(axes)))
+    rest = math.prod(lines.shape[len(axes) :])
+    return x.but(
+        data=extended.row_totals(lines.reshape(math.prod(dim), rest, order="F")),
+        dim=dim,
+        dimnames=tuple(x.dimnames[axis] for axis in axes),
+        titles=x.titles and tuple(x.titles[axis] for axis in axes),
+    )
 
 
 def prop_table(x: Any, margin: Any = None) -> Any:
-    """Return the shares of the whole, or of each row (1) or column (2)."""
+    """Return the shares of the whole, or of each row (1), column (2) or other side."""
     value = cells_of(x)
-    if lift(margin).type == "character":
-        margin = value.titles.index(words(margin)[0]) + 1
     if margin is None:
         return divide(x, extended.total(value.numbers()))
-    totals = _totals(value, margin)
-    return divide(value, totals if count(margin) == 1 else np.repeat(totals, value.dim[0]))
+    axes = sorted(margin_axes(value, margin))
+    shape = [size if axis in axes else 1 for axis, size in enumerate(value.dim)]
+    totals = _totals(value, axes).data.reshape(shape, order="F")
+    return divide(value, np.broadcast_to(totals, value.dim).ravel(order="F"))
 
 
 def margin_table(x: Any, margin: Any = None) -> Any:
     value = lift(x)
     if margin is None:
         return Vec(value.type, np.array([extended.total(value.numbers())])).python()
-    side = slice(count(margin) - 1, count(margin))
-    shape = {"dim": value.dim[side], "dimnames": value.dimnames[side], "titles": value.titles[side]}
-    return value.but(data=_totals(value, margin), **shape).python()
+    return _totals(value, margin_axes(value, margin)).python()
 
 
-def add_margins(counts: Any, margin: Any = (1, 2)) -> Any:
+def add_margins(counts: Any, margin: Any = None) -> Any:
     """Return R's ``addmargins``.
 
     Examples
@@ -92,7 +116,7 @@ def add_margins(counts: Any, margin: Any = (1, 2)) -> Any:
     if not value.dim:
         raise Unsupported("addmargins() of what is not a table")
     grid, sides = value.grid(), list(value.dimnames)
-    for axis in (int(side) - 1 for side in lift(margin).numbers() if side <= grid.ndim):
+    for axis in range(grid.ndim) if margin is None else margin_axes(value, margin):
         totals = np.apply_along_axis(extended.total, axis, grid)
         grid = np.concatenate([grid, np.expand_dims(totals, axis)], axis)
         sides[axis] = [*(sides[axis] or [""] * value.dim[axis]), "Sum"]

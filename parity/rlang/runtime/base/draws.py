@@ -2,11 +2,21 @@
 
 from typing import Any
 
-from parity.rlang.rng import get_state, set_seed as seed_stream, shared_stream
+from parity.rlang.rng import get_state, set_seed as seed_stream, set_state, shared_stream
 from parity.rlang.runtime.data.arguments import choice, count, number, text
 from parity.rlang.runtime.data.vectors import Unsupported, doubles, integers, is_frame, lift
 
-__all__ = ["rnorm", "runif", "sample", "set_seed"]
+__all__ = [
+    "rbinom",
+    "rexp",
+    "rng_kind",
+    "rng_version",
+    "rnorm",
+    "rpois",
+    "runif",
+    "sample",
+    "set_seed",
+]
 
 #: The first number of .Random.seed is above this if sample() uses rejection, as since R 3.6.
 _REJECTION = 10000
@@ -22,6 +32,24 @@ def set_seed(seed: Any, kind: Any = None, normal_kind: Any = None, sample_kind: 
     chosen = choice(sample_kind, "Rounding", "Rejection", "default")
     seed_stream(
         None if seed is None else count(seed), "Rejection" if chosen == "default" else chosen
+    )
+
+
+def rng_kind(*, sample_kind: Any) -> None:
+    """Choose the kind of sampling, and leave the stream where it is."""
+    state = get_state()
+    set_seed(0, sample_kind=sample_kind)
+    set_state([get_state()[0], *state[1:]])
+
+
+def rng_version(vstr: Any) -> None:
+    """Sample as that version of R does. As there, one draw seeds the stream anew."""
+    version = [int(part) for part in text(vstr).split(".")[:2]]
+    if version < [1, 7]:
+        raise Unsupported("the generators of R before 1.7")
+    seed = int(shared_stream().runif(1)[0] * (2**32 - 1))
+    set_seed(
+        (seed + 2**31) % 2**32 - 2**31, sample_kind="Rounding" if version < [3, 6] else "default"
     )
 
 
@@ -51,3 +79,15 @@ def runif(n: Any, min: Any = 0, max: Any = 1) -> Any:
 
 def rnorm(n: Any, mean: Any = 0, sd: Any = 1) -> Any:
     return doubles(shared_stream().rnorm(how_many(n), lift(mean).data, lift(sd).data)).python()
+
+
+def rexp(n: Any, rate: Any = 1) -> Any:
+    return doubles(shared_stream().rexp(how_many(n), lift(rate).data)).python()
+
+
+def rpois(n: Any, lambda_: Any) -> Any:
+    return integers(shared_stream().rpois(how_many(n), lift(lambda_).data)).python()
+
+
+def rbinom(n: Any, size: Any, prob: Any) -> Any:
+    return integers(shared_stream().rbinom(how_many(n), lift(size).data, lift(prob).data)).python()

@@ -9,7 +9,7 @@ from parity.base.errors import DataError
 from parity.rlang.runtime import arithmetic, logic
 from parity.rlang.runtime.data.ordering import first_matches
 from parity.rlang.runtime.data.tables import cellwise
-from parity.rlang.runtime.data.vectors import NA, NAN, Unsupported, Vec, from_kernel, lift, logicals
+from parity.rlang.runtime.data.vectors import NA, NAN, Vec, from_kernel, lift, logicals
 
 __all__ = [
     "NAN", "add", "both", "divide", "either", "eq", "floor_divide", "ge", "gt", "is_in", "le", "lt",
@@ -30,9 +30,9 @@ def _computed(operator: str, x: Vec, y: Vec) -> Vec:
     result = with_nan(from_kernel(arithmetic.arithmetic(operator, x.kernel(), y.kernel())), x, y)
     if "date" not in (x.type, y.type):
         return result
-    if x.type == y.type or operator not in ("+", "-"):
-        raise Unsupported("the difference of two dates")
-    return result.but(type="date")
+    if operator not in ("+", "-"):
+        raise DataError(f"dates have no {operator}")
+    return result if x.type == y.type else result.but(type="date")
 
 
 def add(x: Any, y: Any) -> Any:

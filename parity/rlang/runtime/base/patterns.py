@@ -1,7 +1,7 @@
 """Regular expressions in R's spelling."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from parity.rlang.runtime.base.text import each_text
 from parity.rlang.runtime.data.arguments import text
-from parity.rlang.runtime.data.vectors import integers, lift, logicals
+from parity.rlang.runtime.data.vectors import Unsupported, integers, lift, logicals
 
 __all__ = ["grep", "grepl", "gsub", "sub"]
 
@@ -54,6 +54,37 @@ def compiled(pattern: str, ignore_case: bool, perl: bool, fixed: bool) -> re.Pat
     return re.compile((_PERL_PARTS if perl else _PARTS).sub(part, pattern), flags)
 
 
+class Pattern:
+    """Finds what R finds. Without `perl` that is the longest match, so "Mr|Mrs" takes "Mrs"."""
+
+    def __init__(
+        self, pattern: str, ignore_case: bool = False, perl: bool = False, fixed: bool = False
+    ) -> None:
+        self._regex = compiled(pattern, ignore_case, perl, fixed)
+        is_lazy = re.search(r"(?<!\\)[*+?}(]\?", pattern)
+        self._loses_its_place = not (perl or fixed) and bool(re.search(r"\\[bB<>]", pattern))
+        self._has_choices = "|" in pattern and not (perl or fixed or is_lazy)
+
+    def search(self, word: str, start: int = 0) -> re.Match[str] | None:
+        found = self._regex.search(word, start)
+        while self._has_choices and found and found.end() < len(word):
+            further = rf"(?:{self._regex.pattern})(?!.{{{len(word) - found.end()}}})"
+            if not (longer := re.compile(further, self._regex.flags).match(word, found.start())):
+                break
+            found = longer
+        return found
+
+    def matches(self, word: str) -> Iterator[re.Match[str]]:
+        """Unlike Python, R finds no empty match at the end of another."""
+        start, end = 0, -1
+        while start <= len(word) and (found := self.search(word, start)):
+            if not found[0] and self._loses_its_place:
+                raise Unsupported("an empty match at the edge of a word, without perl")
+            if found[0] or found.start() != end:
+                yield found
+            start, end = found.end() + (not found[0]), found.end()
+
+
 def grepl(
     pattern: Any, x: Any, ignore_case: bool = False, perl: bool = False, fixed: bool = False
 ) -> Any:
@@ -78,7 +109,7 @@ def grep(
 
 
 def _substituted(
-    regex: re.Pattern[str], replacement: Any, x: Any, perl: bool, fixed: bool, once: bool
+    regex: Pattern, replacement: Any, x: Any, perl: bool, fixed: bool, once: bool
 ) -> Any:
     [template] = lift(replacement).texts()[:1]
 
@@ -96,10 +127,7 @@ def _substituted(
 
     def one(word: str) -> str | None:
         pieces, end = list[str](), 0
-        for found in regex.finditer(word):
-            # Unlike Python, R finds no empty match at the end of another, nor at the text's end.
-            if not found[0] and pieces and found.start() in (end, len(word)):
-                continue
+        for found in regex.matches(word):
             pieces += [word[end : found.start()], filled(found)]
             end = found.end()
             if once:
@@ -117,7 +145,7 @@ def sub(
     perl: bool = False,
     fixed: bool = False,
 ) -> Any:
-    regex = compiled(text(pattern, "pattern"), ignore_case, perl, fixed)
+    regex = Pattern(text(pattern, "pattern"), ignore_case, perl, fixed)
     return _substituted(regex, replacement, x, perl, fixed, once=True)
 
 
@@ -129,5 +157,5 @@ def gsub(
     perl: bool = False,
     fixed: bool = False,
 ) -> Any:
-    regex = compiled(text(pattern, "pattern"), ignore_case, perl, fixed)
+    regex = Pattern(text(pattern, "pattern"), ignore_case, perl, fixed)
     return _substituted(regex, replacement, x, perl, fixed, once=False)

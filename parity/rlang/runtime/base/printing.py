@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 from collections.abc import Callable
 from functools import singledispatch
 from typing import Any
@@ -23,7 +24,7 @@ from parity.rlang.runtime.data.vectors import (
     unclassed,
 )
 
-__all__ = ["cat", "describe", "message", "options", "show", "summary"]
+__all__ = ["cat", "describe", "message", "options", "show", "summary", "warning"]
 
 #: R's summary() of a factor lists this many levels.
 _MOST_LEVELS = 100
@@ -77,6 +78,12 @@ def message(*parts: Any) -> None:
     print("".join(word for part in parts for word in words(part)), file=sys.stderr)
 
 
+def warning(*parts: Any) -> str:
+    text = "".join(word for part in parts for word in words(part))
+    warnings.warn(text, stacklevel=2)
+    return text
+
+
 def describe(x: Any) -> Any:
     """Print an overview of a value, in the place of R's ``str`` and ``glimpse``."""
     page = io.StringIO()
@@ -92,7 +99,7 @@ def summary(x: Any, /, **options: Any) -> Any:
     if not is_data(x):
         raise Unsupported(f"the summary of a {type(x).__name__}")
     value = lift(x)
-    if is_frame(x) or len(value.dim) > 1:
+    if is_frame(x) or len(value.dim) == 2:
         return Overview(pd.DataFrame(x).describe(include="all").to_string())
     if options.keys() & {"maxsum", "digits", "quantile_type"}:
         raise Unsupported("summary() with these options")

@@ -9,9 +9,9 @@ from parity.base.errors import DataError
 from parity.rlang.runtime.base.subscripts import (
     Positions,
     cell_positions,
+    grid_positions,
     positions,
     row_positions,
-    side_positions,
 )
 from parity.rlang.runtime.data.growth import appended, is_plain_list, one_place, plain_cells
 from parity.rlang.runtime.data.tables import (
@@ -41,7 +41,7 @@ from parity.rlang.runtime.data.vectors import (
 )
 from parity.rlang.values.python_forms import RList
 
-__all__ = ["assign", "own", "put", "set_at", "set_item"]
+__all__ = ["assign", "own", "put", "replace", "set_at", "set_item"]
 
 
 def replaced(x: Vec, places: Positions, value: Vec, least: int = 0) -> Vec:
@@ -95,6 +95,10 @@ def set_at(x: Any, *subscripts: Any, value: Any, in_place: bool = False) -> Any:
     return own(result) if in_place else result
 
 
+def replace(x: Any, list: Any, values: Any) -> Any:
+    return set_at(x, list, value=values)
+
+
 def _one_cell(x: Any, place: Any, value: Any, in_place: bool) -> Any:
     """Set one element of a plain vector in constant time, if that can be done."""
     cells = plain_cells(x, value)
@@ -110,13 +114,10 @@ def _one_cell(x: Any, place: Any, value: Any, in_place: bool) -> Any:
 def _in_vector(x: Vec, subscripts: tuple[Any, ...], value: Any) -> Vec:
     new = lift(value) if is_data(value) else list_of([value])
     if len(subscripts) > 1:
-        if len(x.dim) != len(subscripts):
-            raise DataError("the number of subscripts is not the number of dimensions")
-        row, column = (side_positions(given, x, axis) for axis, given in enumerate(subscripts))
-        flat = np.where((row < 0)[:, None] | (column < 0), -1, row[:, None] + column * x.dim[0])
+        _, flat = grid_positions(x, subscripts)
         if len(new) and flat.size % len(new):
             raise DataError(f"{len(new)} values do not fill {flat.size} cells")
-        return replaced(x, flat.ravel(order="F"), new)
+        return replaced(x, flat, new)
     places = cell_positions(subscripts[0], x)
     if x.type == "list" and value is None:
         return x.take(np.setdiff1d(np.arange(len(x)), places))

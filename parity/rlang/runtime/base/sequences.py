@@ -43,9 +43,35 @@ from parity.rlang.runtime.data.vectors import (
 )
 
 __all__ = [
-    "append", "c", "character", "diff", "duplicated", "ifelse", "integer", "intersect", "length",
-    "list_", "logical", "match", "named", "numeric_", "order", "rep", "rev", "seq", "seq_along",
-    "seq_len", "setdiff", "sort", "union", "unique", "unlist", "vector",
+    "any_duplicated",
+    "append",
+    "c",
+    "character",
+    "diff",
+    "duplicated",
+    "ifelse",
+    "integer",
+    "intersect",
+    "length",
+    "list_",
+    "logical",
+    "match",
+    "named",
+    "numeric_",
+    "order",
+    "rep",
+    "rep_len",
+    "rev",
+    "seq",
+    "seq_along",
+    "seq_len",
+    "setdiff",
+    "setequal",
+    "sort",
+    "union",
+    "unique",
+    "unlist",
+    "vector",
 ]  # fmt: skip
 
 #: R's seq() keeps a last step that rounding has pushed this far past the end.
@@ -220,6 +246,10 @@ def rep(x: Any, times: Any = 1, length_out: Any = None, each: Any = 1) -> Any:
     return value.take(places).python()
 
 
+def rep_len(x: Any, length_out: Any) -> Any:
+    return rep(lift(x).bare(), length_out=length_out)
+
+
 def rev(x: Any) -> Any:
     return at(x, seq_along(x)[::-1])
 
@@ -280,6 +310,11 @@ def duplicated(x: Any, from_last: bool = False) -> Any:
     return logicals(~firsts(identities(_parts(x))[::step])[::step]).python()
 
 
+def any_duplicated(x: Any) -> np.int64:
+    """Return the position, from 1, of the first repeat, or 0."""
+    return np.int64(next(iter(np.flatnonzero(lift(duplicated(x)).data) + 1), 0))
+
+
 def unique(x: Any) -> Any:
     kept = firsts(identities(_parts(x)))
     if getattr(x, "ndim", 0) == 2:
@@ -320,6 +355,10 @@ def intersect(x: Any, y: Any) -> Any:
     if is_frame(x) or lift(shared).type != "factor":
         return shared
     return joined([lift(shared), lift(y).take(np.arange(0))]).python()
+
+
+def setequal(x: Any, y: Any) -> bool:
+    return not any(len(lift(setdiff(a, b))) for a, b in ((x, y), (y, x)))
 
 
 def union(x: Any, y: Any) -> Any:

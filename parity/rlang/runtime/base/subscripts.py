@@ -1,5 +1,6 @@
 """R's ``[``, ``[[`` and ``$``. Positions count from 1, and ``...`` is an empty subscript."""
 
+import math
 from functools import singledispatch
 from typing import Any
 
@@ -21,6 +22,7 @@ from parity.rlang.runtime.data.vectors import (
     labels_of,
     lift,
     list_of,
+    matrix_of,
     unclassed,
 )
 
@@ -113,9 +115,7 @@ def at(x: Any, *subscripts: Any, drop: bool | None = None) -> Any:
     value = lift(x)
     if len(subscripts) == 1:
         return x if subscripts[0] is ... else _of_vector(value, subscripts[0], drop).python()
-    if len(value.dim) != len(subscripts):
-        raise DataError("the number of subscripts is not the number of dimensions")
-    return _of_matrix(value, subscripts, drop is not False).python()
+    return _of_array(value, subscripts, drop is not False).python()
 
 
 def rows(x: Any, which: Any, drop: bool | None = None) -> Any:
@@ -138,19 +138,33 @@ def _of_vector(x: Vec, subscript: Any, drop: bool | None) -> Vec:
     return taken
 
 
-def _of_matrix(x: Vec, subscripts: tuple[Any, ...], drop: bool) -> Vec:
-    row, column = (side_positions(given, x, axis) for axis, given in enumerate(subscripts))
-    flat = np.where((row < 0)[:, None] | (column < 0), -1, row[:, None] + column * x.dim[0])
-    cells = x.bare().take(flat.ravel(order="F"))
+def grid_positions(x: Vec, subscripts: tuple[Any, ...]) -> tuple[list[Positions], Positions]:
+    """Return the positions chosen along each side of an array, and those of their cells."""
+    if len(x.dim) != len(subscripts):
+        raise DataError("the number of subscripts is not the number of dimensions")
+    sides = [side_positions(given, x, axis) for axis, given in enumerate(subscripts)]
+    places = np.meshgrid(*sides, indexing="ij")
+    flat = sum(side * math.prod(x.dim[:axis]) for axis, side in enumerate(places))
+    return sides, np.where(np.min(places, axis=0) < 0, -1, flat).ravel(order="F")
+
+
+def _of_array(x: Vec, subscripts: tuple[Any, ...], drop: bool) -> Vec:
+    sides, flat = grid_positions(x, subscripts)
+    cells = x.bare().take(flat)
     names: list[Names | None] = [
         None if side is None or not len(chosen) else [side[n] if n >= 0 else None for n in chosen]
-        for side, chosen in zip(x.dimnames, (row, column), strict=True)
+        for side, chosen in zip(x.dimnames, sides, strict=True)
     ]
-    if not drop or 1 not in flat.shape:
-        return x.but(data=cells.data, dim=flat.shape, dimnames=tuple(names))
-    if flat.shape != (1, 1):
-        return cells.with_names(names[flat.shape[0] == 1])
-    return cells if all(names) else cells.with_names(names[0] or names[1])
+    kept = [axis for axis, side in enumerate(sides) if not drop or len(side) != 1]
+    if len(kept) > 1:
+        return x.but(
+            data=cells.data,
+            dim=tuple(len(sides[axis]) for axis in kept),
+            dimnames=tuple(names[axis] for axis in kept),
+            titles=x.titles and tuple(x.titles[axis] for axis in kept),
+        )
+    given = [names[axis] for axis in kept] or list(filter(None, names))
+    return cells.with_names(given[0]) if len(given) == 1 else cells
 
 
 def _of_frame(data: pd.DataFrame, subscripts: tuple[Any, ...], drop: bool | None) -> Any:
@@ -231,15 +245,23 @@ def which(x: Any, arr_ind: bool = False) -> Any:
     value = lift(x)
     if value.type != "logical":
         raise DataError("which() needs TRUE and FALSE")
-    if arr_ind and value.dim:
-        raise Unsupported("which() of a matrix with arr.ind")
     found = np.flatnonzero(value.data == 1)
+    if arr_ind and value.dim:
+        places = np.unravel_index(found, value.dim, order="F")
+        names = value.dimnames[0] and [value.dimnames[0][at] for at in places[0]]
+        titles: Names = [f"dim{axis + 1}" for axis in range(len(value.dim))]
+        titles = ["row", "col"] if len(value.dim) == 2 else titles
+        titles = [*value.titles] if len(value.dim) == 2 and any(value.titles) else titles
+        cells = integers(np.concatenate(places) + 1)
+        return matrix_of(cells, len(found), len(value.dim), names or None, titles).python()
     return integers(found + 1).with_names(value.take(found).names).python()
 
 
 def _end(x: Any, n: Any, last: bool) -> Any:
     if len(lift(n)) != 1:
         raise Unsupported("head() or tail() with a size for each side")
+    if not is_frame(x) and len(lift(x).dim) > 2:
+        raise Unsupported("head() or tail() of an array")
     is_grid = getattr(x, "ndim", 0) == 2
     size, wanted = len(x if is_grid else lift(x)), count(n, "n")
     kept = min(wanted, size) if wanted >= 0 else max(size + wanted, 0)

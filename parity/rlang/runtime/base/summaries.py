@@ -8,8 +8,8 @@ import numpy as np
 
 from parity.base.errors import DataError
 from parity.engine import extended
-from parity.rlang.runtime.data.arguments import choice
-from parity.rlang.runtime.data.ordering import sort_numbers
+from parity.rlang.runtime.data.arguments import choice, count
+from parity.rlang.runtime.data.ordering import mean_ranks, sort_numbers
 from parity.rlang.runtime.data.tables import cells_of
 from parity.rlang.runtime.data.vectors import (
     NA,
@@ -30,6 +30,10 @@ __all__ = [
     "all_", "any_", "cor", "cov", "max_", "mean", "median", "min_", "prod", "quantile", "range_",
     "sd", "sum_", "var", "which_max", "which_min",
 ]  # fmt: skip
+
+#: For the quantiles that interpolate, a and b in the k-th value's place (k - a) / (n + 1 - a - b).
+_PLOTTING = {4: (0, 1), 5: (0.5, 0.5), 6: (0, 0), 8: (1 / 3, 1 / 3), 9: (3 / 8, 3 / 8)}
+_FUZZ = 4 * np.finfo(float).eps
 
 
 def _present(x: Vec, skipna: bool) -> Vec:
@@ -143,28 +147,52 @@ def all_(*parts: Any, skipna: bool = False) -> Any:
     return False if (value.data == 0).any() else logicals([1], value.missing.any()).python()
 
 
+def _places(size: int, shares: Any, type: int) -> tuple[Any, Any]:
+    """Return each quantile's lower rank, and its share of the way to the next."""
+    if type == 7:
+        place = 1 + (size - 1) * shares
+        return np.floor(place), place - np.floor(place)
+    if type in _PLOTTING:
+        before, after = _PLOTTING[type]
+        place = before + shares * (size + 1 - before - after)
+    else:
+        place = size * shares - (0.5 if type == 3 else 0)
+    low = np.floor(place + _FUZZ if type in _PLOTTING else place * (1 + _FUZZ))
+    part = np.where(place - low < _FUZZ, 0, place - low)
+    on_a_rank = {1: 0, 2: 0.5, 3: low % 2}
+    return low, np.where(part > 0, 1, on_a_rank[type]) if type in on_a_rank else part
+
+
 def quantile(
-    x: Any, probs: Any = (0, 0.25, 0.5, 0.75, 1), skipna: bool = False, names: bool = True
+    x: Any,
+    probs: Any = (0, 0.25, 0.5, 0.75, 1),
+    skipna: bool = False,
+    names: bool = True,
+    type: Any = 7,
 ) -> Any:
-    """Return R's default quantiles, named by their percentages."""
-    value, shares = _present(lift(x), skipna), lift(probs).numbers()
+    """Return quantiles, named by their percentages. The types are Hyndman and Fan's (1996)."""
+    value, shares, kind = _present(lift(x), skipna), lift(probs).numbers(), count(type, "type")
     if value.missing.any():
         raise DataError("quantile() allows missing values only with skipna=True")
     if not ((shares >= -1e-14) & (shares <= 1 + 1e-14)).all():
         raise DataError("probs must be from 0 to 1")
+    if kind not in range(1, 10):
+        raise DataError("the type of a quantile must be from 1 to 9")
     data = np.sort(value.numbers()) if len(value) else np.array([NA])
-    place = 1 + (len(data) - 1) * np.clip(shares, 0, 1)
-    low, high = data[np.floor(place).astype(int) - 1], data[np.ceil(place).astype(int) - 1]
-    part = place - np.floor(place)
+    rank, part = _places(len(data), np.clip(shares, 0, 1), kind)
+    low, high = (data.take(rank.astype(int) + step, mode="clip") for step in (-1, 0))
     with np.errstate(invalid="ignore"):
-        result = doubles(np.where((part > 0) & (high != low), (1 - part) * low + part * high, low))
+        between = np.where(part == 1, high, (1 - part) * low + part * high)
+    result = doubles(np.where((part > 0) & (high != low), between, low))
     labels = [f"{format_g(100 * share, 7)}%" for share in shares.tolist()]
     return result.with_names(labels if names else None).python()
 
 
 def _paired(function: Callable[[Any, Any], float], x: Any, y: Any, use: str) -> Any:
     """Apply a function of two columns to each column of `x` with each of `y`."""
-    use = choice(use, "everything", "complete.obs", "pairwise.complete.obs", "na.or.complete")
+    use = choice(
+        use, "everything", "all.obs", "complete.obs", "pairwise.complete.obs", "na.or.complete"
+    )
     left, right = cells_of(x), cells_of(x if y is None else y)
     a, b = (side.to("double").grid().reshape(side.grid().shape[0], -1) for side in (left, right))
     if len(a) != len(b):
@@ -180,7 +208,12 @@ def _paired(function: Callable[[Any, Any], float], x: Any, y: Any, use: str) -> 
     cells = doubles([one(u, v) for v in b.T for u in a.T])
     if len(left.dim) < 2 and len(right.dim) < 2:
         return cells.python()
-    if y is None and function is extended.correlation and not use.startswith("pair") and len(a) > 1:
+    if (
+        y is None
+        and function is not extended.covariance
+        and not use.startswith("pair")
+        and len(a) > 1
+    ):
         cells.data[:: a.shape[1] + 1] = 1
     names = (side.dimnames[1] if len(side.dim) == 2 else None for side in (left, right))
     return matrix_of(cells, a.shape[1], b.shape[1], *names).python()
@@ -194,8 +227,23 @@ def cov(x: Any, y: Any = None, use: str = "everything") -> Any:
     return _paired(extended.covariance, x, y, use)
 
 
-def cor(x: Any, y: Any = None, use: str = "everything") -> Any:
-    return _paired(extended.correlation, x, y, use)
+def _spearman(x: Any, y: Any) -> float:
+    return extended.correlation(mean_ranks(x), mean_ranks(y))
+
+
+def _kendall(x: Any, y: Any) -> float:
+    if np.isnan(x).any() or np.isnan(y).any():
+        return NA
+    sums = np.zeros(3)
+    for a, b in zip(x, y, strict=True):
+        u, v = np.sign(x - a), np.sign(y - b)
+        sums += u @ v, u @ u, v @ v
+    return sums[0] / math.sqrt(sums[1] * sums[2]) if sums[1] and sums[2] else NA
+
+
+def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson") -> Any:
+    methods = {"pearson": extended.correlation, "spearman": _spearman, "kendall": _kendall}
+    return _paired(methods[choice(method, *methods)], x, y, use)
 
 
 def sd(x: Any, skipna: bool = False) -> np.float64:

@@ -1,9 +1,9 @@
 """Tables in text files, as R reads and writes them."""
 
-import csv
-import io
+import gzip
 import re
 import sys
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -13,31 +13,60 @@ import pandas as pd
 from parity.base.atomic_write import PathLike, write_whole
 from parity.base.errors import DataError
 from parity.rlang.reading.type_convert import type_convert
-from parity.rlang.runtime.base.frames import Unnamed, assembled, with_factors
-from parity.rlang.runtime.data.arguments import count, text, words
-from parity.rlang.runtime.data.tables import columns_of, frame_of, row_index, with_float_gaps
-from parity.rlang.runtime.data.vectors import Unsupported, is_frame, labels_of, lift
+from parity.rlang.runtime.as_date import as_date
+from parity.rlang.runtime.base.categories import factor
+from parity.rlang.runtime.base.frames import Unnamed, assembled
+from parity.rlang.runtime.base.subscripts import positions
+from parity.rlang.runtime.data.arguments import choice, count, text as one_text, words
+from parity.rlang.runtime.data.tables import (
+    column_names,
+    columns_of,
+    frame_of,
+    row_index,
+    with_float_gaps,
+)
+from parity.rlang.runtime.data.vectors import (
+    Names,
+    Type,
+    Unsupported,
+    Vec,
+    is_frame,
+    labels_of,
+    lift,
+    strings,
+)
 from parity.rlang.text.names import make_names
 
-__all__ = ["read_csv", "read_table", "write_csv", "write_lines"]
+__all__ = ["read_csv", "read_lines", "read_table", "write_csv", "write_lines", "write_table"]
 
-_WORD = re.compile(r""""([^"]*)"|'([^']*)'|(#.*)|([^\s#]+)""")
+_BASIC: dict[str, Type] = {
+    "numeric": "double",
+    "double": "double",
+    "integer": "integer",
+    "logical": "logical",
+}
 
 
-def read_csv(path: PathLike, header: bool = True, sep: str = ",", **options: Any) -> pd.DataFrame:
+def read_csv(
+    path: PathLike = "", header: bool = True, sep: str = ",", **options: Any
+) -> pd.DataFrame:
     """Return R's ``read.csv``. The options are those of `read_table`."""
-    return read_table(path, header, sep, **options)
+    return read_table(path, header, sep, **{"quote": '"', "comment_char": ""} | options)
 
 
 def read_table(
-    path: PathLike,
+    path: PathLike = "",
     header: bool | None = None,
     sep: str = "",
     *,
+    text: Any = None,
+    quote: str = "\"'",
+    comment_char: str = "#",
+    col_classes: Any = None,
     dec: str = ".",
     na_strings: Any = "NA",
     strings_as_factors: bool = False,
-    as_is: bool | None = None,
+    as_is: Any = None,
     col_names: Any = None,
     row_names: int | str | None = None,
     check_names: bool = True,
@@ -53,12 +82,8 @@ def read_table(
     with no search for the separator or the header. With `nullable`, whole numbers stay integers
     where some are missing, as in R; without it they become floats, as in pandas.
     """
-    if as_is is not None and not isinstance(as_is, bool):
-        raise Unsupported("as.is for some of the columns")
-    content = Path(path).read_text(encoding.replace("-BOM", "-sig"))
-    lines = io.StringIO(content).readlines()[count(skip) :]
-    split = csv.reader(lines, delimiter=sep) if sep else map(_words, lines)
-    rows = [[cell.strip(" \t") for cell in row] if strip_white else row for row in split if row]
+    source = _lines(path, encoding) if text is None else "\n".join(words(text)).split("\n")
+    rows = list(_rows("\n".join(source[count(skip) :]), sep, quote, comment_char, strip_white))
     if not rows:
         raise DataError(f"{str(path)!r} has no rows")
     width = max(map(len, rows[:5]))
@@ -74,24 +99,96 @@ def read_table(
     labels: list[str | None] | None = list(cells.pop(0)) if labelled else None
     if len(cells) != len(names):
         raise DataError(f"{str(path)!r} has {len(names)} column names for {len(cells)} columns")
-    columns = [lift(type_convert(column, words(na_strings), dec)) for column in cells]
-    if row_names is not None and not labelled:
-        at = names.index(row_names) if isinstance(row_names, str) else count(row_names) - 1
-        labels, _ = columns.pop(at).texts(), names.pop(at)
-    frame = frame_of(zip(names, columns, strict=True), row_index(labels, len(rows)))
-    frame = frame if nullable else with_float_gaps(frame)
-    return with_factors(frame) if (strings_as_factors if as_is is None else not as_is) else frame
-
-
-def _words(line: str) -> list[str]:
-    return [
-        found[1] or found[2] or found[4] or "" for found in _WORD.finditer(line) if not found[3]
+    classes = _classes(col_classes, names, labelled)
+    stay = not strings_as_factors if as_is is None else as_is
+    texts = positions(stay, len(names), lambda: names)
+    columns = [
+        (name, _typed(column, kind, words(na_strings), dec, at not in texts))
+        for at, (name, column, kind) in enumerate(zip(names, cells, classes, strict=True))
+        if kind != "NULL"
     ]
+    if row_names is not None and not labelled:
+        if len(lift(row_names)) != 1:
+            raise Unsupported("row names that are not a column of the file")
+        [at] = positions(row_names, len(columns), lambda: [name for name, _ in columns])
+        labels = columns.pop(at)[1].texts()
+    frame = frame_of(columns, row_index(labels, len(rows)))
+    return frame if nullable else with_float_gaps(frame)
 
 
-def write_text(path: PathLike, content: str) -> None:
+def _lines(path: PathLike, encoding: str) -> list[str]:
+    content = Path(path).read_bytes()
+    content = gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
+    try:
+        return re.split("\r\n?|\n", content.decode(encoding.replace("-BOM", "-sig")))
+    except UnicodeError:
+        raise DataError(f"{str(path)!r} is not {encoding} text; name its encoding") from None
+
+
+def read_lines(con: PathLike, n: Any = -1) -> Any:
+    lines = _lines(con, "utf-8-sig")
+    lines = lines if lines[-1] else lines[:-1]
+    return strings(lines if count(n) < 0 else lines[: count(n)]).python()
+
+
+def _rows(content: str, sep: str, quote: str, comment: str, strip: bool) -> Iterator[list[str]]:
+    """Yield the cells of each line that has any. Without `sep`, a quote only opens a cell."""
+    ends = re.escape(sep + comment)
+    quoted = "|".join(f"{q}[^{q}]*(?:{q}{q}[^{q}]*)*{q}" for q in map(re.escape, quote)) or "(?!)"
+    if sep:
+        cell = rf"((?:[^\n{ends}{re.escape(quote)}]+|{quoted})*+)"
+    else:
+        cell = rf"[ \t]*({quoted}|[^\s{ends}]*)[ \t]*"
+    remark = rf"(?:{re.escape(comment)}.*)?" if comment else ""
+    field, inside = re.compile(rf"{cell}{remark}(\n|{re.escape(sep)})"), re.compile(quoted)
+    row, start, content = list[str](), 0, content + "\n"
+    while start < len(content):
+        if not (found := field.match(content, start)) or found.end() == start:
+            line = content.count("\n", 0, start) + 1
+            raise DataError(f"a quotation mark in line {line} is never closed")
+        word, start = found[1].strip(" \t") if strip else found[1], found.end()
+        if word or row or found[2] != "\n":
+            is_quoted = inside.search(word) if sep else inside.fullmatch(word)
+            row.append(inside.sub(_unquoted, word) if is_quoted else word)
+        if found[2] == "\n" and row:
+            yield row
+            row = []
+
+
+def _unquoted(found: re.Match[str]) -> str:
+    mark = found[0][0]
+    return found[0][1:-1].replace(mark * 2, mark)
+
+
+def _classes(given: Any, names: list[str], labelled: bool) -> Names:
+    classes = lift(pd.NA if given is None else given)
+    if classes.names is None:
+        return classes.recycled(len(names) + labelled).texts()[labelled:]
+    by_name = dict(zip(classes.names, classes.texts(), strict=True))
+    return [by_name.get(name) for name in names]
+
+
+def _typed(cells: Sequence[str], kind: str | None, na: list[str], dec: str, as_factor: bool) -> Vec:
+    if kind is None:
+        x = lift(type_convert(cells, na, dec))
+        return lift(factor(x)) if as_factor and x.type == "character" else x
+    x = strings(None if cell in na else cell for cell in cells)
+    if kind in ("character", "factor"):
+        return x if kind == "character" else lift(factor(x))
+    if kind == "Date":
+        return Vec("date", as_date(x.kernel()).values)
+    if kind not in _BASIC:
+        raise Unsupported(f"a column of the class {kind}")
+    guessed = lift(type_convert(cells, na, dec))
+    result = guessed.to(_BASIC[kind])
+    if (result.missing != guessed.missing).any():
+        raise DataError(f"a column that should be {kind} holds something else")
+    return result
+
+
+def write_text(path: PathLike, content: str | bytes) -> None:
     """Write a file whole, with its folder. As in R, the empty name is the screen."""
-    if path == "":
+    if path == "" and isinstance(content, str):
         sys.stdout.write(content)
     else:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
@@ -106,15 +203,37 @@ def write_csv(
     data: Any,
     path: PathLike = "",
     *,
-    row_names: bool = True,
+    row_names: Any = True,
     quote: bool = True,
     na: str = "NA",
     sep: str = ",",
+    dec: str = ".",
 ) -> None:
     """Write what R's ``write.csv`` writes: rows numbered from 1, 15 digits, TRUE and FALSE.
 
     The index of a Series gives the row names.
     """
+    titles = True if row_names is False else pd.NA
+    options = {"na": na, "dec": dec, "row_names": row_names, "col_names": titles}
+    write_table(data, path, quote=quote, sep=sep, qmethod="double", **options)
+
+
+def write_table(
+    data: Any,
+    path: PathLike = "",
+    append: bool = False,
+    quote: bool = True,
+    sep: str = " ",
+    eol: str = "\n",
+    na: str = "NA",
+    dec: str = ".",
+    row_names: Any = True,
+    col_names: Any = True,
+    qmethod: str = "escape",
+) -> None:
+    """Write what R's ``write.table`` writes. NA as `col_names` puts a blank over the row names."""
+    if not isinstance(quote, bool):
+        raise Unsupported("quotes for some of the columns")
     if not is_frame(data):
         x = lift(data)
         x = x.but(named=x.index is not None)
@@ -123,16 +242,29 @@ def write_csv(
             x = x.but(dimnames=(x.dimnames[0], titles), is_table=False)
         data = assembled([("", Unnamed("x", x))], check_names=x.type == "list")
 
-    def quoted(word: str | None) -> str:
-        return '"' + str(word).replace('"', '""') + '"' if quote else str(word)
+    escaped = '""' if choice(qmethod, "escape", "double") == "double" else '\\"'
 
-    names, columns = [], []
-    for name, column in columns_of(data):
-        written = quoted if column.type in ("character", "factor") else str
+    def quoted(word: str | None) -> str:
+        return '"' + str(word).replace('"', escaped) + '"' if quote else str(word)
+
+    def plain(word: str | None) -> str:
+        return str(word).replace(".", dec)
+
+    columns = []
+    for _, column in columns_of(data):
+        written = quoted if column.type in ("character", "factor") else plain
         cells = zip(column.texts(), column.missing, strict=True)
-        columns.append([text(na) if absent else written(word) for word, absent in cells])
-        names.append(name)
-    if row_names:
-        names, columns = ["", *names], [[*map(quoted, labels_of(data.index))], *columns]
-    rows = [map(quoted, names), *zip(*columns, strict=True)]
-    write_text(path, "".join(sep.join(row) + "\n" for row in rows))
+        columns.append([one_text(na) if absent else written(word) for word, absent in cells])
+    if labels := _labels(row_names, labels_of(data.index)):
+        columns.insert(0, [*map(quoted, labels)])
+    names = _labels(col_names, [*column_names(data)])
+    names = ["", *names] if col_names is pd.NA else names
+    rows = [*([map(quoted, names)] if names else []), *zip(*columns, strict=True)]
+    before = Path(path).read_bytes().decode() if append and Path(path).is_file() else ""
+    write_text(path, before + "".join(sep.join(row) + eol for row in rows))
+
+
+def _labels(given: Any, own: Names) -> Names:
+    if lift(given).type != "logical":
+        return lift(given).texts()
+    return [] if given is False else own

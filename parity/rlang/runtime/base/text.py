@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from parity.base.errors import DataError
-from parity.rlang.runtime.data.arguments import count, text, words
+from parity.rlang.runtime.data.arguments import choice, count, text, words
 from parity.rlang.runtime.data.settings import number_text, number_texts
 from parity.rlang.runtime.data.tables import cellwise
 from parity.rlang.runtime.data.vectors import Unsupported, Vec, integers, lift, strings
-from parity.rlang.text.padding import pad
+from parity.rlang.text.padding import pad, width as text_width
 
 __all__ = [
     "file_path", "format_", "nchar", "paste", "paste0", "sprintf", "substr", "tolower", "toupper",
@@ -67,10 +67,14 @@ def trimws(x: Any, which: str = "both") -> Any:
     return each_text(lambda word: strip(word, " \t\r\n"), x)
 
 
-def nchar(x: Any) -> Any:
+def nchar(x: Any, type: str = "chars") -> Any:
+    size = {"chars": len, "bytes": lambda word: len(word.encode()), "width": text_width}[
+        choice(type, "chars", "bytes", "width")
+    ]
+
     def lengths(value: Vec) -> Vec:
-        absent = np.nan if value.type == "character" else 2
-        return integers([absent if word is None else len(word) for word in value.texts()])
+        absent = np.nan if value.type == "character" and type[0] == "c" else 2
+        return integers([absent if word is None else size(word) for word in value.texts()])
 
     return cellwise(lengths, x)
 
@@ -85,6 +89,20 @@ def substr(x: Any, start: Any, stop: Any) -> Any:
     return strings(parts).shaped_like(value).python()
 
 
+def with_marks(number: str, big_mark: str) -> str:
+    """Return a number's text with a mark between its thousands."""
+    return re.sub(
+        r"\d+", lambda m: re.sub(r"\B(?=(\d{3})+$)", lambda _: big_mark, m[0]), number, count=1
+    )
+
+
+def _written_dates(x: Vec, format: str) -> Vec:
+    if set(re.findall("%(.?)", format)) - set("YymdjbBaAUWwuF%"):
+        raise Unsupported(f"the format {format!r} of a date")
+    days = x.series().dt.strftime(format.replace("%F", "%Y-%m-%d"))
+    return strings(None if absent else day for day, absent in zip(days, x.missing, strict=True))
+
+
 def format_(
     x: Any,
     digits: Any = None,
@@ -94,6 +112,8 @@ def format_(
     width: Any = 0,
     scientific: bool | None = None,
     big_mark: str = "",
+    justify: str = "left",
+    format: str = "%F",
 ) -> Any:
     """Return R's ``format``: one notation and one width for all elements.
 
@@ -103,24 +123,26 @@ def format_(
     '0.50'
     """
     value = lift(x)
-    if value.type == "list" or scientific:
-        raise Unsupported("format() of a list, or in scientific notation")
+    if value.type == "list" or not isinstance(scientific, bool | None):
+        raise Unsupported("format() of a list, or with a penalty")
+    if value.type == "date":  # For a date, R's second argument is the format.
+        return _written_dates(value.bare(), text(digits or format)).shaped_like(value).python()
     if value.type in ("character", "factor"):
-        padded = pad(words(value))
-        return strings(word.ljust(count(width)) for word in padded).shaped_like(value).python()
+        share = {"left": 0, "right": 2, "centre": 1}[choice(justify, "left", "right", "centre")]
+        padded = []
+        for word, full in zip(words(value), pad(words(value)), strict=True):
+            gap = len(full) - len(word) + max(count(width) - text_width(full), 0)
+            padded.append((" " * (gap * share // 2) + word).ljust(len(word) + gap))
+        return strings(padded).shaped_like(value).python()
     texts = words(value)
     if value.type == "double":
         places, scipen = (
             None if digits is None else count(digits),
-            None if scientific is None else 100,
+            None if scientific is None else -100 if scientific else 100,
         )
         found = number_texts(value.data.tolist(), places, count(nsmall), scipen)
         texts = list(np.where(value.missing, texts, [word.strip() for word in found]))
-    if big_mark:
-        texts = [
-            re.sub(r"\d+", lambda m: f"{int(m[0]):,}".replace(",", big_mark), t, count=1)
-            for t in texts
-        ]
+    texts = [with_marks(word, big_mark) for word in texts]
     room = max(count(width), 0 if trim else max(map(len, texts), default=0))
     return strings(str(word).rjust(room) for word in texts).shaped_like(value).python()
 

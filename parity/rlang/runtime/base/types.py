@@ -18,9 +18,33 @@ from parity.rlang.runtime.data.vectors import (
 )
 
 __all__ = [
-    "any_na", "as_character", "as_integer", "as_list", "as_logical", "as_numeric", "as_vector",
-    "class_", "is_character", "is_data_frame", "is_factor", "is_false", "is_finite", "is_infinite",
-    "is_list", "is_logical", "is_matrix", "is_na", "is_nan", "is_null", "is_numeric", "is_true",
+    "any_na",
+    "as_character",
+    "as_integer",
+    "as_list",
+    "as_logical",
+    "as_numeric",
+    "as_vector",
+    "class_",
+    "is_character",
+    "is_data_frame",
+    "is_double",
+    "is_factor",
+    "is_false",
+    "is_finite",
+    "is_infinite",
+    "is_integer",
+    "is_list",
+    "is_logical",
+    "is_matrix",
+    "is_na",
+    "is_nan",
+    "is_null",
+    "is_numeric",
+    "is_ordered",
+    "is_true",
+    "mode",
+    "typeof",
 ]  # fmt: skip
 
 _CLASSES = {"double": "numeric", "date": "Date"}
@@ -93,6 +117,29 @@ def _has_type(x: Any, *types: Type) -> bool:
 
 def is_numeric(x: Any) -> bool:
     return _has_type(x, "integer", "double")
+
+
+def typeof(x: Any) -> str:
+    if type(x) in (int, list, range) or not is_data(x):
+        raise Unsupported("the type of a model, or of a number as the lab writes it")
+    kind = lift(x).type
+    return {"factor": "integer", "date": "double"}.get(kind, kind)
+
+
+def mode(x: Any) -> str:
+    return "numeric" if _has_type(x, "integer", "double", "factor", "date") else typeof(x)
+
+
+def is_integer(x: Any) -> bool:
+    return is_numeric(x) and typeof(x) == "integer"
+
+
+def is_double(x: Any) -> bool:
+    return typeof(x) == "double"
+
+
+def is_ordered(x: Any) -> bool:
+    return is_factor(x) and lift(x).ordered
 
 
 def is_character(x: Any) -> bool:

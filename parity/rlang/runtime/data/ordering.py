@@ -29,6 +29,13 @@ def ordering(keys: Sequence[NDArray[np.float64]]) -> NDArray[np.intp]:
     return np.lexsort(tuple(reversed(keys)))
 
 
+def mean_ranks(keys: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return ranks from 1, which equal numbers share. NaN stays."""
+    ranked = np.sort(keys)
+    ends = np.searchsorted(ranked, keys, "left") + np.searchsorted(ranked, keys, "right")
+    return np.where(np.isnan(keys), keys, (ends + 1) / 2)
+
+
 def identities(columns: Sequence[Vec]) -> NDArray[np.intp]:
     """Return a number for each row, the same for equal rows, counting up as they first appear."""
     result = np.zeros(len(columns[0]), np.intp)

@@ -7,6 +7,7 @@ NULL                           None
 one element without a name     bool, number or str; NaN for a missing number, else ``pd.NA``
 vector, factor, one-way table  Series. Arrays and plain lists of scalars are taken too.
 matrix, two-way table          DataFrame with ``attrs["r_class"]``, or an array if unnamed
+table or array of more ways    Series with a MultiIndex, or an array if unnamed
 list                           dict if every element has a name of its own, else `RList`
 data frame                     DataFrame. Row 1 has the label 0.
 ============================== ==============================================================
@@ -238,9 +239,21 @@ class Vec:
         title = self.titles[axis] if self.titles else ""
         return side.rename(title if title or self.is_table else None)
 
+    def _many_ways(self) -> Any:
+        if not any(self.dimnames) and isinstance(cells := self.array(), np.ndarray):
+            return cells.reshape(self.dim, order="F")
+        if not all(side and len(set(side)) == len(side) for side in self.dimnames):
+            raise Unsupported("an array of more than two dimensions without names for all of them")
+        index = pd.MultiIndex.from_product([self._side(axis) for axis in range(len(self.dim))])
+        result = pd.Series(Vec(self.type, self.grid().ravel()).array(), index)
+        result.attrs[R_CLASS] = "table" if self.is_table else "array"
+        return result
+
     def _matrix(self) -> Any:
-        if len(self.dim) > 2 or self.type in ("list", "factor", "date"):
+        if self.type in ("list", "factor", "date"):
             raise Unsupported(f"an array of {len(self.dim)} dimensions and type {self.type}")
+        if len(self.dim) > 2:
+            return self._many_ways()
         cells = self.array()
         if isinstance(cells, np.ndarray) or self.type == "integer":
             grid = (cells if isinstance(cells, np.ndarray) else self._marked()).reshape(
@@ -494,6 +507,16 @@ def _from_array(array: NDArray[Any]) -> Vec:
 
 def _from_series(series: pd.Series) -> Vec:
     cells, index, r_class = _cells(series), series.index, series.attrs.get(R_CLASS)
+    if r_class in ("table", "array") and index.nlevels > 2:
+        sides = [index.get_level_values(axis).unique() for axis in range(index.nlevels)]
+        dim = tuple(map(len, sides))
+        return cells.but(
+            data=cells.data.reshape(dim).ravel(order="F"),
+            dim=dim,
+            dimnames=tuple(map(labels_of, sides)),
+            titles=tuple(side.name or "" for side in sides),
+            is_table=r_class == "table",
+        )
     if r_class in ("table", "array") and series.name is None:
         shape = {"dim": (len(index),), "dimnames": (_side_names(index),)}
         return cells.but(**shape, titles=(index.name or "",), is_table=r_class == "table")

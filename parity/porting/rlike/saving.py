@@ -1,0 +1,97 @@
+"""R's own files of values, .rds and .RData. Reading one runs nothing in it."""
+
+import gzip
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from parity.base.atomic_write import PathLike
+from parity.base.errors import DataError
+from parity.porting.values.forms import python_form
+from parity.rlang.runtime.base.table_files import write_text
+from parity.rlang.runtime.data.tables import GROUPS, is_tibble
+from parity.rlang.runtime.data.vectors import Unsupported, Vec, is_data, is_frame, labels_of, lift
+from parity.rlang.serial.r_bytes import from_bytes, to_bytes, workspace_bytes
+from parity.rlang.values import robject
+from parity.rlang.values.from_r import NoPythonFormError
+from parity.rlang.values.robject import NA_INTEGER, RObject
+
+__all__ = ["read_rdata", "read_rds", "save_rdata", "save_rds"]
+
+
+def saved_objects(path: PathLike) -> dict[str, RObject]:
+    return {name or "": value for name, value in from_bytes(Path(path).read_bytes()).items()}
+
+
+def _form(value: RObject) -> Any:
+    if "grouped_df" in value.classes:
+        groups = robject.strings(value.attr("groups").names[:-1])
+        value = value.with_attributes({"port_groups": groups})
+    try:
+        return python_form(value)
+    except NoPythonFormError:
+        raise Unsupported(f"a saved {(value.classes or [value.type])[0]}") from None
+
+
+def read_rds(file: PathLike) -> Any:
+    return _form(from_bytes(Path(file).read_bytes()))
+
+
+def read_rdata(file: PathLike, *names: str) -> Any:
+    """Return the objects of these names from a file of R's ``save``: one, or a tuple of several."""
+    saved = saved_objects(file)
+    if absent := [name for name in names if name not in saved]:
+        raise DataError(f"{str(file)!r} holds no object {absent[0]!r}")
+    values = tuple(_form(saved[name]) for name in names)
+    return values[0] if len(values) == 1 else values
+
+
+def _cells(x: Vec) -> RObject:
+    if x.type == "NULL":
+        return robject.NULL
+    if x.type == "list":
+        return RObject("list", [_r_form(item) for item in x.data])
+    if x.type == "character":
+        return robject.strings(x.texts())
+    if x.type in ("double", "date"):
+        classes = {"class": robject.strings("Date")} if x.type == "date" else {}
+        return robject.doubles(x.to("double").array(), **classes)
+    whole = np.where(x.missing, NA_INTEGER, x.data)
+    if x.type != "factor":
+        return robject.logicals(whole) if x.type == "logical" else robject.integers(whole)
+    kind = robject.strings(["ordered", "factor"] if x.ordered else "factor")
+    return robject.integers(whole, levels=robject.strings(x.levels), **{"class": kind})
+
+
+def _r_form(value: Any) -> RObject:
+    if hasattr(type(value), "as_r_object"):
+        return value.as_r_object()
+    if not is_data(value) or (is_frame(value) and GROUPS in value.attrs):
+        raise Unsupported(f"saving this {type(value).__name__}")
+    x, attributes = lift(value), {}
+    if x.dim:
+        sides = [robject.NULL if side is None else robject.strings(side) for side in x.dimnames]
+        titles = {"names": robject.strings(x.titles)} if x.titles else {}
+        attributes = {"dim": robject.integers(x.dim)}
+        attributes |= {"dimnames": RObject("list", sides, titles)} if any(x.dimnames) else {}
+        attributes |= {"class": robject.strings("table")} if x.is_table else {}
+    elif x.names is not None:
+        attributes["names"] = robject.strings(x.names)
+    if is_frame(value):
+        index = value.index
+        is_numbered = index.dtype.kind in "iu" and index.is_unique
+        rows = robject.integers(index + 1) if is_numbered else robject.strings(labels_of(index))
+        classes = ["tbl_df", "tbl", "data.frame"] if is_tibble(value) else ["data.frame"]
+        attributes |= {"row.names": rows, "class": robject.strings(classes)}
+    return _cells(x).with_attributes(attributes)
+
+
+def save_rds(object: Any, file: PathLike) -> None:
+    write_text(file, gzip.compress(to_bytes(_r_form(object)), mtime=0))
+
+
+def save_rdata(file: PathLike, /, **objects: Any) -> None:
+    """R's ``save``."""
+    content = workspace_bytes({name: _r_form(value) for name, value in objects.items()})
+    write_text(file, gzip.compress(content, mtime=0))

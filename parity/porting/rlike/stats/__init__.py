@@ -1,0 +1,1 @@
+"""R's tests of hypotheses and its model matrix."""

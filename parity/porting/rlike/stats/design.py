@@ -1,0 +1,27 @@
+"""R's ``model.matrix``."""
+
+from typing import Any
+
+import numpy as np
+
+from parity.linear.frame import model_frame
+from parity.rlang.runtime.base.generics import model_table
+from parity.rlang.runtime.data.tables import with_column
+from parity.rlang.runtime.data.vectors import doubles, labels_of, matrix_of
+
+__all__ = ["model_matrix"]
+
+#: Stands on the left of a formula that has nothing there.
+NO_RESPONSE = "no.response"
+
+
+def model_matrix(formula: str, data: Any) -> Any:
+    """Return the numbers that stand for a formula's terms, for the rows that are complete."""
+    table = model_table(data)
+    assert table is not None
+    formula = NO_RESPONSE + formula if formula.startswith("~") else formula
+    if formula.startswith(NO_RESPONSE):
+        table = with_column(table, NO_RESPONSE, np.zeros(len(table)))
+    frame = model_frame(formula, table, drop_levels=False)
+    cells = doubles(frame.x.ravel(order="F"))
+    return matrix_of(cells, *frame.x.shape, labels_of(frame.index), [*frame.design.names]).python()

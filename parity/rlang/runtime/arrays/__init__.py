@@ -1,0 +1,1 @@
+"""The shapes of arrays, and the algebra of matrices."""

@@ -1,0 +1,1 @@
+"""Joining and regrouping data frames with R's own functions."""

@@ -1,0 +1,1 @@
+"""Functions of functions, and what steers a program."""

@@ -1,0 +1,135 @@
+"""Functions that take a function and lists."""
+
+import inspect
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from parity.base.errors import DataError
+from parity.rlang.runtime.base.applying import sapply, simplified
+from parity.rlang.runtime.base.sequences import length, unlist
+from parity.rlang.runtime.base.subscripts import at
+from parity.rlang.runtime.data.arguments import Named
+from parity.rlang.runtime.data.vectors import as_list, integers, is_data, lift, list_of
+
+__all__ = ["do_call", "fold", "identity", "keep_if", "lengths", "mapply", "vapply"]
+
+Function = Callable[..., Any]
+
+
+def identity(x: Any) -> Any:
+    return x
+
+
+def _called(function: Function, pairs: list[tuple[str | None, Any]]) -> Any:
+    """Call a function with arguments of which some have R's names."""
+    parameters = inspect.signature(function).parameters
+    has_dots = any(p.kind == p.VAR_KEYWORD for p in parameters.values())
+    takes_many = any(p.kind == p.VAR_POSITIONAL for p in parameters.values())
+    unnamed, named = [], {}
+    for name, value in pairs:
+        plain = (name or "").replace(".", "_")
+        snake = "skipna" if plain == "na_rm" else re.sub("(?<=[a-z])(?=[A-Z])", "_", plain).lower()
+        own = next((key for key in (plain, f"{plain}_", snake) if key in parameters), None)
+        if own and parameters[own].kind not in (
+            inspect.Parameter.VAR_POSITIONAL,
+            inspect.Parameter.VAR_KEYWORD,
+        ):
+            named[own] = value
+        elif name and not takes_many:
+            raise DataError(f"the function has no argument {name!r}")
+        else:
+            unnamed.append(Named(name, value) if name and has_dots else value)
+    # In R, unnamed arguments pass over the parameters that are named.
+    free = [key for key, p in parameters.items() if p.kind == p.POSITIONAL_OR_KEYWORD]
+    if named.keys() & free[: len(unnamed)]:
+        return function(
+            **named, **dict(zip((k for k in free if k not in named), unnamed, strict=False))
+        )
+    return function(*unnamed, **named)
+
+
+def _pairs(arguments: Any) -> list[tuple[str | None, Any]]:
+    given = lift(arguments)
+    return list(zip(given.names or [None] * len(given), given.items(), strict=True))
+
+
+def do_call(what: Function, args: Any) -> Any:
+    """Call a function with the elements of a list as its arguments."""
+    return _called(what, _pairs(args))
+
+
+def mapply(
+    fun: Function,
+    *parts: Any,
+    more_args: Any = None,
+    simplify: bool = True,
+    use_names: bool = True,
+    **named: Any,
+) -> Any:
+    """Call a function with the first elements of several vectors, then the second, and so on."""
+    given = [(p.name, p.value) if isinstance(p, Named) else ("", p) for p in parts]
+    vectors = [(name, lift(part)) for name, part in [*given, *named.items()]]
+    columns = [(name, x.items()) for name, x in vectors]
+    size = max(len(x) for _, x in vectors) if all(len(x) for _, x in vectors) else 0
+    results = [
+        _called(
+            fun, [*((name, cells[row % len(cells)]) for name, cells in columns), *_pairs(more_args)]
+        )
+        for row in range(size)
+    ]
+    first = vectors[0][1]
+    names = first.names or (first.texts() if first.type == "character" else None)
+    names = [*names, *[None] * size][:size] if names and use_names else None
+    return simplified(results, names) if simplify else as_list(results, names)
+
+
+def vapply(x: Any, fun: Function, fun_value: Any, *, use_names: bool = True) -> Any:
+    model = lift(fun_value)
+    if not len(lift(x)):
+        return model.bare().take(np.arange(0)).python()
+    result = lift(sapply(x, lambda item: _plain(fun(item), len(model)))).to(model.type)
+    if len(model) == 1:
+        return (result if use_names else result.bare()).python()
+    sides = (model.names or result.dimnames[0], result.dimnames[1]) if use_names else (None, None)
+    return result.but(dimnames=sides).python()
+
+
+def _plain(result: Any, size: int) -> Any:
+    value = lift(result)
+    if len(value) != size:
+        raise DataError(f"vapply() needs results of length {size}, and got one of {len(value)}")
+    return value.bare().python() if size == 1 else result
+
+
+def fold(
+    f: Function, x: Any, init: Any = ..., right: bool = False, accumulate: bool = False
+) -> Any:
+    """R's ``Reduce``."""
+    items = lift(x).items()[:: -1 if right else 1]
+    items = items if init is ... else [init, *items]
+    results = items[:1]
+    for item in items[1:]:
+        result = f(item, results[-1]) if right else f(results[-1], item)
+        results = [*results, result] if accumulate else [result]
+    if not accumulate:
+        return results[0] if results else None
+    results = results[:: -1 if right else 1]
+    is_flat = results and all(is_data(result) and length(result) == 1 for result in results)
+    return unlist(list_of(results), recursive=False) if is_flat else as_list(results, None)
+
+
+def keep_if(f: Function, x: Any) -> Any:
+    """R's ``Filter``."""
+    truths = lift(unlist(list_of(map(f, lift(x).items())))).to("logical")
+    return at(x, np.flatnonzero(truths.data == 1) + 1)
+
+
+def lengths(x: Any, use_names: bool = True) -> Any:
+    value = lift(x)
+    sizes = integers([length(item) for item in value.items()])
+    if len(value.dim) > 1:
+        return sizes.shaped_like(value).python()
+    return sizes.with_names(value.names if use_names else None).python()

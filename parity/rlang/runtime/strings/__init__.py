@@ -1,0 +1,1 @@
+"""Searching, cutting and writing text, and dates."""

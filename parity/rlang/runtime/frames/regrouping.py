@@ -12,7 +12,6 @@ from parity.base.errors import DataError
 from parity.rlang.runtime.base.applying import aggregate_by_first, tapply
 from parity.rlang.runtime.base.categories import as_coded, factor, set_levels
 from parity.rlang.runtime.base.counting import crossed, table
-from parity.rlang.runtime.base.frames import na_omit
 from parity.rlang.runtime.base.replacement import replaced
 from parity.rlang.runtime.base.summaries import mean, sum_
 from parity.rlang.runtime.data.arguments import count, dots, words
@@ -107,13 +106,11 @@ def aggregate_others(
 
 def xtabs(weights: Any, keys: Any) -> Any:
     """Return the table of the sums of some weights, as ``xtabs`` with a left side does."""
-    sides = lift(keys)
     if len(lift(weights).dim) > 1:
         raise Unsupported("xtabs() of a matrix")
-    factors = zip(sides.names or [], (as_coded(side) for side in sides.data), strict=True)
-    whole = na_omit(frame_of([("", lift(weights)), *((str(n), x) for n, x in factors)]))
-    sums = lift(tapply(whole.iloc[:, 0], whole.iloc[:, 1:], sum_))
-    return sums.but(data=np.nan_to_num(sums.data, posinf=np.inf), is_table=True).python()
+    counts = lift(table(keys))
+    sums = lift(tapply(weights, keys, sum_))
+    return counts.but(type=sums.type, data=np.where(counts.data == 0, 0, sums.data)).python()
 
 
 def ftable(*parts: Any, **named: Any) -> Any:

@@ -160,6 +160,9 @@ def prepare(problem: Problem, subset: Any, na_action: str | None) -> Design:
                 "and 'roughfix' fills in the median or the commonest level."
             )
 
+    if rows is not None or action == "roughfix":
+        problem = _computed_again(problem, vectors, rows)
+
     y, *predictors = vectors[: 1 + len(problem.predictors)]
     x = np.array([vector.values for vector in predictors], np.float64)
     for name, values in zip(names, (y.values, *x), strict=False):
@@ -168,6 +171,36 @@ def prepare(problem: Problem, subset: Any, na_action: str | None) -> Design:
     variables = tuple(map(_variable, names[1:], predictors))
     inputs = Inputs.learn(problem.predictors, data, variables)
     return Design(problem, variables, inputs, x, y, rows, index)
+
+
+def _computed_again(problem: Problem, vectors: list[Vector], rows: Positions | None) -> Problem:
+    """As R does, compute a term anew from the chosen and filled rows, if its columns are terms too.
+
+    This replaces such a term's entry in `vectors`, which start with the response.
+    """
+    terms = (problem.left, *problem.predictors, *problem.others)
+    bare = {t.name: v for t, v in zip(terms, vectors, strict=True) if t and t.columns == (t.name,)}
+    predictors = list(problem.predictors)
+    for at, term in enumerate(predictors):
+        if term.name in bare or not set(term.columns) <= set(bare):
+            continue
+        table = problem.data if rows is None else problem.data.iloc[rows]
+        names, frame = column_names(table), {}
+        for name in term.columns:
+            column = table.iloc[:, names.find(name)[0]].reset_index(drop=True)
+            frame[name] = _as_column(bare[name]) if column.isna().any() else column
+        predictors[at] = term.learn(pd.DataFrame(frame))
+        vectors[at + 1] = predictors[at].evaluate(pd.DataFrame(frame))
+        if vectors[at + 1].missing.any():
+            raise DataError(f"{term.name!r} is missing in some of the chosen and filled rows")
+    return replace(problem, predictors=tuple(predictors))
+
+
+def _as_column(vector: Vector) -> Any:
+    if not vector.coded:
+        return vector.values != 0 if vector.kind == "logical" else vector.values
+    labels = pd.Categorical.from_codes(vector.values - 1, vector.levels, vector.kind == "ordered")
+    return labels.astype(object) if vector.kind == "character" else labels
 
 
 def check_finite(name: str, values: Floats, index: pd.Index) -> None:

@@ -69,3 +69,12 @@ def test_partial_dependence_is_rs(r, response, variable):
     )
     forest = parity.random_forest(formula, data, ntree=9, seed=1)
     parity.assert_same(forest.partial_dependence(data, variable, n_pt=6).to_numpy(), theirs)
+
+
+@pytest.mark.parametrize("options", [{"na_action": "roughfix"}, {"na_action": "omit"}])
+def test_a_term_is_computed_from_the_retained_and_filled_rows(r, options):
+    formula = "Fare ~ Age + Pclass + I(Age * Pclass) + scale(Pclass)"
+    options = options | {"ntree": 2, "mtry": 2, "seed": 1}
+    ours = parity.random_forest(formula, TITANIC, **options)
+    parity.assert_same(ours, r.random_forest(formula, TITANIC, **options))
+    assert ours.predict(TITANIC.head(2)).equals(ours.predict(TITANIC).head(2))

@@ -50,26 +50,34 @@ def wins_tie(ties: int, single: bool, state: State) -> bool:
     return uniform(state) < chance
 
 
+#: A contest so far: the record, its holder or -1, the count of ties, and draws yet to discard.
+Standing = tuple[float, int, int, int]
+
+
+@merged
+def challenge(standing: Standing, score: float, who: int, single: bool, state: State) -> Standing:
+    record, holder, ties, discarded = standing
+    if score == record:
+        state[0] += discarded
+        return record, who if wins_tie(ties + 1, single, state) else holder, ties + 1, 0
+    better = score > record
+    record, holder = score if better else record, who if better else holder
+    return record, holder, 2 if better else ties, discarded + better
+
+
+@merged
+def outcome(standing: Standing, state: State) -> tuple[float, int]:
+    state[0] += standing[3]
+    return standing[0], standing[1]
+
+
 @merged
 def contest(scores: Floats, record: float, single: bool, state: State) -> tuple[float, int]:
     """Return the new record, and which score holds it: -1 if none took over.
 
     With `single`, the chance to win a tie is rounded to single precision.
     """
-    holder, ties, discarded = -1, 1, 0
+    standing = record, -1, 1, 0
     for i in range(len(scores)):
-        score = scores[i]
-        if score == record:
-            ties += 1
-            state[0] += discarded
-            discarded = 0
-            if wins_tie(ties, single, state):
-                holder = i
-        else:
-            better = score > record
-            record = score if better else record
-            holder = i if better else holder
-            ties = 2 if better else ties
-            discarded += better
-    state[0] += discarded
-    return record, holder
+        standing = challenge(standing, scores[i], i, single, state)
+    return outcome(standing, state)

@@ -4,9 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from parity.engine.forest.draws import challenge, contest, outcome
 from parity.engine.forest.growth import NOWHERE, Cut
 from parity.engine.forest.records import MAX_LEVELS, Columns, Floats, Rows, merged
 from parity.engine.forest.sorting import LOWER_HALF, Sorter, find_places, rank_among, sort_as_r
+from parity.engine.twister import State
 
 
 class MeanSearch(NamedTuple):
@@ -116,8 +118,11 @@ def _if_above(value: float, copies: Any, least: int) -> Any:
 
 
 @merged
-def _score_distinct(gaps: int, size: int, total: float, search: MeanSearch, sorter: Sorter) -> None:
-    unsplit, left, lefts = total * total / size, 0.0, 0
+def _search_distinct(
+    gaps: int, size: int, total: float, search: MeanSearch, sorter: Sorter, state: State
+) -> tuple[float, int]:
+    """Hold the contest in the same loop as the sums, which leave the processor time for it."""
+    unsplit, left, lefts, standing = total * total / size, 0.0, 0, (0.0, -1, 1, 0)
     for gap in range(gaps):
         value, copies = search.distinct_z[sorter.high[gap]], search.copies[sorter.high[gap]]
         # A row is mostly drawn up to three times. Adding 0 is quicker than guessing how often.
@@ -126,9 +131,13 @@ def _score_distinct(gaps: int, size: int, total: float, search: MeanSearch, sort
         for _ in range(3, copies):
             left, total = left + value, total - value
         lefts += np.int64(copies)  # type: ignore[assignment]
-        search.scores[gap] = left * left / lefts + total * total / (size - lefts) - unsplit
-        search.ranks[gap] = sorter.keys[sorter.high[gap]]
-    search.ranks[gaps] = sorter.keys[sorter.high[gaps]]
+        score = left * left / lefts + total * total / (size - lefts) - unsplit
+        standing = challenge(standing, score, gap, False, state)
+    record, holder = outcome(standing, state)
+    if holder >= 0:
+        for run in (holder, holder + 1):
+            search.ranks[run] = sorter.keys[sorter.high[run]]
+    return record, holder
 
 
 @merged
@@ -145,7 +154,7 @@ def _runs_of_items(z: Floats, total: float, search: MeanSearch, sorter: Sorter) 
 
 
 @merged
-def score_gaps(
+def search_column(
     rows: Rows,
     z: Floats,
     distinct: int,
@@ -154,23 +163,25 @@ def score_gaps(
     columns: Columns,
     search: MeanSearch,
     sorter: Sorter,
-) -> int:
-    """Fill `search.scores` and return how many gaps there are."""
+    state: State,
+) -> tuple[float, int]:
+    """Return the column's record and the gap that holds it or -1. The record is NaN if no gap."""
     count, rank = len(rows), columns.rank[column]
     # Where no two rows have the same value, every sort gives R's order.
     promising = distinct * (distinct - 1) * columns.tie_chance[column] < 1
     if promising and _order_distinct(distinct, rank, search, sorter):
-        _score_distinct(distinct - 1, count, total, search, sorter)
-        return distinct - 1
+        if distinct == 1:
+            return np.nan, -1
+        return _search_distinct(distinct - 1, count, total, search, sorter, state)
     if not list_keys(rows, z, column, columns, search, sorter):
-        return 0
+        return np.nan, -1
     sort_as_r(count, sorter)
     runs = _runs_of_items(z, total, search, sorter)
     unsplit = total * total / count
     for gap in range(runs - 1):
         left, right, lefts = search.left_sums[gap], search.right_sums[gap], search.lefts[gap]
         search.scores[gap] = left * left / lefts + right * right / (count - lefts) - unsplit
-    return runs - 1
+    return contest(search.scores[: runs - 1], 0.0, False, state)
 
 
 @merged

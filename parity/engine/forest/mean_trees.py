@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from parity.engine.forest.draws import contest, wins_tie
+from parity.engine.forest.draws import wins_tie
 from parity.engine.forest.growth import (
     NOWHERE,
     Cut,
@@ -22,7 +22,7 @@ from parity.engine.forest.mean_splits import (
     level_means,
     list_distinct,
     list_keys,
-    score_gaps,
+    search_column,
 )
 from parity.engine.forest.records import LEAF, Columns, Floats, Limits, Nodes, Rows, merged
 from parity.engine.forest.sorting import LOWER_HALF, Sorter, sort_as_r
@@ -96,10 +96,9 @@ def grow_mean_tree(
         refill(growth.pool)
         for turn in range(limits.mtry):
             column = deal_column(turn, growth, state)
-            gaps = score_gaps(rows, z, distinct, total, column, columns, search, sorter)
-            if gaps == 0:
-                continue
-            score, holder = contest(search.scores[:gaps], 0.0, False, state)
+            score, holder = search_column(
+                rows, z, distinct, total, column, columns, search, sorter, state
+            )
             if holder >= 0:  # Otherwise the column inherits an earlier one's cut, as in R.
                 cut = cut_at(holder, column, columns, search)
             if score > record:

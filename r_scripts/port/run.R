@@ -80,6 +80,19 @@ take_place <- function() {
 
 workspace <- function() as.list(globalenv(), all.names = TRUE)
 
+# data.table changes tables where they are, so that only a copy shows what they were.
+workspace_before <- function(code) {
+  if (!"data.table" %in% c(.packages(), all.names(code))) return(workspace())
+  copies <- isNamespaceLoaded("data.table")
+  lapply(workspace(), function(x) if (copies && is.data.frame(x)) data.table::copy(x) else x)
+}
+
+# The result of data.table's := is visible, and yet is not printed.
+is_printed <- function(result) {
+  is_own <- inherits(result$value, "data.table") && isNamespaceLoaded("data.table")
+  result$visible && (!is_own || data.table::shouldPrint(result$value))
+}
+
 # The data that the code can see outside the workspace: built-in sets and attached columns.
 outside_data <- function(code) {
   found <- list()
@@ -121,6 +134,7 @@ evaluate <- function(code) {
   on.exit(take_place())
   guarded({
     result <- withVisible(eval(disarm(code), globalenv()))
+    result$visible <- is_printed(result)
     if (result$visible) noting_print(result$value)
   })
   result$visible
@@ -137,7 +151,7 @@ run_statement <- function(text, assigned) {
   stand_in_data(setdiff(names(lab$data_sets), names(globalenv())))
   outside <- outside_data(code)
   note_connections(code)
-  before <- workspace()
+  before <- workspace_before(code)
   failure <- NULL
   visible <- tryCatch(
     withCallingHandlers(
@@ -167,7 +181,7 @@ run_statement <- function(text, assigned) {
     removed = setdiff(names(before), names(after)), outside = outside,
     stream = after$.Random.seed, moved = ".Random.seed" %in% changed,
     places = as.list(lab$places), origins = as.list(lab$origins), read = lab$read,
-    messages = lab$messages,
+    messages = lab$messages, packages = .packages(),
     watched = Filter(Negate(is.null), lapply(watchers, function(watcher) watcher$seen()))
   )
 }

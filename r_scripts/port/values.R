@@ -9,7 +9,7 @@ portable_frame <- function(value) {
   structure(
     lapply(as.list(value), portable),
     row.names = .row_names_info(value, 0L),
-    class = c(if (inherits(value, "tbl_df")) "tbl_df", "data.frame"),
+    class = c(intersect(class(value), c("tbl_df", "data.table")), "data.frame"),
     port_groups = setdiff(names(attr(value, "groups")), ".rows")
   )
 }

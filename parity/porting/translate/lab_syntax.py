@@ -45,6 +45,8 @@ def _plain(node: Node) -> Node:
         return _piped(*node.operands)
     if node.name == "%<>%":
         return call("<-", node.operands[0], _piped(*node.operands))
+    if node.name == "%$%":
+        return Call(Name("with"), node.arguments)
     return Call(Name("<-"), node.arguments) if node.name == "=" else node
 
 
@@ -53,9 +55,19 @@ def _piped(value: Node, step: Node) -> Node:
         return Call(step, ((None, value),))
     if step.name in ("{", "("):
         return call("%>%", value, step)
+    if step.operands.count(_DOT) > 1 or any(_has_dot(x) for x in step.operands if x != _DOT):
+        first = () if _DOT in step.operands else ((None, _DOT),)
+        return call("%>%", value, Call(step.function, (*first, *step.arguments)))
     if _DOT not in step.operands:
         return Call(step.function, ((None, value), *step.arguments))
     return Call(step.function, tuple((k, value if v == _DOT else v) for k, v in step.arguments))
+
+
+def _has_dot(node: Node) -> bool:
+    """Tell whether code uses a pipe's dot, and not that of a formula or of another pipe."""
+    if not isinstance(node, Call) or node.name in ("~", "funs", "all_vars", "any_vars"):
+        return node == _DOT
+    return any(map(_has_dot, node.operands[:1] if node.name == "%>%" else node.operands))
 
 
 def names_in(node: Node) -> list[str]:

@@ -90,6 +90,8 @@ class Translator:
         self.arrived: list[str] = []
         #: Where each path that the lab gave leads in the port.
         self.places: dict[str, str] = {}
+        #: The attached packages, in the order in which R looks for a function.
+        self.packages: list[str] = []
         #: What rules remember from one statement to the next, such as the open device.
         self.memory: dict[str, object] = {}
         #: The variables that a function sets with ``<<-``, so that any call may change their types.
@@ -230,6 +232,8 @@ class Translator:
 
     def _name(self, name: str) -> Code:
         need(name not in ("", "..."), "an empty argument, or dots,")
+        if self._masks and name in (".N", ".SD"):
+            return RULES[name](self, call(name))
         masks = [
             table
             for table, depth in self._masks

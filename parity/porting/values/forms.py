@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.rlang.runtime.data.tables import frame_of, marked, row_index
+from parity.rlang.runtime.data.tables import as_data_table, frame_of, marked, row_index
 from parity.rlang.runtime.data.vectors import NA, NAN, Vec, as_list, lift, list_of, objects
 from parity.rlang.values.from_r import NoPythonFormError
 from parity.rlang.values.robject import RObject
@@ -15,7 +15,7 @@ from parity.rlang.values.robject import RObject
 READERS: dict[str | None, Callable[[RObject], Any]] = {}
 # Classes that change only how R prints or indexes a vector.
 _KNOWN = {"AsIs", "noquote", "matrix", "array", "table", "xtabs", "summaryDefault"}
-_KNOWN |= {"factor", "ordered", "Date", "labelled"}
+_KNOWN |= {"factor", "ordered", "Date", "IDate", "labelled"}
 
 
 def python_form(value: RObject) -> Any:
@@ -102,5 +102,7 @@ def _frame(value: RObject) -> pd.DataFrame:
         if len(cells) != len(rows) or "data.frame" in column.classes:
             raise NoPythonFormError("data.frame with a matrix as a column")
         columns.append((name or "", cells.bare()))
+    if "data.table" in value.classes:
+        return as_data_table(frame_of(columns))
     groups = value.attr("port_groups").data or ()
     return marked(frame_of(columns, rows), "tbl_df" in value.classes, groups)

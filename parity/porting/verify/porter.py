@@ -62,9 +62,9 @@ def type_of(value: RObject) -> Type:
         if value.names.count(name) == 1
     }
     numbered = value.attr("row.names").type != "character"
-    return Type(
-        "table", columns=columns, closed=len(columns) == len(value.names), numbered=numbered
-    )
+    closed = len(columns) == len(value.names)
+    kind = "data.table" if "data.table" in value.classes else None
+    return Type("table", columns=columns, closed=closed, numbered=numbered, kind=kind)
 
 
 class Porter:
@@ -158,6 +158,7 @@ class Porter:
     def _follow(self, node: Node, effects: Effects) -> None:
         """Take over the files and the data that R has found."""
         self._t.places = self._tracer.places
+        self._t.packages = effects.packages or self._t.packages
         for place, origin in self._tracer.origins.items():
             if place not in self.inputs:
                 self._take_in(place, Path(origin))

@@ -81,6 +81,8 @@ class Effects:
     stream: RObject = NULL
     moved: bool = False
     missing_packages: list[str] = field(default_factory=list)
+    #: The attached packages, in the order in which R looks for a function.
+    packages: list[str] = field(default_factory=list)
 
 
 class Tracer:
@@ -166,6 +168,7 @@ class Tracer:
             stream=report.get("stream"),
             moved=bool(report.get("moved").data[0]),
             missing_packages=report.get("missing").data,
+            packages=report.get("packages").data,
         )
 
     def _begin(self) -> None:

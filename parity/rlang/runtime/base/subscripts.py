@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from parity.base.errors import DataError
 from parity.rlang.runtime.data.arguments import count
 from parity.rlang.runtime.data.growth import is_plain_list, one_place
-from parity.rlang.runtime.data.tables import cells_of, column_names, is_tibble, take_rows
+from parity.rlang.runtime.data.tables import cells_of, column_names, is_data_table, is_tibble, take_rows
 from parity.rlang.runtime.data.vectors import (
     Names,
     Unsupported,
@@ -167,11 +167,24 @@ def _of_array(x: Vec, subscripts: tuple[Any, ...], drop: bool) -> Vec:
     return cells.with_names(given[0]) if len(given) == 1 else cells
 
 
+def data_table_rows(data: pd.DataFrame, subscript: Any) -> Positions:
+    """Return the positions that a data.table's first subscript means. NA counts as false."""
+    if subscript is ...:
+        return np.arange(len(data))
+    x = lift(subscript)
+    if x.type in ("character", "factor", "list"):
+        raise Unsupported("a join inside a data.table's brackets")
+    return positions(x.data == 1 if x.type == "logical" else x, len(data))
+
+
 def _of_frame(data: pd.DataFrame, subscripts: tuple[Any, ...], drop: bool | None) -> Any:
     if len(subscripts) > 2:
         raise DataError("a data frame has two dimensions")
     if len(subscripts) == 1 and getattr(subscripts[0], "ndim", 0) == 2:
         return at(cells_of(data), subscripts[0])
+    if is_data_table(data):
+        chosen = data_table_rows(data, subscripts[0])
+        subscripts, drop = (chosen + 1, (*subscripts, ...)[1]), bool(drop)
     which = subscripts[-1]
     result = data if which is ... else data.iloc[:, column_positions(data, which)]
     if len(subscripts) == 1:

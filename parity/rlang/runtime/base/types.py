@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.rlang.runtime.data.tables import GROUPS, cellwise, is_tibble
+from parity.rlang.runtime.data.tables import FROM_READR, GROUPS, cellwise, is_data_table, is_tibble
 from parity.rlang.runtime.data.vectors import (
     Type,
     Unsupported,
@@ -97,6 +97,10 @@ def class_(x: Any) -> Any:
         return "function"
     if not is_data(x):
         raise Unsupported(f"the class of a {type(x).__name__}")
+    if is_frame(x) and FROM_READR in x.attrs:
+        raise Unsupported("the class of a table from readr")
+    if is_data_table(x):
+        return pd.Series(["data.table", "data.frame"])
     if is_tibble(x):
         return pd.Series(
             [*(["grouped_df"] if GROUPS in x.attrs else []), "tbl_df", "tbl", "data.frame"]

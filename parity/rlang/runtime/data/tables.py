@@ -27,6 +27,8 @@ from parity.rlang.values.python_forms import R_CLASS
 Columns = list[tuple[str, Vec]]
 #: The key in `attrs` for the names of dplyr's grouping columns.
 GROUPS = "r_groups"
+#: The key in `attrs` for a table from readr, whose own class some functions keep and others drop.
+FROM_READR = "r_from_readr"
 _ROW_NUMBER = re.compile(r"[1-9][0-9]{0,8}")
 
 
@@ -40,6 +42,17 @@ def columns_of(data: pd.DataFrame) -> Columns:
 
 def is_tibble(data: Any) -> bool:
     return isinstance(data, pd.DataFrame) and data.attrs.get(R_CLASS) == "tibble"
+
+
+def is_data_table(data: Any) -> bool:
+    return isinstance(data, pd.DataFrame) and data.attrs.get(R_CLASS) == "data.table"
+
+
+def as_data_table(data: pd.DataFrame) -> pd.DataFrame:
+    """Return the table with the class of the package data.table, which has no row names."""
+    result = data.reset_index(drop=True)
+    result.attrs = {R_CLASS: "data.table"}
+    return result
 
 
 def marked(data: pd.DataFrame, tibble: bool, groups: Sequence[str] = ()) -> pd.DataFrame:
@@ -100,7 +113,7 @@ def take_rows(data: pd.DataFrame, positions: NDArray[Any]) -> pd.DataFrame:
         names = lift([*labels_of(data.index), "NA"]).data[np.where(inside, positions, -1)]
         taken = ((name, column.take(positions)) for name, column in columns_of(data))
         result = frame_of(taken, text_index(names), data)
-    if is_tibble(data):
+    if is_tibble(data) or is_data_table(data):
         return result.reset_index(drop=True)
     if result.index.dtype.kind not in "iu" and not result.index.is_unique:
         result.index = text_index(made_unique([str(name) for name in result.index]))

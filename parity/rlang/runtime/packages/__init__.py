@@ -1,0 +1,1 @@
+"""The functions of data.table, plyr and other packages that stand beside the tidyverse."""

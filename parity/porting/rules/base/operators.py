@@ -136,5 +136,5 @@ rows(Rule("%in% is.element", rlike.is_in, _membership), Rule("xor", rlike.xor))
 def piped_block(t: Translator, call: Call) -> Code:
     """The other steps of a pipe are plain calls by now."""
     value, step = call.operands
-    need(operands_of(step, "{"), "a pipe into a computed function")
+    need(not operands_of(step, "("), "a pipe into a computed function")
     return python("F(X)", X=t.expression(value), F=function(t, Function(((".", EMPTY),), step)))

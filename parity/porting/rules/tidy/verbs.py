@@ -12,7 +12,6 @@ from parity.porting.translate.code import (
     TABLE,
     Code,
     Type,
-    function_of,
     literal,
     need,
     python,
@@ -22,7 +21,7 @@ from parity.porting.translate.lab_syntax import names_in, word
 from parity.porting.translate.packages import from_package
 from parity.porting.translate.readers import masked, over_columns, verb_rows
 from parity.porting.translate.rule_table import Context, Rule, invoke, matched, rows, special
-from parity.porting.translate.translator import Scope, Translator
+from parity.porting.translate.translator import Translator
 from parity.rlang.syntax.deparse import deparse
 from parity.rlang.syntax.expression import Call, Constant, Name, Node, operands_of
 
@@ -246,15 +245,3 @@ def case_when(t: Translator, call: Call) -> Code:
     pairs = [ast.Tuple([t.expression(x).tree for x in operands_of(case, "~")]) for _, case in cases]
     default = t.optional(given.get(".default"))
     return invoke(getattr(rlike, call.name), *first, *pairs, _default=default)
-
-
-@special("%>%")
-def with_dot(t: Translator, call: Call) -> Code:
-    """A step of a pipeline that uses the dot inside its arguments, or stands in braces."""
-    value, step = t.expression(call.operands[0]), call.operands[1]
-    need(not operands_of(step, "("), "a computed step of a pipeline")
-    scope = Scope({"."}, {".": value.type.but(rows=None)}, certain={"."})
-    with t.inside(scope), t.collecting(None):
-        result = t.expression(step)
-    gives = result.type.but(rows=None)
-    return python("F(X)", gives, F=function_of([t.names["."]], result), X=value)

@@ -9,7 +9,14 @@ from parity.base.errors import DataError
 from parity.rlang.runtime.base.frames import Unnamed, assembled
 from parity.rlang.runtime.base.matrices import transposed
 from parity.rlang.runtime.data.arguments import dots
-from parity.rlang.runtime.data.tables import column_names, columns_of, frame_of, row_index
+from parity.rlang.runtime.data.tables import (
+    as_data_table,
+    column_names,
+    columns_of,
+    frame_of,
+    is_data_table,
+    row_index,
+)
 from parity.rlang.runtime.data.vectors import (
     NULL,
     Names,
@@ -25,6 +32,7 @@ from parity.rlang.runtime.data.vectors import (
     matrix_of,
     unclassed,
 )
+from parity.rlang.text.names import make_names
 
 __all__ = ["cbind", "rbind"]
 
@@ -72,9 +80,30 @@ def cbind(*parts: Any, **named: Any) -> Any:
     {7: {'a': 1, 'b': 2}}
     """
     pairs = dots(parts, named)
+    if is_data_table(next((_value(part) for _, part in pairs if is_frame(_value(part))), None)):
+        return beside_data_table(pairs)
     if any(is_frame(_value(part)) or isinstance(_value(part), dict) for _, part in pairs):
         return assembled(pairs, check_names=False)
     return _side_by_side(pairs, turn=False)
+
+
+def beside_data_table(pairs: list[tuple[str, Any]]) -> pd.DataFrame:
+    """Return the parts as one data.table, which repeats a short column whatever its length."""
+    columns: list[tuple[str, Vec]] = []
+    for tag, part in pairs:
+        value = _value(part)
+        if not is_frame(value) and (lift(value).type == "list" or len(lift(value).dim) > 1):
+            raise Unsupported("a list or a matrix as a part of a data.table")
+        is_name = isinstance(part, Unnamed) and make_names([part.text]) == [part.text]
+        if is_frame(value):
+            columns += [(f"{tag}.{name}" if tag else name, x) for name, x in columns_of(value)]
+        elif value is not None:
+            columns.append((tag or (part.text if is_name else ""), lift(value).bare()))
+    size = max((len(x) for _, x in columns), default=0)
+    if size and not all(len(x) for _, x in columns):
+        raise Unsupported("an empty column beside others in a data.table")
+    whole = [(name or f"V{at}", x.recycled(size)) for at, (name, x) in enumerate(columns, 1)]
+    return as_data_table(frame_of(whole))
 
 
 def rbind(*parts: Any, **named: Any) -> Any:
@@ -103,7 +132,7 @@ def rbind(*parts: Any, **named: Any) -> Any:
     rows = _row_labels(
         [(tag, part, len(b[0])) for (tag, part), b in zip(given, blocks, strict=True)]
     )
-    return frame_of(zip(names, columns, strict=True), rows, model)
+    return frame_of(zip(names, columns, strict=True), None if is_data_table(model) else rows, model)
 
 
 def _has_rows(part: Any) -> bool:

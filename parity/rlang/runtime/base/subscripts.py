@@ -11,7 +11,13 @@ from numpy.typing import NDArray
 from parity.base.errors import DataError
 from parity.rlang.runtime.data.arguments import count
 from parity.rlang.runtime.data.growth import is_plain_list, one_place
-from parity.rlang.runtime.data.tables import cells_of, column_names, is_data_table, is_tibble, take_rows
+from parity.rlang.runtime.data.tables import (
+    cells_of,
+    column_names,
+    is_data_table,
+    is_tibble,
+    take_rows,
+)
 from parity.rlang.runtime.data.vectors import (
     Names,
     Unsupported,

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import DataError
-from parity.rlang.runtime.base.frames import Unnamed, as_data_frame, assembled, with_factors
+from parity.rlang.runtime.base.binding import beside_data_table
+from parity.rlang.runtime.base.frames import Unnamed, as_data_frame, with_factors
 from parity.rlang.runtime.base.subscripts import data_table_rows
 from parity.rlang.runtime.data.arguments import count, dots, words
 from parity.rlang.runtime.data.ordering import grouped_positions, ordering, sort_numbers
@@ -59,12 +60,7 @@ def _numbered(columns: Columns) -> pd.DataFrame:
 
 
 def data_table(*parts: Any, strings_as_factors: bool = False, **named: Any) -> pd.DataFrame:
-    pairs = dots(parts, named)
-    if any(getattr(part, "ndim", 0) == 2 and not is_frame(part) for _, part in pairs):
-        raise Unsupported("data.table() of a matrix")
-    if any(lift(part).type == "list" and not is_frame(part) for _, part in pairs):
-        raise Unsupported("a data.table with a list as a column")
-    result = _numbered(columns_of(assembled(pairs, check_names=False)))
+    result = beside_data_table(dots(parts, named))
     return with_factors(result) if strings_as_factors else result
 
 

@@ -85,12 +85,6 @@ def print_statement(t: Translator, call: Call, sink: Sink) -> list[ast.stmt]:
     return lines("print(X)", X=x) if is_unused else sink(print_inside(t, call))
 
 
-@special("kable")
-def kable(t: Translator, call: Call) -> Code:
-    t.unchecked("a table that R lays out for a page", prints_otherwise=True)
-    return t.expression(matched(call, "x", "...")[0]["x"])
-
-
 @special("options")
 def options(t: Translator, call: Call) -> Code:
     given = {name: node for name, node in call.arguments if name in ("digits", "scipen")}

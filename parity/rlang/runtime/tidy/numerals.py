@@ -57,8 +57,8 @@ def parse_number(x: Any, na: Any = ("", "NA")) -> Any:
 
 def shortest(x: float) -> str:
     """Return a double as readr writes it: with the fewest digits that give it back."""
-    if math.isinf(x):
-        return "Inf" if x > 0 else "-Inf"
+    if not math.isfinite(x):
+        return "Inf" if x > 0 else "-Inf" if x < 0 else "NA"
     number = Decimal(repr(x)).normalize()
     if 0 < abs(x) < 0.001:
         return f"{number:e}"

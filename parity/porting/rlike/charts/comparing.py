@@ -62,9 +62,7 @@ def _same_rows(ours: pd.DataFrame, theirs: pd.DataFrame, path: str) -> list[str]
             apart = ~(np.diff(distinct) <= slack)
         else:
             distinct, codes = np.unique(cells.astype(str), return_inverse=True)
-            apart = np.array(
-                [not close_text(a, b) for a, b in pairwise(distinct)]
-            )
+            apart = np.array([not close_text(a, b) for a, b in pairwise(distinct)])
         ranks[name] = np.r_[0, np.cumsum(apart)][codes]
     keys, count = pd.DataFrame(ranks), len(ours)
     a, b = (side.sort_values(list(keys)) for side in (keys[:count], keys[count:]))

@@ -80,8 +80,6 @@ def dcast(t: Translator, call: Call) -> Code:
 _APPLIES = {"variables": _variables, "fun": function}
 
 rows(
-    Rule("revalue", rlike.revalue, ignored=["warn_missing"]),
-    Rule("mapvalues", rlike.mapvalues, ignored=["warn_missing"]),
     Rule("rename", rlike.plyr_rename, ignored=["warn_missing"], when=_PLYR),
     Rule("arrange", rlike.plyr_arrange, verb_rows, reads={"...": descending}, when=_PLYR),
     Rule("count", rlike.plyr_count, TABLE, reads={"vars": _variables}, when=_PLYR),

@@ -12,8 +12,15 @@ from parity.rlang.runtime.base.frames import as_data_frame
 from parity.rlang.runtime.base.subscripts import column_positions
 from parity.rlang.runtime.data.arguments import words
 from parity.rlang.runtime.data.ordering import first_matches, ordering, sort_numbers
-from parity.rlang.runtime.data.tables import Columns, column_names, columns_of, frame_of
+from parity.rlang.runtime.data.tables import (
+    Columns,
+    column_names,
+    columns_of,
+    frame_of,
+    is_data_table,
+)
 from parity.rlang.runtime.data.vectors import Vec, labels_of, lift, strings
+from parity.rlang.runtime.packages.data_tables import merge_data_tables
 
 __all__ = ["merge"]
 
@@ -89,6 +96,11 @@ def merge(
     >>> merge({"k": ["b", "a"], "u": [1, 2]}, {"k": ["a", "b"], "v": [3, 4]}).to_dict("list")
     {'k': ['a', 'b'], 'u': [2.0, 1.0], 'v': [3.0, 4.0]}
     """
+    if is_data_table(x):
+        by, by_x, by_y = (None if keys is ... else keys for keys in (by, by_x, by_y))
+        return merge_data_tables(
+            x, y, by, by_x, by_y, all, bool(all_x), bool(all_y), sort, suffixes
+        )
     from_x, from_y = (all if side is None else side for side in (all_x, all_y))
     left, right = as_data_frame(_titled(x, "x")), as_data_frame(_titled(y, "y"))
     by = [name for name in column_names(left) if name in right.columns] or None if by is ... else by

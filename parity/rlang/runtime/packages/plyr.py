@@ -6,19 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.rlang.runtime.base.categories import set_levels
-from parity.rlang.runtime.base.replacement import replaced
 from parity.rlang.runtime.data.arguments import words
-from parity.rlang.runtime.data.ordering import first_matches, firsts, ordering
+from parity.rlang.runtime.data.ordering import firsts, ordering
 from parity.rlang.runtime.data.tables import Columns, column_names, frame_of, take_rows
-from parity.rlang.runtime.data.vectors import (
-    Unsupported,
-    integers,
-    is_frame,
-    lift,
-    strings,
-    unclassed,
-)
+from parity.rlang.runtime.data.vectors import Unsupported, integers, is_frame, lift, strings
+from parity.rlang.runtime.frames.regrouping import revalue
 from parity.rlang.runtime.tidy.groups import first_rows
 from parity.rlang.runtime.tidy.joins import matching_rows, stacked_tables
 from parity.rlang.runtime.tidy.reshaping import sorted_groups, taken
@@ -26,22 +18,9 @@ from parity.rlang.runtime.tidy.selection import others, renamed
 from parity.rlang.runtime.tidy.slicing import sort_keys
 
 __all__ = [
-    "ddply", "ldply", "mapvalues", "plyr_arrange", "plyr_count", "plyr_join", "plyr_rename",
-    "rbind_fill", "revalue",
+    "ddply", "ldply", "plyr_arrange", "plyr_count", "plyr_join", "plyr_rename",
+    "rbind_fill",
 ]  # fmt: skip
-
-
-def mapvalues(x: Any, from_: Any, to: Any) -> Any:
-    value = lift(x)
-    if value.type == "factor":
-        return set_levels(x, mapvalues(strings(value.levels), from_, to))
-    found = first_matches(value, lift(from_))
-    places = np.flatnonzero(found >= 0)
-    return replaced(value, places, unclassed(lift(to)).bare().take(found[places])).python()
-
-
-def revalue(x: Any, replace: Any) -> Any:
-    return mapvalues(x, strings(lift(replace).names or []), replace)
 
 
 def plyr_rename(x: Any, replace: Any) -> Any:

@@ -205,8 +205,8 @@ class Rule:
         return ".runtime." in self.function.__module__ and self.gives != NOTHING
 
     def _match(self, call: Call) -> tuple[dict[str, Argument], list[Argument]]:
-        for name in set(self.refused) & dict(call.arguments).keys():
-            raise _unknown(call, name)
+        for option in set(self.refused) & dict(call.arguments).keys():
+            raise _unknown(call, option)
         kinds = inspect.Parameter
         by_kind: defaultdict[Any, list[str]] = defaultdict(list)
         for parameter in self._parameters:

@@ -170,24 +170,17 @@ def _repeated(t: Translator, translate: Callable[[], ast.stmt]) -> ast.stmt:
 def _rounds(t: Translator, node: Node) -> tuple[Code, Type, float]:
     """Return what a loop runs through, the type of each element, and at most how many there are."""
     ends = [end.value for end in operands_of(bare(node), ":") if isinstance(end, Constant)]
-    if (
-        len(ends) == 2
-        and all(isinstance(n, int | float) and n % 1 == 0 for n in ends)
-        and ends[0] <= ends[1]
-    ):
+    are_whole = len(ends) == 2 and all(isinstance(n, int | float) and n % 1 == 0 for n in ends)
+    if are_whole and ends[0] <= ends[1]:
         first, stop = (literal(int(end)) for end in (ends[0], ends[1] + 1))
         return python("range(A, B)", A=first, B=stop), NUMBER.but(native=True), ends[1] - ends[0]
     code = t.expression(node)
     if code.type == SEQUENCE:
         return code, NUMBER, float("inf")
     items = code.constant
-    if isinstance(items, list) and {type(item) for item in items} in (
-        {str},
-        {int},
-        {float},
-        {int, float},
-    ):
-        return code, literal(items[0]).type, len(items)
+    kinds = [literal(item).type for item in items] if isinstance(items, list) else []
+    if kinds and all(kind == kinds[0] for kind in kinds):
+        return code, kinds[0], len(items)
     is_number = code.type.cells == "number" and code.type.shape is not None
     return invoke(rlike.elements, code), NUMBER if is_number else UNKNOWN, float("inf")
 
@@ -199,28 +192,15 @@ def _ownable(t: Translator, node: Node) -> set[str]:
         return set()
     calls = [part for part in walk(node) if isinstance(part, Call) and part.operands]
     targets = [part.operands[0] for part in calls if part.name == "<-"]
-    cells = [
-        c
-        for c in calls
-        if c.name in ("[", "[[") and c.operands[1:] != [EMPTY] and len(c.operands) == 2
-    ]
-    harmless = {id(c.operands[0]) for c in calls if c.name in _READERS} | {
-        id(c.operands[0]) for c in cells
-    }
-    shared = {
-        part.name for part in walk(node) if isinstance(part, Name) and id(part) not in harmless
-    }
-    filled = {
-        word(target.operands[0])
-        for target in targets
-        if isinstance(target, Call) and target in cells
-    }
-    known = t.scope.types if len(t.scopes) == 1 else t.scope.certain
-    return (
-        {name for name in filled if name and name in known and t.scope.types[name].shape != "table"}
-        - shared
-        - t.owned
-    )
+    subscripted = [part for part in calls if part.name in ("[", "[[")]
+    cells = [part for part in subscripted if len(part.operands) == 2 and EMPTY not in part.operands]
+    readers = [*cells, *(part for part in calls if part.name in _READERS)]
+    harmless = {id(part.operands[0]) for part in readers}
+    shared = {x.name for x in walk(node) if isinstance(x, Name) and id(x) not in harmless}
+    filled = {word(part.operands[0]) or "" for part in cells if part in targets}
+    known = t.scope.types.keys() if len(t.scopes) == 1 else t.scope.certain
+    vectors = {name for name in filled & known if t.scope.types[name].shape != "table"}
+    return vectors - shared - t.owned
 
 
 def _loop(

@@ -22,7 +22,7 @@ from parity.porting.translate.code import (
 from parity.porting.translate.lab_syntax import assigned_in, called_in, names_in
 from parity.porting.translate.names import Names
 from parity.porting.translate.setup_lines import is_setup, is_skipped
-from parity.porting.translate.statements import show, statement as translated
+from parity.porting.translate.statements import drop, show, statement as translated
 from parity.porting.translate.translator import ABSENT, FUNCTION, Notes, Translator
 from parity.porting.values.forms import has_form
 from parity.porting.values.stored import fingerprint, value_file
@@ -128,32 +128,29 @@ class Porter:
         self._fallback.origin = statement.first_line, inputs
         if step.python:
             self._judge(step, node, effects)
-        if effects.moved and step.status is Status.DIFFERING:
-            self._restore_stream(needed=True)
+        self._keep_stream(step, node, effects)
         if step.status in (Status.LOADED, Status.DIFFERING, Status.FAILED):
             self._load(step, node, effects)
-            own |= Sources(
-                stored=frozenset(
-                    [statement.first_line]
-                    if step.status is not Status.FAILED or step.loading
-                    else []
-                )
-            )
-        elif effects.moved and (step.expected is None or not step.expected.watch_stream):
-            self._unrestored = partial(self._fallback.stream, effects, *self._fallback.origin), step
-            self._workspace.follow_stream(effects)
-        elif effects.moved or {"set.seed", "if"} & self._lineage.names_read(node):
-            # A branch that was not taken may draw on other data.
-            self._restore_stream(needed=not operands_of(node, "set.seed"))
+            if step.status is not Status.FAILED or step.loading:
+                own |= Sources(stored=frozenset([statement.first_line]))
         self._settle(step, node, effects, step.sources | own)
         return step
 
-    def _restore_stream(self, needed: bool) -> None:
-        """Have the last statement that drew only in R put the stream in its place, for a draw."""
-        if self._unrestored is not None and needed:
-            loading, step = self._unrestored
-            step.loading += loading()
-        self._unrestored = None
+    def _keep_stream(self, step: Step, node: Node, effects: Effects) -> None:
+        """After a statement that drew only in R, load the stream, but only if Python draws next."""
+        differs = step.status is Status.DIFFERING
+        is_ours = step.is_translated or differs
+        # A branch that was not taken may draw on other data.
+        may_draw = effects.moved or bool({"set.seed", "if"} & self._lineage.names_read(node))
+        is_followed = is_ours and step.expected is not None and step.expected.watch_stream
+        if is_ours and may_draw and (is_followed or effects.changed):
+            if self._unrestored is not None and not operands_of(node, "set.seed"):
+                loading, earlier = self._unrestored
+                earlier.loading += loading()
+            self._unrestored = None
+        if differs or (effects.moved and not is_followed):
+            self._unrestored = partial(self._fallback.stream, effects, *self._fallback.origin), step
+            self._workspace.follow_stream(effects)
 
     def _follow(self, node: Node, effects: Effects) -> None:
         """Take over the files and the data that R has found."""
@@ -203,17 +200,15 @@ class Porter:
 
         def shown(code: Code) -> list[ast.stmt]:
             """Whether a call prints can depend on the class of its argument, and R has told."""
+            if is_setup(node):
+                return drop(code)
             is_certain = not operands_of(node, "if", "{", "for", "while", "repeat")
             is_certain &= code.type != NOTHING or not t.notes.unchecked
             return show(replace(code, visible=effects.visible) if is_certain else code)
 
         try:
             need(not effects.moved or is_our_stream(effects.stream), "this random number generator")
-            statements = translated(
-                t,
-                node,
-                (lambda code: show(replace(code, visible=False))) if is_setup(node) else shown,
-            )
+            statements = translated(t, node, shown)
             step.python = source([*t.notes.prelude, *statements])
         except Untranslatable as error:
             step.status, step.note = Status.LOADED, str(error)
@@ -253,11 +248,8 @@ class Porter:
             step.status, step.note = Status.UNCHECKED, "no checked statement calls it"
         else:
             for name in self._lineage.names_read(node) & self._definitions.keys():
-                if self._definitions[name].status is Status.UNCHECKED:
-                    self._definitions[name].status, self._definitions[name].note = (
-                        Status.CHECKED,
-                        "",
-                    )
+                if (definition := self._definitions[name]).status is Status.UNCHECKED:
+                    definition.status, definition.note = Status.CHECKED, ""
         if verdict.fault is not None:
             step.note = f"R's fault {verdict.fault.name}: {verdict.fault.explanation}"
 
@@ -269,8 +261,6 @@ class Porter:
         step.loading = fallback.variables(effects, tables)
         step.loading += [] if differs else fallback.files_written(effects)
         step.loading += fallback.output(effects) if step.status is Status.LOADED else []
-        if effects.moved or differs:
-            self._unrestored = partial(fallback.stream, effects, *fallback.origin), step
         self._workspace.adopt(step, effects)
 
     def _settle(self, step: Step, node: Node, effects: Effects, sources: Sources) -> None:

@@ -177,7 +177,7 @@ def test_text_stays_text_and_names_stay_distinct(ported):
         os._exit(4)")
     ''')
     assert lab.statuses == [*["checked"] * 13, "loaded"]
-    assert "c(a_b_2, a_b, class_, np_, my_var, print_, lambda_)" in lab.python
+    assert "[a_b_2, a_b, class_, np_, my_var, print_, lambda_]" in lab.python
     assert lab.differences() == {}
 
 

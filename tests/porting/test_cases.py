@@ -71,7 +71,7 @@ def test_changed_code_gives_what_r_would(small, tmp_path, r):
 @pytest.fixture(scope="module")
 def on_clean_data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("everyday")
-    (folder / "lab.R").write_text(joined("everyday"), "utf-8")
+    (folder / "lab.R").write_text(joined("everyday", "frozen_column"), "utf-8")
     return port(folder / "lab.R", folder / "out", data=[CASES / "clean"])
 
 
@@ -84,6 +84,7 @@ def test_everyday_lab_is_checked_on_disturbed_data(on_clean_data):
         ("fit", []),
         ("reg", []),
         ("line", []),
+        ("fit", []),
     ]
 
 

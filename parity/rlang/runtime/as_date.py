@@ -63,7 +63,7 @@ def format_of(x: Value) -> str:
     for format in _USUAL_FORMATS:
         if first is None or not np.isnan(_days(first, _pattern(format))):
             return format
-    raise Refusal(f"{first[:40]!r} is not like '2024-12-31'; give its form, as format = '%d/%m/%Y'")
+    raise Refusal(f"{first!r:.40} is not like '2024-12-31'; give its form, as format = '%d/%m/%Y'")
 
 
 def as_date(x: Value, format: Value | None = None, *, origin: Value | None = None) -> Value:

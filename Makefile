@@ -7,7 +7,7 @@ WORKERS := -n auto --maxprocesses 4 --dist worksteal
 PYTEST := $(PY) -m pytest $(WORKERS)
 # What the tests compare with, beyond the packages that every private R has.
 R_PACKAGES := caret randomForest caTools tidymodels ipred pROC ROCR e1071 haven readr data.table \
-	stringr tidyr forcats lubridate purrr plyr reshape2 yaml ranger writexl nanoparquet
+	stringr tidyr forcats lubridate purrr plyr reshape2 yaml ranger writexl nanoparquet gridExtra
 
 .PHONY: help demo test lint r test-wheel sweep sweep-forest bench
 

@@ -14,8 +14,15 @@ keeping_values <- function(layer) {
   })
 }
 
+# R adds the quartiles to the 512 points of a violin's outline.
+violin_outline <- function(data) {
+  along <- data[[if (data$flipped_aes[[1L]]) "x" else "y"]]
+  place <- stats::ave(along, data$PANEL, data$group, FUN = function(y) 511 * (y - min(y)) / diff(range(y)))
+  data[is.na(data$quantile) | abs(place - round(place)) < 1e-9, ]
+}
+
 layer_marks <- function(data) {
-  if (!is.null(data[["quantile"]])) data <- data[is.na(data$quantile), ]  # a violin's unseen lines
+  if (!is.null(data[["quantile"]])) data <- violin_outline(data)
   data$PANEL <- as.integer(data$PANEL)
   if (!is.null(data[["label"]])) data$label <- as.character(data$label)
   wanted <- "^([xy](min|max|end|intercept)?|x?(lower|middle|upper)|.*_given|slope|intercept|violinwidth|label|group|PANEL)$"
@@ -152,6 +159,7 @@ recorders <- list(
     labels <- as.character(if (is.null(labels)) seq_along(x) else labels)[seq_along(x)]
     mark("slices", step = seq_along(x) - 1L, size = x, label = ifelse(is.na(labels), "", labels))
   },
+  dotchart = function(.result, x, ...) mark("points", x = x, y = seq_along(x), colour = "#000000"),
   mosaicplot.default = function(.result, x, ...) mark_cells(x),
   spineplot.default = function(.result, ...) mark_cells(.result),
   pairs.default = function(.result, x, ...) mark_matrix(data.matrix(x)),
@@ -183,10 +191,14 @@ watchers$charts <- list(
     if (!drawing$ready) {
       for (name in names(recorders)) watch(name, recorders[[name]])
       setHook(packageEvent("gridExtra", "onLoad"), watch_pages)
+      setHook("plot.new", function() drawing$begun <- TRUE)
+      setHook("grid.newpage", function() drawing$other <- TRUE)
     }
-    list2env(list(ready = TRUE, any = FALSE, marks = list(), charts = list()), drawing)
+    list2env(list(ready = TRUE, any = FALSE, begun = FALSE, other = FALSE, marks = list(), charts = list()), drawing)
   },
   seen = function() {
-    if (drawing$any || length(drawing$marks)) list(marks = drawing$marks, charts = drawing$charts)
+    if (drawing$any || drawing$begun || drawing$other || length(drawing$marks)) {
+      mget(c("marks", "charts", "begun", "other"), drawing)
+    }
   }
 )

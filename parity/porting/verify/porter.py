@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import parity.porting.rules  # noqa: F401
+from parity.porting.rlike.charts.comparing import begins_plot
 from parity.porting.translate.code import (
     FORMULA,
     NOTHING,
@@ -261,6 +262,8 @@ class Porter:
         step.loading = fallback.variables(effects, tables)
         step.loading += [] if differs else fallback.files_written(effects)
         step.loading += fallback.output(effects) if step.status is Status.LOADED else []
+        if step.status is Status.LOADED and begins_plot(effects.watched):
+            step.loading += ["rlike.skip_plot()"]
         self._workspace.adopt(step, effects)
 
     def _settle(self, step: Step, node: Node, effects: Effects, sources: Sources) -> None:

@@ -36,6 +36,8 @@ def barplot(
     **frame: Any,
 ) -> Any:
     """Draw a vector's bars, or a matrix's by column, and return where their middles are."""
+    if frame.get("log"):
+        raise Unsupported("barplot() with log=")
     x = lift(height)
     is_matrix = len(x.dim) == 2
     grid = x.numbers().reshape(x.dim if is_matrix else (1, len(x)), order="F")

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from parity.porting.rlike.charts.boxes import BOX
-from parity.porting.rlike.charts.device import DEVICES, DRAWN, Device
-from parity.porting.rlike.charts.grammar import LEGENDS, SESSION, Chart, Page
+from parity.porting.rlike.charts.device import DEVICES, DRAWN, Device, Settings
+from parity.porting.rlike.charts.grammar import LEGENDS, SESSION, Chart, Mapping, Page
 from parity.porting.rlike.charts.pages import plotnine_settings
+from parity.porting.rlike.charts.trees import TreePicture
 from parity.porting.values.forms import python_form
 from parity.porting.values.matching import WATCHERS, Matcher, close_text, compare_model, said
 from parity.rlang.runtime.data.vectors import lift
@@ -30,7 +31,7 @@ _COLUMNS = {
         ("x", "ymin", "ymax"),
     ),
 }  # fmt: skip
-_JOINED = ("line", "path", "step", "freqpoly", "polygon")
+_JOINED = ("line", "path", "freqpoly", "polygon")
 
 
 def _table(columns: dict[str, Any]) -> pd.DataFrame:
@@ -156,9 +157,16 @@ def _chart(ours: Chart, theirs: RObject, match: Matcher, path: str) -> list[str]
 
 
 @compare_model.register
-def _page(ours: Page, theirs: RObject, match: Matcher, path: str) -> list[str]:
-    match.uncompared.append("a page of charts")
+def _unseen(
+    ours: Page | Mapping | Settings | TreePicture, theirs: RObject, match: Matcher, path: str
+) -> list[str]:
+    match.uncompared.append("a page of charts" if isinstance(ours, Page) else "a plot's settings")
     return []
+
+
+def begins_plot(watched: dict[str, RObject]) -> bool:
+    """Tell whether R began a plot of base graphics, to which later statements may add."""
+    return "charts" in watched and python_form(dict(watched["charts"].items())["begun"])
 
 
 class _Watcher:
@@ -180,7 +188,7 @@ class _Watcher:
         else:
             match.uncompared.append("a page of charts")
         marks = [(kind, python_form(columns)) for kind, columns in parts["marks"].items()]
-        if DRAWN.other or (marks and not DRAWN.marks):
+        if DRAWN.other or python_form(parts["other"]) or (marks and not DRAWN.marks):
             match.uncompared.append("a plot")
             return found
         for kind in dict.fromkeys(kind for kind, _ in (*marks, *DRAWN.marks)):

@@ -10,7 +10,7 @@ from parity.rlang.runtime.base.printing import Console
 from parity.rlang.runtime.data.arguments import number, text, words
 from parity.rlang.runtime.data.vectors import Unsupported, lift
 
-__all__ = ["dev_copy", "dev_off", "layout", "par", "pdf", "png"]
+__all__ = ["dev_copy", "dev_off", "layout", "par", "pdf", "png", "skip_plot"]
 
 PAGE = (7.0, 5.0)
 _PIXELS_PER_INCH = 72
@@ -43,6 +43,13 @@ class Drawn:
     charts: list[Any] = field(default_factory=list)
     #: Whether it also drew something that has no marks, such as a tree.
     other: bool = False
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What `par` returns, and takes to bring back that division of the page."""
+
+    grid: Any
 
 
 #: The screen, and then the open files.
@@ -119,9 +126,11 @@ def current_axes() -> Any:
 def par(settings: Any = None, *, mfrow: Any = None, mfcol: Any = None, new: Any = None) -> Any:
     """Divide the page into panels. Returns the settings that bring back the division before."""
     device = DEVICES[-1]
-    before = {"mfrow": list(device.grid.shape)}
-    if isinstance(settings, dict):
-        mfrow = settings.get("mfrow")
+    before = Settings(device.grid)
+    if isinstance(settings, Settings):
+        layout(settings.grid)
+    elif settings is not None:
+        raise Unsupported("par() that reads a setting")
     if (shape := mfcol if mfrow is None else mfrow) is not None:
         rows, columns = lift(shape).numbers().astype(int)
         numbers = np.arange(1, rows * columns + 1)
@@ -129,6 +138,11 @@ def par(settings: Any = None, *, mfrow: Any = None, mfcol: Any = None, new: Any 
         device.used = 0
     device.overlay = bool(new)
     return before
+
+
+def skip_plot() -> None:
+    """Stand for a plot that was not translated, so that nothing meant for it joins the last one."""
+    DEVICES[-1].axes = None
 
 
 def layout(mat: Any) -> None:

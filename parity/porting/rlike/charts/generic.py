@@ -8,15 +8,15 @@ import numpy as np
 
 from parity.porting.rlike.charts.bars import barplot, mosaicplot, spineplot
 from parity.porting.rlike.charts.boxes import boxplot
-from parity.porting.rlike.charts.colours import colours_of, cycled
 from parity.porting.rlike.charts.density import Density
-from parity.porting.rlike.charts.device import last_panel, note, plain
+from parity.porting.rlike.charts.device import last_panel
 from parity.porting.rlike.charts.histograms import Histogram, draw_histogram
 from parity.porting.rlike.charts.marks import (
     FRAME,
     PEN,
     begin,
     coordinates,
+    draw_texts,
     draw_xy,
     hold,
     label_axis,
@@ -29,12 +29,6 @@ from parity.rlang.runtime.data.tables import cells_of
 from parity.rlang.runtime.data.vectors import Unsupported, is_data, is_frame, lift
 
 __all__ = ["curve", "lines", "matplot", "plot", "plot_against", "points", "text"]
-
-#: For each ``pos``: the offset in points, and the alignment.
-_SIDES = {
-    1: (0, -5, "center", "top"), 2: (-5, 0, "right", "center"),
-    3: (0, 5, "center", "bottom"), 4: (5, 0, "left", "center"),
-}  # fmt: skip
 
 
 def _among(options: dict[str, Any], *names: str) -> dict[str, Any]:
@@ -56,10 +50,11 @@ def _scatter(x: Any, y: Any, **options: Any) -> Any:
 
 
 @singledispatch
-def plot(x: Any, y: Any = None, type: Any = None, **options: Any) -> None:
+def plot(x: Any, y: Any = None, type: Any = None, **options: Any) -> Any:
     """Draw what R draws for values of these kinds. `xname` is what R calls `x` in titles."""
     _need_data(x, "plot")
     titles = [options.pop("xname", "x"), "y"]
+    options.pop("add", None)  # R starts a new plot all the same.
     if unknown := options.keys() - {*FRAME, *PEN, "border", "horizontal", "names"}:
         raise Unsupported(f"plot() with {min(unknown)}=")
     options |= {} if type is None else {"type": type}
@@ -78,9 +73,9 @@ def plot(x: Any, y: Any = None, type: Any = None, **options: Any) -> None:
         elif lift(y).type == "factor":
             spineplot(x, y, **named | filled)
         else:
-            boxplot(y, by=[x], **named | filled | _among(options, "horizontal", "names"))
+            return boxplot(y, by=[x], **named | filled | _among(options, "horizontal", "names"))
     elif first.type == "factor":
-        barplot(table(x), **filled)
+        return barplot(table(x), **filled)
     elif first.is_table and len(first.dim) == 2:
         mosaicplot(x, **{"main": titles[0]} | filled)
     elif first.is_table:
@@ -149,15 +144,7 @@ def text(
         x, y = (np.resize(numbers_of(side), length) for side in (x, y))
     across, up = coordinates(x, y)
     texts = lift(range(1, len(up) + 1) if labels is None else labels).texts()
-    length = max(len(up), len(texts)) if len(up) else 0
-    across, up, texts = np.resize(across, length), np.resize(up, length), cycled(texts, length)
-    inks, sides = cycled(colours_of(col), length), cycled(list(numbers_of(pos)) or [0], length)
-    for at in np.flatnonzero(np.isfinite(across + up) & ~lift(np.array(texts, object)).missing):
-        *offset, ha, va = _SIDES.get(sides[at], (0, 0, "center", "center"))
-        looks = {"ha": ha, "va": va, "color": inks[at], "size": 10 * numbers_of(cex)[0]}
-        spot = plain(texts[at]), (across[at], up[at]), offset, "data", "offset points"
-        last_panel().annotate(*spot, rotation=srt, annotation_clip=False, **looks)
-    note("texts", x=across, y=up, label=texts)
+    draw_texts(across, up, texts, pos, cex, col, srt)
 
 
 def curve(

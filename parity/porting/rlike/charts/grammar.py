@@ -65,8 +65,8 @@ class Part:
     values: tuple[Any, ...] = ()
     options: dict[str, Any] = field(default_factory=dict)
 
-    def __add__(self, other: Any) -> list[Any]:
-        return [self, other]
+    def __add__(self, other: Any) -> Part:
+        return Part("both", (self, other))
 
 
 class Picture:
@@ -105,8 +105,10 @@ class Chart(Picture):
             return Page((self, other))
         if isinstance(other, Mapping):
             return replace(self, mapping=Mapping(self.mapping | other))
-        if isinstance(other, list):
-            return sum(other, self)
+        if isinstance(other, Part) and other.name == "both":
+            return sum(other.values, self)
+        if isinstance(other, list | dict):
+            return sum(other.values() if isinstance(other, dict) else other, self)
         return replace(self, parts=(*self.parts, other))
 
     def build(self) -> Any:

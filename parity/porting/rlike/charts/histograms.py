@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from parity.base.errors import DataError
-from parity.porting.rlike.charts.marks import begin, draw_rectangles, hold
+from parity.porting.rlike.charts.marks import begin, draw_rectangles, draw_texts, hold
 from parity.rlang.runtime.data.arguments import choice
 from parity.rlang.runtime.data.vectors import Unsupported, doubles, integers, lift
 
@@ -74,6 +74,7 @@ def hist(
     plot: bool = True,
     *,
     xname: str = "x",
+    labels: Any = False,
     col: Any = "lightgray",
     border: Any = "black",
     **frame: Any,
@@ -99,12 +100,18 @@ def hist(
     )
     if plot:
         freq = freq if probability is None else not probability
-        draw_histogram(result, freq=freq, col=col, border=border, **frame)
+        draw_histogram(result, labels=labels, freq=freq, col=col, border=border, **frame)
     return result
 
 
 def draw_histogram(
-    x: Histogram, *, freq: Any = None, col: Any = "lightgray", border: Any = "black", **frame: Any
+    x: Histogram,
+    *,
+    labels: Any = False,
+    freq: Any = None,
+    col: Any = "lightgray",
+    border: Any = "black",
+    **frame: Any,
 ) -> None:
     freq = x["equidist"] if freq is None else freq
     name = x["xname"]
@@ -113,3 +120,6 @@ def draw_histogram(
     edges, heights = lift(x["breaks"]).data, lift(x["counts" if freq else "density"]).data
     draw_rectangles(ax, edges[:-1], 0, edges[1:], heights, col=col, border=border)
     hold(ax)
+    if labels is not False:
+        texts = lift(np.round(heights, 3) if labels is True else labels).texts()
+        draw_texts(lift(x["mids"]).data, heights, texts, pos=3)

@@ -14,6 +14,11 @@ __all__ = ["title"]
 #: The options that every plot takes, and those for its points and lines.
 FRAME = ("main", "sub", "xlab", "ylab", "xlim", "ylim", "log", "axes", "xaxt", "yaxt", "las", "add")
 PEN = ("type", "col", "pch", "cex", "lty", "lwd", "bg")
+#: For each ``pos``: the offset in points, and the alignment.
+_SIDES = {
+    1: (0, -5, "center", "top"), 2: (-5, 0, "right", "center"),
+    3: (0, 5, "center", "bottom"), 4: (5, 0, "left", "center"),
+}  # fmt: skip
 
 
 def title(main: Any = None, sub: Any = None, xlab: Any = None, ylab: Any = None) -> None:
@@ -145,3 +150,23 @@ def draw_rectangles(ax: Any, *edges: Any, col: Any = None, border: Any = "black"
     ax.add_collection(boxes)
     ax.autoscale_view()
     note("bars", left=left, bottom=bottom, right=right, top=top, colour=[c[:7] for c in fills])
+
+
+def draw_texts(
+    across: Any,
+    up: Any,
+    texts: list[Any],
+    pos: Any = None,
+    cex: Any = 1,
+    col: Any = 1,
+    srt: Any = 0,
+) -> None:
+    length = max(len(up), len(texts)) if len(up) else 0
+    across, up, texts = np.resize(across, length), np.resize(up, length), cycled(texts, length)
+    inks, sides = cycled(colours_of(col), length), cycled(list(numbers_of(pos)) or [0], length)
+    for at in np.flatnonzero(np.isfinite(across + up) & ~lift(np.array(texts, object)).missing):
+        *offset, ha, va = _SIDES.get(sides[at], (0, 0, "center", "center"))
+        looks = {"ha": ha, "va": va, "color": inks[at], "size": 10 * numbers_of(cex)[0]}
+        spot = plain(texts[at]), (across[at], up[at]), offset, "data", "offset points"
+        last_panel().annotate(*spot, rotation=srt, annotation_clip=False, **looks)
+    note("texts", x=across, y=up, label=texts)

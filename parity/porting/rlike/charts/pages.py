@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from parity.porting.rlike.charts.device import DEVICES, PAGE, new_page, plain
+from parity.porting.rlike.charts.device import DEVICES, PAGE, is_checking, new_page, plain
+from parity.porting.rlike.charts.generic import plot
 from parity.porting.rlike.charts.grammar import SESSION, Chart, Page, Picture
 
 _DPI = 130
@@ -41,8 +42,9 @@ def _place(
         width, height = figure.get_size_inches() * (wide, high)
         content = io.BytesIO()
         with plotnine_settings():
-            plot = picture.plotnine()
-            plot.save(content, "png", width=width, height=height, dpi=_DPI, verbose=False)
+            picture.plotnine().save(
+                content, "png", width=width, height=height, dpi=_DPI, verbose=False
+            )
         content.seek(0)
         ax = figure.add_axes((left, top - high, wide, high))
         ax.imshow(imread(content))
@@ -57,6 +59,12 @@ def _place(
     for at, part in enumerate(picture.pictures):
         row, column = divmod(at, rows)[::-1] if picture.by_column else divmod(at, columns)
         _place(part, figure, left + column * wide, top - row * high, wide, high)
+
+
+@plot.register
+def _plot(picture: Picture, **ignored: Any) -> None:
+    if not is_checking():
+        show(picture)
 
 
 def show(picture: Picture) -> None:

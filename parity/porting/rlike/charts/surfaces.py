@@ -14,7 +14,7 @@ from parity.rlang.runtime.data.arguments import choice, words
 from parity.rlang.runtime.data.tables import cells_of, columns_of
 from parity.rlang.runtime.data.vectors import is_frame, lift
 
-__all__ = ["contour", "corrplot", "image", "pairs"]
+__all__ = ["contour", "corrplot", "image", "missmap", "pairs"]
 
 
 def _note_matrix(grid: Any) -> None:
@@ -127,3 +127,16 @@ def corrplot(corr: Any, method: str = "circle", type: str = "full", *, main: Any
     ax.tick_params("x", labelrotation=90, labeltop=True, labelbottom=False, bottom=False)
     ax.set(xlim=(-0.5, cells.dim[1] - 0.5), ylim=(cells.dim[0] - 0.5, -0.5), aspect="equal")
     title(main)
+
+
+def missmap(obj: Any, *, col: Any = ("#EFF3FF", "#2171B5"), main: Any = "Missingness Map") -> None:
+    """Show which cells are missing, in the first colour. The emptiest column comes first."""
+    from matplotlib.colors import ListedColormap
+
+    columns, ax = sorted(columns_of(obj), key=lambda pair: -pair[1].missing.sum()), new_axes()
+    present = np.column_stack([~column.missing for _, column in columns])
+    shades = ListedColormap(colours_of(col))
+    ax.imshow(present, shades, aspect="auto", interpolation="nearest", vmin=0, vmax=1)
+    label_axis(ax, "x", range(len(columns)), [name for name, _ in columns])
+    ax.tick_params("x", labelrotation=90)
+    title(main, ylab="Row")

@@ -1,20 +1,36 @@
 """Pictures of trees, on R's device."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 from parity.porting.rlike.charts.colours import colours_of
 from parity.porting.rlike.charts.device import current_axes, new_axes
 from parity.porting.rlike.charts.generic import plot, text
 from parity.porting.rlike.charts.marks import title
+from parity.rlang.runtime.base.subscripts import field
 from parity.rlang.runtime.data.arguments import words
-from parity.rlang.runtime.data.vectors import is_data, is_scalar, lift
+from parity.rlang.runtime.data.vectors import Unsupported, is_data, is_scalar, lift
 from parity.tree.model import Tree
 
 __all__ = ["plot_r_square", "plot_tree", "plotcp"]
 
 
-def plot_tree(fit: Tree, draw: Callable[..., Any], **options: Any) -> None:
+@dataclass(frozen=True)
+class TreePicture:
+    """What R's ``prp`` returns. Of its parts, only the tree is here."""
+
+    obj: Tree
+
+
+@field.register
+def _field(picture: TreePicture, name: str) -> Tree:
+    if name != "obj":
+        raise Unsupported(f"${name} of a tree's picture")
+    return picture.obj
+
+
+def plot_tree(fit: Tree, draw: Callable[..., Any], **options: Any) -> TreePicture:
     """Draw a tree with `parity.prp` or `parity.rpart_plot`, on a page that fits it."""
     size = min(max(6, 1.1 * fit.n_leaves), 40), max(4, 0.9 * int(fit.depth.max()) + 1.5)
     for name, value in options.items():
@@ -25,6 +41,7 @@ def plot_tree(fit: Tree, draw: Callable[..., Any], **options: Any) -> None:
         elif is_data(value) and value is not None and not is_scalar(value):
             options[name] = lift(value).items()
     draw(fit, ax=new_axes(size), **options)
+    return TreePicture(fit)
 
 
 @plot.register

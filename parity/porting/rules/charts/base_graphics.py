@@ -7,7 +7,7 @@ from typing import Any
 
 from parity.porting import rlike
 from parity.porting.rlike.charts.marks import FRAME, PEN
-from parity.porting.rules.charts.options import drop, kept, without
+from parity.porting.rules.charts.options import drop, kept, without, worded
 from parity.porting.translate.code import DONE, NOTHING, UNKNOWN, Code, Type, lines, need
 from parity.porting.translate.formulas import terms_of
 from parity.porting.translate.readers import path
@@ -67,7 +67,7 @@ def drawn(t: Translator, call: Call, target: Callable[..., Any], gives: Type = N
         for name, _ in call.arguments:
             known = not name or any(each.startswith(snake(name)) for each in own)
             need(known, f"{call.name}() with {name}=")
-    arguments = tuple((n and renamed.get(n, snake(n)), node) for n, node in call.arguments)
+    arguments = tuple((n and renamed.get(n, snake(n)), worded(x)) for n, x in call.arguments)
     return Rule(call.name, target, gives, visible=False)(t, Call(call.function, arguments))
 
 
@@ -77,9 +77,11 @@ def _plain(names: str, target: Callable[..., Any], gives: Type = NOTHING) -> Non
 
 for _name in (
     "abline", "axis", "contour", "grid", "image", "legend", "matplot", "mtext", "pie", "polygon",
-    "rect", "rug", "segments", "title",
+    "dotchart", "qqline", "rect", "rug", "segments", "title",
 ):  # fmt: skip
     _plain(_name, getattr(rlike, _name))
+_plain("barplot", rlike.barplot, UNKNOWN)
+_plain("qqnorm", rlike.qqnorm, UNKNOWN)
 
 
 def _formula(t: Translator, call: Call) -> tuple[list[Node], Call] | None:
@@ -115,8 +117,7 @@ def plot(t: Translator, call: Call) -> Code:
         return drawn(t, _titled(call, xlab=terms[1], ylab=terms[0]), rlike.plot_against)
     given, _ = matched(call, "x", "y", "...")
     need("x" in given, "this plot()")
-    if (kind := t.type_of(given["x"]).kind) == "ggplot":
-        return replace(t.expression(call_of("print", given["x"])), visible=False)
+    kind = t.type_of(given["x"]).kind
     if "y" in given:
         return drawn(t, _titled(call, xlab=given["x"], ylab=given["y"]), rlike.plot)
     return drawn(t, call if kind else _titled(call, xname=given["x"]), rlike.plot)
@@ -135,11 +136,6 @@ def hist(t: Translator, call: Call) -> Code:
     given, dots = matched(call, "x", "...")
     code = drawn(t, _titled(call, xname=given["x"]), rlike.hist, UNKNOWN)
     return replace(code, visible="plot" in dict(dots))
-
-
-@special("barplot")
-def barplot(t: Translator, call: Call) -> Code:
-    return drawn(t, call, rlike.barplot, UNKNOWN)
 
 
 @special("boxplot")
@@ -190,7 +186,15 @@ def curve(t: Translator, call: Call) -> Code:
     return drawn(t, _titled(Call(call.function, arguments), ylab=value), rlike.curve)
 
 
-@special("corrplot")
+@special("missmap")
+def missmap(t: Translator, call: Call) -> Code:
+    t.unchecked("a plot")
+    given, dots = matched(call, "obj", "...")
+    options = kept(t, dots, {name for name, _ in dots if name} - {"main", "col"})
+    return drawn(t, Call(call.function, (*given.items(), *options)), rlike.missmap)
+
+
+@special("corrplot", "corrplot.mixed")
 def corrplot(t: Translator, call: Call) -> Code:
     t.unchecked("a plot")
     given, dots = matched(call, "corr", "method", "type", "...")
@@ -209,8 +213,6 @@ def box(t: Translator, call: Call) -> Code:
 def par(t: Translator, call: Call) -> Code:
     names = {name for name, _ in call.arguments if name}
     rest = without(t, call, names - {"mfrow", "mfcol", "new"})
-    if call.arguments and not rest.arguments and "no.readonly" not in names:
-        return DONE
     return Rule("par", rlike.par, visible=False)(t, rest)
 
 
@@ -258,7 +260,8 @@ rows(
     Rule("rgb", rlike.rgb),
     Rule("gray grey", rlike.gray),
     Rule("gray.colors grey.colors", rlike.gray_colors),
-    Rule("adjustcolor", rlike.adjustcolor),
+    Rule("adjustcolor alpha", rlike.adjustcolor),
+    Rule("jitter", rlike.jitter),
     Rule("rainbow", rlike.rainbow),
     Rule("heat.colors", rlike.heat_colors),
     Rule("terrain.colors", rlike.terrain_colors),

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 from parity.porting.rlike.charts.grammar import AESTHETICS, GEOMS, LEGENDS, NO_PLOTNINE, STATS
 from parity.porting.rules.charts.aesthetics import facet_variables, gg, mapping, spelled
-from parity.porting.rules.charts.options import drop
+from parity.porting.rules.charts.options import drop, worded
 from parity.porting.translate.code import NOTHING, Code, Type, Untranslatable, literal, need
 from parity.porting.translate.functions import function
 from parity.porting.translate.lab_syntax import word
@@ -85,7 +85,7 @@ def _chosen(t: Translator, given: dict[str, Node], known: Sequence[str]) -> dict
     for name in given:
         if name not in known and name != "na.rm":
             drop(t, f"{name}=")
-    return {snake(name): t.expression(node) for name, node in given.items() if name in known}
+    return {snake(name): t.expression(worded(x)) for name, x in given.items() if name in known}
 
 
 def _part(name: str, /, *values: Code, **options: Code) -> Code:

@@ -3,12 +3,19 @@
 from collections.abc import Container, Iterable
 
 from parity.porting.translate.translator import Translator
-from parity.rlang.syntax.expression import Argument, Call
+from parity.rlang.syntax.deparse import deparse
+from parity.rlang.syntax.expression import Argument, Call, Constant, Node, operands_of
 
 
 def drop(t: Translator, what: str) -> None:
     if what not in t.notes.dropped:
         t.notes.dropped.append(what)
+
+
+def worded(node: Node) -> Node:
+    """Return a title in R's notation for mathematics as plain text."""
+    inner = operands_of(node, "expression")
+    return Constant("character", deparse(inner[0])) if len(inner) == 1 else node
 
 
 def without(t: Translator, call: Call, names: Container[str]) -> Call:

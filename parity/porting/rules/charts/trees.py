@@ -1,5 +1,7 @@
 """The pictures of trees. What they show is the tree, which is compared where it is fitted."""
 
+from dataclasses import replace
+
 from parity.porting import rlike
 from parity.porting.rules.charts.options import drop
 from parity.porting.translate.code import DONE, NOTHING, Code, lines, literal, need, python
@@ -42,7 +44,7 @@ def tree(t: Translator, call: Call) -> Code:
     options = {name: literal(value) for name, value in implied.items()}
     known = ("main",) if call.name == "post" else _OPTIONS
     options |= _options(t, given | {name: node for name, node in dots if name}, known)
-    return invoke(rlike.plot_tree, fit, python(draw), dots=options.items(), gives=NOTHING)
+    return replace(invoke(rlike.plot_tree, fit, python(draw), dots=options.items()), visible=False)
 
 
 @special("plotcp")

@@ -174,7 +174,7 @@ class Layer:
             name, options = "position_identity", {}
         if name == "position_jitter":
             given = {n: self.options[n] for n in ("width", "height") if n in self.options}
-            options = given | options | {"random_state": 1}
+            options = given | options | {"random_state": np.random.RandomState(1)}
         return getattr(p9, name)(**options)
 
     def _looks(self, geom: Any) -> dict[str, Any]:
@@ -202,7 +202,7 @@ class Layer:
         geom = getattr(p9, f"geom_{_PLOTNINES.get(self.geom, self.geom)}")
         x = self.values.get("x")
         discrete = x is not None and is_discrete(x)
-        about = {"discrete": discrete, "has_width": self.geom in _WIDE, "whole": False}
+        about = {"discrete": discrete, "has_width": self.geom in _WIDE}
         mapping: dict[str, Any] = {name: name for name in self.table if name in AESTHETICS}
         mapping |= {name: p9.after_stat(f"{name}_later") for name in self.later}
         return geom(

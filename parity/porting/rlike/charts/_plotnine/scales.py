@@ -95,11 +95,12 @@ def class_scale(name: str, kind: str, options: Options, levels: list[str]) -> An
 
 
 def number_scale(name: str, kind: str, options: Options) -> Any:
-    chosen = _ticks(options, discrete=False)
+    # R allows a scale for classes here only if the statistic has dropped the numbers.
+    chosen = _ticks({} if kind in ("manual", "brewer", "discrete", "hue") else options, False)
     if name in ("size", "alpha"):
         chosen |= {"range": tuple(lift(options["range"]).data)} if "range" in options else {}
         return getattr(p9, f"scale_{name}_continuous")(**chosen)
-    if name not in ("color", "fill") or kind in ("manual", "brewer", "discrete", "identity"):
+    if name not in ("color", "fill") or kind == "identity":
         raise Unsupported(f"this scale for {name} of numbers")
     if kind == "viridis_c":
         return getattr(p9, f"scale_{name}_cmap")(**chosen)

@@ -158,8 +158,6 @@ def _smooth(rows: pd.DataFrame, limits: Any, options: Options) -> Columns:
     if not np.ptp(x):
         return {}
     at = np.linspace(*(limits if options.get("fullrange") else (x.min(), x.max())), 80)
-    if options["whole"]:
-        at = np.arange(limits[0], limits[1] + 1.0) if options.get("fullrange") else np.unique(x)
     method, level = options.get("method", "auto"), options.get("level", 0.95)
     known, new = np.vander(x, 2), np.vander(at, 2)
     if method == "glm":

@@ -1,0 +1,65 @@
+"""Pictures of one vector's values as dots."""
+
+from typing import Any
+
+import numpy as np
+
+from parity.porting.rlike.charts.additions import abline
+from parity.porting.rlike.charts.marks import begin, draw_xy, hold, label_axis
+from parity.rlang.runtime.base.draws import runif
+from parity.rlang.runtime.data.vectors import Unsupported, doubles, lift
+
+__all__ = ["dotchart", "jitter", "qqline", "qqnorm"]
+
+
+def jitter(x: Any, factor: Any = 1, amount: Any = None) -> Any:
+    """Add even noise: by default, up to a fifth of the smallest gap between the values."""
+    given = lift(x)
+    finite = given.numbers()[np.isfinite(given.data)]
+    span = np.ptp(finite) or abs(finite[0]) or 1
+    if amount is None:
+        distinct = np.unique(np.round(finite, 3 - int(np.floor(np.log10(span)))))
+        gap = np.diff(distinct).min() if len(distinct) > 1 else (distinct[0] or span) / 10
+        amount = factor / 5 * abs(gap)
+    amount = amount or factor * (span / 50)
+    noise = lift(runif(len(given), -amount, amount)).data
+    return doubles(given.data + noise).shaped_like(given).python()
+
+
+def dotchart(x: Any, labels: Any = None, *, pch: Any = 1, **frame: Any) -> None:
+    values = lift(x)
+    if len(values.dim) > 1:
+        raise Unsupported("dotchart() of a matrix")
+    ax, places = begin(**frame), np.arange(1.0, len(values) + 1)
+    draw_xy(ax, values.numbers(), places, pch=pch)
+    label_axis(ax, "y", places, (values.names or places) if labels is None else labels)
+    ax.grid(axis="y", linestyle="dotted")
+    hold(ax)
+
+
+def qqnorm(y: Any, *, col: Any = 1, pch: Any = 1, **frame: Any) -> dict[str, Any]:
+    """Plot the values against those that a normal sample would have."""
+    from scipy.special import ndtri
+
+    values = lift(y).numbers()
+    known = ~np.isnan(values)
+    ranks, expected = values[known].argsort(kind="stable").argsort() + 1, values.copy()
+    shift = 3 / 8 if len(ranks) <= 10 else 1 / 2
+    expected[known] = ndtri((ranks - shift) / (len(ranks) + 1 - 2 * shift))
+    titles = {
+        "main": "Normal Q-Q Plot",
+        "xlab": "Theoretical Quantiles",
+        "ylab": "Sample Quantiles",
+    }
+    ax = begin(**titles | frame)
+    draw_xy(ax, expected, values, col=col, pch=pch)
+    hold(ax)
+    return {"x": doubles(expected).python(), "y": y}
+
+
+def qqline(y: Any, **pen: Any) -> None:
+    """Add the line through the quartiles."""
+    from scipy.special import ndtri
+
+    lower, upper = np.nanquantile(lift(y).numbers(), (0.25, 0.75))
+    abline((lower + upper) / 2, (upper - lower) / (2 * ndtri(0.75)), **pen)

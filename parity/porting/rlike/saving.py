@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from parity.base.atomic_write import PathLike
+from parity.base.atomic_write import PathLike, write_whole
 from parity.base.errors import DataError
 from parity.porting.values.forms import python_form
-from parity.rlang.runtime.base.table_files import write_text
 from parity.rlang.runtime.data.tables import GROUPS, is_tibble
 from parity.rlang.runtime.data.vectors import Unsupported, Vec, is_data, is_frame, labels_of, lift
 from parity.rlang.serial.r_bytes import from_bytes, to_bytes, workspace_bytes
@@ -87,11 +86,16 @@ def _r_form(value: Any) -> RObject:
     return _cells(x).with_attributes(attributes)
 
 
+def _write(file: PathLike, content: bytes) -> None:
+    Path(file).parent.mkdir(parents=True, exist_ok=True)
+    write_whole(file, gzip.compress(content, mtime=0))
+
+
 def save_rds(object: Any, file: PathLike) -> None:
-    write_text(file, gzip.compress(to_bytes(_r_form(object)), mtime=0))
+    _write(file, to_bytes(_r_form(object)))
 
 
 def save_rdata(file: PathLike, /, **objects: Any) -> None:
     """R's ``save``."""
     content = workspace_bytes({name: _r_form(value) for name, value in objects.items()})
-    write_text(file, gzip.compress(content, mtime=0))
+    _write(file, content)

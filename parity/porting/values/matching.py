@@ -149,7 +149,9 @@ class Matcher:
             f"{path}.index",
             not is_table,
         )
-        found += _labels(ours.columns, sides[1], f"{path}.columns", rows=False)
+        # The rows of a table that has been transposed.
+        are_rows = isinstance(ours.columns, pd.RangeIndex) and not is_table
+        found += _labels(ours.columns, sides[1], f"{path}.columns", are_rows)
         for (name, a), (_, b) in zip(ours.items(), theirs.items(), strict=True):
             found += self._cells(lift(a), lift(b), f"{path}[{name!r}]")
         return found

@@ -1,14 +1,17 @@
 """Mathematics, summaries and random numbers."""
 
 from parity.porting import rlike
-from parity.porting.translate.code import NOTHING, NUMBER, NUMBERS, UNKNOWN, Type
+from parity.porting.translate.code import NOTHING, NUMBER, NUMBERS, UNKNOWN, Code, Type
 from parity.porting.translate.readers import elementwise, same_cells
-from parity.porting.translate.rule_table import Rule, rows
+from parity.porting.translate.rule_table import Rule, matched, rows, special
+from parity.porting.translate.translator import Translator
 from parity.rlang.runtime.stats import distributions
+from parity.rlang.syntax.expression import Call
 
 _EACH = elementwise("number")
 # R's generic functions swallow it.
 _MISSPELT = ["rm.na"]
+_MEAN = Rule("mean", rlike.mean, NUMBER, ignored=_MISSPELT)
 
 
 def _one_of_them(types: list[Type]) -> Type:
@@ -33,6 +36,9 @@ rows(
     Rule("sin", rlike.sin, _EACH),
     Rule("cos", rlike.cos, _EACH),
     Rule("tan", rlike.tan, _EACH),
+    Rule("atan", rlike.atan, _EACH),
+    Rule("tanh", rlike.tanh, _EACH),
+    Rule("expm1", rlike.expm1, _EACH),
     Rule("floor", rlike.floor, _EACH),
     Rule("ceiling", rlike.ceiling, _EACH),
     Rule("trunc", rlike.trunc, _EACH),
@@ -48,7 +54,7 @@ rows(
     # Summaries.
     Rule("sum", rlike.sum, NUMBER),
     Rule("prod", rlike.prod, NUMBER),
-    Rule("mean", rlike.mean, NUMBER, ignored=_MISSPELT),
+    _MEAN,
     Rule("sd", rlike.sd, NUMBER),
     Rule("median", rlike.median, _one_of_them, ignored=_MISSPELT),
     Rule("max", rlike.max, _one_of_them),
@@ -83,3 +89,10 @@ rows(
     Rule("runif", rlike.runif, NUMBERS),
     Rule("rnorm", rlike.rnorm, NUMBERS),
 )
+
+
+@special("mean", when=lambda t, call: [name for name, _ in call.arguments].count(None) > 1)
+def trimmed_mean(t: Translator, call: Call) -> Code:
+    """R's second parameter is ``trim``, and the runtime's is `skipna`."""
+    given, _ = matched(call, "x", "trim", "na.rm", "...")
+    return _MEAN(t, Call(call.function, tuple(given.items())))

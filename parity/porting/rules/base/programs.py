@@ -10,6 +10,7 @@ from parity.porting.translate.code import (
     NOTHING,
     UNKNOWN,
     Code,
+    Type,
     assignment,
     literal,
     need,
@@ -39,6 +40,7 @@ _OF_A_LIST = {
     "data.frame": rlike.data_frame,
     "c": rlike.c,
 }
+_TIME = Type(kind="time")
 
 rows(
     Rule("mapply", rlike.mapply, reads={"fun": of_two}),
@@ -47,6 +49,8 @@ rows(
     ),
     Rule("Reduce", rlike.fold, reads={"f": of_two}),
     Rule("Filter", rlike.keep_if, reads={"f": function}),
+    Rule("Negate", rlike.negated, reads={"f": function}),
+    Rule("Sys.time proc.time", rlike.now, _TIME),
     Rule("identity", rlike.identity),
     Rule("identical", rlike.identical, FLAG),
     Rule("all.equal", rlike.all_equal),
@@ -73,6 +77,24 @@ def do_call(t: Translator, call: Call) -> Code:
 @special("library", "flush.console")
 def nothing(t: Translator, call: Call) -> Code:
     return DONE
+
+
+def _is_of_times(t: Translator, call: Call) -> bool:
+    return len(call.operands) == 2 and all(
+        t.type_of(node) == _TIME or getattr(node, "name", "") in ("Sys.time", "proc.time")
+        for node in call.operands
+    )
+
+
+@special("-", when=_is_of_times)
+def elapsed(t: Translator, call: Call) -> Code:
+    later, earlier = map(t.expression, call.operands)
+    return python("A - B", _TIME, A=later, B=earlier)
+
+
+@special("Sys.sleep")
+def sleep(t: Translator, call: Call) -> Code:
+    return Code(python("time.sleep(X)", X=t.expression(call.operands[0])).tree, NOTHING, False)
 
 
 @special("conditionMessage")

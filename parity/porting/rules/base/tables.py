@@ -32,7 +32,6 @@ from parity.porting.translate.translator import Translator, column
 from parity.rlang.syntax.deparse import deparse
 from parity.rlang.syntax.expression import Call, Name, Node, call as call_of, operands_of
 
-_BINDING_DEFAULTS: dict[str | None, object] = {"deparse.level": 1, "stringsAsFactors": False}
 _RBIND_OPTIONS = ["deparse.level", "make.row.names", "stringsAsFactors"]
 
 
@@ -83,7 +82,7 @@ rows(
     ),
     Rule("expand.grid", rlike.expand_grid, TABLE),
     Rule("cbind", rlike.cbind, _bound, reads=TITLED, refused=["deparse.level"]),
-    Rule("rbind", rlike.rbind, _bound, reads=_NAMED, refused=_RBIND_OPTIONS),
+    Rule("rbind", rlike.rbind, _bound, reads=_NAMED),
     Rule("subset", rlike.subset, reads={"subset": masked, "select": _positions}),
     Rule(
         "transform",
@@ -121,6 +120,7 @@ rows(
     ),
     Rule("merge", rlike.merge, TABLE),
     Rule("stack", rlike.stack, TABLE),
+    Rule("as.data.frame.matrix", rlike.as_wide_frame, TABLE),
     Rule("data.matrix", rlike.data_matrix),
     # Arrays.
     Rule("array", rlike.array),
@@ -144,21 +144,22 @@ rows(
 )
 
 
-def _has_default(t: Translator, call: Call) -> bool:
-    return any(
-        _BINDING_DEFAULTS.get(name, ...) == getattr(node, "value", None)
-        for name, node in call.arguments
-    )
+def _has_options(t: Translator, call: Call) -> bool:
+    return any(name in _RBIND_OPTIONS for name, _ in call.arguments)
 
 
-@special("rbind", "cbind", when=_has_default)
-def bind_as_usual(t: Translator, call: Call) -> Code:
-    kept = [
-        (k, node)
-        for k, node in call.arguments
-        if _BINDING_DEFAULTS.get(k, ...) != getattr(node, "value", None)
-    ]
-    return t.expression(Call(call.function, tuple(kept)))
+@special("rbind", when=_has_options)
+def rbind_with_options(t: Translator, call: Call) -> Code:
+    given, rest = matched(call, "...", *_RBIND_OPTIONS)
+    options = {name: t.expression(node).constant for name, node in given.items()}
+    level, keeps_names = options.get("deparse.level", 1), options.get("make.row.names", True)
+    is_known = level in (0, 1) and keeps_names is not ...
+    need(is_known and not options.get("stringsAsFactors"), "rbind() with these options")
+    # In parentheses, a name labels nothing.
+    parts = tuple((name, node if level else call_of("(", node)) for name, node in rest)
+    bound = t.expression(Call(call.function, parts))
+    need(keeps_names or bound.type.shape == "table", "make.row.names= for what may be a matrix")
+    return bound if keeps_names else invoke(rlike.set_rownames, bound, literal(None), gives=TABLE)
 
 
 def within(t: Translator, data: Node | None, node: Node) -> Code:
@@ -221,6 +222,9 @@ def aggregate(t: Translator, call: Call) -> Code:
     is_formula = any(operands_of(node, "~") for node in call.operands)
     first = "formula" if "formula" in dict(call.arguments) else "x"
     given, passed = matched(call, first, "data" if is_formula else "by", "FUN", "...")
+    passed = [
+        pair for pair in passed if not (is_formula and pair == ("na.action", Name("na.omit")))
+    ]
     need(not {"subset", "na.action", "drop"} & dict(passed).keys(), "this aggregate()")
     fun = function(t, given["FUN"], Context(passed=passed))
     if not is_formula:

@@ -50,7 +50,7 @@ rows(
     Rule("months", rlike.months),
     Rule("difftime", rlike.difftime),
     Rule("warning", rlike.warning, ignored=["call."], visible=False),
-    Rule("cat", rlike.cat, NOTHING),
+    Rule("cat", rlike.cat, NOTHING, reads={"file": target}),
     Rule("message", rlike.message, NOTHING),
     Rule("writeLines", rlike.write_lines, NOTHING, reads={"con": target}),
     Rule("str", rlike.describe, NOTHING, renamed={"object": "x"}, ignored=_LAYOUT),

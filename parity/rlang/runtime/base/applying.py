@@ -12,6 +12,7 @@ from parity.rlang.runtime.base.categories import as_coded
 from parity.rlang.runtime.base.counting import crossed, margin_axes
 from parity.rlang.runtime.base.frames import as_data_frame, na_omit
 from parity.rlang.runtime.base.matrices import as_grid
+from parity.rlang.runtime.base.printing import Overview
 from parity.rlang.runtime.base.sequences import unlist
 from parity.rlang.runtime.base.subscripts import at
 from parity.rlang.runtime.data.arguments import count
@@ -49,9 +50,14 @@ def lapply(x: Any, fun: Function) -> Any:
     return as_list([fun(item) for item in value.items()], value.names)
 
 
+def _size(result: Any) -> int:
+    """Return -1 for a model, or for text that stands for one of R's tables."""
+    return len(lift(result)) if is_data(result) and not isinstance(result, Overview) else -1
+
+
 def simplified(results: list[Any], names: Names | None) -> Any:
     """Return results of one length as a vector or a matrix, and any others as a list."""
-    sizes = {len(lift(result)) if is_data(result) else -1 for result in results}
+    sizes = set(map(_size, results))
     if len(sizes) != 1 or min(sizes) < 1:
         if -1 in sizes:
             raise Unsupported("models simplified to a matrix; use lapply()")
@@ -98,7 +104,7 @@ def apply(x: Any, margin: Any, fun: Function) -> Any:
         return _over_slices(value, [axis, *others], fun)
     lines = value.grid().T if axis else value.grid()
     results = [fun(Vec(value.type, v).with_names(value.dimnames[1 - axis]).python()) for v in lines]
-    if not all(is_data(result) and len(lift(result)) == 1 for result in results):
+    if not all(_size(result) == 1 for result in results):
         return simplified(results, value.dimnames[axis])
     return joined([lift(result) for result in results]).with_names(value.dimnames[axis]).python()
 
@@ -118,7 +124,7 @@ def tapply(x: Any, index: Any, fun: Function) -> Any:
     results = [fun(value.take(np.flatnonzero(cells == cell)).python()) for cell in filled]
     places = np.full(math.prod(map(len, sides)), -1)
     places[filled] = np.arange(len(filled))
-    single = all(is_data(result) and len(lift(result)) == 1 for result in results)
+    single = all(_size(result) == 1 for result in results)
     found = joined([lift(result) for result in results]) if single else list_of(results)
     shape = {"dim": tuple(map(len, sides)), "dimnames": tuple(sides), "titles": tuple(titles)}
     return found.take(places).but(**shape).python()

@@ -14,15 +14,17 @@ from parity.rlang.runtime.data.vectors import (
     Unsupported,
     Vec,
     coded,
+    doubles,
     from_kernel,
     is_frame,
     lift,
+    matrix_of,
     strings,
 )
 
 __all__ = [
-    "as_factor", "as_ordered", "cut", "droplevels", "factor", "levels", "nlevels", "ordered",
-    "relevel", "set_levels",
+    "as_factor", "as_ordered", "contrasts", "cut", "droplevels", "factor", "levels", "nlevels",
+    "ordered", "relevel", "set_levels",
 ]  # fmt: skip
 
 
@@ -39,9 +41,7 @@ def as_coded(x: Any) -> Vec:
     return value if value.type == "factor" else lift(factor(value))
 
 
-def factor(
-    x: Any = (), levels: Any = None, labels: Any = None, ordered: Any = None, *, exclude: Any = NA
-) -> Any:
+def factor(x: Any = (), levels: Any = None, labels: Any = None, ordered: Any = None) -> Any:
     """Return R's ``factor``.
 
     Examples
@@ -50,11 +50,6 @@ def factor(
     ['2', '10']
     """
     value = lift(x)
-    if exclude is not NA:
-        known = lift(levels) if levels is not None else strings(lift(factor(value)).levels)
-        if (value if levels is None else known).missing.any() and not lift(exclude).missing.any():
-            raise Unsupported("NA as a level")
-        levels = strings(name for name in known.texts() if name not in lift(exclude).texts())
     given = _kernel(value)
     assert given is not None
     made = factors.factor(given, _kernel(levels), _kernel(labels), ordered=_kernel(ordered))
@@ -132,6 +127,16 @@ def relevel(x: Any, ref: Any) -> Any:
         raise DataError(f"{first!r} is not a level")
     new = tuple(dict.fromkeys([first, *value.levels]))
     return value.but(data=coded(value, new), levels=new).python()
+
+
+def contrasts(x: Any) -> Any:
+    """Return the columns that stand for a factor in a model: one for each level but the first."""
+    value = lift(x)
+    if value.type != "factor" or value.ordered:
+        raise Unsupported("contrasts() of what is not an unordered factor")
+    size = len(value.levels)
+    cells = doubles(np.eye(size)[1:])
+    return matrix_of(cells, size, size - 1, [*value.levels], [*value.levels[1:]]).python()
 
 
 def droplevels(x: Any) -> Any:

@@ -13,7 +13,15 @@ from parity.rlang.runtime.base.operators import divide
 from parity.rlang.runtime.base.subscripts import positions
 from parity.rlang.runtime.data.arguments import choice, dots, words
 from parity.rlang.runtime.data.tables import cells_of
-from parity.rlang.runtime.data.vectors import Names, Unsupported, Vec, doubles, integers, lift
+from parity.rlang.runtime.data.vectors import (
+    Names,
+    Unsupported,
+    Vec,
+    doubles,
+    integers,
+    lift,
+    strings,
+)
 
 __all__ = ["add_margins", "margin_table", "prop_table", "table"]
 
@@ -50,14 +58,16 @@ def table(
     if exclude is not ...:
         use_na = use_na or ("no" if lift(exclude).missing.any() else "ifany")
         kept = ~np.any([np.isin(words(x), words(exclude)) & ~x.missing for x in factors], axis=0)
-        factors = [
-            lift(factor(x.take(np.flatnonzero(kept)), x.levels, exclude=exclude)) for x in factors
-        ]
+        factors = [_without(x.take(np.flatnonzero(kept)), exclude) for x in factors]
     cells, sides = crossed(factors, choice(use_na or "no", "no", "ifany", "always"))
     counts = integers(np.bincount(cells[cells >= 0], minlength=math.prod(map(len, sides))))
     titles = [title for title, _ in pairs] if names is None else words(names)
     shape = {"dim": tuple(map(len, sides)), "dimnames": tuple(sides), "titles": tuple(titles)}
     return counts.but(**shape, is_table=True).python()
+
+
+def _without(x: Vec, exclude: Any) -> Vec:
+    return lift(factor(x, strings(name for name in x.levels if name not in lift(exclude).texts())))
 
 
 def _without_nan(x: Vec) -> Vec:

@@ -7,16 +7,8 @@ from parity.rlang.runtime.data.arguments import choice, count, number, text
 from parity.rlang.runtime.data.vectors import Unsupported, doubles, integers, is_frame, lift
 
 __all__ = [
-    "rbinom",
-    "rexp",
-    "rng_kind",
-    "rng_version",
-    "rnorm",
-    "rpois",
-    "runif",
-    "sample",
-    "set_seed",
-]
+    "rbinom", "rexp", "rng_kind", "rng_version", "rnorm", "rpois", "runif", "sample", "set_seed",
+]  # fmt: skip
 
 #: The first number of .Random.seed is above this if sample() uses rejection, as since R 3.6.
 _REJECTION = 10000

@@ -16,9 +16,32 @@ from parity.rlang.runtime.data.vectors import NA, Vec, doubles, from_kernel, lif
 from parity.rlang.text import number_format
 
 __all__ = [
-    "abs_", "ceiling", "cos", "cummax", "cummin", "cumprod", "cumsum", "each", "exp", "floor",
-    "log", "log1p", "log2", "log10", "pmax", "pmin", "round_", "sign", "signif", "sin", "sqrt",
-    "tan", "trunc",
+    "abs_",
+    "atan",
+    "ceiling",
+    "cos",
+    "cummax",
+    "cummin",
+    "cumprod",
+    "cumsum",
+    "each",
+    "exp",
+    "expm1",
+    "floor",
+    "log",
+    "log1p",
+    "log2",
+    "log10",
+    "pmax",
+    "pmin",
+    "round_",
+    "sign",
+    "signif",
+    "sin",
+    "sqrt",
+    "tan",
+    "tanh",
+    "trunc",
 ]  # fmt: skip
 
 
@@ -67,6 +90,18 @@ def cos(x: Any) -> Any:
 
 def tan(x: Any) -> Any:
     return _through(arithmetic.elementwise(np.tan, math.tan), x)
+
+
+def atan(x: Any) -> Any:
+    return _through(arithmetic.elementwise(np.arctan, math.atan), x)
+
+
+def tanh(x: Any) -> Any:
+    return _through(arithmetic.elementwise(np.tanh, math.tanh), x)
+
+
+def expm1(x: Any) -> Any:
+    return _through(arithmetic.elementwise(np.expm1, math.expm1), x)
 
 
 def floor(x: Any) -> Any:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from parity.rlang.runtime.base.summaries import mean, quantile
+from parity.rlang.runtime.base.table_files import write_text
 from parity.rlang.runtime.data.arguments import count, words
 from parity.rlang.runtime.data.settings import OPTIONS, number_texts
 from parity.rlang.runtime.data.vectors import (
@@ -64,14 +65,16 @@ def _pieces(part: Any) -> list[str]:
     return [number_texts([n])[0] if n == n else "NaN" if nan else "NA" for n, nan in pairs]
 
 
-def cat(*parts: Any, sep: Any = " ", fill: bool = False) -> None:
+def cat(
+    *parts: Any, file: Any = "", sep: Any = " ", fill: bool = False, append: bool = False
+) -> None:
     """Write what R's ``cat`` writes."""
     pieces, glue = [piece for part in parts for piece in _pieces(part)], words(sep)
     text = "".join((glue[(at - 1) % len(glue)] if at else "") + p for at, p in enumerate(pieces))
     if fill is not False and (fill is not True or len(text) > 80):
         raise Unsupported("cat() that breaks its lines")
     ends = (fill and not text.endswith("\n")) or (len(glue) > 1 and "\n" in glue)
-    sys.stdout.write(text + "\n" if ends else text)
+    write_text(file, text + "\n" if ends else text, append)
 
 
 def message(*parts: Any) -> None:
@@ -101,13 +104,13 @@ def summary(x: Any, /, **options: Any) -> Any:
     value = lift(x)
     if is_frame(x) or len(value.dim) == 2:
         return Overview(pd.DataFrame(x).describe(include="all").to_string())
-    if options.keys() & {"maxsum", "digits", "quantile_type"}:
+    if options.keys() & {"digits", "quantile_type"}:
         raise Unsupported("summary() with these options")
     absent = int(value.missing.sum())
     if value.type == "factor":
         names, counts = [*value.levels], np.bincount(value.data[~value.missing].astype(int) - 1)
         tally = np.pad(counts, (0, len(names) - len(counts))).tolist()
-        if len(names) > (room := _MOST_LEVELS - bool(absent)):
+        if len(names) > (room := count(options.get("maxsum", _MOST_LEVELS)) - bool(absent)):
             top = np.argsort(-np.array(tally), kind="stable")[: room - 1]
             names, tally = [*(names[at] for at in top), "(Other)"], [tally[at] for at in top]
             tally.append(len(value) - absent - sum(tally))

@@ -41,7 +41,7 @@ from parity.rlang.runtime.data.vectors import (
 )
 from parity.rlang.values.python_forms import RList
 
-__all__ = ["assign", "own", "put", "replace", "set_at", "set_item"]
+__all__ = ["assign", "own", "put", "replace", "set_at", "set_item", "set_missing"]
 
 
 def replaced(x: Vec, places: Positions, value: Vec, least: int = 0) -> Vec:
@@ -97,6 +97,11 @@ def set_at(x: Any, *subscripts: Any, value: Any, in_place: bool = False) -> Any:
 
 def replace(x: Any, list: Any, values: Any) -> Any:
     return set_at(x, list, value=values)
+
+
+def set_missing(x: Any, value: Any) -> Any:
+    """``is.na(x) <- value``"""
+    return set_at(x, value, value=pd.NA)
 
 
 def _one_cell(x: Any, place: Any, value: Any, in_place: bool) -> Any:

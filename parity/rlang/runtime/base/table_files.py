@@ -186,13 +186,14 @@ def _typed(cells: Sequence[str], kind: str | None, na: list[str], dec: str, as_f
     return result
 
 
-def write_text(path: PathLike, content: str | bytes) -> None:
+def write_text(path: PathLike, content: str, append: bool = False) -> None:
     """Write a file whole, with its folder. As in R, the empty name is the screen."""
-    if path == "" and isinstance(content, str):
+    if path == "":
         sys.stdout.write(content)
     else:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
-        write_whole(path, content)
+        before = Path(path).read_bytes() if append and Path(path).is_file() else b""
+        write_whole(path, before + content.encode())
 
 
 def write_lines(text: Any, con: PathLike = "", sep: str = "\n") -> None:
@@ -260,8 +261,7 @@ def write_table(
     names = _labels(col_names, [*column_names(data)])
     names = ["", *names] if col_names is pd.NA else names
     rows = [*([map(quoted, names)] if names else []), *zip(*columns, strict=True)]
-    before = Path(path).read_bytes().decode() if append and Path(path).is_file() else ""
-    write_text(path, before + "".join(sep.join(row) + eol for row in rows))
+    write_text(path, "".join(sep.join(row) + eol for row in rows), append)
 
 
 def _labels(given: Any, own: Names) -> Names:

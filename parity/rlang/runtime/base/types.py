@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from parity.rlang.runtime.data.arguments import text
 from parity.rlang.runtime.data.tables import FROM_READR, GROUPS, cellwise, is_data_table, is_tibble
 from parity.rlang.runtime.data.vectors import (
     Type,
@@ -15,39 +16,25 @@ from parity.rlang.runtime.data.vectors import (
     is_frame,
     lift,
     logicals,
+    unclassed,
 )
 
 __all__ = [
-    "any_na",
-    "as_character",
-    "as_integer",
-    "as_list",
-    "as_logical",
-    "as_numeric",
-    "as_vector",
-    "class_",
-    "is_character",
-    "is_data_frame",
-    "is_double",
-    "is_factor",
-    "is_false",
-    "is_finite",
-    "is_infinite",
-    "is_integer",
-    "is_list",
-    "is_logical",
-    "is_matrix",
-    "is_na",
-    "is_nan",
-    "is_null",
-    "is_numeric",
-    "is_ordered",
-    "is_true",
-    "mode",
-    "typeof",
+    "any_na", "as_character", "as_integer", "as_list", "as_logical", "as_numeric", "as_vector",
+    "class_", "is_character", "is_data_frame", "is_double", "is_factor", "is_false", "is_finite",
+    "is_function", "is_infinite", "is_integer", "is_list", "is_logical", "is_matrix", "is_na",
+    "is_nan", "is_null", "is_numeric", "is_ordered", "is_true", "is_vector", "mode", "set_mode",
+    "typeof", "unclass",
 ]  # fmt: skip
 
 _CLASSES = {"double": "numeric", "date": "Date"}
+_MODES: dict[str, Type] = {
+    "numeric": "double",
+    "double": "double",
+    "integer": "integer",
+    "logical": "logical",
+    "character": "character",
+}
 
 
 def _as(x: Any, type: Type) -> Any:
@@ -83,6 +70,19 @@ def as_vector(x: Any) -> Any:
     if value.type == "list":
         return value.python()
     return _as(value, {"factor": "character", "date": "double"}.get(value.type, value.type))  # type: ignore[arg-type]
+
+
+def set_mode(x: Any, value: Any) -> Any:
+    """``mode(x) <- value``, and the same for a `class_` that is a basic type."""
+    cells, wanted = lift(x), text(value)
+    if wanted not in _MODES or cells.type not in _MODES.values():
+        raise Unsupported(f"a {cells.type} value that gets the class {wanted}")
+    return x if wanted == "numeric" and cells.is_number else cells.to(_MODES[wanted]).python()
+
+
+def unclass(x: Any) -> Any:
+    """Return a factor's codes, a date's days, a table's counts or a data frame's columns."""
+    return unclassed(lift(x)).but(is_table=False).python()
 
 
 def as_list(x: Any) -> Any:
@@ -160,6 +160,14 @@ def is_logical(x: Any) -> bool:
 
 def is_list(x: Any) -> bool:
     return lift(x).type == "list" if is_data(x) else not callable(x)
+
+
+def is_vector(x: Any) -> bool:
+    return _has_type(x, "list", *_MODES.values()) and not is_frame(x) and not lift(x).dim
+
+
+def is_function(x: Any) -> bool:
+    return callable(x)
 
 
 def is_null(x: Any) -> bool:

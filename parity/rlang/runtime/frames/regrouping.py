@@ -12,6 +12,7 @@ from parity.base.errors import DataError
 from parity.rlang.runtime.base.applying import aggregate_by_first, tapply
 from parity.rlang.runtime.base.categories import as_coded, factor, set_levels
 from parity.rlang.runtime.base.counting import crossed, table
+from parity.rlang.runtime.base.frames import as_data_frame
 from parity.rlang.runtime.base.replacement import replaced
 from parity.rlang.runtime.base.summaries import mean, sum_
 from parity.rlang.runtime.data.arguments import count, dots, words
@@ -36,8 +37,8 @@ from parity.rlang.runtime.data.vectors import (
 )
 
 __all__ = [
-    "aggregate_others", "ave", "by", "data_matrix", "ftable", "gl", "interaction", "mapvalues",
-    "revalue", "stack", "within", "xtabs",
+    "aggregate_others", "as_wide_frame", "ave", "by", "data_matrix", "ftable", "gl", "interaction",
+    "mapvalues", "revalue", "stack", "within", "xtabs",
 ]  # fmt: skip
 
 Function = Callable[[Any], Any]
@@ -136,6 +137,11 @@ def stack(x: Any) -> pd.DataFrame:
     levels = list(dict.fromkeys(name for name, _ in parts))
     values = joined([part for _, part in parts])
     return frame_of([("values", values), ("ind", lift(factor(names, strings(levels))))])
+
+
+def as_wide_frame(x: Any) -> pd.DataFrame:
+    """R's ``as.data.frame.matrix``, which leaves a table of counts its columns."""
+    return as_data_frame(lift(x).but(is_table=False))
 
 
 def data_matrix(frame: Any) -> Any:

@@ -100,7 +100,10 @@ def _relative_gap(target: Vec, current: Vec) -> float:
 def all_equal(target: Any, current: Any, *, tolerance: Any = 1.5e-8) -> Any:
     """Return TRUE, or R's words for the difference of two vectors of numbers."""
     a, b, limit = lift(target), lift(current), number(tolerance, "tolerance")
-    if _attributes(target) == _attributes(current) and (a.missing == b.missing).all():
+    is_alike = _attributes(target) == _attributes(current)
+    if is_alike and a.is_number and b.is_number and (a.missing != b.missing).any():
+        return f"'is.NA' value mismatch: {b.missing.sum()} in current {a.missing.sum()} in target"
+    if is_alike:
         if a.type == b.type == "list":
             pairs = zip(a.data, b.data, strict=True)
             if all(all_equal(u, v, tolerance=limit) is True for u, v in pairs):

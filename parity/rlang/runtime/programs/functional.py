@@ -9,18 +9,24 @@ import numpy as np
 
 from parity.base.errors import DataError
 from parity.rlang.runtime.base.applying import sapply, simplified
+from parity.rlang.runtime.base.operators import negate
 from parity.rlang.runtime.base.sequences import length, unlist
 from parity.rlang.runtime.base.subscripts import at
 from parity.rlang.runtime.data.arguments import Named
 from parity.rlang.runtime.data.vectors import as_list, integers, is_data, lift, list_of
 
-__all__ = ["do_call", "fold", "identity", "keep_if", "lengths", "mapply", "vapply"]
+__all__ = ["do_call", "fold", "identity", "keep_if", "lengths", "mapply", "negated", "vapply"]
 
 Function = Callable[..., Any]
 
 
 def identity(x: Any) -> Any:
     return x
+
+
+def negated(f: Function) -> Function:
+    """R's ``Negate``."""
+    return lambda *arguments, **options: negate(f(*arguments, **options))
 
 
 def _called(function: Function, pairs: list[tuple[str | None, Any]]) -> Any:

@@ -16,3 +16,8 @@ list(rep_len(1:3, 5), replace(d$Ozone, is.na(d$Ozone), 0), anyDuplicated(d$Temp)
 hush <- function(x) suppressMessages(x)
 hush(library(MASS))
 local({ d <- 2; d + 1 })
+`%nin%` <- Negate(`%in%`); d$Day %nin% 2:4
+started <- Sys.time(); Sys.sleep(0); Sys.time() - started
+is.na(d$Temp) <- which(d$Temp > 70); class(d$Day) <- "character"; all.equal(d$Temp, airquality$Temp[1:nrow(d)])
+first <- 1:2; list(rbind(first, 3:4, deparse.level = 0), rbind(d[1, ], d[5, ], make.row.names = FALSE), sapply(d, is.vector))
+cat("a", 1, "\n", file = "notes.txt"); cat("b\n", file = "notes.txt", append = TRUE)

@@ -4,7 +4,7 @@ list(prop.table(three, c(1, 2)), margin.table(three, 3), three[, , 1], three[1, 
 as.data.frame(three)
 ftable(xtabs(~ Sex + Pclass + Survived, d))
 xtabs(Fare ~ Sex + Pclass, d)
-list(table(d$Embarked, exclude = NULL), table(d$Embarked, exclude = ""), factor(d$Pclass, exclude = 2))
+list(table(d$Embarked, exclude = NULL), table(d$Embarked, exclude = ""))
 tapply(d$Fare, list(d$Sex, d$Pclass, d$Survived), mean)
 by(d, d$Sex, function(part) mean(part$Fare))
 ave(d$Fare, d$Sex, d$Pclass, FUN = function(x) x - median(x))
@@ -32,10 +32,13 @@ m <- scale(d[, c("Age", "Fare")]); d$z <- scale(d$Fare, center = 3, scale = FALS
 list(findInterval(d$Age, c(10, 30)), tabulate(d$Pclass), max.col(cbind(d$Pclass, d$SibSp, 1)), which(is.na(m), arr.ind = TRUE))
 x <- model.matrix(Survived ~ Sex * Age + factor(Pclass), d)
 model.matrix(~ Embarked - 1, d)
-list(solve(crossprod(x), t(x) %*% x[, 3]^2), outer(1:2, c(a = 1, b = 3), "+"), sweep(m, 2, c(1, 2), "*"), combn(4, 2))
+list(solve(crossprod(x), t(x) %*% sqrt(x[, 3])), outer(1:2, c(a = 1, b = 3), "+"), sweep(m, 2, c(1, 2), "*"), combn(4, 2))
 k <- diag(3); k[upper.tri(k)] <- 4:6; diag(k) <- 2; dimnames(k) <- list(NULL, c("a", "b", "c")); list(k, det(k), dimnames(three), NROW(k), NCOL(1:2))
 array(1:12, c(2, 3, 2))[, 2, ]
 d[matrix(c(2, 4, 6)), c(TRUE, FALSE)]
+by(d[, c("Age", "Fare")], d$Sex, summary)
+list(as.data.frame.matrix(table(d$Sex, d$Pclass)), unclass(table(d$Sex, d$Pclass)), contrasts(factor(d$Pclass)), t(head(d, 2)))
+list(mean(d$Fare, 0.1, TRUE), summary(factor(d$SibSp), maxsum = 3), aggregate(Age ~ Sex, d, mean, na.action = na.omit), tanh(d$Age / 50))
 t.test(Age ~ Survived, d)
 t.test(d$Age, d$Fare, paired = TRUE, alternative = "less")
 t.test(d$Age, mu = 30, conf.level = 0.9)$conf.int

@@ -1,0 +1,36 @@
+"""The time that a lab takes, which is never R's."""
+
+import time
+from dataclasses import dataclass
+
+from parity.porting.values.matching import Matcher, compare_model
+from parity.rlang.values.robject import RObject
+
+__all__ = ["now"]
+
+
+@dataclass(frozen=True)
+class Seconds:
+    """A reading of the clock, or the time between two."""
+
+    count: float
+    is_reading: bool = False
+
+    def __sub__(self, earlier: "Seconds") -> "Seconds":
+        return Seconds(self.count - earlier.count)
+
+    def __str__(self) -> str:
+        if self.is_reading:
+            return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(self.count))
+        return f"Time difference of {self.count:.3f} secs"
+
+
+def now() -> Seconds:
+    """R's ``Sys.time`` and ``proc.time``."""
+    return Seconds(time.time(), is_reading=True)
+
+
+@compare_model.register
+def _compare(ours: Seconds, theirs: RObject, match: Matcher, path: str) -> list[str]:
+    match.uncompared.append("a time")
+    return []

@@ -81,7 +81,7 @@ def rsample_strata(column: Vector, breaks: int, pool: float, stream: Stream) -> 
         bins = min(breaks, n // _BIN_DEPTH)
         if bins < 2:
             return [np.arange(n)]
-        classes = _binned(column.values, np.arange(bins + 1, dtype=np.float64) / bins)
+        classes = _binned(column.values, np.array([j / bins for j in range(bins + 1)]))
         kept = list(range(1, len(classes.levels) + 1))
     if not kept:
         return [np.arange(n)]

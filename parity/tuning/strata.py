@@ -49,7 +49,7 @@ def _caret_classes(y: Vector, bounds: int) -> Vector:
     if y.missing.any():
         row = int(np.argmax(y.missing)) + 1
         raise DataError(f"value {row:,} of y is missing, so it has no stratum; drop such rows")
-    shares = np.arange(bounds) * (1 / (bounds - 1))
+    shares = np.array([j * (1 / (bounds - 1)) for j in range(bounds)])
     shares[-1] = 1
     return _binned(y.values, shares)
 
@@ -81,7 +81,7 @@ def rsample_strata(column: Vector, breaks: int, pool: float, stream: Stream) -> 
         bins = min(breaks, n // _BIN_DEPTH)
         if bins < 2:
             return [np.arange(n)]
-        classes = _binned(column.values, np.array([j / bins for j in range(bins + 1)]))
+        classes = _binned(column.values, np.arange(bins + 1) / bins)
         kept = list(range(1, len(classes.levels) + 1))
     if not kept:
         return [np.arange(n)]

@@ -33,7 +33,7 @@ portable <- function(value) {
     value
   } else if (inherits(value, "formula")) {
     structure(deparse1(value), port_formula = TRUE)
-  } else if (is.list(value) && !is.object(value)) {
+  } else if (is.list(value) && !is.object(value) && length(dim(value)) < 2L) {
     lapply(value, portable)
   } else {
     opaque(value)

@@ -31,7 +31,7 @@ from parity.porting.translate.rule_table import (
 )
 from parity.porting.translate.statements import body, drop, form, merged, statement
 from parity.porting.translate.translator import Sink, Translator
-from parity.rlang.syntax.expression import EMPTY, Call, Function, Node
+from parity.rlang.syntax.expression import EMPTY, Call, Function, Name, Node, operands_of, walk
 
 # Their rules only read the text of arguments, and the elements of a list have none.
 _OF_A_LIST = {
@@ -145,13 +145,30 @@ def switch(t: Translator, call: Call, sink: Sink) -> list[ast.stmt]:
     return [opening, *result]
 
 
+def _keeps_the_error(handler: Node) -> bool:
+    """Tell whether a handler may do more with its argument than read its message."""
+    if not isinstance(handler, Function) or not handler.parameters:
+        return True
+    error, parts = Name(handler.parameters[0][0]), list(walk(handler.body))
+    readings = [p for p in parts if operands_of(p, "$", "conditionMessage")[:1] == [error]]
+    return parts.count(error) > len(readings)
+
+
 @form("tryCatch")
 def try_catch(t: Translator, call: Call, sink: Sink) -> list[ast.stmt]:
+    if "finally" not in dict(call.arguments) or sink is drop:
+        return _tried(t, call, sink)
+    name = _numbered(t, "result")  # It is shown only after the final part has run.
+    return _tried(t, call, lambda code: [assignment(name, code)]) + sink(variable(name))
+
+
+def _tried(t: Translator, call: Call, sink: Sink) -> list[ast.stmt]:
     given, handlers = matched(call, "expr", "...", "finally")
     need([name for name, _ in handlers] in ([], ["error"]), "tryCatch() of warnings or messages")
     need("expr" in given and (handlers or "finally" in given), "this tryCatch()")
     error = _numbered(t, "error")
     handler = function(t, handlers[0][1]) if handlers else None
+    need(not any(_keeps_the_error(node) for _, node in handlers), "an error as a value")
 
     def handled() -> list[ast.stmt]:
         assert handler is not None

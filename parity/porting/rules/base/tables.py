@@ -176,7 +176,7 @@ def within(t: Translator, data: Node | None, node: Node) -> Code:
 @special("with")
 def with_columns(t: Translator, call: Call) -> Code:
     given, _ = matched(call, "data", "expr")
-    is_block = len(operands_of(given["expr"], "{")) > 1
+    is_block = len(operands_of(given["expr"], "{")) > 1 or assigned_in(given["expr"])
     return within(t, given["data"], call_of("local", given["expr"]) if is_block else given["expr"])
 
 

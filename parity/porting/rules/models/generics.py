@@ -30,9 +30,8 @@ def as_formula(t: Translator, call: Call) -> Code:
 def reformulate(t: Translator, call: Call) -> Code:
     given, _ = matched(call, "termlabels", "response")
     terms = invoke(rlike.paste, t.expression(given["termlabels"]), collapse=literal(" + "))
-    return invoke(
-        rlike.paste, t.optional(given.get("response")) or literal(""), literal("~"), terms
-    )
+    response = t.optional(given.get("response")) or literal("")
+    return invoke(rlike.as_formula, invoke(rlike.paste, response, literal("~"), terms))
 
 
 def generic(function: Callable[..., Any], *parameters: str) -> Translates:

@@ -105,7 +105,12 @@ def apply(x: Any, margin: Any, fun: Function) -> Any:
     lines = value.grid().T if axis else value.grid()
     results = [fun(Vec(value.type, v).with_names(value.dimnames[1 - axis]).python()) for v in lines]
     if not all(_size(result) == 1 for result in results):
-        return simplified(results, value.dimnames[axis])
+        found = simplified(results, value.dimnames[axis])
+        if len(lift(found).dim) < 2 or not value.titles:
+            return found
+        is_kept = lift(found).dimnames[0] == value.dimnames[1 - axis]
+        titles = value.titles[1 - axis] if is_kept else "", value.titles[axis]
+        return lift(found).but(titles=titles).python()
     return joined([lift(result) for result in results]).with_names(value.dimnames[axis]).python()
 
 
@@ -131,6 +136,8 @@ def tapply(x: Any, index: Any, fun: Function) -> Any:
 
 
 def split(x: Any, f: Any, drop: bool = False) -> Any:
+    if isinstance(f, str) and f.startswith("~"):
+        raise Unsupported("split() by a formula")
     cells, sides, _ = _grouping(f)
     cells = np.resize(cells, len(x if is_frame(x) else lift(x)))
     names: Names = sides[0]

@@ -171,7 +171,9 @@ def _row_labels(parts: list[tuple[str, Any, int]]) -> pd.Index | None:
     names: list[str] = []
     for tag, part, size in parts:
         own = is_frame(part) and not is_default(part.index)
-        start = 0 if tag else len(names)
+        # A table's row numbers go on from the earlier ones only if those are 1, 2, 3 and so on.
+        begins_anew = is_frame(part) and any(name != str(at) for at, name in enumerate(names, 1))
+        start = 0 if tag or begins_anew else len(names)
         labels = labels_of(part.index) if own else [str(start + row + 1) for row in range(size)]
         names += [tag] if tag and size == 1 else [f"{tag}.{n}" if tag else str(n) for n in labels]
     return row_index([*made_unique(names, "")], len(names))

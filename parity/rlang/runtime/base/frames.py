@@ -73,7 +73,13 @@ def _spread(value: Any) -> tuple[Columns, pd.Index | None] | None:
     return columns_of(value), None if is_default(value.index) else value.index
 
 
-def assembled(parts: list[tuple[str, Any]], check_names: bool = True) -> pd.DataFrame:
+def _as_factor(x: Vec, wanted: bool) -> Vec:
+    return lift(factor(x)) if wanted and x.type == "character" else x
+
+
+def assembled(
+    parts: list[tuple[str, Any]], check_names: bool = True, factors: bool = False
+) -> pd.DataFrame:
     """Return vectors, matrices, lists and tables side by side, named as ``data.frame`` does."""
     columns: Columns = []
     labels: list[pd.Index] = []
@@ -83,11 +89,12 @@ def assembled(parts: list[tuple[str, Any]], check_names: bool = True) -> pd.Data
             continue
         if (several := _spread(value)) is None:
             x = lift(value)
-            columns.append((tag or text, x.bare()))
+            columns.append((tag or text, _as_factor(x.bare(), factors)))
             if (names := x.names) is not None and all(names):
                 labels.append(row_index(names, len(x)))
             continue
         inner, index = several
+        inner = [(name, _as_factor(x, factors and not is_frame(value))) for name, x in inner]
         labels += [] if index is None else [index]
         for number, (name, column) in enumerate(inner, 1):
             if len(inner) == 1:
@@ -126,14 +133,14 @@ def data_frame(
     >>> data_frame(a=[1, 2], b="x").to_dict("list")
     {'a': [1.0, 2.0], 'b': ['x', 'x']}
     """
-    result = assembled(dots(parts, named), check_names)
+    result = assembled(dots(parts, named), check_names, strings_as_factors)
     if row_names is not ...:
         names = None if row_names is None else lift(row_names).texts()
         if names is not None and result.shape[1] and len(names) != len(result):
             raise Unsupported("row names that are taken from a column")
         index = row_index(names, len(result))
         result = result.set_axis(index) if result.shape[1] else pd.DataFrame(index=index)
-    return with_factors(result) if strings_as_factors else result
+    return result
 
 
 def _long_table(x: Vec, response: str = "Freq") -> pd.DataFrame:
@@ -160,8 +167,7 @@ def as_data_frame(
         given = cells.dimnames[1] or [""] * cells.dim[1]
         names = [name or f"V{number}" for number, name in enumerate(given, 1)]
         x = cells.but(dimnames=(cells.dimnames[0], names))
-    result = assembled([("", x)], check_names=cells.type == "list")
-    return with_factors(result) if strings_as_factors else result
+    return assembled([("", x)], cells.type == "list", bool(strings_as_factors))
 
 
 def expand_grid(

@@ -9,6 +9,7 @@ from parity.rlang.runtime.base.frames import as_data_frame
 from parity.rlang.runtime.data.arguments import words
 from parity.rlang.runtime.data.tables import with_column
 from parity.rlang.runtime.data.vectors import NAMED, Unsupported, is_frame, lift
+from parity.rlang.syntax.parser import parse_expression
 from parity.rlang.values.python_forms import R_CLASS
 
 __all__ = ["as_formula", "coef", "fitted", "predict", "residuals", "with_variables"]
@@ -70,4 +71,6 @@ def with_variables(data: Any, /, **variables: Any) -> pd.DataFrame:
 
 def as_formula(text: Any) -> str:
     """Return a formula, which a ported lab holds as its text."""
-    return " ".join(words(text))
+    formula = " ".join(words(text))
+    parse_expression(formula.partition("~")[2])
+    return formula

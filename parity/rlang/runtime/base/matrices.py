@@ -86,7 +86,7 @@ def diag(x: Any = 1, nrow: Any = None) -> Any:
     if len(value) == 1 and nrow is None:
         return np.eye(count(x))
     size = len(value) if nrow is None else count(nrow)
-    cells = doubles(np.diag(value.recycled(size).numbers()))
+    cells = Vec(value.type, np.diag(value.recycled(size).numbers()).ravel())
     names = value.names if size == len(value) else None
     return matrix_of(cells, size, size, names, names).python()
 

@@ -51,7 +51,11 @@ def compiled(pattern: str, ignore_case: bool, perl: bool, fixed: bool) -> re.Pat
         return found[1] + re.sub(rf"\[:(\w+):\]|{escapes}|[][\\&~|]", inside, found[2]) + "]"
 
     flags = (re.IGNORECASE if ignore_case else 0) | (0 if perl else re.DOTALL)
-    return re.compile((_PERL_PARTS if perl else _PARTS).sub(part, pattern), flags)
+    spelled = (_PERL_PARTS if perl else _PARTS).sub(part, pattern)
+    try:
+        return re.compile(re.sub(r"(?<!\\)\(\?<(?=\w)", "(?P<", spelled), flags)
+    except re.error as error:
+        raise Unsupported(f"this regular expression: {error.msg}") from None
 
 
 class Pattern:

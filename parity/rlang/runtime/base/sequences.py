@@ -222,7 +222,7 @@ def rep(x: Any, times: Any = 1, length_out: Any = None, each: Any = 1) -> Any:
 
 
 def rep_len(x: Any, length_out: Any) -> Any:
-    return rep(lift(x).bare(), length_out=length_out)
+    return rep(x, length_out=length_out)
 
 
 def rev(x: Any) -> Any:

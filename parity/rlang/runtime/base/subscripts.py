@@ -120,7 +120,8 @@ def at(x: Any, *subscripts: Any, drop: bool | None = None) -> Any:
         x, subscripts = x.take([place]), (1,)
     value = lift(x)
     if len(subscripts) == 1:
-        return x if subscripts[0] is ... else _of_vector(value, subscripts[0], drop).python()
+        is_whole = subscripts[0] is ... and not (drop and value.type == "factor")
+        return x if is_whole else _of_vector(value, subscripts[0], drop).python()
     return _of_array(value, subscripts, drop is not False).python()
 
 
@@ -270,7 +271,7 @@ def which(x: Any, arr_ind: bool = False) -> Any:
         names = value.dimnames[0] and [value.dimnames[0][at] for at in places[0]]
         titles: Names = [f"dim{axis + 1}" for axis in range(len(value.dim))]
         titles = ["row", "col"] if len(value.dim) == 2 else titles
-        titles = [*value.titles] if len(value.dim) == 2 and any(value.titles) else titles
+        titles = [*value.titles] if any(value.titles) else titles
         cells = integers(np.concatenate(places) + 1)
         return matrix_of(cells, len(found), len(value.dim), names or None, titles).python()
     return integers(found + 1).with_names(value.take(found).names).python()

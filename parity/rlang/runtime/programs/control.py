@@ -81,8 +81,10 @@ def identical(x: Any, y: Any) -> bool:
         return words(class_(x)) == words(class_(y)) and all(map(identical, a.data, b.data))
     if a.type != b.type and not (a.is_number and b.is_number):
         return False
-    if not ((a.data == b.data) | (a.missing & b.missing & (a.undefined == b.undefined))).all():
+    if not ((a.data == b.data) | (a.missing & b.missing)).all():
         return False
+    if (a.undefined != b.undefined).any():
+        raise Unsupported("identical() of NA and NaN")
     if a.type != b.type or words(class_(x)) != words(class_(y)):
         # 1 and 1L are both a Python int.
         raise Unsupported("identical() of equal values that may differ in their type")

@@ -15,7 +15,7 @@ from parity.rlang.runtime.base.subscripts import positions
 from parity.rlang.runtime.data.arguments import dots, number
 from parity.rlang.runtime.data.ordering import firsts, identities, ordering, sort_numbers
 from parity.rlang.runtime.data.tables import column_names
-from parity.rlang.runtime.data.vectors import doubles, joined, lift
+from parity.rlang.runtime.data.vectors import Unsupported, doubles, is_frame, joined, lift
 from parity.rlang.runtime.tidy.groups import (
     Rows,
     computed,
@@ -45,6 +45,8 @@ class Descending:
 
 def filter_(data: pd.DataFrame, /, *conditions: Any, _by: Any = None) -> pd.DataFrame:
     """Return the rows for which every condition holds, and is not missing."""
+    if not is_frame(data):
+        raise Unsupported("filter() of a series")
     (table, groups), kept = grouping(data, _by), np.ones(len(data), bool)
     for condition in conditions:
         truth = within_groups(table, condition, groups)

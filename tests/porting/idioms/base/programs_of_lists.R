@@ -21,3 +21,4 @@ started <- Sys.time(); Sys.sleep(0); Sys.time() - started
 is.na(d$Temp) <- which(d$Temp > 70); class(d$Day) <- "character"; all.equal(d$Temp, airquality$Temp[1:nrow(d)])
 first <- 1:2; list(rbind(first, 3:4, deparse.level = 0), rbind(d[1, ], d[5, ], make.row.names = FALSE), sapply(d, is.vector))
 cat("a", 1, "\n", file = "notes.txt"); cat("b\n", file = "notes.txt", append = TRUE)
+with(d, Wind <- 1); data.frame(data.frame(a = "x"), b = "y", stringsAsFactors = TRUE)

@@ -39,6 +39,7 @@ d[matrix(c(2, 4, 6)), c(TRUE, FALSE)]
 by(d[, c("Age", "Fare")], d$Sex, summary)
 list(as.data.frame.matrix(table(d$Sex, d$Pclass)), unclass(table(d$Sex, d$Pclass)), contrasts(factor(d$Pclass)), t(head(d, 2)))
 list(mean(d$Fare, 0.1, TRUE), summary(factor(d$SibSp), maxsum = 3), aggregate(Age ~ Sex, d, mean, na.action = na.omit), tanh(d$Age / 50))
+d$months <- d$Age * 12; coef(lm(Fare ~ Age + months + SibSp, d))
 t.test(Age ~ Survived, d)
 t.test(d$Age, d$Fare, paired = TRUE, alternative = "less")
 t.test(d$Age, mu = 30, conf.level = 0.9)$conf.int

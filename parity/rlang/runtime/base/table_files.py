@@ -142,7 +142,12 @@ def _rows(content: str, sep: str, quote: str, comment: str, strip: bool) -> Iter
     remark = rf"(?:{re.escape(comment)}.*)?" if comment else ""
     field, inside = re.compile(rf"{cell}{remark}(\n|{re.escape(sep)})"), re.compile(quoted)
     row, start, content = list[str](), 0, content + "\n"
+    plain = re.compile(rf"([^\n{re.escape(quote + comment)}]+)\n")
     while start < len(content):
+        if sep and not (row or strip) and (whole := plain.match(content, start)):
+            yield whole[1].split(sep)  # Most lines need no more, and this is much faster.
+            start = whole.end()
+            continue
         if not (found := field.match(content, start)) or found.end() == start:
             line = content.count("\n", 0, start) + 1
             raise DataError(f"a quotation mark in line {line} is never closed")

@@ -85,8 +85,7 @@ class Matcher:
 
     def __call__(self, ours: Any, theirs: RObject, path: str) -> list[str]:
         if isinstance(ours, Overview):
-            self.uncompared.append("an overview in pandas' own words")
-            return []
+            return self.values(ours, None, path)
         is_registered = compare_model.dispatch(type(ours)) is not compare_model.dispatch(object)
         if is_registered or not is_data(ours):
             return compare_model(ours, theirs, self, path)
@@ -107,6 +106,9 @@ class Matcher:
 
     def values(self, ours: Any, theirs: Any, path: str) -> list[str]:
         """Return the differences of two pieces of data in their Python forms."""
+        if isinstance(ours, Overview):
+            self.uncompared.append("an overview in pandas' own words")
+            return []
         grids = [getattr(side, "ndim", 0) == 2 for side in (ours, theirs)]
         if all(grids):
             return self._grids(pd.DataFrame(ours), pd.DataFrame(theirs), path)

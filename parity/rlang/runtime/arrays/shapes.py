@@ -156,7 +156,7 @@ def sweep(x: Any, margin: Any, stats: Any, fun: Callable[[Any, Any], Any] = subt
     shape = tuple(int(size) for size in lift(dim(x)).data)
     if len(shape) != 2 or lift(margin).data.tolist() not in ([1], [2]):
         raise Unsupported("sweep() but over the rows or the columns of a matrix")
-    places = np.arange(math.prod(shape)).reshape(shape, order="FC"[count(margin) - 1])
+    places = np.arange(math.prod(shape)).reshape(shape, order="F" if count(margin) == 1 else "C")
     given = lift(stats).bare()
     return fun(x, matrix_of(given.take(places.ravel(order="F") % len(given)), *shape).python())
 
@@ -176,11 +176,12 @@ def _greatest_at_random(row: Any) -> int:
 
 def max_col(m: Any, ties_method: str = "random") -> Any:
     """Return the column, from 1, with each row's greatest entry."""
-    pick: Callable[[Any], Any] = {
+    picks: dict[str, Callable[[Any], Any]] = {
         "random": _greatest_at_random,
         "first": np.argmax,
         "last": lambda row: len(row) - 1 - np.argmax(row[::-1]),
-    }[choice(ties_method, "random", "first", "last")]
+    }
+    pick = picks[choice(ties_method, *picks)]
     grid = as_grid(m).to("double").grid()
     return integers([NA if np.isnan(row).any() else pick(row) + 1 for row in grid]).python()
 

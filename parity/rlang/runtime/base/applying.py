@@ -82,7 +82,7 @@ def replicate(n: Any, expr: Callable[[], Any], simplify: bool = True) -> Any:
 
 
 def _over_slices(x: Vec, axes: list[int], fun: Function) -> Any:
-    dim, sides = (tuple(parts[axis] for axis in axes) for parts in (x.dim, x.dimnames))
+    dim, sides = tuple(x.dim[axis] for axis in axes), tuple(x.dimnames[axis] for axis in axes)
     results = []
     for places in np.ndindex(dim[::-1]):
         chosen = {axis: place + 1 for axis, place in zip(axes, places[::-1], strict=True)}

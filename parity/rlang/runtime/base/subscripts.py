@@ -190,8 +190,8 @@ def _of_frame(data: pd.DataFrame, subscripts: tuple[Any, ...], drop: bool | None
     if len(subscripts) == 1 and getattr(subscripts[0], "ndim", 0) == 2:
         return at(cells_of(data), subscripts[0])
     if is_data_table(data):
-        chosen = data_table_rows(data, subscripts[0])
-        subscripts, drop = (chosen + 1, (*subscripts, ...)[1]), bool(drop)
+        places = data_table_rows(data, subscripts[0])
+        subscripts, drop = (places + 1, (*subscripts, ...)[1]), bool(drop)
     which = subscripts[-1]
     result = data if which is ... else data.iloc[:, column_positions(data, which)]
     if len(subscripts) == 1:

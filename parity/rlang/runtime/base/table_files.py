@@ -51,7 +51,8 @@ def read_csv(
     path: PathLike = "", header: bool = True, sep: str = ",", **options: Any
 ) -> pd.DataFrame:
     """Return R's ``read.csv``. The options are those of `read_table`."""
-    return read_table(path, header, sep, **{"quote": '"', "comment_char": ""} | options)
+    options = {"quote": '"', "comment_char": "", **options}
+    return read_table(path, header, sep, **options)
 
 
 def read_table(

@@ -8,15 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.base.errors import DataError
 from parity.rlang.runtime.base.applying import aggregate_by_first, tapply
-from parity.rlang.runtime.base.categories import as_coded, factor, set_levels
+from parity.rlang.runtime.base.categories import as_coded, factor
 from parity.rlang.runtime.base.counting import crossed, table
 from parity.rlang.runtime.base.frames import as_data_frame
 from parity.rlang.runtime.base.replacement import replaced
 from parity.rlang.runtime.base.summaries import mean, sum_
 from parity.rlang.runtime.data.arguments import count, dots, words
-from parity.rlang.runtime.data.ordering import first_matches, grouped_positions
+from parity.rlang.runtime.data.ordering import grouped_positions
 from parity.rlang.runtime.data.tables import (
     column_names,
     columns_of,
@@ -38,7 +37,7 @@ from parity.rlang.runtime.data.vectors import (
 
 __all__ = [
     "aggregate_others", "as_wide_frame", "ave", "by", "data_matrix", "ftable", "gl", "interaction",
-    "mapvalues", "revalue", "stack", "within", "xtabs",
+    "stack", "within", "xtabs",
 ]  # fmt: skip
 
 Function = Callable[[Any], Any]
@@ -158,19 +157,3 @@ def gl(n: Any, k: Any, length: Any = None, labels: Any = None, ordered: bool = F
     codes = np.arange(levels * run if length is None else count(length)) // run % levels + 1.0
     names = words(np.arange(1, levels + 1) if labels is None else labels)
     return Vec("factor", codes, tuple(names), ordered).python()
-
-
-def mapvalues(x: Any, from_: Any, to: Any) -> Any:
-    """Return plyr's ``mapvalues``: the elements or the levels, with some replaced by others."""
-    value = lift(x)
-    if len(lift(from_)) != len(lift(to)):
-        raise DataError("the old values and the new ones have different lengths")
-    if value.type == "factor":
-        return set_levels(value, mapvalues(strings(value.levels), from_, to))
-    found = first_matches(value, lift(from_))
-    return replaced(value, np.flatnonzero(found >= 0), lift(to).take(found[found >= 0])).python()
-
-
-def revalue(x: Any, replace: Any) -> Any:
-    """Return plyr's ``revalue``, in which the names of `replace` are the old values."""
-    return mapvalues(x, strings(lift(replace).names or []), lift(replace).bare())

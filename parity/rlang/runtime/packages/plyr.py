@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from parity.base.errors import DataError
+from parity.rlang.runtime.base.categories import set_levels
+from parity.rlang.runtime.base.replacement import replaced
 from parity.rlang.runtime.data.arguments import words
-from parity.rlang.runtime.data.ordering import firsts, ordering
+from parity.rlang.runtime.data.ordering import first_matches, firsts, ordering
 from parity.rlang.runtime.data.tables import Columns, column_names, frame_of, take_rows
 from parity.rlang.runtime.data.vectors import Unsupported, integers, is_frame, lift, strings
-from parity.rlang.runtime.frames.regrouping import revalue
 from parity.rlang.runtime.tidy.groups import first_rows
 from parity.rlang.runtime.tidy.joins import matching_rows, stacked_tables
 from parity.rlang.runtime.tidy.reshaping import sorted_groups, taken
@@ -18,8 +20,8 @@ from parity.rlang.runtime.tidy.selection import others, renamed
 from parity.rlang.runtime.tidy.slicing import sort_keys
 
 __all__ = [
-    "ddply", "ldply", "plyr_arrange", "plyr_count", "plyr_join", "plyr_rename",
-    "rbind_fill",
+    "ddply", "ldply", "mapvalues", "plyr_arrange", "plyr_count", "plyr_join", "plyr_rename",
+    "rbind_fill", "revalue",
 ]  # fmt: skip
 
 
@@ -97,3 +99,19 @@ def plyr_join(
     kept &= firsts(ours) | (match == "all")
     left = taken(x, column_names(x), ours[kept])
     return frame_of([*left, *taken(y, others(y, keys), theirs[kept])])
+
+
+def mapvalues(x: Any, from_: Any, to: Any) -> Any:
+    """Return plyr's ``mapvalues``: the elements or the levels, with some replaced by others."""
+    value = lift(x)
+    if len(lift(from_)) != len(lift(to)):
+        raise DataError("the old values and the new ones have different lengths")
+    if value.type == "factor":
+        return set_levels(value, mapvalues(strings(value.levels), from_, to))
+    found = first_matches(value, lift(from_))
+    return replaced(value, np.flatnonzero(found >= 0), lift(to).take(found[found >= 0])).python()
+
+
+def revalue(x: Any, replace: Any) -> Any:
+    """Return plyr's ``revalue``, in which the names of `replace` are the old values."""
+    return mapvalues(x, strings(lift(replace).names or []), lift(replace).bare())

@@ -66,6 +66,7 @@ def rank(x: Any, na_last: Any = True, ties_method: str = "average") -> Any:
         raise Unsupported("rank() with missing values first or dropped")
     keys = sort_numbers(value)[~value.missing]
     counted = np.arange(len(keys), dtype=float)
+    found: Any
     if method == "average":
         found = mean_ranks(keys)
     elif method in ("min", "max"):

@@ -9,6 +9,13 @@ import numpy as np
 from parity.forest.model import Forest
 from parity.tree.faults import Fault
 
+CLASSLESS_LEAF = Fault(
+    "classless-leaf", "R left a leaf without a class, and gives its votes to other rows", "tree"
+)
+NAN_IMPORTANCE = Fault(
+    "nan-importance", "R's permutation importance holds NaN, which was not compared", "importance"
+)
+
 
 def whole_sampsize(arguments: Mapping[str, Any]) -> Any:
     """Return `sampsize` without its fractions, or None if it has none."""
@@ -32,10 +39,9 @@ def find_faults(theirs: Forest, arguments: Mapping[str, Any]) -> list[Fault]:
             f"R left a leaf of tree {theirs.first_mended} without a class, and gives its votes to "
             "other rows, so only the trees up to that one can be compared"
         )
-        faults.append(Fault("classless-leaf", text, "tree"))
+        faults.append(replace(CLASSLESS_LEAF, explanation=text))
     if theirs.spreads is not None and np.isnan(theirs.spreads).any():
-        text = "R's permutation importance holds NaN, which was not compared"
-        faults.append(Fault("nan-importance", text, "importance"))
+        faults.append(NAN_IMPORTANCE)
     return faults
 
 

@@ -49,6 +49,8 @@ class Stream:
     def __init__(self, seed: int | None = None, sample_kind: str = "Rejection") -> None:
         self._lock = threading.RLock()
         self._state = np.empty(twister.WORDS + 1, np.uint32)
+        #: How often it has been seeded, which tells apart two visits to one state.
+        self.seedings = 0
         self.set_seed(seed, sample_kind)
 
     def set_seed(self, seed: int | None, sample_kind: str = "Rejection") -> None:
@@ -62,6 +64,7 @@ class Stream:
         )
         with self._lock:
             self.sample_kind = sample_kind
+            self.seedings += 1
             twister.seed_state(self._state, start)
 
     def get_state(self) -> NDArray[np.int32]:

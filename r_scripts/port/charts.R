@@ -167,6 +167,13 @@ recorders <- list(
   image.default = mark_surface
 )
 
+# ROCR passes a function only those arguments that it finds among its parameters.
+with_parameters <- function(wrapper, original) {
+  named <- sapply(setdiff(names(formals(original)), "..."), as.name)
+  body(original) <- as.call(c(wrapper, named, quote(...)))
+  original
+}
+
 # Only the outermost call is noted: a legend is its labels, and not its lines and boxes.
 watch <- function(name, recorder) {
   original <- get(name, asNamespace("graphics"))
@@ -178,6 +185,7 @@ watch <- function(name, recorder) {
     if (drawing$depth == 1L) try(recorder(result$value, ...), silent = TRUE)
     if (result$visible) result$value else invisible(result$value)
   }
+  if (name == "plot.xy") watched <- with_parameters(watched, original)
   rebind(name, watched, asNamespace("graphics"))
   attached <- as.environment("package:graphics")
   if (name %in% names(attached)) rebind(name, watched, attached)

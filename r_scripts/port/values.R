@@ -3,6 +3,11 @@
 # Enough of an object to check a translation by, but not to stand in for the object.
 digest <- function(value) structure(list(value), class = "port_digest")
 
+# A digest of the parts of a model that have these names. Python's `$` gives its own.
+parts <- function(value, names) {
+  digest(lapply(stats::setNames(nm = names), function(name) portable(.subset2(value, name))))
+}
+
 opaque <- function(value) structure(class(value)[[1L]], class = "port_opaque")
 
 portable_frame <- function(value) {

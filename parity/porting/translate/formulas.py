@@ -15,12 +15,12 @@ def terms_of(side: Node) -> list[Node]:
     return [term for part in parts for term in terms_of(part)] if parts else [side]
 
 
-def _without_table(node: Node, data: Node | None) -> Node:
-    """Write the response ``d$y`` as ``y``, if ``d`` is the data."""
+def without_table(node: Node, data: Node | None) -> Node:
+    """Write ``d$y`` as ``y``, if ``d`` is the data."""
     if (parts := operands_of(node, "$")) and parts[0] == data:
         return Name(word(parts[1]) or "")
     if isinstance(node, Call):
-        return Call(node.function, tuple((k, _without_table(v, data)) for k, v in node.arguments))
+        return Call(node.function, tuple((k, without_table(v, data)) for k, v in node.arguments))
     return node
 
 
@@ -42,7 +42,7 @@ def model_inputs(t: Translator, formula: Node, data: Node | None) -> tuple[Code,
         return t.expression(formula), table
     # R names a variable such as d$x by its text, and so does the table that is built here.
     taken: dict[str, Node] = {}
-    response, right = _named(_without_table(sides[0], data), taken), _named(sides[1], taken)
+    response, right = _named(without_table(sides[0], data), taken), _named(sides[1], taken)
     used = [
         part.name for side in (response, right) for part in walk(side) if isinstance(part, Name)
     ]

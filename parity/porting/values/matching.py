@@ -7,6 +7,7 @@ are not names. A model class brings its own comparison.
 import math
 import re
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import singledispatch
 from typing import Any, Protocol
 
@@ -37,6 +38,17 @@ class Watcher(Protocol):
         """Called after a statement for which the watcher of this name in R gave `theirs`."""
 
 
+@dataclass
+class Hazards:
+    """What a check and the runtime tell each other of faults of R that depend on the values."""
+
+    #: The faults that the statement at hand has recognised from its inputs.
+    met: set[Fault] = field(default_factory=set)
+    #: The random stream after the last statement that only R ran.
+    untranslated: bytes | None = None
+
+
+HAZARDS = Hazards()
 WATCHERS: dict[str, Watcher] = {}
 #: What is left out when printed text is compared, such as the call that a model echoes.
 ECHOES: list[re.Pattern[str]] = []

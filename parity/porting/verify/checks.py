@@ -62,6 +62,8 @@ class Expected:
 @dataclass
 class Observed:
     shown: list[Any]
+    #: The text of each of those that is printed as in R; else None.
+    printed: list[str | None]
     text: str
     messages: str
     stream_before: Any
@@ -97,6 +99,7 @@ def close_figures(keep_last: bool = False) -> None:
 def observe(code: list[CodeType], namespace: dict[str, Any]) -> Observed:
     """Run code in a lab's namespace, keeping what it prints."""
     shown: list[Any] = []
+    printed: list[str | None] = []
     output, messages, before = io.StringIO(), io.StringIO(), get_state()
 
     def noting_print(*values: Any, **options: Any) -> None:
@@ -104,6 +107,8 @@ def observe(code: list[CodeType], namespace: dict[str, Any]) -> Observed:
             print(*values, **options)
             return
         shown.append(values[0].copy() if hasattr(values[0], "shape") else values[0])
+        # Printing can draw from the random stream, so it cannot wait until the comparison.
+        printed.append(str(values[0]) if isinstance(values[0], tuple(PRINTED_AS_IN_R)) else None)
         output.write(PRINTED)
 
     for watcher in WATCHERS.values():
@@ -119,7 +124,7 @@ def observe(code: list[CodeType], namespace: dict[str, Any]) -> Observed:
                 exec(part, namespace)
     finally:
         Console.print = print
-    return Observed(shown, output.getvalue(), messages.getvalue(), before)
+    return Observed(shown, printed, output.getvalue(), messages.getvalue(), before)
 
 
 def mismatches(
@@ -157,10 +162,11 @@ def mismatches(
 def _output(expected: Expected, observed: Observed, match: Matcher) -> list[str]:
     if len(observed.shown) != len(expected.shown):
         return [f"Python printed {len(observed.shown)} values and R {len(expected.shown)}"]
-    for ours, theirs, text in zip(observed.shown, expected.shown, expected.printed, strict=True):
+    values = zip(observed.shown, observed.printed, expected.shown, expected.printed, strict=True)
+    for ours, own_text, theirs, text in values:
         found = match(ours, theirs, "value")
-        if not found and not match.faults and text and isinstance(ours, tuple(PRINTED_AS_IN_R)):
-            found = _texts(str(ours), text, strip=True)
+        if not found and not match.faults and text and own_text is not None:
+            found = _texts(own_text, text, strip=True)
         if found:
             return found
     return [] if match.faults else _texts(observed.text, expected.text or "")

@@ -15,7 +15,7 @@ from parity.base.errors import ParityError
 from parity.porting.translate.lab_syntax import called_in, read_in, word
 from parity.porting.translate.names import IMPORTS, Names
 from parity.porting.values.forms import has_form, python_form
-from parity.porting.values.matching import Matcher
+from parity.porting.values.matching import HAZARDS, Matcher
 from parity.porting.verify.checks import Expected, close_figures, mismatches, observe
 from parity.porting.verify.steps import Step
 from parity.porting.verify.trace import SUPPLIED_SEED, Effects
@@ -101,6 +101,7 @@ class Workspace:
         #: By R's name, the fault of R that spoils a variable.
         self._spoiled: dict[str, Fault] = {}
         set_seed(SUPPLIED_SEED)
+        HAZARDS.untranslated = None
 
     def _compiled(self, python: list[str]) -> tuple[Any, ast.AST]:
         tree = ast.parse("\n".join(python))
@@ -116,6 +117,7 @@ class Workspace:
     def judge(self, step: Step, effects: Effects) -> Verdict:
         """Run a step's translation. If it stops, the variables are as they were before."""
         before, match = dict(self.namespace), Matcher()
+        HAZARDS.met.clear()
         try:
             with _time_limit(self._seconds):
                 code, tree = self._compiled(step.python)
@@ -134,7 +136,8 @@ class Workspace:
             differences += [found for _, found in self.drifted()]
         read = sorted(read_in(step.statement.node)) if step.statement.node else []
         spoiled = (self._spoiled[name] for name in read if name in self._spoiled)
-        fault = next(spoiled, step.notes.fault) if differences else next(iter(match.faults), None)
+        met = step.notes.fault or min(HAZARDS.met, key=lambda fault: fault.name, default=None)
+        fault = next(spoiled, met) if differences else next(iter(match.faults), None)
         for name in effects.changed:
             self._spoiled.pop(name, None)
         if fault is not None:
@@ -194,6 +197,7 @@ class Workspace:
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             Path(path).write_bytes(content)
         self.follow_stream(effects)
+        HAZARDS.untranslated = get_state().tobytes()
 
     @staticmethod
     def follow_stream(effects: Effects) -> None:

@@ -1,3 +1,37 @@
-portables$lm <- portables$summary.lm <- portables$summary.glm <- function(value) {
-  digest(stats::coef(value))
+# Where a row's linear predictor has a standard error above this, the estimates have run away.
+runaway_error <- 50
+
+# The estimates of a glm whose classes are separated; else NULL.
+separated <- function(value) {
+  if (!inherits(value, "glm")) return(NULL)
+  errors <- stats::predict(value, se.fit = TRUE)$se.fit
+  if (!value$converged || (value$family$family != "gaussian" && max(errors) > runaway_error)) {
+    unname(stats::coef(value))
+  }
 }
+
+portables$lm <- function(value) {
+  result <- parts(value, c("coefficients", "df.residual", "deviance", "null.deviance", "aic"))
+  structure(result, port_separated = separated(value))
+}
+
+portables$summary.lm <- function(value) {
+  parts(value, c("coefficients", "sigma", "r.squared", "adj.r.squared", "fstatistic"))
+}
+
+portables$summary.glm <- function(value) {
+  estimates <- replace(rep(NA_real_, length(value$aliased)), !value$aliased, value$coefficients[, 1L])
+  runaway <- value$family$family != "gaussian" && any(
+    value$coefficients[, 2L] > runaway_error * pmax(1, abs(value$coefficients[, 1L]) / 10) &
+      abs(value$coefficients[, 3L]) < 0.1
+  )
+  structure(parts(value, c("coefficients", "deviance", "aic")), port_separated = if (runaway) estimates)
+}
+
+portables$summary.aov <- function(value) {
+  table <- as.data.frame(value[[1L]])
+  row.names(table) <- trimws(row.names(table))
+  digest(list(table = portable_frame(table)))
+}
+
+portables$logLik <- function(value) as.numeric(value)

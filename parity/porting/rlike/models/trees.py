@@ -3,7 +3,7 @@
 import re
 import sys
 import warnings
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -12,22 +12,24 @@ import pandas as pd
 from parity.base.errors import ParityWarning
 from parity.bridge.results import python_value
 from parity.check.same import differences
-from parity.porting.values.forms import READERS
+from parity.porting.rlike.models.parts import fitting_rows, offer_parts, plain
+from parity.porting.values.forms import READERS, python_form
 from parity.porting.values.matching import ECHOES, PRINTED_AS_IN_R, Matcher, compare_model, said
+from parity.rlang.formula.crossing import cross
 from parity.rlang.runtime.base.generics import by_row, model_table, predict, residuals
-from parity.rlang.runtime.base.printing import Console, Overview, summary
-from parity.rlang.runtime.base.subscripts import field, positions
+from parity.rlang.runtime.base.printing import summary
+from parity.rlang.runtime.base.subscripts import field
 from parity.rlang.runtime.base.types import class_
 from parity.rlang.runtime.data.arguments import choice, count, number, text
 from parity.rlang.runtime.data.settings import OPTIONS
-from parity.rlang.runtime.data.tables import take_rows
-from parity.rlang.runtime.data.vectors import Unsupported, doubles, labels_of, lift, text_index
+from parity.rlang.runtime.data.vectors import NA, Unsupported, doubles, integers, lift, text_index
 from parity.rlang.syntax.arguments import match_arguments
 from parity.rlang.values.robject import RObject
 from parity.tree.faults import r_faults
 from parity.tree.fitting import fit as fitting
 from parity.tree.fitting.control import make_control
 from parity.tree.model import Tree
+from parity.tree.parts import ClassParms
 
 __all__ = [
     "path_rpart", "printcp", "prune", "rpart", "rpart_control", "rpart_rules", "snip_rpart",
@@ -48,21 +50,21 @@ _SPOILED = {
 }
 
 
-def _plain(value: Any) -> Any:
-    """Return a number, a text or an array, as `parity.rpart` takes them."""
-    x = lift(value)
-    return None if value is None else x.data.tolist()[0] if len(x) == 1 else x.grid().squeeze()
-
-
-def _controls(given: Any) -> dict[str, Any]:
+def controls_of(given: Any) -> dict[str, Any]:
     x = lift(given)
     pairs = list(zip(x.names or [], x.items(), strict=False))
-    return {name: _plain(value) for name, value in match_arguments(pairs, CONTROLS)[0].items()}
+    return {name: plain(value) for name, value in match_arguments(pairs, CONTROLS)[0].items()}
+
+
+def parms_of(parms: Any) -> dict[Any, Any] | None:
+    given = lift(parms)
+    values = map(plain, given.items())
+    return None if parms is None else dict(zip(given.names or ["shrink"], values, strict=True))
 
 
 def rpart_control(**controls: Any) -> dict[str, Any]:
     """Return R's ``rpart.control``: these controls, and the defaults of the others."""
-    given = _controls(controls)
+    given = controls_of(controls)
     whole = asdict(make_control({name: v for name, v in given.items() if name != "xval"}))
     # Only these two depend on each other. The rest stay as they were given.
     return {name: given.get(name, whole[name]) for name in _LISTED}
@@ -78,31 +80,25 @@ def rpart(
     parms: Any = None,
     control: Any = None,
     cost: Any = None,
+    na_action: str = "na.rpart",
     **controls: Any,
 ) -> Tree:
     """Return `parity.rpart`, for arguments in any of the forms that R takes."""
-    table = model_table(data)
-    assert table is not None
-    if subset is not None:
-        rows = positions(subset, len(table), lambda: labels_of(table.index))
-        if not ((rows >= 0) & (rows < len(table))).all():
-            # A row that is not there is a row of NA, which the fit counts as left out.
-            table = take_rows(table, np.arange(len(table) + 1))
-            weights = None if weights is None else np.append(lift(weights).numbers(), 1)
-            rows = np.where((rows < 0) | (rows >= len(table)), len(table) - 1, rows)
-        subset = rows + 1
-    if parms is not None:
-        given = lift(parms)
-        parms = dict(zip(given.names or ["shrink"], map(_plain, given.items()), strict=True))
+    table, subset, weights = fitting_rows(data, subset, weights)
+    if na_action != "na.rpart":
+        crossed = cross(text(formula), table.columns)
+        gaps = np.any([term.evaluate(table).missing for term in crossed.variables], axis=0)
+        rows = np.arange(1, len(table) + 1) if subset is None else subset
+        table, subset, weights = fitting_rows(table, np.where(gaps[rows - 1], NA, rows), weights)
     return fitting.rpart(
         text(formula, "the formula"),
         table,
         method=None if method is None else text(method),
-        weights=None if weights is None else lift(weights).numbers(),
+        weights=weights,
         subset=subset,
         cost=None if cost is None else lift(cost).numbers(),
-        parms=parms,
-        **_controls(controls) | _controls(control),
+        parms=parms_of(parms),
+        **controls_of(controls) | controls_of(control),
     )
 
 
@@ -125,15 +121,31 @@ def printcp(x: Tree, digits: Any = None) -> pd.DataFrame:
     return field(x, "cptable")
 
 
-def path_rpart(tree: Tree, nodes: Any) -> dict[str, Any]:
+def path_rpart(tree: Tree, nodes: Any, *, print_it: Any = True) -> dict[str, Any]:
     paths = {str(node): labels for node, labels in tree.path(_nodes(nodes)).items()}
-    for node, labels in paths.items():
+    for node, labels in paths.items() if number(print_it) else ():
         sys.stdout.write(f"\n node number: {node} \n" + "".join(f"   {x}\n" for x in labels))
     return paths
 
 
-def rpart_rules(x: Tree) -> None:
-    Console.print(Overview(x.rules().to_string()))
+@dataclass(frozen=True, repr=False)
+class Rules:
+    """A rule for each leaf, in parity's own words."""
+
+    table: pd.DataFrame
+
+    def __repr__(self) -> str:
+        return self.table.to_string()
+
+
+def rpart_rules(x: Tree) -> Rules:
+    return Rules(x.rules())
+
+
+@compare_model.register
+def _compare_rules(ours: Rules, theirs: RObject, match: Matcher, path: str) -> list[str]:
+    match.uncompared.append("rules in parity's own words")
+    return match.values(len(ours.table), len(python_form(theirs)), f"len({path})")
 
 
 def tree_labels(object: Tree, digits: int = 4, minlength: int = 1) -> Any:
@@ -141,13 +153,13 @@ def tree_labels(object: Tree, digits: int = 4, minlength: int = 1) -> Any:
 
 
 def xpred_rpart(fit: Tree, xval: Any = 10, cp: Any = None) -> Any:
-    return by_row(fit.xpred(_plain(xval), None if cp is None else lift(cp).numbers()))
+    return by_row(fit.xpred(plain(xval), None if cp is None else lift(cp).numbers()))
 
 
 @predict.register
 def _predict(fit: Tree, newdata: Any = None, type: Any = None, **others: Any) -> Any:
     # R passes over arguments that it does not know, such as the common slip data=.
-    if "na_action" in others:
+    if others.get("na_action", "na.pass") != "na.pass":
         raise Unsupported("predict() with na.action")
     kind = None if type is None else choice(type, "vector", "prob", "class", "matrix")
     result = by_row(fit.predict(model_table(newdata), kind))
@@ -174,6 +186,22 @@ def _matrix(table: pd.DataFrame) -> pd.DataFrame:
     return by_row(table.astype(float).set_axis(text_index(map(str, table.index))))
 
 
+def _response(fit: Tree) -> Any:
+    if fit.method == "class":
+        return integers(fit.y).python()
+    if fit.method != "anova":
+        raise Unsupported("$y of this tree")
+    return by_row(pd.Series(fit.y, fit.where.index, copy=True))
+
+
+def _parms(fit: Tree) -> Any:
+    if not isinstance(fit.parms, ClassParms):
+        raise Unsupported("$parms of this tree")
+    prior = doubles(fit.parms.prior).with_names(str(k + 1) for k in range(len(fit.parms.prior)))
+    split = 1 if fit.parms.split == "gini" else 2
+    return {"prior": prior.python(), "loss": np.array(fit.parms.loss), "split": split}
+
+
 _PARTS = {
     "frame": lambda fit: fit.frame.set_axis(text_index(map(str, fit.frame.index))),
     "where": lambda fit: by_row(fit.where),
@@ -181,6 +209,8 @@ _PARTS = {
     "method": lambda fit: fit.method,
     "control": lambda fit: {name: getattr(fit.control, name) for name in _LISTED},
     "splits": lambda fit: _matrix(fit.splits) if len(fit.splits) else None,
+    "y": _response,
+    "parms": _parms,
     "csplit": lambda fit: fit.csplit,
     "variable.importance": lambda fit: (
         doubles(fit.variable_importance).with_names(fit.variable_importance.index).python()
@@ -190,12 +220,7 @@ _PARTS = {
 }
 
 
-@field.register
-def _field(fit: Tree, name: str) -> Any:
-    near = [part for part in _PARTS if part.startswith(name) and len(name) > 1]
-    if len(near) != 1:
-        raise Unsupported(f"${name} of a tree")
-    return _PARTS[near[0]](fit)
+offer_parts(Tree, "a tree", _PARTS)
 
 
 @compare_model.register
@@ -237,4 +262,9 @@ def _read(value: RObject) -> Tree:
 
 READERS["rpart"] = _read
 PRINTED_AS_IN_R.append(Tree)
-ECHOES.append(re.compile(r"^\S*rpart\(formula = .*?\)\n(?=\n|  n=)", re.DOTALL | re.MULTILINE))
+ECHOES.append(
+    re.compile(
+        r"^(?:\S*rpart\(formula = |\(function \(formula).*?\)\n(?=\n|  n=)",
+        re.DOTALL | re.MULTILINE,
+    )
+)

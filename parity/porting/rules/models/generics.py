@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from parity.porting import rlike
+from parity.porting.rules.models.options import function_name
 from parity.porting.translate.code import FORMULA, Code, literal, need
 from parity.porting.translate.rule_table import Translates, invoke, matched, snake, special
 from parity.porting.translate.translator import Translator
@@ -19,11 +20,11 @@ def formula(t: Translator, call: Call) -> Code:
 @special("as.formula", "formula")
 def as_formula(t: Translator, call: Call) -> Code:
     text = t.expression(matched(call, "object")[0]["object"])
-    need(
-        text.type.kind in (None, "formula") and text.type.shape != "table",
-        "formula() of a model or a table",
+    return (
+        invoke(rlike.as_formula, text, gives=FORMULA)
+        if text.constant is ...
+        else Code(text.tree, FORMULA)
     )
-    return invoke(rlike.as_formula, text) if text.constant is ... else text
 
 
 @special("reformulate")
@@ -42,12 +43,18 @@ def generic(function: Callable[..., Any], *parameters: str) -> Translates:
         need("object" in given, f"this {call.name}()")
         first = [t.expression(given[name]) for name in ("object", *parameters) if name in given]
         named = sorted(rest, key=lambda pair: pair[0] is not None)
-        return invoke(function, *first, dots=[(n and snake(n), t.expression(x)) for n, x in named])
+        dots = [
+            (name and snake(name), function_name(t, x) if name == "na.action" else t.expression(x))
+            for name, x in named
+        ]
+        return invoke(function, *first, dots=dots)
 
     return translate
 
 
-special("predict", "predict.rpart")(generic(rlike.predict, "newdata"))
+special("predict", "predict.rpart", "predict.lm", "predict.glm", "predict.train")(
+    generic(rlike.predict, "newdata")
+)
 special("residuals", "resid")(generic(rlike.residuals))
 special("fitted", "fitted.values")(generic(rlike.fitted))
 special("coef", "coefficients")(generic(rlike.coef))

@@ -2,8 +2,8 @@
 
 from parity.porting import rlike
 from parity.porting.rlike.models.trees import CONTROLS
-from parity.porting.rules.base.tables import within
-from parity.porting.translate.code import NOTHING, Code, Type, need, python
+from parity.porting.rules.models.options import per_row
+from parity.porting.translate.code import Code, Type, literal, need, python
 from parity.porting.translate.formulas import model_inputs
 from parity.porting.translate.lab_syntax import word
 from parity.porting.translate.rule_table import Rule, invoke, matched, rows, special
@@ -33,15 +33,15 @@ def rpart_control(t: Translator, call: Call) -> Code:
 @special("rpart")
 def rpart(t: Translator, call: Call) -> Code:
     given, dots = matched(call, *_PARAMETERS)
-    need(word(given.get("na.action")) in (None, "na.rpart"), "rpart() with na.action=")
+    action = word(given["na.action"]) if "na.action" in given else "na.rpart"
+    need(action in ("na.rpart", "na.omit"), "rpart() with this na.action")
     need("formula" in given, "rpart() without a formula")
     formula, table = model_inputs(t, given["formula"], given.get("data"))
     options: dict[str, Code] = {
         name: t.expression(given[name]) for name in ("method", "parms", "cost") if name in given
     }
-    for name in ("weights", "subset"):
-        if name in given:
-            options[name] = within(t, given.get("data"), given[name])
+    options |= per_row(t, given, ("weights", "subset"))
+    options |= {"na_action": literal(action)} if action == "na.omit" else {}
     control = given.get("control")
     if isinstance(control, Call) and control.name in ("rpart.control", "list"):
         need(not dots or control.name == "rpart.control", "controls in two places")
@@ -56,6 +56,7 @@ def rpart(t: Translator, call: Call) -> Code:
     return invoke(function, formula, table, dots=options.items(), gives=TREE)
 
 
+_WORDING = "style", "cover", "roundint", "extra", "nn", "clip.facs", "digits", "varlen", "faclen"
 _XPRED = Rule("xpred.rpart", rlike.xpred_rpart)
 
 
@@ -70,8 +71,6 @@ rows(
     Rule("snip.rpart", rlike.snip_rpart, TREE),
     Rule("printcp", rlike.printcp, visible=False),
     Rule("path.rpart", rlike.path_rpart, visible=False),
-    Rule(
-        "rpart.rules", rlike.rpart_rules, NOTHING, ignored=["style", "cover", "roundint", "extra"]
-    ),
+    Rule("rpart.rules", rlike.rpart_rules, ignored=_WORDING),
     Rule("labels", rlike.tree_labels),
 )

@@ -6,13 +6,11 @@ from typing import Any, NoReturn
 import pandas as pd
 
 from parity.rlang.runtime.base.frames import as_data_frame
-from parity.rlang.runtime.data.arguments import words
 from parity.rlang.runtime.data.tables import with_column
 from parity.rlang.runtime.data.vectors import NAMED, Unsupported, is_frame, lift
-from parity.rlang.syntax.parser import parse_expression
 from parity.rlang.values.python_forms import R_CLASS
 
-__all__ = ["as_formula", "coef", "fitted", "predict", "residuals", "with_variables"]
+__all__ = ["coef", "fitted", "predict", "residuals", "with_variables"]
 
 
 def _unknown(function: str, model: Any) -> NoReturn:
@@ -67,10 +65,3 @@ def with_variables(data: Any, /, **variables: Any) -> pd.DataFrame:
             table = with_column(table, name, value)
     assert table is not None
     return table
-
-
-def as_formula(text: Any) -> str:
-    """Return a formula, which a ported lab holds as its text."""
-    formula = " ".join(words(text))
-    parse_expression(formula.partition("~")[2])
-    return formula

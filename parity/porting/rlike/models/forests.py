@@ -1,0 +1,340 @@
+"""randomForest's forests in a ported lab, which follows R where `parity.Forest` does not."""
+
+import re
+import sys
+import warnings
+from dataclasses import dataclass, field as attribute
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.base.errors import DataError, ParityWarning
+from parity.forest import fit as fitting
+from parity.forest.faults import CLASSLESS_LEAF, NAN_IMPORTANCE
+from parity.forest.model import Forest
+from parity.forest.r_reader import forest_from_r
+from parity.porting.rlike.models.parts import (
+    compare_parts,
+    fitting_rows,
+    named_numbers,
+    offer_parts,
+    plain_column,
+    unnamed_rows,
+)
+from parity.porting.values.forms import READERS
+from parity.porting.values.matching import ECHOES, HAZARDS, PRINTED_AS_IN_R, Matcher, compare_model
+from parity.rlang.rng import Stream, get_state, shared_stream
+from parity.rlang.runtime.base.categories import as_factor
+from parity.rlang.runtime.base.generics import by_row, model_table, predict
+from parity.rlang.runtime.base.printing import Overview, summary
+from parity.rlang.runtime.base.summaries import median
+from parity.rlang.runtime.data.arguments import choice, count, number, text
+from parity.rlang.runtime.data.tables import columns_of, frame_of, with_column
+from parity.rlang.runtime.data.vectors import (
+    Unsupported,
+    Vec,
+    doubles,
+    is_frame,
+    lift,
+    objects,
+    strings,
+    text_index,
+)
+from parity.rlang.values.robject import RObject
+from parity.tree.faults import Fault
+
+__all__ = ["get_tree", "importance", "na_roughfix", "random_forest", "treesize", "var_used"]
+
+#: randomForest's parameters after x and y, in its order.
+PARAMETERS = [
+    "xtest", "ytest", "ntree", "mtry", "weights", "replace", "classwt", "cutoff", "strata",
+    "sampsize", "nodesize", "maxnodes", "importance", "localImp", "nPerm", "proximity", "oob.prox",
+    "norm.votes", "do.trace", "keep.forest", "corr.bias", "keep.inbag",
+]  # fmt: skip
+#: Those that change neither the trees nor the random stream.
+IDLE = ("proximity", "oob.prox", "keep.forest")
+TIED_VOTES = Fault(
+    "tied-votes",
+    "R breaks tied votes with hidden random numbers, which an untranslated statement can move",
+    "predict",
+)
+
+
+def _per_class(value: Any) -> Any:
+    x = lift(value)
+    numbers = x.numbers().tolist()
+    return dict(zip(x.names, numbers, strict=True)) if x.names and len(x) > 1 else numbers
+
+
+def forest_options(given: dict[str, Any]) -> dict[str, Any]:
+    """Return R's arguments, named in snake case, as `parity.random_forest` takes them."""
+    options: dict[str, Any] = {}
+    for name, value in given.items():
+        if value is None:
+            continue
+        if name in ("ntree", "nodesize", "maxnodes", "n_perm"):
+            options[name] = count(value, name)
+        elif name in ("replace", "importance", "norm_votes", "keep_inbag"):
+            options[name] = bool(number(value, name))
+        elif name == "mtry":
+            options[name] = number(value, name)
+        elif name in ("classwt", "cutoff"):
+            options[name] = _per_class(value)
+        elif name == "strata":
+            options[name] = plain_column(value).array
+        elif name == "sampsize" and not (lift(value).numbers() % 1).any():
+            options[name] = count(value) if len(lift(value)) == 1 else _per_class(value)
+        else:
+            raise Unsupported(f"a forest with this {name}")
+    return options
+
+
+def random_forest(
+    x: Any,
+    y: Any,
+    *,
+    subset: Any = None,
+    weights: Any = None,
+    na_action: str | None = None,
+    do_trace: Any = False,
+    **options: Any,
+) -> Forest:
+    """Return `parity.random_forest` of a formula and a table, or of predictors and a response."""
+    is_formula = isinstance(x, str)
+    table, subset, weights = fitting_rows(y if is_formula else x, subset, weights)
+    given = forest_options(options) | {"weights": weights}
+    if is_formula:
+        forest = fitting.random_forest(x, table, subset=subset, na_action=na_action, **given)
+    else:
+        if not is_frame(x) and lift(x).dim and lift(x).dimnames[-1] is None:
+            table = table.set_axis([str(at + 1) for at in range(table.shape[1])], axis=1)
+        forest = fitting.random_forest(x=table, y=plain_column(y).array, **given)
+    if every := count(do_trace):
+        sys.stdout.write("".join(f"{line}\n" for line in _trace(forest, every)))
+    return forest
+
+
+def _trace(forest: Forest, every: int) -> list[str]:
+    shown = range(every, forest.ntree + 1, every)
+    if forest.classes:
+        rates = 100 * forest.err_rate
+        heading = "ntree      OOB" + "".join(f"{k + 1:7d}" for k in range(len(forest.classes)))
+        lines = (f"{k:5d}: " + "".join(f"{rate:6.2f}%" for rate in rates.loc[k]) for k in shown)
+        return [heading, *lines]
+    mse, share = forest.mse, 100 * (1 - forest.rsq)
+    lines = (f"{k:4d} | {mse[k]:8.4g} {share[k]:8.2f} |" for k in shown)
+    return ["     |      Out-of-bag   |", "Tree |      MSE  %Var(y) |", *lines]
+
+
+@dataclass
+class _HiddenStream:
+    """The copy of the random stream from which R's ``predict`` breaks tied votes.
+
+    One prediction goes on where the last one stopped, until anything else seeds or draws.
+    """
+
+    copy: Stream = attribute(default_factory=lambda: Stream(0))
+    origin: tuple[int, bytes] | None = None
+
+    def current(self) -> Stream:
+        origin = shared_stream().seedings, get_state().tobytes()
+        if origin != self.origin:
+            self.origin = origin
+            self.copy.set_state(get_state())
+        return self.copy
+
+
+_HIDDEN = _HiddenStream()
+
+
+def _coded_as_in_r(forest: Forest, table: pd.DataFrame) -> pd.DataFrame:
+    """Give each category the training level that has its code, which R counts afresh."""
+    present = [variable for variable in forest.variables if variable.name in table.columns]
+    complete = table[[variable.name for variable in present]].notna().all(axis=1).to_numpy()
+    for variable in present:
+        x = lift(table[variable.name]).bare()
+        if x.type == "character":
+            x = lift(as_factor(x.but(data=np.where(complete, x.data, None))))
+        if x.type != "factor" or x.levels == variable.levels:
+            continue
+        codes = x.data
+        if not variable.coded:  # R's file does not keep the levels of what it cuts by rank.
+            table = with_column(table, variable.name, doubles(codes))
+            continue
+        if variable.kind == "factor":
+            if set(x.levels) != set(variable.levels):
+                continue
+            inverse = np.array([np.nan, *(x.levels.index(level) + 1 for level in variable.levels)])
+            codes = inverse[np.nan_to_num(codes).astype(int)]
+        taken = Vec("factor", np.minimum(codes, len(variable.levels)), variable.levels, x.ordered)
+        if taken.texts() != x.texts():
+            warnings.warn(
+                f"as in R, the forest takes some values of {variable.name!r} for others, since the "
+                "new rows have other levels than its own; the forest's own predict method does not",
+                ParityWarning,
+                stacklevel=2,
+            )
+        table = with_column(table, variable.name, taken)
+    return table
+
+
+def predict_as_r(forest: Forest, newdata: Any, type: str, **options: Any) -> Any:
+    """Return `Forest.predict` with R's codes for categories and R's choice among tied classes."""
+    table = model_table(newdata)
+    if table is None:
+        return forest.predict(None, type, norm_votes=options.get("norm_votes", True))
+    if not is_frame(newdata) and lift(newdata).dim and lift(newdata).dimnames[-1] is None:
+        table = table.set_axis(forest.names, axis=1)
+    table = _coded_as_in_r(forest, table)
+    if not forest.classes:
+        return forest.predict(table)
+    if type == "response" and HAZARDS.untranslated == get_state().tobytes():
+        shares = forest.predict(table, "prob").to_numpy() / options.get("cutoff", forest.cutoff)
+        if ((shares == shares.max(axis=1, keepdims=True)).sum(axis=1) > 1).any():
+            HAZARDS.met.add(TIED_VOTES)
+    return forest.predict(table, type, ties=_HIDDEN.current(), **options)
+
+
+@predict.register
+def _predict(
+    forest: Forest,
+    newdata: Any = None,
+    type: Any = "response",
+    *,
+    norm_votes: Any = True,
+    cutoff: Any = None,
+    **others: Any,
+) -> Any:
+    known = ("newdata", "type", "predict_all", "proximity", "nodes", "cutoff", "norm_votes")
+    if any(full.startswith(name) for name in others for full in known):
+        raise Unsupported("predict() with these options")
+    kind = choice(text(type).lower(), "response", "prob", "vote", "class")
+    kind = "response" if kind == "class" or not forest.classes else kind
+    options: dict[str, Any] = {"norm_votes": bool(number(norm_votes))}
+    if cutoff is not None:
+        limits = _per_class(cutoff)
+        by_name = isinstance(limits, dict)
+        options["cutoff"] = [limits[name] for name in forest.classes] if by_name else limits
+    result = by_row(predict_as_r(forest, newdata, kind, **options))
+    if kind != "response" or not forest.classes or newdata is None or result.notna().all():
+        return result
+    classes = lift(result)  # R gives no name to a row that gets no class.
+    return classes.with_names(
+        np.where(classes.missing, None, objects(classes.names or []))
+    ).python()
+
+
+def as_forest(model: Any, function: str) -> Forest:
+    if not isinstance(model, Forest):
+        raise Unsupported(f"{function}() of a {type(model).__name__}")
+    return model
+
+
+def importance(x: Any, type: Any = None, class_: Any = None, scale: Any = True) -> Any:
+    forest, kind = as_forest(x, "importance"), None if type is None else count(type)
+    if kind == 1 and forest.spreads is None:
+        raise Unsupported("importance() of a type that was not measured")
+    label = None if class_ is None else text(class_)
+    return by_row(forest.importance(kind, label, bool(number(scale))))
+
+
+def get_tree(rfobj: Any, k: Any = 1, label_var: Any = False) -> Any:
+    forest = as_forest(rfobj, "getTree")
+    nodes = forest.get_tree(count(k), bool(number(label_var))).reset_index(drop=True)
+    if not number(label_var):
+        return by_row(nodes.astype(float))
+    nodes = with_column(nodes, "split var", as_factor(lift(nodes["split var"]).to("character")))
+    if forest.classes:
+        nodes = with_column(nodes, "prediction", lift(nodes["prediction"]).to("character"))
+    return nodes
+
+
+def treesize(x: Any, terminal: Any = True) -> Any:
+    return doubles(as_forest(x, "treesize").treesize(bool(number(terminal)))).python()
+
+
+def var_used(x: Any) -> Any:
+    return doubles(as_forest(x, "varUsed").var_used()).python()
+
+
+def _filled(x: Vec) -> Vec:
+    if not x.missing.any():
+        return x
+    if x.type == "factor":
+        filling = np.argmax(np.bincount(x.data[~x.missing].astype(int), minlength=2)[1:]) + 1.0
+    elif x.is_number:
+        x = x.to("double")
+        filling = median(x, skipna=True)
+    else:
+        raise DataError("na.roughfix fills in only numbers and factors")
+    return x.but(data=np.where(x.missing, filling, x.data))
+
+
+def na_roughfix(object: Any) -> Any:
+    """Fill in each column's median, or its commonest level."""
+    if is_frame(object):
+        columns = ((name, _filled(column)) for name, column in columns_of(object))
+        return frame_of(columns, object.index, object)
+    x = lift(object)
+    if len(x.dim) < 2:
+        return _filled(x).python()
+    filled = [_filled(Vec(x.type, column)).data for column in x.grid().T]
+    return x.to("double").but(data=np.concatenate(filled)).python()
+
+
+def _of_classes(part: Any) -> Any:
+    return lambda forest: part(forest) if forest.classes else None
+
+
+def _of_numbers(name: str) -> Any:
+    return lambda forest: None if forest.classes else doubles(getattr(forest, name)).python()
+
+
+def _spreads(forest: Forest) -> Any:
+    if forest.spreads is None:
+        return None
+    table = forest.importance_sd
+    return by_row(table) if forest.classes else named_numbers(table.iloc[:, 0])
+
+
+def _confusion(forest: Forest) -> Any:
+    return by_row(forest.confusion.astype(float).set_axis(text_index(forest.classes)))
+
+
+offer_parts(
+    Forest,
+    "a forest",
+    {
+        "type": lambda forest: forest.type,
+        "predicted": lambda forest: by_row(forest.predicted),
+        "y": lambda forest: by_row(forest.y),
+        "oob.times": lambda forest: doubles(forest.oob_times).python(),
+        "importance": lambda forest: by_row(forest.importance(scale=False)),
+        "importanceSD": _spreads,
+        "ntree": lambda forest: forest.ntree,
+        "mtry": lambda forest: forest.mtry,
+        "classes": _of_classes(lambda forest: strings(forest.classes).python()),
+        "err.rate": _of_classes(lambda forest: unnamed_rows(forest.err_rate)),
+        "confusion": _of_classes(_confusion),
+        "votes": _of_classes(lambda forest: by_row(forest.votes)),
+        "mse": _of_numbers("mse"),
+        "rsq": _of_numbers("rsq"),
+    },
+)
+
+
+@compare_model.register
+def _compare(ours: Forest, theirs: RObject, match: Matcher, path: str) -> list[str]:
+    named = theirs.attr("port_faults").data or ()
+    match.faults += [fault for fault in (CLASSLESS_LEAF, NAN_IMPORTANCE) if fault.name in named]
+    found = compare_parts(ours, theirs, match, path)
+    if found or (sizes := theirs.attr("port_sizes")).type == "NULL":
+        return found
+    return match(treesize(ours, terminal=False), sizes, f"treesize({path}, FALSE)")
+
+
+summary.register(Forest, lambda forest: Overview(str(forest)))
+READERS["randomForest"] = forest_from_r
+PRINTED_AS_IN_R.append(Forest)
+ECHOES.append(re.compile(r"^ \S*randomForest\S*\(.*\) $", re.MULTILINE))

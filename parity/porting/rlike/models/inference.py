@@ -1,0 +1,277 @@
+"""Tests, criteria and diagnostics of linear models, and the choice of their terms."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from parity.linear import anova as analyses, step as stepping
+from parity.linear.model import LinearModel
+from parity.linear.tables import Anova
+from parity.porting.rlike.models.linear import linear_model
+from parity.porting.rlike.models.parts import Figure, offer_model
+from parity.porting.values.forms import python_form
+from parity.porting.values.matching import PRINTED_AS_IN_R, Matcher, compare_model
+from parity.rlang.formula.crossing import cross
+from parity.rlang.runtime.base.generics import by_row, coef, fitted, residuals
+from parity.rlang.runtime.base.printing import summary
+from parity.rlang.runtime.base.subscripts import at, field
+from parity.rlang.runtime.data.arguments import choice, count, number, text, words
+from parity.rlang.runtime.data.settings import DEFAULTS, OPTIONS
+from parity.rlang.runtime.data.vectors import Unsupported, lift
+from parity.rlang.syntax.deparse import deparse
+from parity.rlang.syntax.expression import Call, Name, Node, call
+from parity.rlang.syntax.parser import parse_expression, parse_sides
+from parity.rlang.text.number_format import format_number
+from parity.rlang.values.robject import RObject
+from parity.tree.model import Tree
+
+__all__ = [
+    "aic",
+    "anova",
+    "aov",
+    "as_formula",
+    "bic",
+    "confint",
+    "confint_default",
+    "cooks_distance",
+    "criteria",
+    "deviance",
+    "df_residual",
+    "hatvalues",
+    "log_lik",
+    "nobs",
+    "rstandard",
+    "rstudent",
+    "sigma",
+    "step",
+    "update_model",
+    "vcov",
+]  # fmt: skip
+
+
+@dataclass(frozen=True, repr=False)
+class Aov:
+    """R's ``aov``, and its summary. Both print as the analysis of variance."""
+
+    model: LinearModel
+
+    def __repr__(self) -> str:
+        return str(analyses.anova(self.model))
+
+
+def _linear(model: Any, function: str) -> LinearModel:
+    model = model.model if isinstance(model, Aov) else model
+    if not isinstance(model, LinearModel):
+        raise Unsupported(f"{function}() of a {type(model).__name__}")
+    return model
+
+
+def aov(formula: Any, data: Any, **options: Any) -> Aov:
+    return Aov(linear_model(formula, data, **options))
+
+
+def anova(*models: Any, test: Any = None) -> Anova:
+    chosen = test if test is None or test is False else choice(test, "F", "Chisq", "LRT")
+    fits = [_linear(model, "anova") for model in models]
+    # R passes over the test for the terms of one lm.
+    return analyses.anova(*fits, test=chosen if len(fits) > 1 or fits[0].family else None)
+
+
+def aic(object: Any, *, k: Any = 2) -> float:
+    model = _linear(object, "AIC")
+    return -2 * model.log_lik + number(k) * (model.rank + model.distribution.dispersed)
+
+
+def bic(object: Any) -> float:
+    return _linear(object, "BIC").bic
+
+
+def criteria(criterion: str, /, **models: Any) -> pd.DataFrame:
+    """Return R's ``AIC`` or ``BIC`` of several models, a row for each."""
+    fits = [_linear(model, criterion) for model in models.values()]
+    columns = {
+        "df": [fit.rank + fit.distribution.dispersed for fit in fits],
+        criterion: [fit.aic if criterion == "AIC" else fit.bic for fit in fits],
+    }
+    return pd.DataFrame(columns, list(models))
+
+
+def log_lik(object: Any) -> float:
+    model = _linear(object, "logLik")
+    freedom = model.rank + model.distribution.dispersed
+    return Figure.of(model.log_lik, f"'log Lik.' {format_number(model.log_lik)} (df={freedom})")
+
+
+def deviance(object: Any) -> float:
+    return _linear(object, "deviance").deviance
+
+
+def df_residual(object: Any) -> int:
+    return _linear(object, "df.residual").df_residual
+
+
+def nobs(object: Any) -> int:
+    return _linear(object, "nobs").nobs
+
+
+def sigma(object: Any) -> float:
+    return float(np.sqrt(np.float64(deviance(object)) / df_residual(object)))
+
+
+def vcov(object: Any) -> Any:
+    return by_row(_linear(object, "vcov").vcov())
+
+
+def _rows_of(limits: pd.DataFrame, parm: Any) -> Any:
+    return by_row(limits) if parm is None else at(by_row(limits), parm, ..., drop=False)
+
+
+def confint(object: Any, parm: Any = None, level: Any = 0.95) -> Any:
+    if (model := _linear(object, "confint")).family:
+        raise Unsupported("confint() of a glm")
+    return _rows_of(model.confint(number(level)), parm)
+
+
+def confint_default(object: Any, parm: Any = None, level: Any = 0.95) -> Any:
+    """Return the intervals that take each estimate for normally distributed."""
+    model, tail = _linear(object, "confint.default"), (1 - number(level)) / 2
+    errors = np.sqrt(np.diag(model.vcov()))
+    limits = {
+        f"{100 * share:.3g} %": model.coefficients + errors * scipy.special.ndtri(share)
+        for share in (tail, 1 - tail)
+    }
+    return _rows_of(pd.DataFrame(limits), parm)
+
+
+def _influence(object: Any, function: str) -> tuple[LinearModel, pd.Series, pd.Series]:
+    """Return the model, each row's leverage, and its residual in standard deviations."""
+    model = _linear(object, function)
+    rows, family = model.training_rows(), model.distribution
+    if not rows.weights.all():
+        raise Unsupported(f"{function}() with weights of 0")
+    weights = rows.weights * family.slope(rows.eta) ** 2 / family.variance(family.mean(rows.eta))
+    leverage = model.predict(se_fit=True)["se_fit"] ** 2 / model.dispersion * weights
+    leverage = leverage.mask(leverage > 1 - 1e-12, 1.0)
+    spread = np.sqrt(model.dispersion * (1 - leverage))
+    return model, leverage, model.residuals("deviance") / spread.mask(spread == 0)
+
+
+def _influence_of_lm(object: Any, function: str) -> tuple[LinearModel, pd.Series, pd.Series]:
+    """R measures a glm by the weights of its last step but one, which a model does not keep."""
+    if _linear(object, function).family:
+        raise Unsupported(f"{function}() of a glm")
+    return _influence(object, function)
+
+
+def leverages(model: LinearModel) -> tuple[pd.Series, pd.Series]:
+    """Return the leverages and the standardised residuals, for a picture."""
+    return _influence(model, "plot")[1:]
+
+
+def hatvalues(model: Any) -> Any:
+    return by_row(_influence_of_lm(model, "hatvalues")[1])
+
+
+def rstandard(model: Any) -> Any:
+    return by_row(_influence_of_lm(model, "rstandard")[2])
+
+
+def rstudent(model: Any) -> Any:
+    fit, _, standard = _influence_of_lm(model, "rstudent")
+    return by_row(standard * np.sqrt((fit.df_residual - 1) / (fit.df_residual - standard**2)))
+
+
+def cooks_distance(model: Any) -> Any:
+    fit, leverage, standard = _influence_of_lm(model, "cooks.distance")
+    return by_row(standard**2 * leverage / (1 - leverage) / fit.rank)
+
+
+def as_formula(x: Any) -> str:
+    """Return R's ``formula``: that of a model, or text as a ported lab holds a formula."""
+    if isinstance(x, LinearModel | Tree):
+        return x.formula
+    if lift(x).type != "character":
+        raise Unsupported("formula() of a table")
+    formula = " ".join(words(x))
+    parse_expression(formula.partition("~")[2])
+    return formula
+
+
+def step(
+    object: Any,
+    scope: Any = None,
+    *,
+    direction: Any = None,
+    trace: Any = 1,
+    steps: Any = 1000,
+    k: Any = 2,
+) -> LinearModel:
+    """Return `parity.step`, for arguments in R's forms."""
+    shown = count(trace)
+    if shown > 1 or (shown and OPTIONS != DEFAULTS):
+        raise Unsupported("step() with this trace")
+    if isinstance(scope, dict):
+        scope = {name: as_formula(bound) for name, bound in scope.items()}
+    elif scope is not None:
+        scope = as_formula(scope)
+    way = None if direction is None else choice(direction, "both", "backward", "forward")
+    model = _linear(object, "step")
+    return stepping.step(model, scope, way, k=number(k), steps=count(steps), trace=bool(shown))
+
+
+def _for_dot(node: Node, old: Node) -> Node:
+    if isinstance(node, Call):
+        return replace(node, arguments=tuple((k, _for_dot(v, old)) for k, v in node.arguments))
+    return old if node == Name(".") else node
+
+
+def update_model(object: Any, formula: Any) -> LinearModel:
+    """Fit again to the same table. In the new formula a dot stands for that side of the old."""
+    model, change = _linear(object, "update"), text(formula).strip()
+    request = analyses.request_of(model, "update")
+    left, right = parse_sides(model.formula)
+    new_left, new_right = parse_sides(f". {change}" if change.startswith("~") else change)
+    whole = call("~", _for_dot(new_left, left), _for_dot(new_right, call("(", right)))
+    return request.fit(cross(deparse(whole), request.data.columns).simplified())
+
+
+def _table(analysis: Anova) -> pd.DataFrame:
+    table = analysis.table
+    return table.reset_index(drop=True) if table.index.dtype.kind == "i" else table
+
+
+@compare_model.register
+def _compare(ours: Anova, theirs: RObject, match: Matcher, path: str) -> list[str]:
+    return match.values(_table(ours), python_form(theirs), path)
+
+
+@field.register
+def _column(analysis: Anova, name: str) -> Any:
+    return field(_table(analysis), name)
+
+
+@dataclass(frozen=True, repr=False)
+class AovSummary:
+    analysis: Anova
+
+    def __repr__(self) -> str:
+        return str(self.analysis)
+
+
+summary.register(Aov, lambda fit: AovSummary(analyses.anova(fit.model)))
+coef.register(Aov, lambda fit: by_row(fit.model.coefficients.dropna()))
+fitted.register(Aov, lambda fit: fitted(fit.model))
+residuals.register(Aov, lambda fit: residuals(fit.model))
+offer_model(
+    Aov,
+    "an aov",
+    {
+        name: lambda fit, name=name: field(fit.model, name)  # type: ignore[misc]
+        for name in ("coefficients", "residuals", "fitted.values", "df.residual")
+    },
+)
+offer_model(AovSummary, "the summary of an aov", {"table": lambda about: about.analysis.table})
+PRINTED_AS_IN_R.append(Anova)

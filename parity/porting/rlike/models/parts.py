@@ -1,0 +1,112 @@
+"""What the models of a ported lab share: their arguments, their parts, and their comparison."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.porting.values.matching import Matcher, compare_model, said
+from parity.rlang.runtime.base.generics import by_row, model_table
+from parity.rlang.runtime.base.subscripts import field, positions
+from parity.rlang.runtime.data.tables import take_rows
+from parity.rlang.runtime.data.vectors import Unsupported, doubles, labels_of, lift
+from parity.rlang.values.robject import RObject
+from parity.rlang.values.vector import Vector
+from parity.tuning.labels import read_column
+
+#: By R's name, what computes each part of a model.
+Parts = Mapping[str, Callable[[Any], Any]]
+
+
+def plain(value: Any) -> Any:
+    """Return a number, a text or an array, as parity's own functions take them."""
+    x = lift(value)
+    return None if value is None else x.data.tolist()[0] if len(x) == 1 else x.grid().squeeze()
+
+
+def plain_column(value: Any) -> pd.Series:
+    """Return a vector without its labels, so that it is paired with others by position."""
+    x = lift(value)
+    if x.type in ("list", "date") or (len(x.dim) > 1 and x.dim[1] > 1):
+        raise Unsupported("a table, a list or dates in the place of a vector")
+    return pd.Series(x.bare().array())
+
+
+def vector_of(value: Any) -> Vector:
+    return read_column("y", plain_column(value))
+
+
+def named_numbers(values: pd.Series) -> Any:
+    return doubles(values).with_names(map(str, values.index)).python()
+
+
+def unnamed_rows(table: pd.DataFrame) -> pd.DataFrame:
+    """Return a matrix that has names only for its columns."""
+    return by_row(table).reset_index(drop=True)
+
+
+def fitting_rows(data: Any, subset: Any, weights: Any) -> tuple[pd.DataFrame, Any, Any]:
+    """Return a model's table, R's numbers of the rows that `subset` chooses, and the weights."""
+    table = model_table(data)
+    if table is None:
+        raise Unsupported("a model without data")
+    weights = None if weights is None else lift(weights).numbers()
+    if subset is None:
+        return table, None, weights
+    index = table.index
+    rows = positions(subset, len(index), lambda: labels_of(index))
+    if (outside := (rows < 0) | (rows >= len(index))).any():
+        # A row that is not there is a row of NA, which the fit counts as left out.
+        table = take_rows(table, np.arange(len(index) + 1))
+        weights = None if weights is None else np.append(weights, 1)
+    return table, np.where(outside, len(index), rows) + 1, weights
+
+
+def offer_parts(kind: type, what: str, parts: Parts) -> None:
+    """Let ``$`` reach a class's parts, also by the start of a name."""
+
+    def part(model: Any, name: str) -> Any:
+        near = [name] if name in parts else [each for each in parts if each.startswith(name)]
+        if len(near) != 1 or (len(name) < 2 and name not in parts):
+            raise Unsupported(f"${name} of {what}")
+        return parts[near[0]](model)
+
+    field.register(kind, part)
+
+
+def digest_of(theirs: RObject) -> RObject | None:
+    """Return the named parts that R's `digest` kept of a model."""
+    return theirs.data[0] if "port_digest" in theirs.classes else None
+
+
+def compare_parts(ours: Any, theirs: RObject, match: Matcher, path: str) -> list[str]:
+    """Compare each part that R has kept with what ``$`` gives for its name."""
+    if (parts := digest_of(theirs)) is None:
+        return [said(path, type(ours).__name__, theirs)]
+    return [
+        difference
+        for name, value in parts.items()
+        for difference in match(field(ours, name), value, f"{path}${name}")
+    ]
+
+
+def offer_model(kind: type, what: str, parts: Parts) -> None:
+    """Offer a class's parts, and compare it by them."""
+    offer_parts(kind, what, parts)
+    compare_model.register(kind, compare_parts)
+
+
+class Figure(float):
+    """A number that R prints with words around it."""
+
+    words: str
+
+    @classmethod
+    def of(cls, value: float, words: str) -> "Figure":
+        figure = cls(value)
+        figure.words = words
+        return figure
+
+    def __str__(self) -> str:
+        return self.words

@@ -1,0 +1,176 @@
+"""The pictures of forests, linear models, tuning and ROC curves."""
+
+from typing import Any
+
+import numpy as np
+import scipy
+
+from parity.forest.model import Forest
+from parity.linear.model import LinearModel
+from parity.porting.rlike.charts.colours import colours_of
+from parity.porting.rlike.charts.device import PAGE, current_axes, new_axes, plain
+from parity.porting.rlike.charts.generic import lines, plot
+from parity.porting.rlike.models.curves import Roc
+from parity.porting.rlike.models.forests import as_forest, importance
+from parity.porting.rlike.models.inference import leverages
+from parity.porting.rlike.models.rocr import Performance
+from parity.porting.rlike.models.scores import Importance, Resamples
+from parity.rlang.rng import shared_stream
+from parity.rlang.runtime.base.generics import by_row, model_table
+from parity.rlang.runtime.base.printing import Console, Overview
+from parity.rlang.runtime.data.arguments import count, number, text, words
+from parity.rlang.runtime.data.vectors import Unsupported, doubles, lift, strings
+from parity.tuning.training.model import TrainedModel
+
+__all__ = ["partial_plot", "plot_resamples", "plot_roc", "var_imp_plot"]
+
+
+def _framed(ax: Any, options: dict[str, Any]) -> None:
+    for name, setter in (("main", ax.set_title), ("xlab", ax.set_xlabel), ("ylab", ax.set_ylabel)):
+        if options.get(name) is not None:
+            setter(plain(options[name]))
+    for name, setter in (("xlim", ax.set_xlim), ("ylim", ax.set_ylim)):
+        if options.get(name) is not None:
+            setter(*lift(options[name]).numbers())
+
+
+def _caption(words: str) -> None:
+    """caret's pictures are values, which R draws by printing them."""
+    Console.print(Overview(words))
+
+
+@plot.register
+def _plot_forest(x: Forest, **options: Any) -> None:
+    """The lines have R's colours, since labs add a legend with those."""
+    ax, errors = new_axes(), x.err_rate if x.classes else x.mse.to_frame()
+    for at, ink in enumerate(colours_of(np.arange(errors.shape[1]) % 6 + 1)):
+        ax.plot(errors.index, errors.iloc[:, at], "--" if at else "-", color=ink, linewidth=1)
+    _framed(ax, {"main": options.get("xname"), "xlab": "trees", "ylab": "Error"} | options)
+
+
+def var_imp_plot(
+    x: Any,
+    sort: Any = True,
+    n_var: Any = 30,
+    type: Any = None,
+    class_: Any = None,
+    scale: Any = True,
+    main: Any = None,
+) -> Any:
+    """Draw a panel for each measure of importance, and return those measures."""
+    from parity.plot import forest as pictures
+
+    table = importance(x, type, class_, scale).iloc[:, -2:]
+    both = table.shape[1] > 1
+    axes = [new_axes((9, 5) if both else PAGE)]
+    if both:  # The two measures share the place of one panel.
+        halves = axes[0].get_subplotspec().subgridspec(1, 2)
+        axes[0].set_subplotspec(halves[0])
+        axes.append(axes[0].figure.add_subplot(halves[1]))
+    label = None if class_ is None else text(class_)
+    shown = {"sort": bool(number(sort)), "n_var": count(n_var), "scale": bool(number(scale))}
+    kinds = (1, 2) if both else (None if type is None else count(type),)
+    for ax, kind in zip(axes, kinds, strict=True):
+        pictures.var_imp_plot(x, type=kind, class_=label, ax=ax, **shown)
+    if main is not None:
+        (axes[0].figure.suptitle if both else axes[0].set_title)(plain(main))
+    return by_row(table)
+
+
+def partial_plot(
+    x: Any, pred_data: Any, x_var: Any, which_class: Any = None, *, n_pt: Any = None, **options: Any
+) -> dict[str, Any]:
+    """Draw how the mean prediction moves with one variable, and return the points."""
+    forest, name = as_forest(x, "partialPlot"), text(x_var)
+    label, points = None if which_class is None else text(which_class), n_pt and count(n_pt)
+    curve, ax = forest.partial_dependence(model_table(pred_data), name, label, points), new_axes()
+    is_coded = forest.variables[forest.variable_position(name)].coded
+    (ax.bar if is_coded else ax.plot)(curve.index, curve.to_numpy())
+    _framed(ax, {"main": f"Partial Dependence on {name}", "xlab": name} | options)
+    places = strings(curve.index) if is_coded else doubles(curve.index)
+    return {"x": places.python(), "y": doubles(curve).python()}
+
+
+@plot.register
+def _plot_linear(x: LinearModel, y: Any = (1, 2, 3, 5), **options: Any) -> None:
+    """R's diagnostic plots, each in a panel of its own. `y` is R's ``which``."""
+    leverage, standard = leverages(x)
+    predicted, ranked = x.predict(), np.sort(standard.dropna())
+    normal = scipy.special.ndtri((np.arange(len(ranked)) + 0.5) / len(ranked))
+    cook = standard**2 * leverage / (1 - leverage) / x.rank
+    sized = "Standardized residuals"
+    panels = {
+        1: ("Residuals vs Fitted", "Fitted values", "Residuals", predicted, x.residuals("pearson")),
+        2: ("Q-Q Residuals", "Theoretical Quantiles", sized, normal, ranked),
+        3: ("Scale-Location", "Fitted values", f"√|{sized}|", predicted, standard.abs() ** 0.5),
+        4: ("Cook's distance", "Obs. number", "Cook's distance", np.arange(len(cook)) + 1, cook),
+        5: ("Residuals vs Leverage", "Leverage", sized, leverage, standard),
+        6: ("Cook's distance vs Leverage", "Leverage", "Cook's distance", leverage, cook),
+    }
+    for which in sorted(lift(options.get("which", y)).numbers().astype(int)):
+        (main, xlab, ylab, across, up), ax = panels[which], new_axes()
+        ax.plot(across, up, "o", color="black", fillstyle="none", markersize=4)
+        if which in (1, 2, 5):
+            ax.axline((0, 0), slope=float(which == 2), color="gray", linestyle=":")
+        _framed(ax, {"main": main, "xlab": xlab, "ylab": ylab})
+
+
+@plot.register
+def _plot_tuning(x: TrainedModel, metric: Any = None, **options: Any) -> None:
+    x.plot(None if metric is None else text(metric), ax=(ax := new_axes()))
+    _framed(ax, options)
+    _caption(f"The tuning of {x.method} is drawn.")
+
+
+@plot.register
+def _plot_importance(x: Importance, top: Any = None, **options: Any) -> None:
+    x.ranked(shared_stream())  # R draws to order the ties.
+    x.plot(len(x.importance) if top is None else count(top), ax=(ax := new_axes()))
+    _framed(ax, options)
+    _caption(f"The importances of {x.method} are drawn.")
+
+
+def plot_resamples(x: Any, *, metric: Any = None, main: Any = None) -> None:
+    """Draw each model's scores over the resamples as a box, in a panel per metric."""
+    if not isinstance(x, Resamples):
+        raise Unsupported("this picture of lattice")
+    for name in x.metrics if metric is None else words(metric):
+        scores, ax = x.of(name), new_axes()
+        ax.boxplot([column.dropna() for _, column in scores.items()])
+        ax.set_xticklabels(map(plain, scores.columns))
+        _framed(ax, {"main": main, "ylab": name})
+    _caption(f"The resamples of {', '.join(x.models)} are drawn.")
+
+
+def plot_roc(x: Roc, *, add: Any = False, col: Any = 1, **options: Any) -> Roc:
+    """Draw sensitivity against falling specificity, as pROC does, and return the curve."""
+    ax = current_axes() if number(add) else new_axes()
+    if not number(add):
+        ax.plot([x.scale, 0], [0, x.scale], color="darkgray", linewidth=0.8)
+        ax.invert_xaxis()
+        _framed(ax, {"xlab": "Specificity", "ylab": "Sensitivity"} | options)
+    ax.plot(x.rate("specificity"), x.rate("sensitivity"), color=colours_of(col)[0])
+    if options.get("print_auc"):
+        ax.text(x.scale / 2, x.scale / 2, f"AUC: {x.auc:.3f}")
+    return x
+
+
+plot.register(Roc, plot_roc)
+lines.register(Roc, lambda x, **options: plot_roc(x, **options | {"add": True}))
+
+
+@plot.register
+def _plot_performance(
+    x: Performance, *, add: Any = False, col: Any = 1, colorize: Any = False, **options: Any
+) -> None:
+    if x.x is None:
+        raise Unsupported("plot() of a single figure")
+    ax = current_axes() if number(add) else new_axes()
+    drawn = np.isfinite(x.x.data + x.y.data)
+    across, up = x.x.data[drawn], x.y.data[drawn]
+    ax.plot(across, up, color=colours_of(col)[0], linewidth=1)
+    if number(colorize) and x.alpha is not None:
+        marks = ax.scatter(across, up, 9, x.alpha.data[drawn], cmap="rainbow", zorder=3)
+        ax.figure.colorbar(marks, ax=ax, label="Cutoff")
+    if not number(add):
+        _framed(ax, {"xlab": x.x_name, "ylab": x.y_name} | options)

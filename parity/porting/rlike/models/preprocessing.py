@@ -1,0 +1,160 @@
+"""caret's ``preProcess``, ``dummyVars`` and ``nearZeroVar``."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.porting.rlike.models.parts import named_numbers, offer_model
+from parity.rlang.formula.crossing import cross
+from parity.rlang.runtime.base.categories import as_factor
+from parity.rlang.runtime.base.generics import by_row, model_table, predict
+from parity.rlang.runtime.data.arguments import number, text, words
+from parity.rlang.runtime.data.tables import columns_of, frame_of, with_column
+from parity.rlang.runtime.data.vectors import (
+    Unsupported,
+    Vec,
+    coded,
+    doubles,
+    integers,
+    is_frame,
+    lift,
+    logicals,
+    strings,
+    text_index,
+)
+from parity.rlang.values.columns import as_vector
+from parity.tuning.training.preprocess import Preprocess, checked_steps, learn
+
+__all__ = ["dummy_vars", "near_zero_var", "pre_process"]
+
+
+def _table(data: Any) -> pd.DataFrame:
+    table = model_table(data)
+    if table is None or not table.columns.is_unique:
+        raise Unsupported("this table for caret")
+    return table
+
+
+def pre_process(x: Any, method: Any = ("center", "scale")) -> Preprocess:
+    columns = {str(name): as_vector(column) for name, column in _table(x).items()}
+    return learn(checked_steps(words(method)), columns)
+
+
+@predict.register
+def _transform(learned: Preprocess, newdata: Any) -> pd.DataFrame:
+    table = _table(newdata)
+    for name in learned.columns.get("remove", ()):
+        table = with_column(table, name, None)
+    changed = {*learned.subtract, *learned.divide, *learned.fill}
+    for name, vector in learned.apply({name: as_vector(table[name]) for name in changed}).items():
+        table = with_column(table, name, doubles(vector.values))
+    return table if is_frame(newdata) else by_row(table)
+
+
+def _learned(step: str, table: str) -> Any:
+    def part(learned: Preprocess) -> Any:
+        values = pd.Series(getattr(learned, table))
+        return named_numbers(values) if learned.columns.get(step) else None
+
+    return part
+
+
+offer_model(
+    Preprocess,
+    "a preProcess",
+    {
+        "mean": _learned("center", "subtract"),
+        "std": _learned("scale", "divide"),
+        "median": _learned("medianImpute", "fill"),
+    },
+)
+
+
+@dataclass(frozen=True)
+class Dummies:
+    """Which columns become indicators."""
+
+    #: By a column's name, its levels if it is a factor.
+    levels: dict[str, tuple[str, ...] | None]
+    sep: str
+    full_rank: bool
+
+
+def dummy_vars(formula: Any, data: Any, sep: Any = ".", *, full_rank: Any = False) -> Dummies:
+    table, written = _table(data), text(formula).strip()
+    if written.startswith("~"):
+        table, written = with_column(table, ".outcome", 0), f".outcome {written}"
+    crossed = cross(written, table.columns)
+    names = [crossed.label(term) for term in crossed.terms]
+    if not set(names) <= set(table.columns):
+        raise Unsupported("dummyVars() of other terms than columns")
+    columns = {name: lift(table[name]) for name in names}
+    factors = {name: x.levels for name, x in columns.items() if x.type == "factor"}
+    if any(x.ordered for x in columns.values()):
+        raise Unsupported("dummyVars() of an ordered factor")
+    if any(other != name and other.startswith(name) for name in factors for other in names):
+        raise Unsupported("dummyVars() with a factor whose name starts another's")
+    return Dummies({name: factors.get(name) for name in names}, text(sep), bool(number(full_rank)))
+
+
+@predict.register
+def _indicators(dummies: Dummies, newdata: Any) -> pd.DataFrame:
+    table, columns = _table(newdata), {}
+    for name, known in dummies.levels.items():
+        x = lift(table[name])
+        if x.is_number:
+            columns[name] = x.data
+            continue
+        levels = known or (("FALSE", "TRUE") if x.type == "logical" else lift(as_factor(x)).levels)
+        codes, stem = coded(x, levels), name + dummies.sep if known else name
+        for code, level in list(enumerate(levels, 1))[dummies.full_rank :]:
+            columns[stem + level] = np.where(np.isnan(codes), np.nan, codes == code)
+    return by_row(pd.DataFrame(columns, table.index))
+
+
+offer_model(
+    Dummies,
+    "a dummyVars",
+    {
+        "facVars": lambda dummies: (
+            strings(factors).python()
+            if (factors := [name for name, levels in dummies.levels.items() if levels])
+            else None
+        ),
+        "sep": lambda dummies: dummies.sep,
+        "fullRank": lambda dummies: dummies.full_rank,
+    },
+)
+
+
+def _spread(x: Vec) -> tuple[float, int]:
+    """Return how much commoner the commonest value is than the next, and the number of values."""
+    counts = pd.Series(x.data[~x.missing]).value_counts().to_numpy()
+    return counts[0] / counts[1] if len(counts) > 1 else 0.0, len(counts)
+
+
+def near_zero_var(
+    x: Any,
+    freq_cut: Any = 19,
+    unique_cut: Any = 10,
+    save_metrics: Any = False,
+    names: Any = False,
+) -> Any:
+    """Return the positions or the names of the columns that are constant, or nearly so."""
+    table = _table(x)
+    ratios, distinct = np.array([_spread(column) for _, column in columns_of(table)]).T
+    shares = 100 * distinct / len(table)
+    near = (distinct < 2) | ((ratios > number(freq_cut)) & (shares <= number(unique_cut)))
+    if number(save_metrics):
+        measures = {
+            "freqRatio": doubles(ratios),
+            "percentUnique": doubles(shares),
+            "zeroVar": logicals(distinct < 2),
+            "nzv": logicals(near),
+        }
+        return frame_of(measures.items(), text_index(table.columns))
+    return (
+        strings(table.columns[near]) if number(names) else integers(np.flatnonzero(near) + 1)
+    ).python()

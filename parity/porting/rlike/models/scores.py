@@ -1,0 +1,266 @@
+"""How caret scores predictions, variables and tuned models."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.forest.model import Forest
+from parity.linear.model import LinearModel
+from parity.porting.rlike.models.parts import named_numbers, offer_model, plain_column
+from parity.porting.values.matching import PRINTED_AS_IN_R
+from parity.rlang.rng import shared_stream
+from parity.rlang.runtime.base.generics import by_row
+from parity.rlang.runtime.base.printing import summary
+from parity.rlang.runtime.base.summaries import mean
+from parity.rlang.runtime.data.arguments import number, text, words
+from parity.rlang.runtime.data.tables import cellwise
+from parity.rlang.runtime.data.vectors import (
+    NA,
+    Unsupported,
+    doubles,
+    integers,
+    is_data,
+    lift,
+    matrix_of,
+    strings,
+)
+from parity.tree.model import Tree
+from parity.tuning import confusion, importance, metrics
+from parity.tuning.confusion import ConfusionMatrix
+from parity.tuning.training.model import TrainedModel
+
+__all__ = [
+    "confusion_matrix", "f_meas", "mae", "neg_pred_value", "pos_pred_value", "post_resample",
+    "precision", "r2", "recall", "resamples", "rmse", "sensitivity", "specificity", "var_imp",
+]  # fmt: skip
+
+
+def confusion_matrix(
+    data: Any,
+    reference: Any = None,
+    positive: Any = None,
+    dnn: Any = ("Prediction", "Reference"),
+    prevalence: Any = None,
+    mode: Any = "sens_spec",
+) -> ConfusionMatrix:
+    """Return caret's ``confusionMatrix`` of two factors, or of a table of counts."""
+    if not is_data(data):
+        raise Unsupported(f"confusionMatrix() of a {type(data).__name__}")
+    is_counted = len((counts := lift(data)).dim) == 2
+    if is_counted and reference is not None and len(lift(reference)) == 1:
+        positive = reference  # For a table, R's second argument is this.
+    label = None if positive is None else text(positive)
+    if prevalence is not None:
+        given = lift(prevalence)
+        prevalence = (
+            dict(zip(given.names, given.data, strict=True)) if given.names else number(given)
+        )
+    if is_counted:
+        if not counts.is_table:
+            raise Unsupported("confusionMatrix() of a matrix")
+        return confusion.table_statistics(data, label, prevalence, text(mode))
+    if lift(data).type != "factor":
+        raise Unsupported("confusionMatrix() of other than factors")
+    pair = plain_column(data), plain_column(reference)
+    result = confusion.confusion_matrix(*pair, label, prevalence=prevalence, mode=text(mode))
+    rows, columns = words(dnn)
+    return replace(result, table=result.table.rename_axis(index=rows, columns=columns))
+
+
+def _counts(scores: ConfusionMatrix) -> Any:
+    table, levels = scores.table, [*map(str, scores.table.columns)]
+    cells = matrix_of(integers(table.to_numpy().ravel("F")), *table.shape, [*levels], [*levels])
+    return cells.but(is_table=True, titles=tuple(side.name or "" for side in table.axes)).python()
+
+
+offer_model(
+    ConfusionMatrix,
+    "a confusion matrix",
+    {
+        "positive": lambda scores: scores.positive,
+        "table": _counts,
+        "overall": lambda scores: named_numbers(scores.overall),
+        "byClass": lambda scores: by_row(scores.by_class),
+        "mode": lambda scores: scores.mode,
+    },
+)
+
+
+def _statistic(name: str, data: Any, reference: Any, level: Any, prevalence: Any = None) -> float:
+    """Return one figure of a confusion matrix, for `level` against the rest."""
+    if lift(data).type == "list":
+        raise Unsupported("this measure of a data frame")
+    if lift(data).dim and reference is not None:
+        level, reference = reference, None
+    scores = confusion_matrix(data, reference, level, prevalence=prevalence)
+    if len(scores.table) != 2:
+        raise Unsupported("this measure for more than two classes")
+    return float(scores.by_class[name])
+
+
+def sensitivity(data: Any, reference: Any = None, positive: Any = None) -> float:
+    return _statistic("Sensitivity", data, reference, positive)
+
+
+def specificity(data: Any, reference: Any = None, negative: Any = None) -> float:
+    """Return the sensitivity for the negative class, which is by default the second."""
+    if negative is None and (reference is None or not lift(data).dim):
+        return _statistic("Specificity", data, reference, None)
+    return sensitivity(data, reference, negative)
+
+
+def _predictive(name: str, data: Any, reference: Any, level: Any) -> float:
+    """R takes the prevalence from all of the reference, even where there is no prediction."""
+    if lift(data).dim or lift(data).type == "list":
+        return _statistic(name, data, reference, level)
+    truth = lift(reference)
+    if truth.missing.any():
+        return NA
+    share = truth.texts().count(truth.levels[0] if level is None else text(level)) / len(truth)
+    return _statistic(name, data, reference, level, share)
+
+
+def pos_pred_value(data: Any, reference: Any = None, positive: Any = None) -> float:
+    return _predictive("Pos Pred Value", data, reference, positive)
+
+
+def neg_pred_value(data: Any, reference: Any = None) -> float:
+    return _predictive("Neg Pred Value", data, reference, None)
+
+
+def precision(data: Any, reference: Any = None, relevant: Any = None) -> float:
+    return _statistic("Precision", data, reference, relevant)
+
+
+def recall(data: Any, reference: Any = None, relevant: Any = None) -> float:
+    return _statistic("Recall", data, reference, relevant)
+
+
+def f_meas(data: Any, reference: Any = None, relevant: Any = None) -> float:
+    return _statistic("F1", data, reference, relevant)
+
+
+def post_resample(pred: Any, obs: Any) -> Any:
+    predicted, truth = plain_column(pred), plain_column(obs)
+    if len(predicted) != len(truth) or lift(obs).type not in ("factor", "integer", "double"):
+        raise Unsupported("postResample() of these values")
+    return named_numbers(metrics.post_resample(predicted, truth))
+
+
+def _errors(pred: Any, obs: Any) -> Any:
+    return lift(cellwise(lambda a, b: doubles(a.numbers() - b.numbers()), pred, obs)).data
+
+
+def rmse(pred: Any, obs: Any, skipna: Any = False) -> float:
+    return math.sqrt(mean(_errors(pred, obs) ** 2, skipna=skipna))
+
+
+def mae(pred: Any, obs: Any, skipna: Any = False) -> float:
+    return mean(np.abs(_errors(pred, obs)), skipna=skipna)
+
+
+def r2(pred: Any, obs: Any, *, skipna: Any = False) -> float:
+    """Return the squared correlation."""
+    a, b = (lift(plain_column(x)).numbers() for x in (pred, obs))
+    known = ~np.isnan(a + b)
+    return metrics.number_scores(a[known], b[known])[1] if known.all() or number(skipna) else NA
+
+
+class Importance(importance.Importance):
+    """As in R, printing it draws from the random stream to order the ties."""
+
+    def __str__(self) -> str:
+        return self.text(shared_stream())
+
+
+def var_imp(
+    object: Any, *, scale: Any = True, surrogates: Any = False, competes: Any = True
+) -> Any:
+    options = {"surrogates": bool(number(surrogates)), "competes": bool(number(competes))}
+    if isinstance(object, TrainedModel):
+        found = object.var_imp(bool(number(scale)), **options)
+        return Importance(found.importance, found.method, found.state)
+    if not isinstance(object, Tree | Forest | LinearModel):
+        raise Unsupported(f"varImp() of a {type(object).__name__}")
+    if isinstance(object, Forest) and object.spreads is not None and not number(scale):
+        raise Unsupported("varImp() of a forest with scale=")
+    return importance.var_imp(object, **options)
+
+
+offer_model(
+    Importance,
+    "importances",
+    {"importance": lambda found: found.importance, "model": lambda found: found.method},
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Resamples:
+    """The metrics of several trained models in each resample."""
+
+    #: The column "Resample", and one such as "tree~Accuracy" per model and metric.
+    values: pd.DataFrame
+    models: list[str]
+    metrics: list[str]
+
+    def of(self, metric: str) -> pd.DataFrame:
+        return pd.DataFrame({name: self.values[f"{name}~{metric}"] for name in self.models})
+
+    def __repr__(self) -> str:
+        return (
+            f"Models: {', '.join(self.models)}\nNumber of resamples: {len(self.values)}\n"
+            f"Performance metrics: {', '.join(self.metrics)}"
+        )
+
+
+def resamples(x: Any) -> Resamples:
+    given = lift(x)
+    models, width = given.items(), len(str(len(given)))
+    names = [*map(str, given.names or (f"Model{at + 1:0{width}}" for at in range(len(given))))]
+    if not all(isinstance(model, TrainedModel) and model.resample is not None for model in models):
+        raise Unsupported("resamples() of these models")
+    measured = sorted(models[0].report.metric_names)
+    if any(sorted(model.report.metric_names) != measured for model in models):
+        raise Unsupported("resamples() of models with different metrics")
+    tables = [
+        model.resample.set_index("Resample")[measured].add_prefix(f"{name}~")
+        for name, model in zip(names, models, strict=True)
+    ]
+    return Resamples(
+        pd.concat(tables, axis=1, join="inner").sort_index().reset_index(), names, measured
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ResamplesSummary:
+    #: Per metric, a row for each model.
+    statistics: dict[str, pd.DataFrame]
+
+    def __repr__(self) -> str:
+        return "\n\n".join(f"{name}\n{table}" for name, table in self.statistics.items())
+
+
+@summary.register
+def _summary(found: Resamples) -> ResamplesSummary:
+    def figures(scores: pd.Series) -> pd.Series:
+        return pd.concat([summary(scores.dropna()), pd.Series({"NA's": scores.isna().sum()})])
+
+    return ResamplesSummary(
+        {name: by_row(found.of(name).apply(figures).T) for name in found.metrics}
+    )
+
+
+offer_model(
+    Resamples,
+    "resamples",
+    {
+        "values": lambda found: found.values,
+        "models": lambda found: strings(found.models).python(),
+        "metrics": lambda found: strings(found.metrics).python(),
+    },
+)
+offer_model(ResamplesSummary, "resamples", {"statistics": lambda about: about.statistics})
+PRINTED_AS_IN_R.extend([ConfusionMatrix, Importance])

@@ -1,0 +1,165 @@
+"""The splitters of caret, caTools and rsample, with R's shapes. Rows count from 1."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.porting.rlike.models.parts import offer_model, plain_column, vector_of
+from parity.porting.values.matching import PRINTED_AS_IN_R
+from parity.rlang.rng import shared_stream
+from parity.rlang.runtime.base.generics import model_table
+from parity.rlang.runtime.data.arguments import count, number, text
+from parity.rlang.runtime.data.tables import take_rows
+from parity.rlang.runtime.data.vectors import (
+    Unsupported,
+    integers,
+    is_frame,
+    lift,
+    list_of,
+    logicals,
+    matrix_of,
+    strings,
+)
+from parity.tuning import resamples, splits
+from parity.tuning.strata import Rows
+
+__all__ = [
+    "create_data_partition", "create_folds", "create_multi_folds", "create_resample",
+    "down_sample", "initial_split", "sample_split", "testing", "training", "up_sample", "vfold_cv",
+]  # fmt: skip
+
+
+def _shaped(drawn: resamples.Resamples, as_list: Any = True) -> Any:
+    if number(as_list):
+        return {name: integers(rows + 1).python() for name, rows in drawn.items()}
+    cells = integers(np.concatenate([*drawn.values()]) + 1)
+    return matrix_of(cells, len(cells) // len(drawn), len(drawn), None, [*drawn]).python()
+
+
+def create_data_partition(
+    y: Any, times: Any = 1, p: Any = 0.5, list: Any = True, groups: Any = None
+) -> Any:
+    bounds = None if groups is None else count(groups)
+    drawn = resamples.partitions(vector_of(y), count(times), number(p), bounds, shared_stream())
+    return _shaped(drawn, list)
+
+
+def create_folds(y: Any, k: Any = 10, list: Any = True, return_train: Any = False) -> Any:
+    if not number(list):
+        return integers(resamples.fold_numbers(vector_of(y), count(k), shared_stream())).python()
+    training = bool(number(return_train))
+    return _shaped(resamples.folds(vector_of(y), count(k), training, shared_stream()))
+
+
+def create_multi_folds(y: Any, k: Any = 10, times: Any = 5) -> Any:
+    return _shaped(resamples.multi_folds(vector_of(y), count(k), count(times), shared_stream()))
+
+
+def create_resample(y: Any, times: Any = 10, list: Any = True) -> Any:
+    return _shaped(resamples.bootstraps(len(lift(y)), count(times), shared_stream()), list)
+
+
+def down_sample(x: Any, y: Any, *, yname: Any = "Class") -> pd.DataFrame:
+    return _balanced(splits.down_sample, x, y, yname)
+
+
+def up_sample(x: Any, y: Any, *, yname: Any = "Class") -> pd.DataFrame:
+    return _balanced(splits.up_sample, x, y, yname)
+
+
+def _balanced(sampler: Any, x: Any, y: Any, yname: Any) -> pd.DataFrame:
+    if lift(y).type != "factor":
+        raise Unsupported("sampling by other than a factor")
+    result = sampler(model_table(x), plain_column(y).array, yname=text(yname))
+    result.attrs = {}
+    return result
+
+
+def sample_split(y: Any, split_ratio: Any = 2 / 3) -> Any:
+    """Return caTools' ``sample.split``, which for a data frame marks its columns."""
+    labels = vector_of(np.arange(y.shape[1]) if is_frame(y) else y)
+    return logicals(resamples.split_marks(labels, number(split_ratio), shared_stream())).python()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Split:
+    """A table, and the positions of its rows to train on."""
+
+    data: pd.DataFrame
+    rows: Rows
+    titles: str = "Training/Testing"
+
+    def __repr__(self) -> str:
+        total = len(self.data)
+        return f"<{self.titles}/Total>\n<{len(self.rows)}/{total - len(self.rows)}/{total}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Folds:
+    splits: dict[str, Split]
+
+    def __repr__(self) -> str:
+        sizes = {name: repr(split).split("\n")[1] for name, split in self.splits.items()}
+        return "\n".join(f"{name} {size}" for name, size in sizes.items())
+
+
+def _numbered(data: Any) -> pd.DataFrame:
+    if not is_frame(data):
+        raise Unsupported("a split of other than a data frame")
+    return data.reset_index(drop=True)
+
+
+def initial_split(
+    data: Any, prop: Any = 0.75, strata: str | None = None, breaks: Any = 4, pool: Any = 0.1
+) -> Split:
+    bins = {"breaks": count(breaks), "pool": number(pool)}
+    rows = splits.initial_split(_numbered(data), number(prop), strata, **bins)[0].index
+    return Split(data, rows.to_numpy())
+
+
+def vfold_cv(
+    data: Any,
+    v: Any = 10,
+    repeats: Any = 1,
+    strata: str | None = None,
+    breaks: Any = 4,
+    pool: Any = 0.1,
+) -> Folds:
+    bins = {"breaks": count(breaks), "pool": number(pool)}
+    masks = splits.vfold_cv(_numbered(data), count(v), count(repeats), strata, **bins)
+    titles = "Analysis/Assess"
+    return Folds({name: Split(data, np.flatnonzero(mask), titles) for name, mask in masks.items()})
+
+
+def _side(split: Any, is_training: bool) -> pd.DataFrame:
+    if not isinstance(split, Split):
+        raise Unsupported(f"the rows of a {type(split).__name__}")
+    rows = split.rows if is_training else np.setdiff1d(np.arange(len(split.data)), split.rows)
+    table = take_rows(split.data, rows)
+    return table.reset_index(drop=True) if table.index.dtype.kind in "iu" else table
+
+
+def training(x: Any) -> pd.DataFrame:
+    return _side(x, True)
+
+
+def testing(x: Any) -> pd.DataFrame:
+    return _side(x, False)
+
+
+offer_model(
+    Split,
+    "a split",
+    {"in_id": lambda split: integers(split.rows + 1).python(), "data": lambda split: split.data},
+)
+offer_model(
+    Folds,
+    "folds",
+    {
+        "splits": lambda folds: list_of(folds.splits.values()).python(),
+        "id": lambda folds: strings(name.partition(".")[0] for name in folds.splits).python(),
+    },
+)
+PRINTED_AS_IN_R.append(Split)

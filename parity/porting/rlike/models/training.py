@@ -1,0 +1,287 @@
+"""caret's ``train`` in a ported lab."""
+
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.forest.model import Forest
+from parity.porting.rlike.models import forests, trees
+from parity.porting.rlike.models.parts import fitting_rows, offer_model, plain, plain_column
+from parity.porting.values.forms import READERS
+from parity.porting.values.matching import PRINTED_AS_IN_R, Matcher, compare_model
+from parity.rlang.runtime.base.generics import by_row, model_table, predict
+from parity.rlang.runtime.base.printing import summary
+from parity.rlang.runtime.base.subscripts import field
+from parity.rlang.runtime.data.arguments import choice, count, number, text, words
+from parity.rlang.runtime.data.settings import DEFAULTS, OPTIONS
+from parity.rlang.runtime.data.vectors import Unsupported, lift, strings
+from parity.rlang.syntax.arguments import match_arguments
+from parity.rlang.text.number_format import format_numbers
+from parity.rlang.values.robject import RObject
+from parity.tuning import metrics
+from parity.tuning.saved.caret import trained_from_r
+from parity.tuning.training import train as tuning
+from parity.tuning.training.methods import LEARNERS
+from parity.tuning.training.model import TrainedModel
+
+__all__ = ["get_train_perf", "train", "train_control"]
+
+_METRICS = (*metrics.CLASS_METRICS, *metrics.NUMBER_METRICS, *metrics.TWO_CLASS_METRICS)
+_NA_ACTIONS = {"na.fail": "fail", "na.omit": "omit", "na.exclude": "omit", "na.pass": "pass"}
+
+
+@dataclass(frozen=True)
+class TrainControl:
+    """The arguments of caret's ``trainControl``, as the lab gave them."""
+
+    method: str
+    number: Any
+    repeats: Any
+    p: Any
+    search: Any
+    verbose_iter: Any
+    return_resamp: Any
+    class_probs: Any
+    summary_function: str
+    selection_function: Any
+    sampling: Any
+    index: Any
+    seeds: Any
+
+    def options(self) -> dict[str, Any]:
+        """Return them as `parity.train` takes them."""
+        if (text(self.search), text(self.return_resamp)) != ("grid", "final"):
+            raise Unsupported("train() with this search or returnResamp")
+        scheme = self.method.lower() if self.method.lower() in ("cv", "repeatedcv") else self.method
+        options = {
+            "resampling": scheme,
+            "number": None if scheme in ("none", "LOOCV") else count(self.number),
+            "repeats": count(self.repeats) if scheme == "repeatedcv" else None,
+            "p": number(self.p),
+            "class_probs": bool(number(self.class_probs)),
+            "summary_function": self.summary_function,
+            "selection_function": text(self.selection_function),
+            "sampling": None if self.sampling is None else text(self.sampling),
+        }
+        if self.index is not None:
+            given = lift(self.index)
+            rows = [lift(each).numbers().astype(np.int64) - 1 for each in given.items()]
+            options["index"] = dict(zip(given.names, rows, strict=True)) if given.names else rows
+        if self.seeds is not None:
+            options["seeds"] = [
+                lift(each).numbers().astype(int) for each in lift(self.seeds).items()
+            ]
+        return options
+
+
+def train_control(
+    method: Any = "boot",
+    number: Any = None,
+    repeats: Any = None,
+    p: Any = 0.75,
+    search: Any = "grid",
+    *,
+    verbose_iter: Any = False,
+    return_resamp: Any = "final",
+    class_probs: Any = False,
+    summary_function: str = "defaultSummary",
+    selection_function: Any = "best",
+    sampling: Any = None,
+    index: Any = None,
+    seeds: Any = None,
+) -> TrainControl:
+    scheme = text(method)
+    return TrainControl(
+        scheme,
+        (10 if "cv" in scheme else 25) if number is None else number,
+        (1 if scheme.endswith(("dcv", "_cv")) else pd.NA) if repeats is None else repeats,
+        p, search, verbose_iter, return_resamp, class_probs, summary_function, selection_function,
+        sampling, index, seeds,
+    )  # fmt: skip
+
+
+@compare_model.register
+def _compare_controls(ours: TrainControl, theirs: RObject, match: Matcher, path: str) -> list[str]:
+    kept = {
+        "method": ours.method,
+        "number": ours.number,
+        "repeats": ours.repeats,
+        "p": ours.p,
+        "classProbs": ours.class_probs,
+        "index": ours.index,
+    }
+    return [found for k, x in kept.items() for found in match(x, theirs.get(k), f"{path}${k}")]
+
+
+def _passed_on(method: str, given: dict[str, Any]) -> dict[str, Any]:
+    """Return the arguments for every fit, less those that R's fit would pass over."""
+    pairs = list(given.items())
+    if method == "rf":
+        found = match_arguments(pairs, forests.PARAMETERS)[0]
+        named = {"nPerm": "n_perm"}
+        return forests.forest_options(
+            {named.get(name, name): x for name, x in found.items() if name not in forests.IDLE}
+        )
+    if not method.startswith("rpart"):
+        if given.keys() - {"family"}:
+            raise Unsupported(f"train() with {min(given.keys() - {'family'})}=")
+        return given if method == "glm" else {}
+    controls = trees.controls_of(given) if method == "rpart1SE" else {}
+    controls |= trees.controls_of(given.get("control"))
+    options = {name: x for name, x in controls.items() if name in LEARNERS[method].accepts}
+    return options | {"parms": trees.parms_of(given.get("parms")), "cost": plain(given.get("cost"))}
+
+
+def train(
+    x: Any,
+    y: Any,
+    *,
+    method: Any = "rf",
+    pre_process: Any = None,
+    weights: Any = None,
+    metric: Any = None,
+    maximize: Any = None,
+    tr_control: TrainControl | None = None,
+    tune_grid: Any = None,
+    tune_length: Any = None,
+    subset: Any = None,
+    na_action: str = "na.fail",
+    **arguments: Any,
+) -> TrainedModel:
+    """Return `parity.train` of a formula and a table, or of predictors and a response."""
+    control = train_control() if tr_control is None else tr_control
+    if lift(method).type != "character" or (name := text(method)) not in LEARNERS:
+        raise Unsupported("train() with this method")
+    if not isinstance(control, TrainControl) or na_action not in _NA_ACTIONS:
+        raise Unsupported("train() with this trControl or na.action")
+    is_formula = isinstance(x, str)
+    table, subset, weights = fitting_rows(y if is_formula else x, subset, weights)
+    inputs: dict[str, Any] = {"x": table}
+    if is_formula:
+        inputs = {"formula": x, "data": table, "na_action": _NA_ACTIONS[na_action]}
+    else:
+        inputs["y"] = plain_column(y).array
+    grid = model_table(tune_grid)
+    length = None if tune_length is None else count(tune_length)
+    model = tuning.train(
+        **inputs,
+        method=name,
+        tune_grid=None if grid is None else {key: grid[key].tolist() for key in grid},
+        tune_length=None if grid is not None else length,
+        pre_process=None if pre_process is None else words(pre_process),
+        # For a metric that it does not know, R takes the first.
+        metric=text(metric) if metric is not None and text(metric) in _METRICS else None,
+        maximize=None if maximize is None else bool(number(maximize)),
+        weights=weights,
+        subset=subset,
+        **control.options(),
+        **_passed_on(name, arguments),
+    )
+    if grid is None and model.index:
+        sys.stdout.write(_note_on_grid(model, length or 3))
+    if number(control.verbose_iter):
+        sys.stdout.write("".join(f"{line}\n" for line in _progress(model, grid)))
+    return model
+
+
+def _note_on_grid(model: TrainedModel, length: int) -> str:
+    """Return what caret writes when the data gives fewer candidates than were asked for."""
+    size = len(model.report.results)
+    if model.method == "rpart2" and size < length:
+        return (
+            f"note: only {size} possible values of the max tree depth from the initial fit.\n"
+            f" Truncating the grid to {size} .\n\n"
+        )
+    if isinstance(forest := model.final_model, Forest) and size < min(length, len(forest.names)):
+        return (
+            f"note: only {size} unique complexity parameters in default grid. "
+            f"Truncating the grid to {size} .\n\n"
+        )
+    return ""
+
+
+def _written(values: list[Any], digits: int) -> list[str]:
+    if isinstance(values[0], bool | np.bool_ | str):
+        return words(values)
+    return format_numbers(values, digits)
+
+
+def _progress(model: TrainedModel, grid: pd.DataFrame | None) -> list[str]:
+    """Return the lines of caret's ``verboseIter``."""
+    if OPTIONS["scipen"] != DEFAULTS["scipen"]:
+        raise Unsupported("verboseIter with scipen")
+    report, learner = model.report, LEARNERS[model.method]({})
+    best = f"Fitting {report.parameter} = {_written([report.best], 3)[0]} on full training set"
+    if not model.index:
+        return [best]
+    candidates = report.results[report.parameter] if grid is None else grid.iloc[:, 0]
+    tried = learner.in_turn(candidates.drop_duplicates().tolist())
+    lines = [
+        f"{sign} {resample}: {report.parameter}={value} "
+        for resample in model.index
+        for value in _written(tried[:1] if learner.fits_once else tried, 4)
+        for sign in "+-"
+    ]
+    if len(tried) == 1:
+        return [*lines, "Aggregating results", "Fitting final model on full training set"]
+    return [*lines, "Aggregating results", "Selecting tuning parameters", best]
+
+
+@predict.register
+def _predict(
+    model: TrainedModel,
+    newdata: Any = None,
+    type: Any = "raw",
+    na_action: str = "na.omit",
+    **others: Any,
+) -> Any:
+    if any("newdata".startswith(name) for name in others) or na_action not in _NA_ACTIONS:
+        raise Unsupported("predict() with these options")
+    kind, table = choice(type, "raw", "prob"), model_table(newdata)
+    if (table := model.source if table is None else table) is None:
+        raise Unsupported("predict() of a saved model without new rows")
+    if model.design is not None and na_action != "na.pass":
+        table = table[~np.isnan(model.design.matrix(table)).any(axis=1)]
+    if isinstance(forest := model.final_model, Forest):
+        columns = model.final_columns(table)
+        result = forests.predict_as_r(forest, columns, "prob" if kind == "prob" else "response")
+    else:
+        result = model.predict(table, kind)
+    if kind == "prob":
+        return result
+    return lift(result).bare().python() if model.levels else by_row(result)
+
+
+def _best_tune(model: TrainedModel) -> pd.DataFrame:
+    report = model.report
+    rows = np.flatnonzero(report.results[report.parameter] == report.best)
+    return pd.DataFrame(model.best_tune, rows if len(rows) else [0])
+
+
+def get_train_perf(x: TrainedModel) -> pd.DataFrame:
+    best = x.results.loc[field(x, "bestTune").index, list(x.report.metric_names)]
+    return best.add_prefix("Train").reset_index(drop=True).assign(method=x.method)
+
+
+offer_model(
+    TrainedModel,
+    "a trained model",
+    {
+        "method": lambda model: model.method,
+        "modelType": lambda model: "Classification" if model.levels else "Regression",
+        "results": lambda model: model.results,
+        "bestTune": _best_tune,
+        "metric": lambda model: model.report.metric,
+        "maximize": lambda model: model.report.maximize,
+        "finalModel": lambda model: model.final_model,
+        "resample": lambda model: model.resample,
+        "perfNames": lambda model: strings(model.report.metric_names).python(),
+        "levels": lambda model: strings(model.levels).python() if model.levels else pd.NA,
+    },
+)
+summary.register(TrainedModel, lambda model: summary(model.final_model))
+READERS["train"] = trained_from_r
+PRINTED_AS_IN_R.append(TrainedModel)

@@ -1,0 +1,55 @@
+library(caret)
+library(caTools)
+raw <- read.csv("titanic_train.csv", stringsAsFactors = TRUE)[1:240, c(2, 3, 5:7, 10)]
+raw$Survived <- factor(raw$Survived, labels = c("no", "yes"))
+d <- na.omit(raw)
+set.seed(1)
+rows <- createDataPartition(d$Survived, p = 0.7, list = FALSE)
+learn <- d[rows, ]
+test <- d[-rows, ]
+list(createDataPartition(y = d$Age, times = 2), createResample(1:5, 2, list = FALSE))
+list(createFolds(d$Fare, 3, list = FALSE), createFolds(d$Sex, k = 2, returnTrain = TRUE))
+table(sample.split(raw$Survived, SplitRatio = 0.7), raw$Survived)
+subset(d, sample.split(d, 0.8))
+list(upSample(learn[, -1], learn$Survived, yname = "Survived"), downSample(x = learn[, -1], y = learn$Survived))
+halves <- rsample::initial_split(d, prop = 0.6, strata = Survived)
+halves
+list(rsample::training(halves), rsample::testing(halves))
+rsample::assessment(rsample::vfold_cv(d, v = 3)$splits[[2]])
+control <- trainControl(method = "cv", number = 2, repeats = 3, verboseIter = TRUE)
+tuned <- train(Survived ~ ., data = raw, method = "rpart", trControl = control, na.action = na.omit, tuneGrid = expand.grid(.cp = c(0.012345, 0.1)))
+tuned
+list(tuned$bestTune$cp, tuned$results, tuned$resample, getTrainPerf(tuned))
+tuned$finalModel
+printcp(tuned$finalModel)
+list(predict(tuned, raw), predict(tuned, raw, type = "prob", na.action = na.pass))
+varImp(tuned)
+list(varImp(tuned, scale = FALSE)$importance, varImp(tuned$finalModel, compete = FALSE))
+plot(tuned)
+plot(varImp(tuned), top = 3)
+woods <- train(learn[, 2:4], learn$Survived, ntree = 4, trControl = control)
+woods$finalModel
+list(predict(woods, test), predict(woods, test))
+summary(resamples(list(tree = tuned, forest = woods)))
+folds <- createMultiFolds(learn$Survived, k = 2, times = 1)
+logit <- train(Survived ~ Age + Sex, learn, method = "glm", family = binomial, metric = "ROC", preProc = c("center", "scale"), trControl = trainControl("repeatedcv", index = folds, classProbs = TRUE, summaryFunction = twoClassSummary))
+summary(logit)
+deep <- train(Fare ~ Pclass, learn, method = "rpart2", tuneLength = 4, control = rpart.control(minsplit = 5), trControl = trainControl("CV", 2))
+deep
+guess <- predict(tuned, test)
+scores <- confusionMatrix(data = guess, ref = test$Survived, positive = "yes")
+scores
+list(scores$table, scores$overall["Accuracy"], scores$byClass[1:2], scores$overall[["Kappa"]])
+confusionMatrix(table(guess, test$Survived), mode = "everything")
+confusionMatrix(factor(test$Pclass), factor(rev(test$Pclass)))$byClass[, "F1"]
+c(sensitivity(guess, test$Survived), specificity(guess, test$Survived), precision(guess, test$Survived))
+c(recall(table(guess, test$Survived)), F_meas(guess, test$Survived, relevant = "yes"))
+c(posPredValue(guess, test$Survived, "yes"), negPredValue(guess, test$Survived), postResample(guess, test$Survived))
+fares <- predict(deep, test)
+c(postResample(fares, test$Fare), RMSE(fares, test$Fare), MAE(fares, test$Fare), R2(fares, test$Fare))
+scaler <- preProcess(raw, method = c("center", "scale", "medianImpute"))
+predict(scaler, raw)
+predict(preProcess(raw[, c("Age", "Fare")], "range"), raw)
+predict(dummyVars(" ~ .", data = raw), raw)
+predict(dummyVars(Survived ~ ., raw, fullRank = TRUE), newdata = raw)
+list(nearZeroVar(raw, freqCut = 1.5), nearZeroVar(raw, saveMetrics = TRUE))

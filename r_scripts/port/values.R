@@ -15,6 +15,7 @@ portable_frame <- function(value) {
     lapply(as.list(value), portable),
     row.names = .row_names_info(value, 0L),
     class = c(intersect(class(value), c("tbl_df", "data.table")), "data.frame"),
+    port_rowwise = if (inherits(value, "rowwise_df")) TRUE,
     port_groups = setdiff(names(attr(value, "groups")), ".rows")
   )
 }

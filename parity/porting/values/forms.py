@@ -8,6 +8,7 @@ import pandas as pd
 
 from parity.rlang.runtime.data.tables import as_data_table, frame_of, marked, row_index
 from parity.rlang.runtime.data.vectors import NA, NAN, Vec, as_list, lift, list_of, objects
+from parity.rlang.runtime.tidy.verbs import rowwise
 from parity.rlang.values.from_r import NoPythonFormError
 from parity.rlang.values.robject import RObject
 
@@ -15,7 +16,7 @@ from parity.rlang.values.robject import RObject
 READERS: dict[str | None, Callable[[RObject], Any]] = {}
 # Classes that change only how R prints or indexes a vector.
 _KNOWN = {"AsIs", "noquote", "matrix", "array", "table", "xtabs", "summaryDefault"}
-_KNOWN |= {"factor", "ordered", "Date", "IDate", "labelled"}
+_KNOWN |= {"factor", "ordered", "Date", "IDate", "labelled", "glue"}
 
 
 def python_form(value: RObject) -> Any:
@@ -105,4 +106,8 @@ def _frame(value: RObject) -> pd.DataFrame:
     if "data.table" in value.classes:
         return as_data_table(frame_of(columns))
     groups = value.attr("port_groups").data or ()
+    if "port_rowwise" in value.attributes:
+        if groups:
+            raise NoPythonFormError("rowwise_df with groups")
+        return rowwise(frame_of(columns))
     return marked(frame_of(columns, rows), "tbl_df" in value.classes, groups)

@@ -9,7 +9,7 @@ from parity.porting.translate.lab_syntax import bare, word
 from parity.porting.translate.readers import masked
 from parity.porting.translate.rule_table import Context, Rule, invoke, rows, special
 from parity.porting.translate.translator import Translator
-from parity.rlang.syntax.expression import Call, Constant, Name, Node, operands_of
+from parity.rlang.syntax.expression import EMPTY, Call, Constant, Function, Name, Node, operands_of
 
 _SYMBOLS = ("sym", "as.name", "as.symbol")
 
@@ -84,6 +84,15 @@ def key(t: Translator, node: Node, context: Context) -> Code:
         return literal(node.name)
     need(not isinstance(node, Constant), "a constant as a key")
     return masked(t, node, context)
+
+
+def applied(t: Translator, node: Node, context: Context, arity: int = 1) -> Code:
+    """Read a function that gets the other arguments, unless those are options, as ``.drop`` is."""
+    for name, _ in context.passed:
+        need(not (name or "").startswith("."), f"the option {name}=")
+    if arity == 2 and len(sides := operands_of(node, "~")) == 1:
+        node = Function(((".x", EMPTY), (".y", EMPTY)), sides[0])
+    return function(t, node, context, arity)
 
 
 def new_name(t: Translator, node: Node, context: Context) -> Code:

@@ -1,5 +1,7 @@
 """data.table, whose brackets are a language of their own."""
 
+import ast
+
 from parity.porting import rlike
 from parity.porting.rules.tidy.columns import by_name, key, listed, selection
 from parity.porting.translate.code import (
@@ -80,6 +82,14 @@ def _sorting(t: Translator, node: Node, context: Context) -> Code:
     return key(t, node, context)
 
 
+def _once(t: Translator, node: Node, table: Type) -> Code:
+    """Return a function of the table, or only the value if it needs none of the columns."""
+    code = over_columns(t, node, table)
+    assert isinstance(code.tree, ast.Lambda)
+    names = {part.id for part in ast.walk(code.tree.body) if isinstance(part, ast.Name)}
+    return code if code.tree.args.args[0].arg in names else Code(code.tree.body)
+
+
 def _chosen_rows(t: Translator, i: Node, data: Code) -> Code:
     if isinstance(i, Constant) or (isinstance(i, Name) and i.name != ".N"):
         return t.expression(i)
@@ -94,12 +104,10 @@ def _chosen_rows(t: Translator, i: Node, data: Code) -> Code:
         name = t.names.spare("rows")
         codes = [_sorting(t, node, Context(data)) for node in nodes]
         return function_of([name], invoke(rlike.row_order, python(name), *codes))
-    if inside := operands_of(i, "!"):
-        name = t.names.spare("rows")
-        if not isinstance(bare(inside[0]), Call) or operands_of(bare(inside[0]), ":", "c", "which"):
-            kept = python("F(X)", F=over_columns(t, inside[0], data.type), X=python(name))
-            return function_of([name], invoke(rlike.other_rows, python(name), kept))
-    return over_columns(t, i, data.type)
+    inside = [bare(node) for node in operands_of(i, "!")]
+    if inside and (not isinstance(inside[0], Call) or inside[0].name in (":", "c", "which")):
+        return invoke(rlike.Except, _once(t, inside[0], data.type))
+    return _once(t, i, data.type)
 
 
 def _label(node: Node) -> str | None:
@@ -249,5 +257,9 @@ rows(
     ),
     Rule("uniqueN", rlike.n_distinct, NUMBER),
     Rule("fifelse", rlike.if_else, renamed={"test": "condition", "yes": "true", "no": "false"}),
+    Rule("fcase", rlike.fcase),
+    Rule("%like% like", rlike.like),
+    Rule("%chin%", rlike.is_in),
+    Rule("tstrsplit", rlike.tstrsplit),
     Rule("shift", rlike.shift),
 )

@@ -3,7 +3,7 @@
 import ast
 
 from parity.porting import rlike
-from parity.porting.rules.tidy.columns import listed
+from parity.porting.rules.tidy.columns import applied, listed
 from parity.porting.rules.tidy.verbs import descending
 from parity.porting.translate.code import TABLE, Code, function_of, literal, need
 from parity.porting.translate.formulas import terms_of
@@ -41,7 +41,7 @@ def _for_elements(t: Translator, node: Node, context: Context) -> Code:
     if node == Name("data.frame") and not context.passed:
         element = invoke(rlike.Unnamed, literal("X[[i]]"), Code(ast.Name("x")))
         return function_of(["x"], invoke(rlike.data_frame, element))
-    return function(t, node, context)
+    return applied(t, node, context)
 
 
 @special("summarise", "summarize", when=_PLYR)
@@ -77,7 +77,14 @@ def dcast(t: Translator, call: Call) -> Code:
     )
 
 
-_APPLIES = {"variables": _variables, "fun": function}
+@special("CrossTable")
+def cross_table(t: Translator, call: Call) -> Code:
+    shares = ["prop.r", "prop.c", "prop.t", "prop.chisq", "digits", "format"]
+    t.unchecked("a table that R lays out for a page", prints_otherwise=True)
+    return Rule("CrossTable", rlike.cross_table, ignored=shares, visible=False)(t, call)
+
+
+_APPLIES = {"variables": _variables, "fun": applied}
 
 rows(
     Rule("rename", rlike.plyr_rename, ignored=["warn_missing"], when=_PLYR),
@@ -88,7 +95,7 @@ rows(
     Rule("ddply", rlike.ddply, TABLE, _DOTTED, reads=_APPLIES, passes=True),
     Rule("ldply", rlike.ldply, TABLE, _DOTTED, reads={"fun": _for_elements}, passes=True),
     Rule(
-        "llply", rlike.map, renamed={".data": "x", ".fun": "f"}, reads={"f": function}, passes=True
+        "llply", rlike.map, renamed={".data": "x", ".fun": "f"}, reads={"f": applied}, passes=True
     ),
     Rule("melt", rlike.melt, TABLE, when=lambda t, call: home(t, call, "reshape") != "reshape"),
     Rule("recode", rlike.car_recode, when=from_package("car", "dplyr")),

@@ -49,9 +49,11 @@ def across(t: Translator, call: Call) -> Code:
     return invoke(getattr(rlike, call.name), t.table, columns, *fns, names=names)
 
 
-@special("pick")
+@special("pick", "c_across")
 def pick(t: Translator, call: Call) -> Code:
     columns = [selection(t, node, Context(t.table)) for node in call.operands]
+    if call.name == "c_across":
+        return invoke(rlike.c_across, t.table, columns[0])
     return invoke(rlike.pick, t.table, *columns, gives=TABLE)
 
 

@@ -9,6 +9,7 @@ from parity.porting.translate.packages import from_package
 from parity.porting.translate.readers import path, verb_rows
 from parity.porting.translate.rule_table import Context, Rule, rows
 from parity.porting.translate.translator import Translator
+from parity.rlang.syntax.deparse import deparse
 from parity.rlang.syntax.expression import Call, Node
 
 _LETTERS = {
@@ -64,6 +65,8 @@ rows(
     Rule(
         "pivot_wider", rlike.pivot_wider, TABLE, reads=_COLUMNS | {"values_fn": function}, verb=True
     ),
+    Rule("expand_grid", rlike.all_combinations, TABLE, titles=deparse),
+    Rule("crossing", rlike.all_combinations, TABLE, titles=deparse, preset={"distinct": True}),
     Rule("read_csv", rlike.read_delim, TABLE, _FILE, _QUIET, _READS),
     Rule("read_tsv", rlike.read_delim, TABLE, _FILE, _QUIET, _READS, preset=_TABS),
     Rule(

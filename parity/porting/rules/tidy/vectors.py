@@ -1,12 +1,16 @@
 """stringr, forcats, purrr and lubridate."""
 
+import re
+
 from parity.porting import rlike
-from parity.porting.translate.code import NUMBERS, TABLE, Code, function_of, python
+from parity.porting.rules.tidy.columns import applied
+from parity.porting.translate.code import NUMBERS, TABLE, Code, function_of, literal, need, python
 from parity.porting.translate.functions import function
 from parity.porting.translate.packages import from_package, home
-from parity.porting.translate.rule_table import Context, Reader, Rule, invoke, rows
+from parity.porting.translate.rule_table import Context, Reader, Rule, invoke, rows, special
 from parity.porting.translate.translator import Translator
-from parity.rlang.syntax.expression import EMPTY, Constant, Function, Node, operands_of
+from parity.rlang.syntax.expression import Call, Constant, Node
+from parity.rlang.syntax.parser import parse_expression
 
 _SAME_NAMES = """
     fixed regex word str_c str_detect str_dup str_ends str_extract str_extract_all str_flatten
@@ -24,15 +28,14 @@ _DOTTED = {".x": "x", ".y": "y", ".f": "f", ".p": "p", ".fun": "fun"}
 def _of_one(t: Translator, node: Node, context: Context) -> Code:
     """Read purrr's function, for which a name or a position means taking that element."""
     if not isinstance(node, Constant):
-        return function(t, node, context)
+        return applied(t, node, context)
+    need(not context.passed, "a default for an element that is not there")
     name = t.names.spare("x", "v")
     return function_of([name], invoke(rlike.pluck, python(name), t.expression(node)))
 
 
 def _of_two(t: Translator, node: Node, context: Context) -> Code:
-    if len(sides := operands_of(node, "~")) == 1:
-        node = Function(((".x", EMPTY), (".y", EMPTY)), sides[0])
-    return function(t, node, context, arity=2)
+    return applied(t, node, context, arity=2)
 
 
 def _mapping(name: str, reader: Reader) -> list[Rule]:
@@ -45,7 +48,7 @@ def _mapping(name: str, reader: Reader) -> list[Rule]:
     ]
 
 
-_ONE = {"f": _of_one, "p": function, "fun": function}
+_ONE = {"f": _of_one, "p": applied}
 
 rows(
     *(Rule(name, getattr(rlike, name), renamed={".f": "f"}) for name in _SAME_NAMES.split()),
@@ -78,3 +81,19 @@ rows(
     *(Rule(name, getattr(rlike, name), NUMBERS) for name in ("year", "quarter", "mday", "yday")),
     Rule("week", rlike.week, NUMBERS, when=lambda t, call: home(t, call, "data.table") is None),
 )
+
+
+@special("glue", "str_glue")
+def glue(t: Translator, call: Call) -> Code:
+    texts = [node.value for name, node in call.arguments if isinstance(node, Constant) and not name]
+    need(
+        len(texts) == len(call.arguments) and all(isinstance(x, str) for x in texts), "this glue()"
+    )
+    template = "".join(texts)
+    need(not re.search(r"\n|\{\{|\}\}", template), "glue() of several lines, or of braces")
+    parts = [
+        t.expression(parse_expression(piece)) if at % 2 else literal(piece)
+        for at, piece in enumerate(re.split(r"\{([^{}]*)\}", template))
+        if piece
+    ]
+    return invoke(rlike.glue, *parts)

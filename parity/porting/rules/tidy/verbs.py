@@ -4,7 +4,7 @@ import ast
 from dataclasses import replace
 
 from parity.porting import rlike
-from parity.porting.rules.tidy.columns import by_name, chosen_columns, key, listed, selection
+from parity.porting.rules.tidy.columns import by_name, key, listed, selection
 from parity.porting.translate.code import (
     FLAG,
     NUMBER,
@@ -35,7 +35,7 @@ def _title(node: Node) -> str | None:
 
 
 def _key_title(node: Node) -> str | None:
-    return None if isinstance(node, Name) or chosen_columns(node) else deparse(node)
+    return None if isinstance(node, Name) or operands_of(node, "across", "pick") else deparse(node)
 
 
 def _same_columns(types: list[Type]) -> Type:
@@ -100,6 +100,13 @@ def _pulled(t: Translator, node: Node, context: Context) -> Code:
     return t.expression(node) if operands_of(node, "-") else selection(t, node, context)
 
 
+def _typed(t: Translator, node: Node, context: Context) -> Code:
+    """Read a value for which it matters whether a number is an integer."""
+    code = t.expression(node)
+    is_integer = isinstance(node, Constant) and node.type == "integer" and node.value is not None
+    return python("np.int64(X)", NUMBER, X=code) if is_integer else code
+
+
 def _keys(t: Translator, node: Node, context: Context) -> Code:
     """Read the ``by`` of a join, which ``join_by`` may give."""
     if not (parts := operands_of(node, "join_by")):
@@ -142,6 +149,7 @@ rows(
     Rule("arrange", rlike.arrange, verb_rows, reads={"...": descending}, verb=True),
     Rule("tally", rlike.tally, TABLE, reads=_MASKED, verb=True),
     Rule("ungroup", rlike.ungroup, verb_rows, reads=_CHOICES, verb=True),
+    Rule("rowwise", rlike.rowwise, verb_rows, verb=True),
     Rule("group_vars", rlike.group_vars),
     Rule("group_size", rlike.group_size, NUMBERS),
     Rule("n_groups", rlike.n_groups, NUMBER),
@@ -169,8 +177,8 @@ rows(
     Rule("near", rlike.near),
     Rule("coalesce", rlike.coalesce),
     Rule("na_if", rlike.na_if),
-    Rule("recode", rlike.recode),
-    Rule("recode_factor", rlike.recode_factor),
+    Rule("recode", rlike.recode, reads={"...": _typed}),
+    Rule("recode_factor", rlike.recode_factor, reads={"...": _typed}),
     Rule("n_distinct", rlike.n_distinct, NUMBER),
     Rule("lag", rlike.lag, when=from_package("dplyr", "stats")),
     *(

@@ -333,6 +333,8 @@ def intersect(x: Any, y: Any) -> Any:
 
 
 def setequal(x: Any, y: Any) -> bool:
+    if is_frame(x) or is_frame(y):
+        raise Unsupported("setequal() of data frames")
     return not any(len(lift(setdiff(a, b))) for a, b in ((x, y), (y, x)))
 
 

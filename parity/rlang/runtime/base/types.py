@@ -7,7 +7,14 @@ import numpy as np
 import pandas as pd
 
 from parity.rlang.runtime.data.arguments import text
-from parity.rlang.runtime.data.tables import FROM_READR, GROUPS, cellwise, is_data_table, is_tibble
+from parity.rlang.runtime.data.tables import (
+    FROM_READR,
+    GROUPS,
+    ROWWISE,
+    cellwise,
+    is_data_table,
+    is_tibble,
+)
 from parity.rlang.runtime.data.vectors import (
     Type,
     Unsupported,
@@ -97,8 +104,8 @@ def class_(x: Any) -> Any:
         return "function"
     if not is_data(x):
         raise Unsupported(f"the class of a {type(x).__name__}")
-    if is_frame(x) and FROM_READR in x.attrs:
-        raise Unsupported("the class of a table from readr")
+    if is_frame(x) and x.attrs.keys() & {FROM_READR, ROWWISE}:
+        raise Unsupported("the class of a table from readr or from rowwise()")
     if is_data_table(x):
         return pd.Series(["data.table", "data.frame"])
     if is_tibble(x):

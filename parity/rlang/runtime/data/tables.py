@@ -29,6 +29,8 @@ Columns = list[tuple[str, Vec]]
 GROUPS = "r_groups"
 #: The key in `attrs` for a table from readr, whose own class some functions keep and others drop.
 FROM_READR = "r_from_readr"
+#: The key in `attrs` that makes each row a group of its own.
+ROWWISE = "r_rowwise"
 _ROW_NUMBER = re.compile(r"[1-9][0-9]{0,8}")
 
 

@@ -1,6 +1,7 @@
 """data.table. As in R, `update` and the functions in ``set`` change their table where it is."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from parity.base.errors import DataError
 from parity.rlang.runtime.base.binding import beside_data_table
 from parity.rlang.runtime.base.frames import Unnamed, as_data_frame, with_factors
+from parity.rlang.runtime.base.patterns import grepl
 from parity.rlang.runtime.base.subscripts import data_table_rows
 from parity.rlang.runtime.data.arguments import count, dots, words
 from parity.rlang.runtime.data.ordering import grouped_positions, ordering, sort_numbers
@@ -27,9 +29,12 @@ from parity.rlang.runtime.data.vectors import (
     coded,
     is_frame,
     lift,
+    list_of,
     strings,
     text_index,
 )
+from parity.rlang.runtime.strings.searching import strsplit
+from parity.rlang.runtime.tidy.choosing import case_when
 from parity.rlang.runtime.tidy.groups import (
     Rows,
     View,
@@ -48,9 +53,9 @@ from parity.rlang.runtime.tidy.slicing import sort_keys
 from parity.rlang.runtime.tidy.windows import lag
 
 __all__ = [
-    "data_table", "is_data_table", "merge_data_tables", "other_rows", "query", "rbindlist",
-    "row_order", "set_class", "set_column_order", "set_order", "setnames", "shift",
-    "subset_of_data", "table_copy", "to_data_table", "update",
+    "Except", "data_table", "fcase", "is_data_table", "like", "merge_data_tables", "query",
+    "rbindlist", "row_order", "set_class", "set_column_order", "set_order", "setnames", "shift",
+    "subset_of_data", "table_copy", "to_data_table", "tstrsplit", "update",
 ]  # fmt: skip
 
 
@@ -83,10 +88,11 @@ def row_order(data: pd.DataFrame, *keys: Any) -> Any:
     return ordering(sort_keys(data, keys)) + 1
 
 
-def other_rows(data: pd.DataFrame, rows: Any) -> Any:
+@dataclass(frozen=True)
+class Except:
     """``!rows`` inside the brackets, where it also takes positions."""
-    x = lift(rows)
-    return x.data == 0 if x.type == "logical" else ~np.isin(np.arange(len(data)), _rows(data, x))
+
+    rows: Any
 
 
 def table_copy(x: Any) -> Any:
@@ -95,7 +101,12 @@ def table_copy(x: Any) -> Any:
 
 
 def _rows(data: pd.DataFrame, i: Any) -> Rows:
-    return data_table_rows(data, computed(i, data))
+    if not isinstance(i, Except):
+        return data_table_rows(data, computed(i, data))
+    x = lift(computed(i.rows, data))
+    if x.type == "logical":
+        return data_table_rows(data, x.data == 0)
+    return np.setdiff1d(np.arange(len(data)), data_table_rows(data, x))
 
 
 def _keys(data: pd.DataFrame, by: Any) -> Columns:
@@ -306,3 +317,24 @@ def shift(x: Any, n: Any = 1, fill: Any = None, type: str = "lag") -> Any:
     if type not in ("lag", "lead") or len(lift(n)) != 1:
         raise Unsupported("this shift()")
     return lag(x, count(n) if type == "lag" else -count(n), fill)
+
+
+def fcase(*parts: Any, default: Any = None) -> Any:
+    """Return `case_when` of conditions and values that come in turn."""
+    return case_when(*zip(parts[::2], parts[1::2], strict=True), _default=default)
+
+
+def like(vector: Any, pattern: Any) -> Any:
+    return grepl(pattern, vector)
+
+
+def tstrsplit(x: Any, split: Any, *, fixed: bool = False, keep: Any = None) -> Any:
+    """Return a list of the texts' first pieces, their second ones, and so on."""
+    rows = [
+        lift(row).texts()
+        for row in lift(strsplit(lift(x).to("character"), split, fixed=fixed)).items()
+    ]
+    every = range(max(map(len, rows), default=0))
+    places = every if keep is None else [int(place) - 1 for place in lift(keep).numbers()]
+    columns = (strings(row[at] if at < len(row) else None for row in rows) for at in places)
+    return list_of(column.python() for column in columns).python()

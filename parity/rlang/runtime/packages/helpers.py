@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 
 from parity.rlang.runtime.base.categories import factor
+from parity.rlang.runtime.base.counting import add_margins, prop_table, table
 from parity.rlang.runtime.base.operators import both, eq, ge, le
-from parity.rlang.runtime.base.printing import Overview
+from parity.rlang.runtime.base.printing import Overview, show
 from parity.rlang.runtime.base.replacement import replaced
 from parity.rlang.runtime.data.arguments import count, text, words
 from parity.rlang.runtime.data.vectors import Unsupported, Vec, is_data, lift
 from parity.rlang.text.decimals import read_double
 
-__all__ = ["car_recode", "kable", "overview"]
+__all__ = ["car_recode", "cross_table", "kable", "overview"]
 
 _VALUE = r"""'[^']*'|"[^"]*"|-?[0-9]*\.?[0-9]+|NA"""
 _RANGE = re.compile(r"(lo|-?[0-9]*\.?[0-9]+)\s*:\s*(hi|-?[0-9]*\.?[0-9]+)")
@@ -29,12 +30,12 @@ def _as_table(x: Any) -> pd.DataFrame:
 
 def kable(x: Any, *, digits: Any = None, col_names: Any = None, caption: Any = None) -> Overview:
     """Return a whole table as text, in the place of the functions that lay one out for a page."""
-    table = _as_table(x)
+    cells = _as_table(x)
     if len(lift(digits)) == 1:
-        table = table.round(count(digits))
-    if len(names := words(col_names)) >= table.shape[1] > 0:
-        table = table.set_axis(names[-table.shape[1] :], axis=1)
-    return Overview("\n".join([*words(caption), table.to_string()]))
+        cells = cells.round(count(digits))
+    if len(names := words(col_names)) >= cells.shape[1] > 0:
+        cells = cells.set_axis(names[-cells.shape[1] :], axis=1)
+    return Overview("\n".join([*words(caption), cells.to_string()]))
 
 
 def overview(x: Any) -> Overview:
@@ -77,3 +78,10 @@ def car_recode(
     return (
         numbers if is_numeric and (numbers.missing == result.missing).all() else result
     ).python()
+
+
+def cross_table(x: Any, y: Any = None, *, dnn: Any = None) -> Any:
+    """Print counts with their totals, and their shares, in the place of gmodels' ``CrossTable``."""
+    counts = x if lift(x).dim else table(*([x] if y is None else [x, y]), names=dnn)
+    totals = add_margins(counts) if len(lift(counts).dim) == 2 else counts
+    return show(Overview(f"{totals}\n\n{prop_table(counts).round(3)}"))

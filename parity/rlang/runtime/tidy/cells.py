@@ -16,7 +16,14 @@ from parity.rlang.runtime.data.tables import (
     with_column,
 )
 from parity.rlang.runtime.data.vectors import Names, Unsupported, is_frame, lift, strings
-from parity.rlang.runtime.tidy.groups import as_cells, group_rows, groups_of, regrouped, sliced
+from parity.rlang.runtime.tidy.groups import (
+    as_cells,
+    gaps,
+    group_rows,
+    groups_of,
+    regrouped,
+    sliced,
+)
 from parity.rlang.runtime.tidy.reshaping import filled
 from parity.rlang.runtime.tidy.selection import selected
 from parity.rlang.runtime.tidy.strings import icu, pieces
@@ -27,7 +34,7 @@ __all__ = ["drop_na", "extract_groups", "fill", "replace_na", "separate", "unite
 def drop_na(data: pd.DataFrame, *cols: Any) -> pd.DataFrame:
     kept = np.ones(len(data), bool)
     for name in selected(data, cols) or column_names(data):
-        kept &= ~lift(data[name]).missing
+        kept &= ~gaps(lift(data[name]))
     return sliced(data, [np.flatnonzero(kept)])
 
 
@@ -51,7 +58,7 @@ def fill(data: pd.DataFrame, *cols: Any, _direction: str = "down") -> pd.DataFra
     for name in selected(data, cols):
         x = lift(data[name]).bare()
         for step in steps:
-            places, missing = np.arange(len(x)), x.missing
+            places, missing = np.arange(len(x)), gaps(x)
             for group in group_rows(data):
                 rows = group[::step]
                 latest = np.maximum.accumulate(np.where(missing[rows], 0, np.arange(len(rows))))

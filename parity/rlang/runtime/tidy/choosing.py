@@ -8,10 +8,10 @@ from parity.base.errors import DataError
 from parity.rlang.runtime.base.categories import factor, set_levels
 from parity.rlang.runtime.base.operators import both, eq, ge, is_in, le, negate
 from parity.rlang.runtime.data.arguments import dots, number
-from parity.rlang.runtime.data.ordering import identities
+from parity.rlang.runtime.data.ordering import identities, sort_numbers
 from parity.rlang.runtime.data.tables import cellwise, columns_of
 from parity.rlang.runtime.data.vectors import Unsupported, Vec, is_frame, lift, logicals, strings
-from parity.rlang.runtime.tidy.groups import as_cells, blank, common
+from parity.rlang.runtime.tidy.groups import as_cells, blank, common, gaps
 
 __all__ = [
     "between", "case_match", "case_when", "coalesce", "if_else", "n_distinct", "na_if", "near",
@@ -44,7 +44,7 @@ def if_else(condition: Any, true: Any, false: Any, missing: Any = None) -> Any:
 
 
 def coalesce(*parts: Any) -> Any:
-    return case_when(*((~as_cells(part).missing, part) for part in parts))
+    return case_when(*((~gaps(as_cells(part)), part) for part in parts))
 
 
 def na_if(x: Any, y: Any) -> Any:
@@ -54,6 +54,12 @@ def na_if(x: Any, y: Any) -> Any:
 
 
 def between(x: Any, left: Any, right: Any) -> Any:
+    parts = [as_cells(part) for part in (x, left, right)]
+    if parts[0].type in ("character", "factor") and not all(part.ordered for part in parts):
+        if parts[0].ordered:
+            raise Unsupported("between() of an ordered factor and text")
+        keys = sort_numbers(common(parts), by_code_point=True)
+        x, left, right = np.split(keys, np.cumsum([len(part) for part in parts[:2]]))
     return both(ge(x, left), le(x, right))
 
 
@@ -88,9 +94,8 @@ def recode(x: Any, /, *parts: Any, _default: Any = None, _missing: Any = None, *
         for place, (old, new) in enumerate(pairs, 1)
     ]
     if _default is None:
-        model = lift(pairs[0][1])
-        fits = model.type == value.type or (model.is_number and value.is_number)
-        _default = value if fits else blank(model, 1)
+        model = common([lift(new) for _, new in pairs])
+        _default = value if model.type == value.type else blank(model, 1)
     return case_when(*cases, (~value.missing, _default), _default=_missing)
 
 

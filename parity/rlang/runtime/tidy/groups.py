@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from parity.base.errors import DataError
 from parity.rlang.runtime.data.ordering import grouped_positions, identities, sort_numbers
-from parity.rlang.runtime.data.tables import GROUPS, take_rows
+from parity.rlang.runtime.data.tables import GROUPS, ROWWISE, take_rows
 from parity.rlang.runtime.data.vectors import Unsupported, Vec, is_frame, joined, lift
 
 Rows = NDArray[np.intp]
@@ -21,6 +21,8 @@ def groups_of(data: pd.DataFrame) -> list[str]:
 
 def group_rows(data: pd.DataFrame, by: Sequence[str] | None = None) -> list[Rows]:
     """Return the positions of each group's rows. A table without groups is one group."""
+    if by is None and ROWWISE in data.attrs:
+        return list(np.arange(len(data))[:, None])
     names = groups_of(data) if by is None else by
     if not names:
         return [np.arange(len(data))]
@@ -67,6 +69,11 @@ def computed(value: Any, data: pd.DataFrame | View) -> Any:
 def blank(model: Vec, size: int) -> Vec:
     """Return missing values of the model's type."""
     return model.bare().take(np.full(size, -1))
+
+
+def gaps(x: Vec) -> NDArray[np.bool_]:
+    """Return what the tidyverse takes as missing, which in a list is NULL."""
+    return np.array([item is None for item in x.data], bool) if x.type == "list" else x.missing
 
 
 def common(parts: Sequence[Vec]) -> Vec:

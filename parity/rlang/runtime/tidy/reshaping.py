@@ -8,22 +8,24 @@ import pandas as pd
 
 from parity.base.errors import DataError
 from parity.rlang.runtime.base.patterns import sub
-from parity.rlang.runtime.data.arguments import text, words
+from parity.rlang.runtime.data.arguments import dots, text, words
 from parity.rlang.runtime.data.ordering import grouped_positions, sort_numbers
 from parity.rlang.runtime.data.tables import Columns, column_names, frame_of, marked
 from parity.rlang.runtime.data.vectors import Unsupported, Vec, joined, lift, strings
 from parity.rlang.runtime.tidy.groups import (
     Rows,
+    as_cells,
     as_they_come,
     blank,
     common,
     first_rows,
+    gaps,
     groups_of,
     regrouped,
 )
 from parity.rlang.runtime.tidy.selection import others, selected
 
-__all__ = ["gather", "pivot_longer", "pivot_wider", "spread"]
+__all__ = ["all_combinations", "gather", "pivot_longer", "pivot_wider", "spread"]
 
 
 def taken(data: pd.DataFrame, names: list[str], rows: Rows | None = None) -> Columns:
@@ -141,9 +143,9 @@ def spread(data: pd.DataFrame, key: Any, value: Any, fill: Any = None) -> pd.Dat
 
 def filled(x: Vec, value: Any) -> Vec:
     """Return the elements with a value in the place of those that are missing."""
-    if not x.missing.any():
+    if not gaps(x).any():
         return x
-    return common([x, lift(value).bare()]).take(np.where(x.missing, len(x), np.arange(len(x))))
+    return common([x, lift(value).bare()]).take(np.where(gaps(x), len(x), np.arange(len(x))))
 
 
 def pivot_wider(
@@ -173,3 +175,20 @@ def pivot_wider(
     if len(dict(columns)) < len(columns) or "" in dict(columns):
         raise Unsupported("pivot_wider() that gives an empty name, or one twice")
     return regrouped(marked(frame_of(columns), tibble=True), groups_of(data))
+
+
+def all_combinations(*parts: Any, distinct: bool = False, **named: Any) -> pd.DataFrame:
+    """Return tidyr's ``expand_grid``, in which the last column changes fastest.
+
+    With `distinct` it is ``crossing``, which first sorts the values and drops their copies.
+    """
+    columns = [(name, as_cells(value)) for name, value in dots(parts, named)]
+    if distinct:
+        if any(column.type == "factor" for _, column in columns):
+            raise Unsupported("crossing() of factors")
+        columns = [
+            (n, x.take(first_rows(sorted_groups([(n, x)], len(x), True)))) for n, x in columns
+        ]
+    places = np.indices([len(column) for _, column in columns])
+    whole = [(name, x.take(at.ravel())) for (name, x), at in zip(columns, places, strict=True)]
+    return marked(frame_of(whole), tibble=True)

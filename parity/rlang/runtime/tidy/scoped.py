@@ -7,12 +7,14 @@ from typing import Any
 import pandas as pd
 
 from parity.rlang.runtime.base.operators import both, either
-from parity.rlang.runtime.data.vectors import Unsupported
-from parity.rlang.runtime.tidy.groups import View, groups_of
+from parity.rlang.runtime.data.vectors import Unsupported, lift
+from parity.rlang.runtime.tidy.groups import View, common, groups_of
 from parity.rlang.runtime.tidy.selection import everything, others, selected
 from parity.rlang.runtime.tidy.verbs import mutate, summarise, transmute
 
-__all__ = ["across", "if_all", "if_any", "mutate_at", "pick", "summarise_at", "transmute_at"]
+__all__ = [
+    "across", "c_across", "if_all", "if_any", "mutate_at", "pick", "summarise_at", "transmute_at",
+]  # fmt: skip
 
 Function = Callable[[Any], Any]
 #: One function, or several with or without names.
@@ -30,6 +32,10 @@ def _chosen(data: pd.DataFrame | View, cols: Any) -> list[str]:
 
 def pick(data: pd.DataFrame, *cols: Any) -> pd.DataFrame:
     return pd.DataFrame({name: data[name] for name in _chosen(data, list(cols))})
+
+
+def c_across(data: pd.DataFrame, cols: Any) -> Any:
+    return common([lift(data[name]) for name in _chosen(data, cols)]).python()
 
 
 def across(

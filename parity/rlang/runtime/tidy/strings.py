@@ -26,9 +26,9 @@ from parity.rlang.runtime.data.vectors import (
 )
 
 __all__ = [
-    "fixed", "regex", "str_c", "str_count", "str_detect", "str_dup", "str_ends", "str_extract",
-    "str_extract_all", "str_flatten", "str_length", "str_locate", "str_match", "str_pad",
-    "str_remove", "str_remove_all", "str_replace", "str_replace_all", "str_replace_na",
+    "fixed", "glue", "regex", "str_c", "str_count", "str_detect", "str_dup", "str_ends",
+    "str_extract", "str_extract_all", "str_flatten", "str_length", "str_locate", "str_match",
+    "str_pad", "str_remove", "str_remove_all", "str_replace", "str_replace_all", "str_replace_na",
     "str_split", "str_split_fixed", "str_split_i", "str_squish", "str_starts", "str_sub",
     "str_subset", "str_to_lower", "str_to_title", "str_to_upper", "str_trim", "str_which", "word",
 ]  # fmt: skip
@@ -75,7 +75,9 @@ def _patterns(pattern: Any) -> list[Regex | None]:
     flags = re.IGNORECASE if given.ignore_case else 0
 
     def one(word: str) -> Regex:
-        return re.compile(re.escape(word), flags) if given.is_fixed else icu(word, bool(flags))
+        if not given.is_fixed:
+            return icu(word, given.ignore_case)
+        return re.compile(re.escape(word), flags | (re.ASCII if word.isascii() else 0))
 
     return [None if word is None else one(word) for word in lift(given.texts).texts()]
 
@@ -346,3 +348,8 @@ def str_c(*parts: Any, sep: Any = "", collapse: Any = None) -> Any:
 
 def str_flatten(string: Any, collapse: Any = "") -> Any:
     return _collapsed(_texts(string), text(collapse))
+
+
+def glue(*parts: Any) -> Any:
+    """Return the pieces of a template in a row. Unlike in `str_c`, a missing one is "NA"."""
+    return str_c(*map(str_replace_na, parts))

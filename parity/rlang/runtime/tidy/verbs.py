@@ -9,7 +9,7 @@ import pandas as pd
 from parity.rlang.runtime.base.summaries import sum_
 from parity.rlang.runtime.data.arguments import Named, dots, text
 from parity.rlang.runtime.data.ordering import ordering
-from parity.rlang.runtime.data.tables import frame_of, is_tibble, marked, with_column
+from parity.rlang.runtime.data.tables import ROWWISE, frame_of, is_tibble, marked, with_column
 from parity.rlang.runtime.data.vectors import Unsupported, integers, lift, strings
 from parity.rlang.runtime.tidy.groups import (
     Rows,
@@ -30,7 +30,7 @@ from parity.rlang.runtime.tidy.selection import others, relocate, selected
 
 __all__ = [
     "add_count", "by_group", "count", "group_by", "group_size", "group_vars", "mutate", "n_groups",
-    "summarise", "summarize", "tally", "transmute", "ungroup",
+    "rowwise", "summarise", "summarize", "tally", "transmute", "ungroup",
 ]  # fmt: skip
 
 Measure = Callable[[pd.DataFrame], Any]
@@ -111,7 +111,17 @@ def group_by(data: pd.DataFrame, /, *keys: Any, _add: bool = False, **named: Any
     return marked(result.reset_index(drop=True), True, names)
 
 
+def rowwise(data: pd.DataFrame) -> pd.DataFrame:
+    if groups_of(data):
+        raise Unsupported("rowwise() of a table with groups")
+    result = marked(data.reset_index(drop=True), tibble=True)
+    result.attrs[ROWWISE] = True
+    return result
+
+
 def ungroup(x: pd.DataFrame, *choices: Any) -> pd.DataFrame:
+    if ROWWISE in x.attrs:
+        return marked(x, tibble=True)
     dropped = selected(x, choices) if choices else groups_of(x)
     return regrouped(x, [name for name in groups_of(x) if name not in dropped])
 

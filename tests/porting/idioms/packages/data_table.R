@@ -48,3 +48,5 @@ uniqueN(as.data.table(mtcars)$cyl)
 fwrite(d, "changed.csv")
 fwrite(data.frame(v = c(1e5, 1e-4, 0.00012, 1 / 3, 0, NA), w = c("", "a,b", NA)), "numbers.csv")
 cbind(d[1:3, .(Age)], wanted, k = 1, 2 * 3)
+other[Name %like% "Mrs", fcase(Age < 30, "young", Age < 60, "older", default = "?")]
+other[, c("family", "title") := tstrsplit(Name, "[,.] ", keep = 1:2)]

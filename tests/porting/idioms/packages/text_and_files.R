@@ -61,3 +61,4 @@ days <- c(ymd(c("2020-02-29", NA, "19991231")), mdy("March 3rd, 2021"), dmy("1/2
 data.frame(year(days), month(days), day(days), yday(days), week(days), quarter(days), wday(days))
 month(days, label = TRUE)
 wday(days, label = TRUE, abbr = FALSE, week_start = 1)
+str_glue("{d$Sex} in {d$Cabin}, paid {round(d$Fare, 1)}")

@@ -16,7 +16,7 @@ from parity.rlang.values.robject import RObject
 READERS: dict[str | None, Callable[[RObject], Any]] = {}
 # Classes that change only how R prints or indexes a vector.
 _KNOWN = {"AsIs", "noquote", "matrix", "array", "table", "xtabs", "summaryDefault"}
-_KNOWN |= {"factor", "ordered", "Date", "IDate", "labelled", "glue"}
+_KNOWN |= {"factor", "ordered", "Date", "IDate", "labelled", "glue", "character"}
 
 
 def python_form(value: RObject) -> Any:

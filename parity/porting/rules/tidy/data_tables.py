@@ -17,7 +17,7 @@ from parity.porting.translate.code import (
     need,
     python,
 )
-from parity.porting.translate.lab_syntax import bare, word
+from parity.porting.translate.lab_syntax import bare, names_in, word
 from parity.porting.translate.readers import over_columns, path
 from parity.porting.translate.rule_table import Context, Rule, invoke, matched, rows, special
 from parity.porting.translate.translator import Translator
@@ -26,6 +26,8 @@ from parity.rlang.syntax.expression import Call, Constant, Name, Node, operands_
 
 DATA_TABLE = Type("table", numbered=True, kind="data.table")
 _OPTIONS = ("by", "keyby", "with", ".SDcols")
+_SYMBOLS = {".I", ".GRP", ".NGRP", ".BY", ".EACHI", ".ROW"}
+_BINDING = {"fill", "use.names", "idcol", "ignore.attr"}
 _MAKERS = ("data.table", "as.data.table", "setDT", "rbindlist")
 
 
@@ -129,6 +131,7 @@ def _key_label(node: Node) -> str:
 def _keys(t: Translator, by: Node | None, data: Code) -> Code | None:
     if by is None:
         return None
+    need(not isinstance(by, Constant) or by.type != "logical", "keys that are TRUE or FALSE")
     if isinstance(by, Name):
         is_column = by.name in data.type.columns or not t.is_variable(by.name)
         need(is_column or data.type.closed, "a name that may be a column or a variable")
@@ -147,6 +150,9 @@ def _computed(t: Translator, j: Node, data: Code, is_grouped: bool) -> Code:
     if isinstance(j, Call) and j.name in (".", "list"):
         pairs = enumerate(j.arguments, 1)
         j = Call(Name("list"), tuple((n or _label(x) or f"V{at}", x) for at, (n, x) in pairs))
+    elif isinstance(j, Call) and j.name == "c" and "lapply" in names_in(j):
+        named = ((name or ("N" if x == Name(".N") else None), x) for name, x in j.arguments)
+        j = Call(j.function, tuple(named))
     # In a group, a key is a single value.
     return over_columns(t, j, data.type.but(shape=None) if is_grouped else data.type)
 
@@ -170,6 +176,8 @@ def _assignment(t: Translator, j: Call) -> tuple[Code, Node]:
 @special("[", when=_has_brackets)
 def brackets(t: Translator, call: Call) -> Code:
     given, _ = matched(call, "x", "i", "j", *_OPTIONS)
+    unknown = _SYMBOLS.intersection(names_in(call))
+    need(not unknown, f"data.table's {min(unknown, default='')}")
     data, j = t.expression(given["x"]), given.get("j")
     data = Code(data.tree, data.type if data.type.shape == "table" else DATA_TABLE)
     i = _chosen_rows(t, given["i"], data) if "i" in given else None
@@ -213,6 +221,23 @@ special(".SD")(lambda t, call: invoke(rlike.subset_of_data, t.table, gives=DATA_
 def copy(t: Translator, call: Call) -> Code:
     code = t.expression(call.operands[0])
     return invoke(rlike.table_copy, code, gives=code.type)
+
+
+def _binds_with_options(t: Translator, call: Call) -> bool:
+    return bool(_BINDING & dict(call.arguments).keys()) and _is_data_table(t, call.operands[0])
+
+
+@special("rbind", when=_binds_with_options)
+def bind(t: Translator, call: Call) -> Code:
+    given, parts = matched(call, "...", "fill", "use.names")
+    need(not any(name for name, _ in parts), "this rbind() of data.tables")
+    return invoke(
+        rlike.rbindlist,
+        listed([t.expression(node) for _, node in parts]),
+        use_names=t.optional(given.get("use.names")) or literal(True),
+        fill=t.optional(given.get("fill")),
+        gives=DATA_TABLE,
+    )
 
 
 def _has_no_key(t: Translator, call: Call) -> bool:

@@ -118,6 +118,10 @@ def rbind(*parts: Any, **named: Any) -> Any:
     frames = [_value(part) for _, part in pairs if is_frame(_value(part))]
     if not frames:
         return _side_by_side(pairs, turn=True)
+    if is_data_table(frames[0]) and not all(
+        lift(_value(p)).type in ("list", "NULL") for _, p in pairs
+    ):
+        raise Unsupported("rbind() of a data.table with a vector or an option")
     given = [(tag, _value(part)) for tag, part in pairs if _has_rows(_value(part))]
     if not given:
         return next((frame for frame in frames if frame.shape[1]), frames[0])

@@ -9,7 +9,7 @@ import pandas as pd
 
 from parity.base.errors import DataError
 from parity.rlang.runtime.base.binding import beside_data_table
-from parity.rlang.runtime.base.frames import Unnamed, as_data_frame, with_factors
+from parity.rlang.runtime.base.frames import Unnamed, as_data_frame
 from parity.rlang.runtime.base.patterns import grepl
 from parity.rlang.runtime.base.subscripts import data_table_rows
 from parity.rlang.runtime.data.arguments import count, dots, words
@@ -22,6 +22,7 @@ from parity.rlang.runtime.data.tables import (
     frame_of,
     is_data_table,
     take_rows,
+    with_column,
 )
 from parity.rlang.runtime.data.vectors import (
     Unsupported,
@@ -64,9 +65,18 @@ def _numbered(columns: Columns) -> pd.DataFrame:
     return as_data_table(frame_of(named))
 
 
+def text_as_factors(data: pd.DataFrame) -> pd.DataFrame:
+    """Return the table with factors for its text, whose levels data.table sorts by code point."""
+    for at, (_, column) in enumerate(columns_of(data)):
+        if column.type == "character":
+            levels = tuple(sorted(set(column.data) - {None}))
+            data = with_column(data, at, Vec("factor", coded(column, levels), levels))
+    return data
+
+
 def data_table(*parts: Any, strings_as_factors: bool = False, **named: Any) -> pd.DataFrame:
     result = beside_data_table(dots(parts, named))
-    return with_factors(result) if strings_as_factors else result
+    return text_as_factors(result) if strings_as_factors else result
 
 
 def to_data_table(x: Any) -> pd.DataFrame:
@@ -306,15 +316,20 @@ def rbindlist(tables: Any, use_names: Any = None, fill: bool = False) -> pd.Data
     parts = [to_data_table(part) for part in lift(tables).items() if part is not None]
     if not (use_names or fill):
         parts = [part.set_axis(parts[0].columns, axis=1) for part in parts]
-    factors = {name for part in parts for name, x in columns_of(part) if x.type == "factor"}
-    columns = stacked_tables(parts)
-    if any(name in factors and x.type != "factor" for name, x in columns):
-        raise Unsupported("rbindlist() of a factor and something else")
-    return _numbered(columns)
+    columns, each = dict(stacked_tables(parts)), [dict(columns_of(part)) for part in parts]
+    for name, whole in columns.items():
+        pieces = [own[name] for own in each if name in own]
+        if whole.type != "factor" and any(piece.type == "factor" for piece in pieces):
+            found = (x.levels if x.type == "factor" else x.texts() for x in pieces)
+            levels = tuple(dict.fromkeys(w for some in found for w in some if w is not None))
+            if whole.type != "character":
+                raise Unsupported("rows in which a factor meets numbers")
+            columns[name] = Vec("factor", coded(whole, levels), levels)
+    return _numbered(list(columns.items()))
 
 
 def shift(x: Any, n: Any = 1, fill: Any = None, type: str = "lag") -> Any:
-    if type not in ("lag", "lead") or len(lift(n)) != 1:
+    if type not in ("lag", "lead") or len(lift(n)) != 1 or lift(x).type == "list":
         raise Unsupported("this shift()")
     return lag(x, count(n) if type == "lag" else -count(n), fill)
 

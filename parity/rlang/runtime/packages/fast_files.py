@@ -11,7 +11,6 @@ import pandas as pd
 
 from parity.base.atomic_write import PathLike
 from parity.base.errors import DataError
-from parity.rlang.runtime.base.frames import with_factors
 from parity.rlang.runtime.base.table_files import write_text
 from parity.rlang.runtime.data.arguments import number, text, words
 from parity.rlang.runtime.data.settings import OPTIONS
@@ -26,6 +25,7 @@ from parity.rlang.runtime.data.vectors import (
     logicals,
     strings,
 )
+from parity.rlang.runtime.packages.data_tables import text_as_factors
 from parity.rlang.runtime.packages.dates import ymd
 from parity.rlang.runtime.tidy.delimited import file_text, quoted
 from parity.rlang.runtime.tidy.numerals import SPECIAL
@@ -150,7 +150,7 @@ def fread(
         chosen = selected(result, [drop if select is None else select])
         result = result[others(result, chosen) if select is None else chosen]
     result = result if col_names is None else result.set_axis(words(col_names), axis=1)
-    result = with_factors(result) if strings_as_factors else result
+    result = text_as_factors(result) if strings_as_factors else result
     return as_data_table(result) if data_table else result
 
 

@@ -50,6 +50,8 @@ _GUESSED = 1000
 
 
 def file_text(path: PathLike) -> str:
+    if "\n" in str(path) or not isinstance(path, str | Path):
+        raise Unsupported("a table that is given as text, or as several files")
     try:
         return Path(path).read_text("utf-8-sig")
     except UnicodeDecodeError:

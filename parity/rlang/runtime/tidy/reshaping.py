@@ -137,6 +137,7 @@ def spread(data: pd.DataFrame, key: Any, value: Any, fill: Any = None) -> pd.Dat
         columns = [filled(column, fill) for column in columns]
     absent = keys[0][1].missing[first_rows(along)]
     names = ["<NA>" if no else name for name, no in zip(labels(keys, along), absent, strict=True)]
+    names = [name or f"V{at}" for at, name in enumerate(names, 1)]
     whole = [*taken(data, ids, first_rows(down)), *zip(names, columns, strict=True)]
     return regrouped(frame_of(whole, like=data), groups_of(data))
 
@@ -186,9 +187,7 @@ def all_combinations(*parts: Any, distinct: bool = False, **named: Any) -> pd.Da
     if distinct:
         if any(column.type == "factor" for _, column in columns):
             raise Unsupported("crossing() of factors")
-        columns = [
-            (n, x.take(first_rows(sorted_groups([(n, x)], len(x), True)))) for n, x in columns
-        ]
+        columns = [(n, x.take(first_rows(sorted_groups([(n, x)], len(x))))) for n, x in columns]
     places = np.indices([len(column) for _, column in columns])
     whole = [(name, x.take(at.ravel())) for (name, x), at in zip(columns, places, strict=True)]
     return marked(frame_of(whole), tibble=True)

@@ -50,3 +50,5 @@ fwrite(data.frame(v = c(1e5, 1e-4, 0.00012, 1 / 3, 0, NA), w = c("", "a,b", NA))
 cbind(d[1:3, .(Age)], wanted, k = 1, 2 * 3)
 other[Name %like% "Mrs", fcase(Age < 30, "young", Age < 60, "older", default = "?")]
 other[, c("family", "title") := tstrsplit(Name, "[,.] ", keep = 1:2)]
+rbind(d[1:2, .(Sex, Age)], data.table(Sex = "other", new = 1), fill = TRUE)
+d[, c(.N, lapply(.SD, max)), by = Sex, .SDcols = "paid"]

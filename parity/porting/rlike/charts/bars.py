@@ -157,7 +157,8 @@ def spineplot(x: Any, y: Any = None, *, col: Any = None, **frame: Any) -> None:
         counts = np.zeros((len(edges) - 1, len(classes.levels)))
         cells = bin_of(values[known], edges, fuzz=0), classes.data[known].astype(int) - 1
         np.add.at(counts, cells, 1)
-        names, titles = [[f"{edge:g}-" for edge in edges[:-1]], list(classes.levels)], {}
+        titles: dict[str, Any] = {}
+        names = [[f"{edge:g}-" for edge in edges[:-1]], list(classes.levels)]
     else:
         counts, names, titles = _two_way(x if y is None else table(x, y))
     shades = colours_of(gray_colors(counts.shape[1]) if col is None else col)

@@ -121,8 +121,8 @@ def _layer(layer: Any, theirs: dict[str, Any], is_turned: bool, path: str) -> li
         beyond = _table(theirs["outliers"])
         if found := _same_rows(_outliers(layer.drawn), beyond, f"outliers of {path}"):
             return found
-    sides = (_marks(_table(side), layer.geom, layer.position.name) for side in (drawn, columns))
-    return _same_rows(*sides, f"marks of {path}")
+    a, b = (_marks(_table(side), layer.geom, layer.position.name) for side in (drawn, columns))
+    return _same_rows(a, b, f"marks of {path}")
 
 
 @compare_model.register

@@ -46,7 +46,7 @@ def qqnorm(y: Any, *, col: Any = 1, pch: Any = 1, **frame: Any) -> dict[str, Any
     ranks, expected = values[known].argsort(kind="stable").argsort() + 1, values.copy()
     shift = 3 / 8 if len(ranks) <= 10 else 1 / 2
     expected[known] = ndtri((ranks - shift) / (len(ranks) + 1 - 2 * shift))
-    titles = {
+    titles: dict[str, Any] = {
         "main": "Normal Q-Q Plot",
         "xlab": "Theoretical Quantiles",
         "ylab": "Sample Quantiles",

@@ -67,7 +67,7 @@ def plot(x: Any, y: Any = None, type: Any = None, **options: Any) -> Any:
         x, y = (as_factor(v) if lift(v).type == "character" else v for v in (x, y))
     first, filled = lift(x), _among(options, *FRAME, "col")
     if y is not None:
-        named = dict(zip(("xlab", "ylab"), titles, strict=False))
+        named: dict[str, Any] = dict(zip(("xlab", "ylab"), titles, strict=False))
         if first.type != "factor":
             _scatter(x, y, **named | options)
         elif lift(y).type == "factor":

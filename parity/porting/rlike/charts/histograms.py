@@ -115,7 +115,7 @@ def draw_histogram(
 ) -> None:
     freq = x["equidist"] if freq is None else freq
     name = x["xname"]
-    titles = {"main": f"Histogram of {name}", "xlab": name}
+    titles: dict[str, Any] = {"main": f"Histogram of {name}", "xlab": name}
     ax = begin(**titles | {"ylab": "Frequency" if freq else "Density"} | frame)
     edges, heights = lift(x["breaks"]).data, lift(x["counts" if freq else "density"]).data
     draw_rectangles(ax, edges[:-1], 0, edges[1:], heights, col=col, border=border)

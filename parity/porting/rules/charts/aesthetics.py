@@ -93,7 +93,7 @@ def mapping(t: Translator, given: dict[str, Node]) -> Code:
 def aes(t: Translator, call: Call) -> Code:
     given, dots = matched(call, "x", "y", "...")
     need(all(name for name, _ in dots), "aes() with a third unnamed argument")
-    given = {name: given[name] for name in ("x", "y") if name in given} | dict(dots)  # type: ignore[arg-type]
+    given = dict(sorted(given.items())) | {name: node for name, node in dots if name}
     if call.name == "aes_string":
         given = {
             name: parse_expression(node.value)

@@ -252,7 +252,7 @@ def facet(t: Translator, call: Call) -> Code:
     if is_grid and (sides := operands_of(given.get("rows"), "~")):
         del given["rows"]
         given |= dict(zip(("cols", "rows"), sides[::-1], strict=False))
-    options = {}
+    options: dict[str, Code] = {}
     for side in ("facets", "rows", "cols"):
         if side in given:
             need(

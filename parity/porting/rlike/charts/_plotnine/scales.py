@@ -62,7 +62,7 @@ def _palette(name: str, kind: str, options: Options, count: int) -> list[Any]:
     if name in ("shape", "linetype"):
         return cycled(_SHAPES if name == "shape" else _LINES, count)
     if name in ("size", "alpha"):
-        return list(np.linspace(*((2, 6) if name == "size" else (0.1, 1)), count))
+        return list(np.linspace(2, 6, count) if name == "size" else np.linspace(0.1, 1, count))
     if kind == "brewer":
         palette = options.get("palette")
         found = words(brewer_pal(count, palette if isinstance(palette, str) else "Blues"))

@@ -157,7 +157,8 @@ def _smooth(rows: pd.DataFrame, limits: Any, options: Options) -> Columns:
     x, y = rows["x"].to_numpy(float), rows["y"].to_numpy(float)
     if not np.ptp(x):
         return {}
-    at = np.linspace(*(limits if options.get("fullrange") else (x.min(), x.max())), 80)
+    first, last = limits if options.get("fullrange") else (x.min(), x.max())
+    at = np.linspace(first, last, 80)
     method, level = options.get("method", "auto"), options.get("level", 0.95)
     known, new = np.vander(x, 2), np.vander(at, 2)
     if method == "glm":

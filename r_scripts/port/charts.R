@@ -104,7 +104,9 @@ mark <- function(kind, ...) {
 
 # Invisible colours are black, as in Python.
 ink <- function(col, count) {
-  channels <- grDevices::col2rgb(if (length(col)) if (is.factor(col)) as.integer(col) else col else NA, TRUE)
+  if (!is.character(col)) col <- as.integer(col)
+  col[col %in% 0] <- NA
+  channels <- grDevices::col2rgb(if (length(col)) col else NA, TRUE)
   channels[, channels[4L, ] == 0] <- 0
   rep_len(grDevices::rgb(t(channels[1:3, , drop = FALSE]), maxColorValue = 255), count)
 }
@@ -182,13 +184,16 @@ watch <- function(name, recorder) {
     drawing$depth <- drawing$depth + 1L
     on.exit(drawing$depth <- drawing$depth - 1L)
     result <- withVisible(original(...))
-    if (drawing$depth == 1L) try(recorder(result$value, ...), silent = TRUE)
+    if (drawing$depth == 1L) {
+      tryCatch(recorder(result$value, ...), error = function(condition) drawing$other <- TRUE)
+    }
     if (result$visible) result$value else invisible(result$value)
   }
   if (name == "plot.xy") watched <- with_parameters(watched, original)
   rebind(name, watched, asNamespace("graphics"))
-  attached <- as.environment("package:graphics")
-  if (name %in% names(attached)) rebind(name, watched, attached)
+  for (home in list(as.environment("package:graphics"), parent.env(asNamespace("stats")))) {
+    if (name %in% names(home)) rebind(name, watched, home)
+  }
   if (endsWith(name, ".default")) {
     registerS3method(sub(".default", "", name, fixed = TRUE), "default", watched, asNamespace("graphics"))
   }

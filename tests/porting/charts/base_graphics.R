@@ -97,3 +97,5 @@ new <- prp(fit)$obj
 Amelia::missmap(d, col = c("yellow", "black"), legend = FALSE)
 rattle::fancyRpartPlot(fit, sub = "")
 rsq.rpart(rpart(Fare ~ Age + Pclass, d))
+plot(d$Age, d$Fare, col = d$Survived)
+one <- boxplot(d$Age)

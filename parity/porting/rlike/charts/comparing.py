@@ -89,7 +89,8 @@ def _marks(data: pd.DataFrame, geom: str, position: str) -> pd.DataFrame:
             marks[name] = data[f"{name}_given"]
     seen = marks[places[:2]].notna().all(axis=1)
     if geom in ("bar", "col", "histogram") and len(data):
-        seen &= (data["ymax"] > data["ymin"]) & data["xmin"].notna() & data["xmax"].notna()
+        seen &= np.isfinite(data[["xmin", "xmax", "ymin", "ymax"]]).all(axis=1)
+        seen &= data["ymax"] > data["ymin"]
     if "label" in marks:
         seen &= ~marks["label"].isin(["", "NA"])
     if geom in _JOINED and len(data):

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from parity.porting.rlike.charts.additions import abline
 from parity.porting.rlike.charts.bars import barplot, mosaicplot, spineplot
 from parity.porting.rlike.charts.boxes import boxplot
 from parity.porting.rlike.charts.density import Density
@@ -93,7 +94,6 @@ def plot(x: Any, y: Any = None, type: Any = None, **options: Any) -> Any:
 
 def plot_against(y: Any, x: Any, **options: Any) -> None:
     """R's ``plot(y ~ x)``."""
-    x = as_factor(x) if lift(x).type == "character" else x
     if lift(y).type == "factor":
         spineplot(x, y, **_among(options, *FRAME, "col"))
     else:
@@ -104,7 +104,8 @@ def plot_against(y: Any, x: Any, **options: Any) -> None:
 def _plot_density(x: Density, xname: str = "x", **options: Any) -> None:
     below = f"N = {x['n']}   Bandwidth = {x['bw']:.4g}"
     usual = {"type": "l", "main": xname, "xlab": below, "ylab": "Density"}
-    _scatter(x, None, **usual | options).axhline(0, color="gray", linewidth=0.3)
+    _scatter(x, None, **usual | options)
+    abline(h=0, col="gray", lwd=0.3)
 
 
 @plot.register

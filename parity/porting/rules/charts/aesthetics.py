@@ -58,6 +58,15 @@ def _column(function: Code) -> Code | None:
     return Code(body.slice) if is_column else None  # type: ignore[attr-defined]
 
 
+def _is_of_tables(t: Translator, node: Node) -> bool:
+    """Tell whether code names no column but by ``table$column``."""
+    if parts := operands_of(node, "$"):
+        return t.type_of(parts[0]).shape == "table"
+    if isinstance(node, Call):
+        return all(_is_of_tables(t, part) for part in node.operands)
+    return isinstance(node, Constant)
+
+
 def aesthetic(t: Translator, node: Node) -> Code:
     while inner := operands_of(node, "("):
         node = inner[0]
@@ -71,6 +80,9 @@ def aesthetic(t: Translator, node: Node) -> Code:
             return invoke(gg("after_stat"), literal(node.name))
         table = Type("table", columns=dict.fromkeys(_COMPUTED))
         return invoke(gg("after_stat"), literal(deparse(node)), over_columns(t, node, table))
+    if _is_of_tables(t, node):
+        function = over_columns(t, node, TABLE.but(closed=True))
+        return invoke(gg("computed"), literal(deparse(node)), function)
     if isinstance(node, Call) and node.name in ("factor", "as.factor") and len(node.arguments) == 1:
         name = _column(over_columns(t, node.operands[0], TABLE))
         if name is not None:

@@ -82,6 +82,7 @@ def _named(call: Call, *leading: str) -> dict[str, Node]:
 
 
 def _chosen(t: Translator, given: dict[str, Node], known: Sequence[str]) -> dict[str, Code]:
+    known = [n for n in known if not operands_of(given.get(n), "rel", "unit", "margin")]
     for name in given:
         if name not in known and name != "na.rm":
             drop(t, f"{name}=")

@@ -20,8 +20,10 @@ def _family(part: Any) -> str:
 
 
 def _element(part: Any) -> Any:
+    if isinstance(part, str):  # The legend's place. R shows none at a place that it does not know.
+        return part if part in ("left", "right", "top", "bottom") else "none"
     if not isinstance(part, Part):
-        return part if isinstance(part, str) else tuple(lift(part).data)
+        return tuple(lift(part).data)
     options = dict(part.options)
     for name in options.keys() & {"color", "fill"}:
         options[name] = colours_of(options[name])[0]

@@ -16,7 +16,11 @@ from parity.porting.rlike.charts._plotnine.columns import (
     looks,
     title_of,
 )
-from parity.porting.rlike.charts._plotnine.stat import stat_as_in_r
+from parity.porting.rlike.charts._plotnine.stat import (
+    position_fill_as_in_r,
+    position_stack_as_in_r,
+    stat_as_in_r,
+)
 from parity.porting.rlike.charts._plotnine.statistics import STATISTICS
 from parity.porting.rlike.charts.gg import after_stat, constant
 from parity.porting.rlike.charts.grammar import (
@@ -103,6 +107,8 @@ class Layer:
     def _inputs(self, part: Part, chart: Chart) -> tuple[pd.DataFrame, dict[str, Any]]:
         options = self.options
         given = [*part.values, options.pop("mapping", None), options.pop("data", None)]
+        if any(callable(x) or isinstance(x, np.ndarray) for x in given):
+            raise Unsupported("a layer whose data is no data frame")
         own = next((x for x in given if isinstance(x, Mapping)), Mapping())
         data = next((x for x in given if is_frame(x)), chart.data)
         inherits = options.pop("inherit_aes", self.geom not in _RULES) and part.name != "annotate"
@@ -129,6 +135,10 @@ class Layer:
             return x is None and y is not None
         if self.stat in ("boxplot", "ydensity") and y is None:
             return True
+        if self.stat in ("boxplot", "ydensity") and x and y and x.is_number and y.is_number:
+            groups = pd.DataFrame({"x": x.data, "y": y.data, "by": self._groups(self.values)})
+            is_level = groups.groupby("by").nunique().max() <= 1
+            return bool(is_level["y"] and not is_level["x"])
         is_upright = self.stat in ("boxplot", "ydensity", "summary") or self.geom in _BARS
         return is_upright and y is not None and is_discrete(y) and not (x and is_discrete(x))
 
@@ -175,7 +185,8 @@ class Layer:
         if name == "position_jitter":
             given = {n: self.options[n] for n in ("width", "height") if n in self.options}
             options = given | options | {"random_state": np.random.RandomState(1)}
-        return getattr(p9, name)(**options)
+        stacks = {"position_stack": position_stack_as_in_r, "position_fill": position_fill_as_in_r}
+        return stacks.get(name, getattr(p9, name))(**options)
 
     def _looks(self, geom: Any) -> dict[str, Any]:
         options = dict(self.options)

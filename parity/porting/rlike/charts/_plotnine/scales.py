@@ -34,7 +34,10 @@ def _ticks(options: Options, discrete: bool) -> Options:
             result[name] = words(value)
         else:
             result[name] = [None if np.isnan(x) else float(x) for x in lift(value).data]
-    if isinstance(labels := result.get("labels"), list):
+    labels, breaks = result.get("labels"), result.get("breaks")
+    if isinstance(labels, list) and isinstance(breaks, list):
+        result["labels"] = dict(zip(breaks, labels, strict=False)) if discrete else labels
+    elif isinstance(labels, list):
         # R is content with too few or too many labels for classes.
         result["labels"] = lambda ticks: [*labels, *["NA"] * len(ticks)][: len(ticks)]
     return result | ({"guide": None} if options.get("guide", 1) in ("none", False) else {})

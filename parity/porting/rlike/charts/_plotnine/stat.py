@@ -1,10 +1,12 @@
-"""The statistic of every layer, as a plotnine extension."""
+"""Extensions of plotnine: the statistic of every layer, and ggplot2's stacking."""
 
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
+from plotnine import position_stack
 from plotnine.stats.stat import stat
 
 from parity.porting.rlike.charts._plotnine.columns import as_column
@@ -82,3 +84,15 @@ class stat_as_in_r(stat):
     def finish_layer(self, data: pd.DataFrame) -> pd.DataFrame:
         self.report(data, self.layout)
         return data
+
+
+class position_stack_as_in_r(position_stack):
+    """ggplot2 stacks heights as they are drawn. On a log scale, plotnine adds up the values."""
+
+    @classmethod
+    def compute_panel(cls, data: pd.DataFrame, scales: Any, params: Any) -> pd.DataFrame:
+        return super().compute_panel(data, SimpleNamespace(y=None), params)
+
+
+class position_fill_as_in_r(position_stack_as_in_r):
+    fill = True

@@ -37,11 +37,7 @@ sweep-forest: r ## Compare 5,000 random forests with R, bit for bit
 
 bench: r ## Time parity, R and the other rivals
 	$(PY) -m pip install --quiet -e ".[bench]"
-	$(PY) -m benchmarks.reading
-	$(PY) -m benchmarks.scoring
-	$(PY) -m benchmarks.forests
-	$(PY) -m benchmarks.speed
-	$(PY) -m benchmarks.train
+	status=0; for part in speed reading train forests scoring; do $(PY) -m benchmarks.$$part || status=1; done; exit $$status
 
 r: $(VENV)/.installed
 	$(PARITY) r install $(addprefix --with ,$(R_PACKAGES))

@@ -25,6 +25,6 @@ test-system-r: $(SYSTEM_VENV)/.installed ## Test the bridge against the R on PAT
 
 $(SYSTEM_VENV)/.installed: pyproject.toml | $(VENV)/.installed
 	@command -v R >/dev/null || { echo "test-system-r needs an R on PATH, with rpart and survival" >&2; exit 1; }
-	$(PY) -m venv $(SYSTEM_VENV)
+	$(OLDEST_PYTHON) -m venv $(SYSTEM_VENV)
 	$(SYSTEM_VENV)/bin/python -m pip install --quiet -e . "$(SYSTEM_RPY2)" hypothesis pytest pytest-xdist
 	touch $@

@@ -8,6 +8,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+import sklearn
 from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.utils.class_weight import compute_class_weight
@@ -17,6 +18,7 @@ from parity.check.causes.learner import CENTRE, Learner, Pruning, Response, Verd
 from parity.check.causes.node_rows import FittedNode
 from parity.check.causes.plain_criteria import EPSILON, Criterion, Impurity, Rows
 from parity.check.causes.plain_search import Change, Limits, Predictor
+from parity.scikit.counterpart import NoCounterpart
 from parity.scikit.encoding import Encoded, Input, dense, own_codes
 from parity.scikit.view import as_tree, control_of, leaf_positions
 from parity.tree.model import Tree
@@ -36,6 +38,7 @@ _CRITERIA: dict[str, tuple[Impurity, str, float]] = {
 _REGROWTHS = 20
 #: An error of this share in a sum of squares is far beyond the rounding of a sound formula.
 _DIGITS_LOST = 1e-6
+ROUTES_MISSING_VALUES = tuple(map(int, sklearn.__version__.split(".")[:2])) >= (1, 8)
 
 
 class SklearnLearner(Learner):
@@ -68,6 +71,7 @@ class SklearnLearner(Learner):
             if criterion and self._reproduces(criterion):
                 break
         else:
+            _blame_version(encoded)
             raise DataError(
                 f"the scikit-learn tree was fitted on {view.nodes.n[0]:,} rows, and this table of "
                 f"{len(self._ends):,} does not give its leaves' sizes and values. Pass the table "
@@ -244,6 +248,16 @@ class SklearnLearner(Learner):
         if not settings:
             return ""
         return f"With {' and '.join(settings)}, {self.name} need not take the best split."
+
+
+def _blame_version(encoded: Encoded) -> None:
+    gaps = any(np.isnan(one.values).any() and not one.filled for one in encoded.inputs)
+    if gaps and not ROUTES_MISSING_VALUES:
+        raise NoCounterpart(
+            f"scikit-learn {sklearn.__version__} can send a row with missing values to another "
+            "leaf than the one that counted it, and this tree's leaves do not add up. Get "
+            "scikit-learn 1.8 or newer, and fit again"
+        )
 
 
 def _predictor(one: Input) -> Predictor:

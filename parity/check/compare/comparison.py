@@ -78,13 +78,13 @@ def _against_sklearn(fit: Tree, data: pd.DataFrame, arguments: dict[str, Any]) -
     design = prepare(fit.formula, data, method=fit.method, weights=given, subset=subset)
     try:
         other = fit_counterpart(fit, data, design)
+        ours = RpartLearner("rpart", fit, data)
+        rows = np.arange(len(data)) if design.rows is None else np.sort(design.rows)
+        response = read_response(ours.terms, data, fit.method == "class")
+        weightings = [None if weights is None else ours.weights]
+        theirs = SklearnLearner(_SKLEARN, other.encoded, other.view, response, [rows], weightings)
     except NoCounterpart as reason:
         return TreeComparison(("rpart", _SKLEARN), (fit,), {}, skipped=str(reason))
-    ours = RpartLearner("rpart", fit, data)
-    rows = np.arange(len(data)) if design.rows is None else np.sort(design.rows)
-    response = read_response(ours.terms, data, fit.method == "class")
-    weightings = [None if weights is None else ours.weights]
-    theirs = SklearnLearner(_SKLEARN, other.encoded, other.view, response, [rows], weightings)
     result = compare_pair((ours, theirs), data, None)
     notes = [
         f"scikit-learn refuses the infinite values of {name}, so it got them as missing."

@@ -32,7 +32,7 @@ m <- scale(d[, c("Age", "Fare")]); d$z <- scale(d$Fare, center = 3, scale = FALS
 list(findInterval(d$Age, c(10, 30)), tabulate(d$Pclass), max.col(cbind(d$Pclass, d$SibSp, 1)), which(is.na(m), arr.ind = TRUE))
 x <- model.matrix(Survived ~ Sex * Age + factor(Pclass), d)
 model.matrix(~ Embarked - 1, d)
-list(solve(crossprod(x), t(x) %*% sqrt(x[, 3])), outer(1:2, c(a = 1, b = 3), "+"), sweep(m, 2, c(1, 2), "*"), combn(4, 2))
+list(solve(crossprod(x), t(x) %*% sqrt(x[, "Age"])), outer(1:2, c(a = 1, b = 3), "+"), sweep(m, 2, c(1, 2), "*"), combn(4, 2))
 k <- diag(3); k[upper.tri(k)] <- 4:6; diag(k) <- 2; dimnames(k) <- list(NULL, c("a", "b", "c")); list(k, det(k), dimnames(three), NROW(k), NCOL(1:2))
 array(1:12, c(2, 3, 2))[, 2, ]
 d[matrix(c(2, 4, 6)), c(TRUE, FALSE)]

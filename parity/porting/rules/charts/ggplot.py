@@ -233,10 +233,12 @@ def scale(t: Translator, call: Call) -> Code:
         is_function = operands_of(node, "::") or (
             isinstance(node, Name) and not t.is_variable(node.name)
         )
+        is_numbered = name == "palette" and isinstance(node, Constant) and not word(node)
         if name == "labels" and is_function:
             options[name] = function(t, given.pop(name))
-        elif isinstance(node, Call) and node.name in (
+        elif is_numbered or getattr(node, "name", "") in (
             "waiver", "pretty_breaks", "breaks_pretty", "expansion", "expand_scale", "guide_legend",
+            "guide_colourbar", "guide_colorbar", "guide_axis",
         ):  # fmt: skip
             drop(t, f"{name}=")
             del given[name]
@@ -341,7 +343,7 @@ def page(t: Translator, call: Call) -> Code:
     options = _chosen(t, given, ("nrow", "ncol", "top", "grobs"))
     if call.name == "multiplot":
         options = {"ncol": literal(1)} | options | {"by_column": literal(True)}
-        t.unchecked("a page of charts")
+        t.unchecked("a page of charts", prints_otherwise=True)
     charts = [t.expression(node) for name, node in call.arguments if not name]
     if call.name in ("plot_grid", "ggarrange"):
         return invoke(gg("plot_grid"), *charts, dots=options.items(), gives=CHART)

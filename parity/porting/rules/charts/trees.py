@@ -7,7 +7,7 @@ from parity.porting.rules.charts.options import drop
 from parity.porting.translate.code import DONE, NOTHING, Code, lines, literal, need, python
 from parity.porting.translate.rule_table import invoke, matched, snake, special
 from parity.porting.translate.translator import Translator
-from parity.rlang.syntax.expression import Call, Node
+from parity.rlang.syntax.expression import Call, Node, operands_of
 
 _OPTIONS = (
     "type", "extra", "under", "nn", "yesno", "fallen.leaves", "digits", "varlen", "faclen",
@@ -45,6 +45,17 @@ def tree(t: Translator, call: Call) -> Code:
     known = ("main",) if call.name == "post" else _OPTIONS
     options |= _options(t, given | {name: node for name, node in dots if name}, known)
     return replace(invoke(rlike.plot_tree, fit, python(draw), dots=options.items()), visible=False)
+
+
+@special(
+    "plot", when=lambda t, call: bool(call.operands and operands_of(call.operands[0], "as.party"))
+)
+def party_tree(t: Translator, call: Call) -> Code:
+    """partykit's picture of an rpart tree."""
+    options = {name: node for name, node in call.arguments[1:] if name}
+    fit = t.expression(operands_of(call.operands[0], "as.party")[0])
+    chosen = _options(t, options, ("main",)).items()
+    return invoke(rlike.plot_tree, fit, python("parity.rpart_plot"), dots=chosen, gives=NOTHING)
 
 
 @special("plotcp")

@@ -11,6 +11,7 @@ from parity.porting.translate.translator import Sink, Translator
 from parity.rlang.syntax.expression import Call
 
 _LAYOUT = ["give.attr", "vec.len", "max.level", "list.len", "strict.width", "width", "give.head"]
+_ATTRIBUTES = {"match.length": rlike.match_lengths, "levels": rlike.levels, "names": rlike.names}
 
 rows(
     Rule("paste", rlike.paste),
@@ -56,6 +57,14 @@ rows(
     Rule("str", rlike.describe, NOTHING, renamed={"object": "x"}, ignored=_LAYOUT),
     Rule("glimpse", rlike.describe, visible=False),
 )
+
+
+@special("attr")
+def attribute(t: Translator, call: Call) -> Code:
+    given, _ = matched(call, "x", "which")
+    name = t.expression(given["which"]).constant
+    need(name in _ATTRIBUTES, "this attr()")
+    return invoke(_ATTRIBUTES[name], t.expression(given["x"]))
 
 
 @special("summary")

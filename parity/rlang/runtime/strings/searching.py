@@ -19,7 +19,7 @@ from parity.rlang.runtime.data.vectors import (
     strings,
 )
 
-__all__ = ["gregexpr", "regexec", "regexpr", "regmatches", "strsplit"]
+__all__ = ["gregexpr", "match_lengths", "regexec", "regexpr", "regmatches", "strsplit"]
 
 #: The key in `attrs` for the lengths of the matches whose starts a Series holds.
 _LENGTHS = "match_length"
@@ -108,11 +108,16 @@ def regexec(
     return as_list([_places(groups(word)) for word in lift(text).texts()], None)
 
 
+def match_lengths(places: Any) -> Any:
+    """``attr(places, "match.length")``"""
+    if _LENGTHS not in getattr(places, "attrs", ()) or len(places) != len(places.attrs[_LENGTHS]):
+        raise Unsupported("positions of matches without their lengths")
+    return integers(places.attrs[_LENGTHS]).python()
+
+
 def _matched(words: Names, places: Any) -> dict[int, str]:
     """Return the text of each match, by its position among the places."""
-    if _LENGTHS not in getattr(places, "attrs", ()) or len(places) != len(places.attrs[_LENGTHS]):
-        raise Unsupported("regmatches() of positions without their lengths")
-    spans = zip(words, lift(places).data, places.attrs[_LENGTHS], strict=True)
+    spans = zip(words, lift(places).data, lift(match_lengths(places)).data, strict=True)
     return {
         at: str(word)[int(start) - 1 : int(start + length) - 1]
         for at, (word, start, length) in enumerate(spans)

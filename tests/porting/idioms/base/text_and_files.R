@@ -9,7 +9,7 @@ c(sub("Mr|Mrs", "X", "Mrs Mr"), gsub("a|ab|abc", "-", "abcab a"), gsub("b*", "X"
 substring(d$Name, regexpr(",", d$Name) + 2, regexpr("[.]", d$Name) - 1)
 substring("abcdef", 1:3, 3:5)
 found <- regexpr("[A-Z][a-z]+\\.", d$Name)
-regmatches(d$Name, found)
+list(regmatches(d$Name, found), found + attr(found, "match.length"), attr(d$Pclass, "levels"))
 lengths(regmatches(d$Ticket, gregexpr("[0-9]", d$Ticket)))
 sapply(regmatches(d$Name, regexec(", ([^.]*)\\.", d$Name)), "[", 2)
 word <- "abcdef"; substr(word, 2, 3) <- "XYZ"; word

@@ -116,7 +116,8 @@ def draw_histogram(
     freq = x["equidist"] if freq is None else freq
     name = x["xname"]
     titles: dict[str, Any] = {"main": f"Histogram of {name}", "xlab": name}
-    ax = begin(**titles | {"ylab": "Frequency" if freq else "Density"} | frame)
+    titles["ylab"] = "Frequency" if freq else "Density"
+    ax = begin(**titles | frame)
     edges, heights = lift(x["breaks"]).data, lift(x["counts" if freq else "density"]).data
     draw_rectangles(ax, edges[:-1], 0, edges[1:], heights, col=col, border=border)
     hold(ax)

@@ -70,7 +70,7 @@ def dcast(t: Translator, call: Call) -> Code:
         rlike.dcast,
         t.expression(given["data"]),
         *keys,
-        fun=fun and function(t, fun, Context(passed=passed)),
+        fun=None if fun is None else function(t, fun, Context(passed=passed)),
         value_var=t.optional(given.get("value.var")),
         fill=t.optional(given.get("fill")),
         gives=TABLE,

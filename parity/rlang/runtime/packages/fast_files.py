@@ -26,7 +26,7 @@ from parity.rlang.runtime.data.vectors import (
     strings,
 )
 from parity.rlang.runtime.packages.data_tables import text_as_factors
-from parity.rlang.runtime.packages.dates import ymd
+from parity.rlang.runtime.tidy.dates import ymd
 from parity.rlang.runtime.tidy.delimited import file_text, quoted
 from parity.rlang.runtime.tidy.numerals import SPECIAL
 from parity.rlang.runtime.tidy.selection import others, selected

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from parity.rlang.reading.type_convert import type_convert
 from parity.rlang.runtime.base.categories import factor
 from parity.rlang.runtime.base.counting import add_margins, prop_table, table
 from parity.rlang.runtime.base.operators import both, eq, ge, le
@@ -73,11 +74,10 @@ def car_recode(
         result = replaced(result, np.flatnonzero(_is_meant(x, old)), _value(new))
     if given.type == "factor" if as_factor is None else as_factor:
         return factor(result, levels)
-    numbers = result.to("double")
-    is_numeric = as_numeric and result.type == "character"
-    return (
-        numbers if is_numeric and (numbers.missing == result.missing).all() else result
-    ).python()
+    texts = [word for word in result.texts() if word is not None]
+    is_text = result.type == "character" and as_numeric
+    is_numbers = is_text and lift(type_convert(texts, [], ".")).is_number
+    return (result.to("double") if is_numbers else result).python()
 
 
 def cross_table(x: Any, y: Any = None, *, dnn: Any = None) -> Any:

@@ -26,7 +26,7 @@ from parity.rlang.runtime.data.vectors import (
     logicals,
     strings,
 )
-from parity.rlang.runtime.packages.dates import ymd
+from parity.rlang.runtime.tidy.dates import ymd
 from parity.rlang.runtime.tidy.joins import repaired
 from parity.rlang.runtime.tidy.numerals import (
     DOUBLE,

@@ -141,7 +141,7 @@ def _as_table(part: Any) -> pd.DataFrame:
 
 def _spliced(pairs: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
     """Return the arguments, with the elements of a list of tables in that list's place."""
-    result = []
+    result: list[tuple[str, Any]] = []
     for name, part in pairs:
         x = lift(part)
         is_list = x.type == "list" and not is_frame(part)

@@ -149,7 +149,7 @@ def matches(match: Any, ignore_case: bool = True) -> Selector:
 
 
 def _new_names(data: pd.DataFrame, pairs: list[tuple[str, Any]]) -> dict[str, str]:
-    new = {}
+    new: dict[str, str] = {}
     for name, choice in pairs:
         found = selected(data, [choice]) if name else []
         new |= {old: f"{name}{at}" if found[1:] else name for at, old in enumerate(found, 1)}

@@ -137,6 +137,11 @@ def _text(report: "Report") -> str:
         code = code if len(code) <= room else f"{code[: room - 3]}..."
         lines.append(f"{step.statement.first_line:>4}  {_WORDS[step.status]:<25}  {code}")
         notes = [step.note] if step.status != "unchecked" or "R's fault" in step.note else []
+        line = step.statement.first_line
+        if step.follows is not None:
+            notes = []
+        elif after := {s.statement.first_line for s in report.steps if s.follows == line}:
+            notes = [f"{step.note}; what uses its result is loaded too: {_lines(after)}"]
         if step.sources.failed and step.status != "failed":
             notes.append(f"follows from what failed in R at {_lines(step.sources.failed)}")
         for note in notes:

@@ -39,6 +39,16 @@ def test_table_then_json(run, tmp_path):
 
 
 @pytest.mark.live_r
+def test_a_model_that_only_r_has_is_explained_once(run, tmp_path):
+    lab = "fit <- loess(dist ~ speed, cars)\nsummary(fit)\nagain <- fit\npredict(again)\n"
+    (tmp_path / "lab.R").write_text(f"{lab}rlogis(1)\n")
+    words = " ".join(run("lab.R", "-o", "out", "--quick")[1].split())
+    assert "no rule for loess(); what uses its result is loaded too: lines 2, 3, 4 " in words
+    assert "was not translated" not in words
+    assert "no rule for rlogis()" in words
+
+
+@pytest.mark.live_r
 def test_a_difference_exits_with_1(run, plant):
     plant("abs", "-2")
     status, out, _ = run("lab.R", "-o", "out")

@@ -20,7 +20,7 @@ from parity.porting.translate.code import (
     need,
     source,
 )
-from parity.porting.translate.lab_syntax import assigned_in, called_in, names_in
+from parity.porting.translate.lab_syntax import assigned_in, called_in, names_in, read_in
 from parity.porting.translate.names import Names
 from parity.porting.translate.setup_lines import is_setup, is_skipped
 from parity.porting.translate.statements import drop, show, statement as translated
@@ -87,6 +87,8 @@ class Porter:
         self._tables: dict[str, RObject] = {}
         self._definitions: dict[str, Step] = {}
         self._missing_packages: list[str] = []
+        #: For each model or other value that only R has, the line that it goes back to.
+        self._only_in_r: dict[str, int] = {}
         self._unrestored: tuple[Callable[[], list[str]], Step] | None = None
         #: None until the stream is first touched; then whether that was not by set.seed().
         self.needs_seed: bool | None = None
@@ -269,6 +271,11 @@ class Porter:
     def _settle(self, step: Step, node: Node, effects: Effects, sources: Sources) -> None:
         """Bring the translator's idea of the workspace up to date with R's."""
         scope, is_ours = self._t.scope, step.is_translated or step.status is Status.DIFFERING
+        if step.status is Status.LOADED:
+            needed = self._only_in_r.keys() & read_in(node)
+            step.follows = min((self._only_in_r[name] for name in needed), default=None)
+        for name in (*effects.removed, *effects.changed):
+            self._only_in_r.pop(name, None)
         for name in effects.removed:
             for record in (scope.types, scope.functions, self._tables, self._definitions):
                 record.pop(name, None)
@@ -282,6 +289,8 @@ class Porter:
             if not has_form(value) and not is_ours:
                 scope.types[name] = ABSENT
                 scope.functions.pop(name, None)
+                if not _is_function(value):
+                    self._only_in_r[name] = step.follows or step.statement.first_line
             elif _is_function(value):
                 scope.types[name], self._definitions[name] = FUNCTION, step
             elif seen != UNKNOWN or not step.is_translated or name not in scope.types:

@@ -38,6 +38,8 @@ class Step:
     sources: Sources = field(default_factory=Sources)
     #: The variables that it sets to a model; an empty name for a model that it prints.
     models: list[str] = field(default_factory=list)
+    #: If it is loaded and needs a model that only R has: the line that made that model.
+    follows: int | None = None
     #: The seconds that it took in R, and whether it changed anything there.
     seconds: float = 0
     has_effects: bool = True

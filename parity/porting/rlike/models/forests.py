@@ -16,10 +16,13 @@ from parity.forest.model import Forest
 from parity.forest.r_reader import forest_from_r
 from parity.porting.rlike.models.parts import (
     compare_parts,
+    extended,
     fitting_rows,
+    lacking,
     named_numbers,
     offer_parts,
     plain_column,
+    subtracted_columns,
     unnamed_rows,
 )
 from parity.porting.values.forms import READERS
@@ -29,8 +32,9 @@ from parity.rlang.runtime.base.categories import as_factor
 from parity.rlang.runtime.base.generics import by_row, model_table, predict
 from parity.rlang.runtime.base.printing import Overview, summary
 from parity.rlang.runtime.base.summaries import median
+from parity.rlang.runtime.base.types import class_
 from parity.rlang.runtime.data.arguments import choice, count, number, text
-from parity.rlang.runtime.data.tables import columns_of, frame_of, with_column
+from parity.rlang.runtime.data.tables import columns_of, frame_of, take_rows, with_column
 from parity.rlang.runtime.data.vectors import (
     Unsupported,
     Vec,
@@ -59,6 +63,16 @@ TIED_VOTES = Fault(
     "R breaks tied votes with hidden random numbers, which an untranslated statement can move",
     "predict",
 )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FormulaForest(Forest):
+    """A forest with what else of its call R's ``predict`` heeds."""
+
+    #: A row that lacks one of these columns gets no prediction, though the trees do not use them.
+    subtracted: tuple[str, ...] = ()
+    #: Whether na.exclude was asked for, which pads the training rows' predictions.
+    pads: bool = False
 
 
 def _per_class(value: Any) -> Any:
@@ -105,7 +119,10 @@ def random_forest(
     table, subset, weights = fitting_rows(y if is_formula else x, subset, weights)
     given = forest_options(options) | {"weights": weights}
     if is_formula:
-        forest = fitting.random_forest(x, table, subset=subset, na_action=na_action, **given)
+        pads = na_action == "na.exclude"
+        action = "na.omit" if pads else na_action
+        forest = fitting.random_forest(x, table, subset=subset, na_action=action, **given)
+        forest = extended(forest, FormulaForest, subtracted=subtracted_columns(x, table), pads=pads)
     else:
         if not is_frame(x) and lift(x).dim and lift(x).dimnames[-1] is None:
             table = table.set_axis([str(at + 1) for at in range(table.shape[1])], axis=1)
@@ -182,6 +199,12 @@ def _coded_as_in_r(forest: Forest, table: pd.DataFrame) -> pd.DataFrame:
 def predict_as_r(forest: Forest, newdata: Any, type: str, **options: Any) -> Any:
     """Return `Forest.predict` with R's codes for categories and R's choice among tied classes."""
     table = model_table(newdata)
+    if isinstance(forest, FormulaForest):
+        if table is None and forest.pads:
+            raise Unsupported("predict() of the training rows after na.exclude")
+        if table is not None and (gaps := lacking(table, forest.subtracted)).any():
+            rows = np.where(gaps, -1, np.arange(len(table)))
+            table = take_rows(table, rows).set_axis(table.index)
     if table is None:
         return forest.predict(None, type, norm_votes=options.get("norm_votes", True))
     if not is_frame(newdata) and lift(newdata).dim and lift(newdata).dimnames[-1] is None:
@@ -334,6 +357,7 @@ def _compare(ours: Forest, theirs: RObject, match: Matcher, path: str) -> list[s
     return match(treesize(ours, terminal=False), sizes, f"treesize({path}, FALSE)")
 
 
+class_.register(FormulaForest, lambda _: strings(["randomForest.formula", "randomForest"]).python())
 summary.register(Forest, lambda forest: Overview(str(forest)))
 READERS["randomForest"] = forest_from_r
 PRINTED_AS_IN_R.append(Forest)

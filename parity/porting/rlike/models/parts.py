@@ -1,12 +1,15 @@
 """What the models of a ported lab share: their arguments, their parts, and their comparison."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from parity.porting.values.matching import Matcher, compare_model, said
+from parity.rlang.formula.crossing import cross
 from parity.rlang.runtime.base.generics import by_row, model_table
 from parity.rlang.runtime.base.subscripts import field, positions
 from parity.rlang.runtime.data.tables import take_rows
@@ -61,6 +64,24 @@ def fitting_rows(data: Any, subset: Any, weights: Any) -> tuple[pd.DataFrame, An
         table = take_rows(table, np.arange(len(index) + 1))
         weights = None if weights is None else np.append(weights, 1)
     return table, np.where(outside, len(index), rows) + 1, weights
+
+
+def subtracted_columns(formula: str, table: pd.DataFrame) -> tuple[str, ...]:
+    """Return the columns that a formula names and leaves out again, as ``y ~ . - id`` does."""
+    crossed = cross(formula, table.columns)
+    used = {at for term in crossed.terms for at in term}
+    unused = (term for at, term in enumerate(crossed.variables) if at not in used)
+    return tuple(name for term in unused for name in term.columns)
+
+
+def lacking(table: pd.DataFrame, columns: tuple[str, ...]) -> NDArray[np.bool_]:
+    """Mark the rows in which one of these columns is missing."""
+    return table[[name for name in columns if name in table]].isna().any(axis=1).to_numpy()
+
+
+def extended(model: Any, kind: type, **more: Any) -> Any:
+    """Return a model as one of a subclass, which has more fields."""
+    return kind(**{each.name: getattr(model, each.name) for each in fields(model)}, **more)
 
 
 def offer_parts(kind: type, what: str, parts: Parts) -> None:

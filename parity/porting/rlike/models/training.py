@@ -9,7 +9,15 @@ import pandas as pd
 
 from parity.forest.model import Forest
 from parity.porting.rlike.models import forests, trees
-from parity.porting.rlike.models.parts import fitting_rows, offer_model, plain, plain_column
+from parity.porting.rlike.models.parts import (
+    extended,
+    fitting_rows,
+    lacking,
+    offer_model,
+    plain,
+    plain_column,
+    subtracted_columns,
+)
 from parity.porting.values.forms import READERS
 from parity.porting.values.matching import PRINTED_AS_IN_R, Matcher, compare_model
 from parity.rlang.runtime.base.generics import by_row, model_table, predict
@@ -116,6 +124,12 @@ def _compare_controls(ours: TrainControl, theirs: RObject, match: Matcher, path:
     return [found for k, x in kept.items() for found in match(x, theirs.get(k), f"{path}${k}")]
 
 
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class FormulaModel(TrainedModel):
+    #: R's ``predict`` drops a row that lacks one of these columns, which the fit does not use.
+    subtracted: tuple[str, ...]
+
+
 def _passed_on(method: str, given: dict[str, Any]) -> dict[str, Any]:
     """Return the arguments for every fit, less those that R's fit would pass over."""
     pairs = list(given.items())
@@ -184,6 +198,8 @@ def train(
         sys.stdout.write(_note_on_grid(model, length or 3))
     if number(control.verbose_iter):
         sys.stdout.write("".join(f"{line}\n" for line in _progress(model, grid)))
+    if is_formula:
+        return extended(model, FormulaModel, subtracted=subtracted_columns(x, table))
     return model
 
 
@@ -244,7 +260,8 @@ def _predict(
     if (table := model.source if table is None else table) is None:
         raise Unsupported("predict() of a saved model without new rows")
     if model.design is not None and na_action != "na.pass":
-        table = table[~np.isnan(model.design.matrix(table)).any(axis=1)]
+        gaps = lacking(table, model.subtracted if isinstance(model, FormulaModel) else ())
+        table = table[~(gaps | np.isnan(model.design.matrix(table)).any(axis=1))]
     if isinstance(forest := model.final_model, Forest):
         columns = model.final_columns(table)
         result = forests.predict_as_r(forest, columns, "prob" if kind == "prob" else "response")

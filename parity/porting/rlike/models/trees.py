@@ -22,7 +22,16 @@ from parity.rlang.runtime.base.subscripts import field
 from parity.rlang.runtime.base.types import class_
 from parity.rlang.runtime.data.arguments import choice, count, number, text
 from parity.rlang.runtime.data.settings import OPTIONS
-from parity.rlang.runtime.data.vectors import NA, Unsupported, doubles, integers, lift, text_index
+from parity.rlang.runtime.data.vectors import (
+    NA,
+    Names,
+    Unsupported,
+    doubles,
+    integers,
+    lift,
+    matrix_of,
+    text_index,
+)
 from parity.rlang.syntax.arguments import match_arguments
 from parity.rlang.values.robject import RObject
 from parity.tree.faults import r_faults
@@ -32,8 +41,8 @@ from parity.tree.model import Tree
 from parity.tree.parts import ClassParms
 
 __all__ = [
-    "path_rpart", "printcp", "prune", "rpart", "rpart_control", "rpart_rules", "snip_rpart",
-    "tree_labels", "xpred_rpart",
+    "node_values", "path_rpart", "printcp", "prune", "rpart", "rpart_control", "rpart_rules",
+    "snip_rpart", "tree_labels", "xpred_rpart",
 ]  # fmt: skip
 
 #: In the order of rpart.control's parameters.
@@ -184,6 +193,17 @@ class_.register(Tree, lambda fit: "rpart")
 
 def _matrix(table: pd.DataFrame) -> pd.DataFrame:
     return by_row(table.astype(float).set_axis(text_index(map(str, table.index))))
+
+
+def node_values(fit: Tree) -> Any:
+    """``fit$frame$yval2``, the matrix that a tree holds apart from its frame."""
+    if not isinstance(fit, Tree) or fit.method not in ("class", "anova"):
+        raise Unsupported("$yval2 of this value")
+    if fit.yval2 is None:
+        return None
+    rows, columns = fit.yval2.shape
+    names: Names = [*[""] * (columns - 1), "nodeprob"]
+    return matrix_of(doubles(fit.yval2.ravel("F")), rows, columns, None, names).python()
 
 
 def _response(fit: Tree) -> Any:

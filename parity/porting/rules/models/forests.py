@@ -36,6 +36,15 @@ _PARTIAL = Rule(
     reads={"x_var": lambda t, x, _: literal(x.name) if isinstance(x, Name) else t.expression(x)},
     visible=False,
 )
+_SEARCH = Rule("tuneRF", rlike.tune_rf)
+
+
+@special("tuneRF")
+def tune(t: Translator, call: Call) -> Code:
+    t.notes.draws = True
+    return _SEARCH(t, call)
+
+
 special("varImpPlot")(picture(_IMPORTANCE))
 special("partialPlot")(picture(_PARTIAL))
 rows(

@@ -75,7 +75,7 @@ def criteria(t: Translator, call: Call) -> Code:
 
 rows(
     Rule("anova", rlike.anova),
-    Rule("step", rlike.step),
+    Rule("step stepAIC", rlike.step),
     Rule("update", rlike.update_model, renamed={"formula.": "formula"}),
     Rule("AIC", rlike.aic, _FLOAT),
     Rule("BIC", rlike.bic, _FLOAT),

@@ -9,7 +9,7 @@ from parity.porting.translate.lab_syntax import word
 from parity.porting.translate.rule_table import Rule, invoke, matched, rows, special
 from parity.porting.translate.translator import Translator
 from parity.rlang.syntax.arguments import match_arguments
-from parity.rlang.syntax.expression import EMPTY, Argument, Call
+from parity.rlang.syntax.expression import EMPTY, Argument, Call, operands_of
 from parity.tree.faults import XPRED
 
 TREE = Type(kind="rpart")
@@ -54,6 +54,13 @@ def rpart(t: Translator, call: Call) -> Code:
     )
     function = python("parity.rpart") if is_plain else rlike.rpart
     return invoke(function, formula, table, dots=options.items(), gives=TREE)
+
+
+@special("$", "[[", when=lambda t, call: word(call.operands[-1]) == "yval2")
+def node_values(t: Translator, call: Call) -> Code:
+    frame = operands_of(call.operands[0], "$", "[[")
+    need(frame and word(frame[-1]) == "frame", "$yval2 of a frame apart from its tree")
+    return invoke(rlike.node_values, t.expression(frame[0]))
 
 
 _WORDING = "style", "cover", "roundint", "extra", "nn", "clip.facs", "digits", "varlen", "faclen"

@@ -4,12 +4,15 @@ from parity.porting import rlike
 from parity.porting.rules.models.options import either_interface, family, function_name, picture
 from parity.porting.translate.code import NOTHING, Code, Type, literal, need
 from parity.porting.translate.lab_syntax import called_in, word
-from parity.porting.translate.rule_table import Context, Rule, invoke, rows, snake, special
+from parity.porting.translate.packages import home
+from parity.porting.translate.rule_table import Context, Rule, invoke, matched, rows, snake, special
 from parity.porting.translate.translator import Translator
 from parity.rlang.syntax.arguments import match_arguments
 from parity.rlang.syntax.expression import Call, Constant, Node
 from parity.tuning.training.methods import LEARNERS
 
+#: The first two have the functions that are translated, and the others can hide those.
+_METRIC_PACKAGES = "Metrics", "ModelMetrics", "yardstick", "modelr", "hydroGOF"
 _AFTER_DOTS = ["metric", "maximize", "trControl", "tuneGrid", "tuneLength"]
 _DRAWS = {
     "createFolds", "createMultiFolds", "createResample", "createDataPartition", "sample",
@@ -31,6 +34,16 @@ def train(t: Translator, call: Call) -> Code:
         need(name, "train() with so many arguments")
         options[str(name)] = family(t, node) if name == "family" else t.expression(node)
     return invoke(rlike.train, *inputs, dots=options.items(), gives=Type(kind="train"))
+
+
+@special(
+    "rmse", "mae", when=lambda t, call: home(t, call, *_METRIC_PACKAGES) in _METRIC_PACKAGES[:2]
+)
+def error_of(t: Translator, call: Call) -> Code:
+    given, _ = matched(call, "actual", "predicted")
+    need(len(given) == 2, f"{call.name}() of a model")
+    function = rlike.rmse if call.name == "rmse" else rlike.mae
+    return invoke(function, t.expression(given["predicted"]), t.expression(given["actual"]))
 
 
 def _column_name(t: Translator, node: Node, context: Context) -> Code:

@@ -17,7 +17,7 @@ halves
 list(rsample::training(halves), rsample::testing(halves))
 rsample::assessment(rsample::vfold_cv(d, v = 3)$splits[[2]])
 control <- trainControl(method = "cv", number = 2, repeats = 3, verboseIter = TRUE)
-tuned <- train(Survived ~ ., data = raw, method = "rpart", trControl = control, na.action = na.omit, tuneGrid = expand.grid(.cp = c(0.012345, 0.1)))
+tuned <- train(Survived ~ . - Age, data = raw, method = "rpart", trControl = control, na.action = na.omit, tuneGrid = expand.grid(.cp = c(0.012345, 0.1)))
 tuned
 list(tuned$bestTune$cp, tuned$results, tuned$resample, getTrainPerf(tuned))
 tuned$finalModel
@@ -47,6 +47,7 @@ c(recall(table(guess, test$Survived)), F_meas(guess, test$Survived, relevant = "
 c(posPredValue(guess, test$Survived, "yes"), negPredValue(guess, test$Survived), postResample(guess, test$Survived))
 fares <- predict(deep, test)
 c(postResample(fares, test$Fare), RMSE(fares, test$Fare), MAE(fares, test$Fare), R2(fares, test$Fare))
+ModelMetrics::rmse(test$Fare, fares)
 scaler <- preProcess(raw, method = c("center", "scale", "medianImpute"))
 predict(scaler, raw)
 predict(preProcess(raw[, c("Age", "Fare")], "range"), raw)

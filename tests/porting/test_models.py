@@ -1,0 +1,69 @@
+"""Models in a port, beyond the idioms: saved ones, wrong ones, and where R rests on chance."""
+
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+import parity
+from parity.base.errors import ParityWarning
+from parity.forest import fit
+from parity.porting import rlike
+
+SAVED_AND_FOREIGN = """
+    set.seed(1)
+    forest <- randomForest::randomForest(Kyphosis ~ ., kyphosis, ntree = 2)
+    line <- lm(Age ~ Start, kyphosis)
+    save(forest, line, file = "models.RData")
+    rm(forest, line)
+    load("models.RData")
+    predict(line, kyphosis)
+    set.seed(2)
+    predict(forest, kyphosis)
+    noquote(predict(forest, kyphosis))
+    table(predict(forest, kyphosis), kyphosis$Number)
+    parted <- glm(Start > 9 ~ Start + Age, binomial, kyphosis)
+    sure <- glm(Kyphosis ~ Start + Age, binomial, kyphosis)
+"""
+
+
+@pytest.mark.live_r
+def test_saved_models_predict_and_chance_is_named(ported):
+    lab = ported(SAVED_AND_FOREIGN)
+    assert lab.report.counts["differing"] == 0
+    for start in ("load", "predict(line", "predict(forest", "sure"):
+        assert (lab.step(start).status, lab.step(start).note) == ("checked", "")
+    assert lab.step("table").status == "unchecked"
+    assert "tied-votes" in lab.step("table").note
+    assert "separated" in lab.step("parted").note
+
+
+@pytest.mark.live_r
+def test_a_wrong_model_differs(ported, monkeypatch):
+    grow, fit_glm = fit.random_forest, parity.glm
+
+    def nudged(*arguments, **options):
+        model = fit_glm(*arguments, **options)
+        return replace(model, estimates=model.estimates * 1.01)
+
+    monkeypatch.setattr(fit, "random_forest", lambda *a, **k: grow(*a, **k | {"nodesize": 9}))
+    monkeypatch.setattr(parity, "glm", nudged)
+    lab = ported("""
+        forest <- randomForest::randomForest(Kyphosis ~ ., kyphosis, ntree = 2)
+        parted <- glm(Start > 9 ~ Start + Age, binomial, kyphosis)
+        sure <- glm(Kyphosis ~ Start + Age, binomial, kyphosis)
+    """)
+    assert lab.statuses == ["differing"] * 3
+    assert "forest$predicted" in lab.step("forest").note
+
+
+def test_a_forest_warns_where_it_follows_r_in_shifting_codes():
+    table = pd.DataFrame({"port": list("abc") * 10, "y": list("nyn") * 10})
+    rlike.set_seed(1)
+    forest, new = (
+        rlike.random_forest("y ~ port", table, ntree=5),
+        pd.DataFrame({"port": ["b", "c"]}),
+    )
+    with pytest.warns(ParityWarning, match="takes some values of 'port' for others"):
+        assert rlike.predict(forest, new).tolist() == ["n", "y"]
+    assert forest.predict(new).tolist() == ["y", "n"]

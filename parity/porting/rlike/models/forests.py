@@ -41,7 +41,6 @@ from parity.rlang.runtime.data.vectors import (
     doubles,
     is_frame,
     lift,
-    objects,
     strings,
     text_index,
 )
@@ -172,7 +171,7 @@ def _coded_as_in_r(forest: Forest, table: pd.DataFrame) -> pd.DataFrame:
     for variable in present:
         x = lift(table[variable.name]).bare()
         if x.type == "character":
-            x = lift(as_factor(x.but(data=np.where(complete, x.data, None))))
+            x = lift(as_factor(x.take(np.where(complete, np.arange(len(x)), -1))))
         if x.type != "factor" or x.levels == variable.levels:
             continue
         codes = x.data
@@ -243,9 +242,8 @@ def _predict(
     if kind != "response" or not forest.classes or newdata is None or result.notna().all():
         return result
     classes = lift(result)  # R gives no name to a row that gets no class.
-    return classes.with_names(
-        np.where(classes.missing, None, objects(classes.names or []))
-    ).python()
+    pairs = zip(classes.names or [], classes.missing, strict=True)
+    return classes.with_names(None if absent else name for name, absent in pairs).python()
 
 
 def as_forest(model: Any, function: str) -> Forest:

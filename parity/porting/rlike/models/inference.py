@@ -269,7 +269,7 @@ offer_model(
     Aov,
     "an aov",
     {
-        name: lambda fit, name=name: field(fit.model, name)  # type: ignore[misc]
+        name: lambda fit, name=name: field(fit.model, name)
         for name in ("coefficients", "residuals", "fitted.values", "df.residual")
     },
 )

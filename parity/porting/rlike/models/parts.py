@@ -108,7 +108,7 @@ def compare_parts(ours: Any, theirs: RObject, match: Matcher, path: str) -> list
     return [
         difference
         for name, value in parts.items()
-        for difference in match(field(ours, name), value, f"{path}${name}")
+        for difference in match(field(ours, str(name)), value, f"{path}${name}")
     ]
 
 

@@ -68,7 +68,11 @@ def var_imp_plot(
         axes[0].set_subplotspec(halves[0])
         axes.append(axes[0].figure.add_subplot(halves[1]))
     label = None if class_ is None else text(class_)
-    shown = {"sort": bool(number(sort)), "n_var": count(n_var), "scale": bool(number(scale))}
+    shown: dict[str, Any] = {
+        "sort": bool(number(sort)),
+        "n_var": count(n_var),
+        "scale": bool(number(scale)),
+    }
     kinds = (1, 2) if both else (None if type is None else count(type),)
     for ax, kind in zip(axes, kinds, strict=True):
         pictures.var_imp_plot(x, type=kind, class_=label, ax=ax, **shown)
@@ -156,7 +160,11 @@ def plot_roc(x: Roc, *, add: Any = False, col: Any = 1, **options: Any) -> Roc:
 
 
 plot.register(Roc, plot_roc)
-lines.register(Roc, lambda x, **options: plot_roc(x, **options | {"add": True}))
+
+
+@lines.register
+def _add_roc(x: Roc, **options: Any) -> None:
+    plot_roc(x, **options | {"add": True})
 
 
 @plot.register

@@ -114,7 +114,7 @@ def _numbered(data: Any) -> pd.DataFrame:
 def initial_split(
     data: Any, prop: Any = 0.75, strata: str | None = None, breaks: Any = 4, pool: Any = 0.1
 ) -> Split:
-    bins = {"breaks": count(breaks), "pool": number(pool)}
+    bins: dict[str, Any] = {"breaks": count(breaks), "pool": number(pool)}
     rows = splits.initial_split(_numbered(data), number(prop), strata, **bins)[0].index
     return Split(data, rows.to_numpy())
 
@@ -127,7 +127,7 @@ def vfold_cv(
     breaks: Any = 4,
     pool: Any = 0.1,
 ) -> Folds:
-    bins = {"breaks": count(breaks), "pool": number(pool)}
+    bins: dict[str, Any] = {"breaks": count(breaks), "pool": number(pool)}
     masks = splits.vfold_cv(_numbered(data), count(v), count(repeats), strata, **bins)
     titles = "Analysis/Assess"
     return Folds({name: Split(data, np.flatnonzero(mask), titles) for name, mask in masks.items()})

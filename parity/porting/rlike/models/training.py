@@ -64,7 +64,7 @@ class TrainControl:
         if (text(self.search), text(self.return_resamp)) != ("grid", "final"):
             raise Unsupported("train() with this search or returnResamp")
         scheme = self.method.lower() if self.method.lower() in ("cv", "repeatedcv") else self.method
-        options = {
+        options: dict[str, Any] = {
             "resampling": scheme,
             "number": None if scheme in ("none", "LOOCV") else count(self.number),
             "repeats": count(self.repeats) if scheme == "repeatedcv" else None,

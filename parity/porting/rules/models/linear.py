@@ -22,7 +22,7 @@ def _inputs(t: Translator, call: Call, given: dict[str, Node]) -> tuple[Code, Co
     if len(sides := operands_of(formula, "~")) != 2:
         return model_inputs(t, formula, data)
     taken = [part for part in walk(formula) if operands_of(part, "$", "[", "[[")]
-    owners = {(operands_of(part, "$") or [None])[0] for part in taken}
+    owners = {next(iter(operands_of(part, "$")), None) for part in taken}
     owner = next(iter(owners)) if len(owners) == 1 else None
     is_alone = read_in(formula) - called_in(formula) == {word(owner)}
     if owner is not None and (data == owner or (data is None and is_alone)):

@@ -14,6 +14,9 @@ from parity.rlang.syntax.language import from_language
 from parity.rlang.values.robject import RObject
 
 _DOT = Name(".")
+#: The call around a value that a pipe gives to a function which names its result after the code.
+PIPED = "(.)"
+_NAMING = ("data.frame", "as.data.frame", "cbind", "rbind", "table", "tibble", "data.table")
 
 
 def bare(node: Node) -> Node:
@@ -21,6 +24,11 @@ def bare(node: Node) -> Node:
     while inside := operands_of(node, "("):
         node = inside[0]
     return node
+
+
+def as_written(node: Node) -> Node:
+    """Return an argument as its function sees it, to which a piped value is the dot."""
+    return _DOT if operands_of(node, PIPED) else node
 
 
 def word(node: Node | None) -> str | None:
@@ -58,6 +66,7 @@ def _piped(value: Node, step: Node) -> Node:
     if step.operands.count(_DOT) > 1 or any(_has_dot(x) for x in step.operands if x != _DOT):
         first = () if _DOT in step.operands else ((None, _DOT),)
         return call("%>%", value, Call(step.function, (*first, *step.arguments)))
+    value = call(PIPED, value) if step.name in _NAMING else value
     if _DOT not in step.operands:
         return Call(step.function, ((None, value), *step.arguments))
     return Call(step.function, tuple((k, value if v == _DOT else v) for k, v in step.arguments))

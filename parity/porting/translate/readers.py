@@ -15,6 +15,7 @@ from parity.porting.translate.code import (
     literal,
     variable,
 )
+from parity.porting.translate.lab_syntax import as_written
 from parity.porting.translate.rule_table import Context, Reader, invoke
 from parity.porting.translate.translator import Translator
 from parity.rlang.syntax.deparse import deparse
@@ -45,7 +46,8 @@ def with_text(t: Translator, node: Node, context: Context) -> Code:
     code = t.expression(node)
     if code.type.shape == "table":
         return code
-    return invoke(rlike.Unnamed, literal(deparse(node, 500).split("\n")[0]), code, gives=code.type)
+    text = deparse(as_written(node), 500).split("\n")[0]
+    return invoke(rlike.Unnamed, literal(text), code, gives=code.type)
 
 
 def titled(t: Translator, node: Node, context: Context) -> Code:

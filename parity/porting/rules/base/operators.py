@@ -5,6 +5,7 @@ import ast
 from parity.porting import rlike
 from parity.porting.translate.code import FLAG, UNKNOWN, Cells, Code, Type, literal, need, python
 from parity.porting.translate.functions import delayed, function
+from parity.porting.translate.lab_syntax import PIPED
 from parity.porting.translate.readers import elementwise
 from parity.porting.translate.rule_table import Rule, invoke, rows, special
 from parity.porting.translate.statements import condition
@@ -130,6 +131,9 @@ def _membership(types: list[Type]) -> Type:
 
 
 rows(Rule("%in% is.element", rlike.is_in, _membership), Rule("xor", rlike.xor))
+
+
+special(PIPED)(lambda t, call: t.expression(call.operands[0]))
 
 
 @special("%>%")

@@ -18,7 +18,7 @@ from parity.porting.translate.code import (
 )
 from parity.porting.translate.formulas import terms_of
 from parity.porting.translate.functions import delayed, function, of_two
-from parity.porting.translate.lab_syntax import assigned_in, word
+from parity.porting.translate.lab_syntax import as_written, assigned_in, word
 from parity.porting.translate.readers import (
     TITLED,
     masked,
@@ -41,10 +41,11 @@ def _bound(types: list[Type]) -> Type:
 
 def _by_name(t: Translator, node: Node, context: Context) -> Code:
     """Read an argument of which only a plain name, and no other text, becomes a label."""
-    return titled(t, node, context) if isinstance(node, Name) else t.expression(node)
+    return titled(t, node, context) if isinstance(as_written(node), Name) else t.expression(node)
 
 
 def _plain_name(node: Node) -> str | None:
+    node = as_written(node)
     return (
         node.name
         if isinstance(node, Name) and node.name not in ("names", "use_na", "exclude")

@@ -3,7 +3,7 @@
 import ast
 
 from parity.porting import rlike
-from parity.porting.translate.code import TABLE, Code, literal, need, python
+from parity.porting.translate.code import TABLE, Code, Untranslatable, literal, need, python
 from parity.porting.translate.functions import function
 from parity.porting.translate.lab_syntax import bare, word
 from parity.porting.translate.readers import masked
@@ -108,6 +108,16 @@ def unquote(t: Translator, call: Call) -> Code:
         return t.variable(inside.name)
     need(isinstance(inside, Call) and inside.name in _SYMBOLS, "!! before a computation")
     return named_column(t, inside)  # type: ignore[arg-type]
+
+
+def _is_embrace(t: Translator, call: Call) -> bool:
+    inside = [x for node in call.operands for x in operands_of(node, "{")]
+    return len(call.operands) == len(inside) == 1 and isinstance(inside[0], Name)
+
+
+@special("{", when=_is_embrace)
+def embrace(t: Translator, call: Call) -> Code:
+    raise Untranslatable("no rule for a column that is passed on with {{ }}")
 
 
 @special("get", when=lambda t, call: bool(t.depth) and len(call.operands) == 1)

@@ -18,7 +18,7 @@ from parity.porting.translate.code import (
     python,
 )
 from parity.porting.translate.lab_syntax import bare, names_in, word
-from parity.porting.translate.readers import over_columns, path
+from parity.porting.translate.readers import TITLED, over_columns, path
 from parity.porting.translate.rule_table import Context, Rule, invoke, matched, rows, special
 from parity.porting.translate.translator import Translator
 from parity.rlang.syntax.deparse import deparse
@@ -269,7 +269,7 @@ _QUIET = ["showProgress", "verbose", "nThread"]
 rows(
     Rule("fread", rlike.fread, TABLE, _FILE, _QUIET, {"path": path}),
     Rule("fwrite", rlike.fwrite, NOTHING, _FILE, _QUIET, {"path": path}),
-    Rule("data.table", rlike.data_table, DATA_TABLE, titles=_label, when=_has_no_key),
+    Rule("data.table", rlike.data_table, DATA_TABLE, reads=TITLED, when=_has_no_key),
     Rule("as.data.table", rlike.to_data_table, DATA_TABLE),
     Rule("is.data.table", rlike.is_data_table, FLAG),
     Rule("rbindlist", rlike.rbindlist, DATA_TABLE),

@@ -17,7 +17,7 @@ from parity.porting.translate.code import (
     python,
 )
 from parity.porting.translate.functions import function
-from parity.porting.translate.lab_syntax import names_in, word
+from parity.porting.translate.lab_syntax import as_written, names_in, word
 from parity.porting.translate.packages import from_package
 from parity.porting.translate.readers import masked, over_columns, verb_rows
 from parity.porting.translate.rule_table import Context, Rule, invoke, matched, rows, special
@@ -29,6 +29,7 @@ _PLACES = {"_by": selection, "by": selection, "_before": selection, "_after": se
 
 
 def _title(node: Node) -> str | None:
+    node = as_written(node)
     if isinstance(node, Name):
         return node.name
     return None if operands_of(node, "across") else deparse(node)

@@ -139,3 +139,5 @@ data.frame(year(days), month(days), day(days), yday(days), week(days), quarter(d
 month(days, label = TRUE)
 wday(days, label = TRUE, abbr = FALSE, week_start = 1)
 str_glue("{d$Sex} in {d$Cabin}, paid {round(d$Fare, 1)}")
+list(d$Sex %>% table() %>% as.data.frame(), d$Age %>% data.frame(), d$Age %>% tibble(), 1:2 %>% cbind(3))
+d %>% select(Sex, Pclass) %>% table() %>% as.data.frame()

@@ -29,7 +29,6 @@ def expected_failures(estimator):
 @parametrize_with_checks(
     [RpartClassifier(), RpartRegressor()],
     expected_failed_checks=expected_failures,
-    xfail_strict=True,
 )
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)

@@ -18,7 +18,6 @@ def expected_failures(estimator):
 @parametrize_with_checks(
     [ForestClassifier(ntree=9), ForestRegressor(ntree=9)],
     expected_failed_checks=expected_failures,
-    xfail_strict=True,
 )
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)

@@ -1,4 +1,5 @@
 import pickle
+import sys
 
 import joblib
 import numpy as np
@@ -174,6 +175,7 @@ def test_bagging_with_missing_values_beats_one_tree():
     assert bagged.score(NUMBERS, Y) > RpartClassifier().fit(NUMBERS, Y).score(NUMBERS, Y)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="a Dask cluster hangs under Wine")
 def test_a_grid_search_on_a_dask_cluster_gives_the_serial_result():
     def search(n_jobs):
         grid = {"cp": [0, 0.01, 0.1], "split": ["gini", "information"]}

@@ -1,4 +1,5 @@
 import pickle
+import sys
 import warnings
 from contextlib import contextmanager
 
@@ -58,6 +59,7 @@ def test_threads_change_nothing(titanic, more):
     assert same(one, several)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="a Dask cluster hangs under Wine")
 def test_a_dask_cluster_does_the_resamples_and_changes_nothing(titanic):
     from distributed import Client, get_task_stream
 

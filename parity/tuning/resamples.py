@@ -83,21 +83,27 @@ def bootstraps(n: int, times: int, stream: Stream) -> Resamples:
 
 
 def down_sampled(classes: Vector, stream: Stream) -> Rows:
-    """Return the rows of ``downSample``, in its order."""
-    groups = rows_by_code(classes)[1:]
+    """Return the rows of ``downSample``, in its order. Those without a class are a last group."""
+    unknown, *groups = rows_by_code(classes)
     size = min(map(len, groups))
     if size == 0:
         absent = classes.levels[[*map(len, groups)].index(0)]
         raise DataError(f"the class {absent!r} has no rows, so down-sampling would leave none")
-    return np.concatenate([_draw(rows, size, stream) for rows in groups])
+    if 0 < len(unknown) < size:
+        raise DataError(f"fewer rows lack a class than the {size:,} to draw; drop such rows")
+    return np.concatenate([_draw(rows, size, stream) for rows in (*groups, unknown) if len(rows)])
 
 
 def up_sampled(classes: Vector, stream: Stream) -> Rows:
     """Return the rows of ``upSample``, in its order."""
-    groups = [rows for rows in rows_by_code(classes)[1:] if len(rows)]
+    unknown, *groups = rows_by_code(classes)
     size = max(map(len, groups))
     return np.concatenate(
-        [np.append(rows, _draw(rows, size - len(rows), stream, replace=True)) for rows in groups]
+        [
+            np.append(rows, _draw(rows, max(size - len(rows), 0), stream, replace=True))
+            for rows in (*groups, unknown)
+            if len(rows)
+        ]
     )
 
 

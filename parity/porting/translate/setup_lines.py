@@ -16,7 +16,8 @@ _SETTINGS = {
     "library", "require", "requireNamespace", "p_load", "options", "par", "layout", "attach",
     "detach", "rm", "remove", "gc", "graphics.off", "getwd", "sessionInfo", "Sys.setenv",
     "Sys.setlocale", "theme_set", "dir", "list.files", "ls", "search", "knit_exit", "read_chunk",
-    "set_alias", *DEVICES,
+    "set_alias", "registerDoParallel", "registerDoSNOW", "registerDoMC", "registerDoSEQ",
+    "stopCluster", *DEVICES,
 }  # fmt: skip
 _WRAPPERS = ("suppressMessages", "suppressWarnings", "suppressPackageStartupMessages", "invisible")
 _LOADERS = {"library", "require", "requireNamespace", "install.packages"}

@@ -46,6 +46,8 @@ class Hazards:
     met: set[Fault] = field(default_factory=set)
     #: The random stream after the last statement that only R ran.
     untranslated: bytes | None = None
+    #: What a linear model has predicted for more than one row. R may round those rows apart.
+    tied: set[float] = field(default_factory=set)
 
 
 HAZARDS = Hazards()

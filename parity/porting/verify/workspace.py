@@ -101,7 +101,7 @@ class Workspace:
         #: By R's name, the fault of R that spoils a variable.
         self._spoiled: dict[str, Fault] = {}
         set_seed(SUPPLIED_SEED)
-        HAZARDS.untranslated = None
+        HAZARDS.untranslated, HAZARDS.tied = None, set()
 
     def _compiled(self, python: list[str]) -> tuple[Any, ast.AST]:
         tree = ast.parse("\n".join(python))

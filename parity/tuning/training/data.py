@@ -44,7 +44,7 @@ def from_formula(formula: str, data: Any, weights: Any, subset: Any, na_action: 
         formula, data, weights=weights, subset=subset, na_action=na_action, drop_levels=False
     )
     _check_names(frame.design.names)
-    y = _response(frame.response_name, frame.response, frame.index)
+    y = _response(frame.response_name, frame.response, frame.index, na_action)
     sample = _checked(Sample(matrix_columns(frame.design, frame.x), y, frame.weights))
     source = data.iloc[frame.rows]
     terms = (frame.formula.response, *frame.formula.variables, *frame.formula.offsets)
@@ -52,7 +52,7 @@ def from_formula(formula: str, data: Any, weights: Any, subset: Any, na_action: 
     return Data(sample, frame.design.inputs, frame.design, frame.response_name, source, counts)
 
 
-def from_columns(x: Any, y: Any, weights: Any) -> Data:
+def from_columns(x: Any, y: Any, weights: Any, na_action: str) -> Data:
     """Take the columns as they are, with their factors and missing values."""
     table = as_table(x)
     if table.empty:
@@ -72,7 +72,8 @@ def from_columns(x: Any, y: Any, weights: Any) -> Data:
         for name, text in plain_terms(names)
     }
     name = "y" if getattr(y, "name", None) is None else str(y.name)
-    sample = Sample(columns, _response(name, response, table.index), _weights(weights, table))
+    response = _response(name, response, table.index, na_action)
+    sample = Sample(columns, response, _weights(weights, table))
     counts = len(table), len(names) + (weights is not None)
     return Data(_checked(sample), inputs, None, name, table.copy(deep=False), counts)
 
@@ -104,15 +105,15 @@ def _checked(sample: Sample) -> Sample:
     return sample
 
 
-def _response(name: str, y: Vector, index: pd.Index) -> Vector:
+def _response(name: str, y: Vector, index: pd.Index, na_action: str) -> Vector:
     if y.values.ndim != 1:
         raise DataError(f"train needs a response of one column, not {name!r}")
-    bad = y.missing if y.coded else ~np.isfinite(y.values)
+    bad = y.missing & (na_action != "pass") if y.coded else ~np.isfinite(y.values)
     if bad.any():
         raise DataError(
             f"the response {name!r} is missing or infinite in row {index[bad][0]}; drop such rows"
         )
-    distinct = np.unique(y.values)
+    distinct = np.unique(y.values[~y.missing])
     if len(distinct) < 2:
         what = "value" if y.kind == "numeric" else "class"
         raise DataError(f"the response {name!r} has only one {what}, so there is nothing to learn")

@@ -94,7 +94,8 @@ def train(
     weights, subset
         As for `rpart`.
     na_action : {"fail", "omit", "pass"}
-        What a formula does with a row that has a missing value.
+        What a formula does with a row that has a missing value. With "pass", also for x and y, a
+        row may lack its class: as in R it is resampled, but neither fitted nor scored.
     seeds
         A list of seeds for each resample's fits, and then one for the final fit.
     seed : int
@@ -131,7 +132,7 @@ def train(
     elif subset is not None or na_action == "omit":
         raise ControlError("only a formula drops rows; leave them out of x and y first")
     else:
-        given = from_columns(x, y, weights)
+        given = from_columns(x, y, weights, na_action)
     sample = _sample_for(learner, given.sample, sampling)
     names = _metric_names(sample, summary_function, class_probs)
     metric, maximize = _goal(metric, maximize, names)

@@ -39,13 +39,14 @@ _UNPRUNED = -np.inf
 
 
 def _with_a_predictor(sample: Sample) -> Sample:
-    """Leave out the rows that rpart does: those that have no predictor and no weight."""
+    """Leave out the rows that rpart does: those without a class, or any predictor or weight."""
     blank = np.full(len(sample), sample.weights is None)
     for vector in sample.x.values():
         if blank.any():
             blank &= vector.missing
     if blank.all():
         raise DataError("every predictor is missing in every row")
+    blank |= sample.y.missing
     return sample.take(np.flatnonzero(~blank)) if blank.any() else sample
 
 

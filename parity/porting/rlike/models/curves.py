@@ -8,7 +8,7 @@ import pandas as pd
 import scipy
 
 from parity.porting.rlike.models.parts import Figure, compare_parts, offer_parts, plain_column
-from parity.porting.values.matching import Matcher, compare_model
+from parity.porting.values.matching import HAZARDS, Matcher, compare_model
 from parity.rlang.runtime.base.categories import as_factor
 from parity.rlang.runtime.data.arguments import choice, number, words
 from parity.rlang.runtime.data.vectors import Unsupported, doubles, lift, strings
@@ -26,6 +26,16 @@ ROUNDED_TIES = Fault(
 _ROUNDING = 1e-12
 
 
+def _has_near_ties(scores: Floats) -> bool:
+    distinct = np.unique(scores)
+    return bool((np.diff(distinct) < _ROUNDING * np.abs(distinct[1:])).any())
+
+
+def note_near_ties(scores: Floats) -> None:
+    if _has_near_ties(scores) or not HAZARDS.tied.isdisjoint(scores.tolist()):
+        HAZARDS.met.add(ROUNDED_TIES)
+
+
 def compare_curves(
     ours: Any, scores: Floats, theirs: RObject, match: Matcher, path: str
 ) -> list[str]:
@@ -33,11 +43,10 @@ def compare_curves(
     found, others = compare_parts(ours, theirs, match, path), theirs.attr("port_scores")
     if not found or others.type == "NULL":
         return found
-    for side in (np.unique(scores), np.unique(others.data)):
-        if (np.diff(side) < _ROUNDING * np.abs(side[1:])).any():
-            match.faults.append(ROUNDED_TIES)
-            return match.values(scores, np.asarray(others.data, float), f"the scores of {path}")
-    return found
+    if not (_has_near_ties(scores) or _has_near_ties(others.data)):
+        return found
+    match.faults.append(ROUNDED_TIES)
+    return match.values(scores, np.asarray(others.data, float), f"the scores of {path}")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,6 +84,7 @@ def roc(
     pair = lift(truth).levels[:2] if levels is None else words(levels)
     way = choice(direction, "auto", "<", ">")
     curve = curves.roc(plain_column(truth), plain_column(predictor), levels=pair, direction=way)
+    note_near_ties(np.concatenate([curve.controls, curve.cases]))
     return Roc(curve, 100 if number(percent) else 1)
 
 

@@ -10,6 +10,7 @@ from parity.linear import fit as fitting
 from parity.linear.model import LinearModel
 from parity.linear.r_objects import model_from_r
 from parity.linear.summary import Summary
+from parity.porting.rlike.charts.device import is_checking
 from parity.porting.rlike.models.parts import (
     compare_parts,
     digest_of,
@@ -68,6 +69,14 @@ def linear_model(
     return fitting.glm(text(formula), table, family, **given)
 
 
+def noting_ties(predicted: Any) -> Any:
+    """Return a linear model's predictions, and during a check note those that repeat."""
+    if is_checking():
+        values, counts = np.unique(predicted.to_numpy(float), return_counts=True)
+        HAZARDS.tied.update(values[counts > 1].tolist())
+    return predicted
+
+
 @predict.register
 def _predict(
     model: LinearModel,
@@ -89,7 +98,7 @@ def _predict(
     if (table := model_table(newdata)) is not None and "$" in model.formula.partition("~")[2]:
         raise Unsupported("predict() of a formula with $, for which R passes over the new rows")
     if band == "none":
-        values = by_row(model.predict(table, kind))
+        values = by_row(noting_ties(model.predict(table, kind)))
     else:
         values = by_row(model.predict(table, interval=band, level=number(level)))
     if not number(se_fit):
@@ -182,7 +191,7 @@ def _compare(ours: LinearModel | Summary, theirs: RObject, match: Matcher, path:
     return compare_parts(ours, theirs, match, path)
 
 
-fitted.register(LinearModel, lambda model: by_row(model.fitted()))
+fitted.register(LinearModel, lambda model: by_row(noting_ties(model.fitted())))
 summary.register(LinearModel, lambda model: model.summary())
 class_.register(LinearModel, lambda model: strings(["glm", "lm"][not model.family :]).python())
 for _class, _parts in ((LinearModel, _MODEL_PARTS), (Summary, _SUMMARY_PARTS)):

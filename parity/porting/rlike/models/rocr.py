@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.porting.rlike.models.curves import compare_curves
+from parity.porting.rlike.models.curves import compare_curves, note_near_ties
 from parity.porting.rlike.models.parts import offer_model, offer_parts, plain_column
 from parity.porting.values.matching import Matcher, compare_model
 from parity.rlang.runtime.base.subscripts import field
@@ -66,6 +66,7 @@ def prediction(predictions: Any, labels: Any) -> Prediction:
         # A cutoff has the name of the last row with that score.
         last = dict(zip(given.data.tolist(), names, strict=True))
         cutoffs = cutoffs.with_names(["", *(last[score] for score in cutoffs.data[1:].tolist())])
+    note_near_ties(given.data)
     return Prediction(given.data, counts, cutoffs, area)
 
 

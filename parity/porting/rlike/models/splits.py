@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.porting.rlike.models.parts import offer_model, plain_column, vector_of
+from parity.porting.rlike.models.parts import offer_model, vector_of
 from parity.porting.values.matching import PRINTED_AS_IN_R
 from parity.rlang.rng import shared_stream
 from parity.rlang.runtime.base.generics import model_table
 from parity.rlang.runtime.data.arguments import count, number, text
-from parity.rlang.runtime.data.tables import take_rows
+from parity.rlang.runtime.data.tables import marked, take_rows, with_column
 from parity.rlang.runtime.data.vectors import (
     Unsupported,
     integers,
@@ -62,19 +62,21 @@ def create_resample(y: Any, times: Any = 10, list: Any = True) -> Any:
 
 
 def down_sample(x: Any, y: Any, *, yname: Any = "Class") -> pd.DataFrame:
-    return _balanced(splits.down_sample, x, y, yname)
+    return _balanced(resamples.down_sampled, x, y, yname)
 
 
 def up_sample(x: Any, y: Any, *, yname: Any = "Class") -> pd.DataFrame:
-    return _balanced(splits.up_sample, x, y, yname)
+    return _balanced(resamples.up_sampled, x, y, yname)
 
 
 def _balanced(sampler: Any, x: Any, y: Any, yname: Any) -> pd.DataFrame:
-    if lift(y).type != "factor":
-        raise Unsupported("sampling by other than a factor")
-    result = sampler(model_table(x), plain_column(y).array, yname=text(yname))
-    result.attrs = {}
-    return result
+    table, classes = model_table(x), lift(y)
+    if table is None or classes.type != "factor" or text(yname) in table.columns:
+        raise Unsupported("sampling of these values")
+    splits.check_sampled_columns(table.columns)
+    rows = sampler(vector_of(y), shared_stream())
+    drawn = marked(table, tibble=False).take(rows).reset_index(drop=True)
+    return with_column(drawn, text(yname), classes.take(rows))
 
 
 def sample_split(y: Any, split_ratio: Any = 2 / 3) -> Any:

@@ -1,5 +1,6 @@
 """caret's ``train`` in a ported lab."""
 
+import re
 import sys
 from dataclasses import dataclass
 from typing import Any
@@ -9,11 +10,14 @@ import pandas as pd
 
 from parity.forest.model import Forest
 from parity.porting.rlike.models import forests, trees
+from parity.porting.rlike.models.curves import ROUNDED_TIES
+from parity.porting.rlike.models.linear import noting_ties
 from parity.porting.rlike.models.parts import (
+    compare_parts,
     extended,
     fitting_rows,
     lacking,
-    offer_model,
+    offer_parts,
     plain,
     plain_column,
     subtracted_columns,
@@ -177,7 +181,7 @@ def train(
     if is_formula:
         inputs = {"formula": x, "data": table, "na_action": _NA_ACTIONS[na_action]}
     else:
-        inputs["y"] = plain_column(y).array
+        inputs |= {"y": plain_column(y).array, "na_action": "pass"}
     grid = model_table(tune_grid)
     length = None if tune_length is None else count(tune_length)
     model = tuning.train(
@@ -268,7 +272,7 @@ def _predict(
     else:
         result = model.predict(table, kind)
     if kind == "prob":
-        return result
+        return noting_ties(result) if model.method == "glm" else result
     return lift(result).bare().python() if model.levels else by_row(result)
 
 
@@ -283,7 +287,7 @@ def get_train_perf(x: TrainedModel) -> pd.DataFrame:
     return best.add_prefix("Train").reset_index(drop=True).assign(method=x.method)
 
 
-offer_model(
+offer_parts(
     TrainedModel,
     "a trained model",
     {
@@ -299,6 +303,21 @@ offer_model(
         "levels": lambda model: strings(model.levels).python() if model.levels else pd.NA,
     },
 )
+
+
+@compare_model.register
+def _compare(ours: TrainedModel, theirs: RObject, match: Matcher, path: str) -> list[str]:
+    found = compare_parts(ours, theirs, match, path)
+    if ours.method != "glm" or ours.source is None or not found:
+        return found
+    rest = [line for line in found if not re.search(r"\['ROC(SD)?'\]", line)]
+    if len(rest) == len(found) or not ours.final_columns(ours.source).duplicated().any():
+        return found
+    match.faults.append(ROUNDED_TIES)
+    match.uncompared.append("the area under a ROC curve")
+    return rest
+
+
 summary.register(TrainedModel, lambda model: summary(model.final_model))
 READERS["train"] = trained_from_r
 PRINTED_AS_IN_R.append(TrainedModel)

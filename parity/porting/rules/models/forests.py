@@ -14,7 +14,10 @@ from parity.rlang.syntax.expression import Call, Name
 def random_forest(t: Translator, call: Call) -> Code:
     inputs, options, rest = either_interface(t, call, "formula")
     # R passes over names that it does not know, such as the common slip ntrees=.
-    for name, node in match_arguments(rest, PARAMETERS)[0].items():
+    given = match_arguments(rest, PARAMETERS)[0]
+    if "sampsize" not in given:  # R then never looks at the strata.
+        given.pop("strata", None)
+    for name, node in given.items():
         need(
             name not in ("xtest", "ytest", "localImp", "corr.bias"), f"randomForest() with {name}="
         )

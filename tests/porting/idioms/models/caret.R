@@ -36,6 +36,10 @@ logit <- train(Survived ~ Age + Sex, learn, method = "glm", family = binomial, m
 summary(logit)
 deep <- train(Fare ~ Pclass, learn, method = "rpart2", tuneLength = 4, control = rpart.control(minsplit = 5), trControl = trainControl("CV", 2))
 deep
+unsure <- replace(learn$Survived, c(2, 9, 20), NA)
+train(learn[, 2:4], unsure, method = "rpart", trControl = trainControl("cv", 2))
+train(learn[, 2:4], unsure, method = "glm", trControl = trainControl("boot", 2))
+upSample(learn[, 2:3], unsure)
 guess <- predict(tuned, test)
 scores <- confusionMatrix(data = guess, ref = test$Survived, positive = "yes")
 scores

@@ -74,3 +74,4 @@ ggplot(d, aes(Age, Fare, colour = Sex, size = Fate, alpha = Embarked)) + geom_po
 ggplot(d[d$Sex == "male" & d$Age > 50, ], aes(Embarked, fill = Fate)) + stat_count(width = 0.4) + geom_text(stat = "count", aes(label = ..count..), position = position_fill(0.5)) + facet_grid(Pclass ~ .)
 ggplot(data.frame(day = as.Date("2020-01-01") + 0:3, n = c(1, 3, 2, 5)), aes(day, n)) + geom_line()
 gridExtra::grid.arrange(qplot(Age, data = d, binwidth = 5), qplot(Sex, Age, data = d, geom = "boxplot", facets = ~Pclass), nrow = 1, top = "Two")
+ggplot(d[0, ], aes(Sex, Fare, fill = Fate)) + geom_boxplot() + geom_hline(aes(yintercept = 80))

@@ -92,7 +92,9 @@ class Layer:
             values = {n: evaluated(a, data) for n, a in mapping.items() if n not in self.later}
         except KeyError as error:
             raise DataError(f"the chart's data has no column {error}") from None
-        rows = len(data) if len(data.columns) else max(map(len, values.values()), default=0)
+        lengths = [len(x) for x in values.values()]
+        # Without rows, a layer is as long as its aesthetics.
+        rows = len(data) or (max(lengths, default=0) if all(lengths) else 0)
         self.values = {name: fitted_to(x, rows, name) for name, x in values.items()}
         self.panels = {}
         for column, facet in facets.items():

@@ -52,7 +52,7 @@ def plain(text):
 def test_the_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "__main__"}
-    for block in BLOCK.finditer(page.read_text()):
+    for block in BLOCK.finditer(page.read_text("utf-8")):
         if not block["exempt"]:
             printed = run_block(block["language"], block["code"], namespace, capsys)
             for shown in re.split(r"(?m)^ *\.\.\.$", block["output"] or ""):
@@ -61,13 +61,13 @@ def test_the_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, c
 
 
 def anchors(page):
-    headings = re.findall(r"(?m)^#+ (.*)", BLOCK.sub("", page.read_text()))
+    headings = re.findall(r"(?m)^#+ (.*)", BLOCK.sub("", page.read_text("utf-8")))
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
-    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", BLOCK.sub("", page.read_text())):
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", BLOCK.sub("", page.read_text("utf-8"))):
         file, _, anchor = link.partition("#")
         target = page.parent / file if file else page
         assert target.exists(), link
@@ -75,7 +75,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    listed = set(re.findall(r"\(docs/([\w-]+\.md)\)", PAGES[0].read_text()))
+    listed = set(re.findall(r"\(docs/([\w-]+\.md)\)", PAGES[0].read_text("utf-8")))
     assert listed == {page.name for page in PAGES[1:]}
 
 
@@ -85,7 +85,7 @@ def test_the_readme_lists_every_page():
     [
         ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
         for file in sorted(ROOT.glob("parity/**/*.py"))
-        if ">>> " in file.read_text()
+        if ">>> " in file.read_text("utf-8")
     ],
 )
 def test_docstring_examples(module, tmp_path, monkeypatch):

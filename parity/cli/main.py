@@ -1,6 +1,7 @@
 """The ``parity`` command. Each subcommand imports what is heavy only when it runs."""
 
 import atexit
+import errno
 import gc
 import os
 import signal
@@ -31,7 +32,11 @@ def _flushed() -> Iterator[None]:
             yield
         finally:
             sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        # Windows reports a write to a closed pipe as an invalid argument.
+        closed = (errno.EPIPE, errno.EINVAL) if os.name == "nt" else (errno.EPIPE,)
+        if error.errno not in closed or error.filename:
+            raise
         _discard_output()
         raise typer.Exit(PIPE_CLOSED) from None
 

@@ -61,15 +61,14 @@ def port(
 
     The lab is run with your rights, as Rscript would run it.
     """
-    from parity.porting.output.folder import check_folder
     from parity.porting.packages import provide_packages
-    from parity.porting.port import port as port_lab
+    from parity.porting.port import check_arguments, port as port_lab
 
     def agree(question: str) -> bool:
         on_terminal = sys.stdin.isatty() and sys.stderr.isatty()
         return install or (on_terminal and typer.confirm(question, default=True, err=True))
 
-    check_folder(output.expanduser(), force)
+    check_arguments(output.expanduser(), [one.expanduser() for one in data or ()], force, timeout)
     provide_packages(script.expanduser(), encoding, agree, lambda line: typer.echo(line, err=True))
     with progress_bar("Porting") as show:
         report = port_lab(

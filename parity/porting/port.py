@@ -68,12 +68,7 @@ def port(
     """
     source, folder = Path(script).expanduser(), Path(output).expanduser()
     folders = [Path(given).expanduser() for given in data]
-    for given in folders:
-        if not given.is_dir():
-            raise DataError(f"--data needs a folder, and {str(given)!r} is none")
-    if not 0 < timeout < math.inf:
-        raise ControlError(f"timeout must be a positive number of seconds, not {timeout!r}")
-    check_folder(folder, force)
+    check_arguments(folder, folders, force, timeout)
     folders = [path.resolve() for path in (*folders, source.parent)]
     blocks = read_lab(source, encoding, folders, timeout)
 
@@ -124,6 +119,16 @@ def port(
     progress(1)
     files = [folder / path for path in (*written, *porter.files)]
     return Report(steps, files, seed, None if quick else [trial for trial in trials if trial])
+
+
+def check_arguments(output: Path, folders: list[Path], force: bool, timeout: float) -> None:
+    """Refuse what would stop a port, before anything is installed or run."""
+    for given in folders:
+        if not given.is_dir():
+            raise DataError(f"--data needs a folder, and {str(given)!r} is none")
+    if not 0 < timeout < math.inf:
+        raise ControlError(f"timeout must be a positive number of seconds, not {timeout!r}")
+    check_folder(output, force)
 
 
 def _run_afresh(writer: Writer, files: dict[str, bytes | Path], lab: str, seconds: float) -> bool:

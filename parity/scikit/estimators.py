@@ -52,6 +52,7 @@ class _Rpart(TableEstimator):
     prune: Prune
     xval: int
     tree_: Tree
+    _loaded: bool
 
     @classmethod
     def from_tree(cls, tree: Tree) -> Self:
@@ -110,7 +111,7 @@ class _Rpart(TableEstimator):
             raise ControlError(f"prune must be 'min', '1se' or None, not {self.prune!r}")
         if self.prune and isinstance(self.xval, Integral) and self.xval < 2:
             raise ControlError(f"prune={self.prune!r} needs xval of at least 2, not {self.xval}")
-        vars(self).pop("_loaded", None)
+        self.__dict__.pop("_loaded", None)
         table = self._table(X, reset=True)
         check_consistent_length(table, y)
         response = name if isinstance(name, str) and name.isidentifier() else "y"

@@ -25,13 +25,13 @@ def own_cuts(encoded: Encoded, var: NDArray[Any], feature: NDArray[Any], cuts: F
 
 
 def _search(encoded: Encoded, var: NDArray[Any], feature: NDArray[Any], cuts: Floats) -> Floats:
-    low, high = np.empty(len(var)), np.empty(len(var))
+    bounds = np.empty((len(var), 2))
     for k in range(len(var)):
         values = encoded.inputs[var[k]].values
         known = ~np.isnan(values)
         left = dense(encoded.matrix[:, [feature[k]]])[:, 0] <= cuts[k]
-        low[k] = values[known & left].max(initial=-_FAR)
-        high[k] = values[known & ~left].min(initial=_FAR)
+        bounds[k, 0] = values[known & left].max(initial=-_FAR)
+        bounds[k, 1] = values[known & ~left].min(initial=_FAR)
 
     def goes_left(probes: Floats) -> NDArray[np.bool_]:
         own = var.repeat(probes.shape[1])
@@ -41,8 +41,8 @@ def _search(encoded: Encoded, var: NDArray[Any], feature: NDArray[Any], cuts: Fl
         made = encoded.features(rows)[np.arange(len(own)), feature.repeat(probes.shape[1])]
         return np.asarray(made, np.float64).reshape(probes.shape) <= cuts[:, None]
 
-    ends = goes_left(np.column_stack((low, high)))
-    low, high, steps = _ordered(low), _ordered(high), np.arange(2**_PROBE_BITS + 1)
+    ends = goes_left(bounds)
+    (low, high), steps = _ordered(bounds).T, np.arange(2**_PROBE_BITS + 1)
     while (low + 1 < high).any():
         step = np.maximum((high >> _PROBE_BITS) - (low >> _PROBE_BITS) - 1, 1)
         probes = np.minimum(low[:, None] + step[:, None] * steps, high[:, None])

@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pandas as pd
@@ -50,7 +51,10 @@ def test_a_formula_is_guarded_unless_verbatim(cli, tmp_path):
 def test_an_input_is_never_replaced(cli, tmp_path, output):
     cli("fit", "Survived ~ Sex", "titanic_train", "--save=fit.json")
     shutil.copy(shipped("data", "titanic_test.csv"), "new.csv")
-    (tmp_path / "link.csv").symlink_to("new.csv")
+    if output == "link.csv" and os.name != "posix":
+        pytest.skip("Windows lets few users make a symbolic link")
+    if output == "link.csv":
+        (tmp_path / "link.csv").symlink_to("new.csv")
     before = (tmp_path / output).read_bytes()
     status, _, err = cli("predict", "fit.json", "new.csv", "-o", output)
     assert status == 2 and "would replace the input" in err

@@ -7,8 +7,8 @@ their last bit differently. Nothing else depends on the platform.
 import platform
 import sys
 
-from parity.rlang.formula.terms import Term, parse_formula
-from parity.rlang.syntax.expression import Call, walk
+from parity.rlang.formula.terms import parse_formula
+from parity.rlang.syntax.expression import Node, operands_of, walk
 from parity.tree.model import Tree
 from parity.tree.parts import ClassParms
 
@@ -36,17 +36,18 @@ def loose_fields(tree: Tree) -> set[str]:
     """Return the fields that may be `ALLOWED` apart: none, but in such a replay."""
     if not _foreign or tree.from_sklearn:
         return set()
-    terms, loose = parse_formula(tree.formula).terms(), set()
+    formula, loose = parse_formula(tree.formula), set()
+    offsets = [node for node in walk(formula.right) if operands_of(node, "offset")]
     rates = tree.method in ("poisson", "exp")
     if isinstance(tree.parms, ClassParms) and tree.parms.split == "information":
         loose |= _GAINS
     if rates:
         loose |= _GAINS | _RISKS
-    if any(map(_uses_library, terms.predictors)):
+    if _uses_library(formula.right):
         loose.add("index")
-    changed = any(map(_uses_library, (terms.response, *terms.offsets))) or (rates and terms.offsets)
+    changed = any(map(_uses_library, (formula.left, *offsets))) or (rates and offsets)
     return loose | _GAINS | _RISKS | _VALUES if changed and not tree.ylevels else loose
 
 
-def _uses_library(term: Term) -> bool:
-    return any(isinstance(node, Call) and node.name in _FUNCTIONS for node in walk(term.node))
+def _uses_library(root: Node) -> bool:
+    return any(operands_of(node, *_FUNCTIONS) for node in walk(root))

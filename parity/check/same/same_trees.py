@@ -167,6 +167,7 @@ def _tables(ours: Tree, theirs: Tree) -> Iterator[Difference]:
         yield from exact_differences(a, b, ".frame", _by_node(ours, name))
     yield from exact_differences(ours.yval2, theirs.yval2, ".yval2")
     yield from exact_differences(ours.missing_left, theirs.missing_left, ".missing_left")
+    yield from exact_differences(ours.float32, theirs.float32, ".float32")
 
     names = [
         np.array([variable.name for variable in tree.variables], object)[tree.split_rows.var]

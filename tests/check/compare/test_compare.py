@@ -1,3 +1,4 @@
+import os
 import pickle
 from dataclasses import replace
 
@@ -122,7 +123,8 @@ def test_without_r_the_other_half_is_still_given(monkeypatch, tmp_path):
     result = parity.compare(TITANIC, TRAIN, cp=0.005)
     assert result.r.same is None and result.r.missing
     assert result.sklearn.causes == {"missing-values"}
-    assert "R was not run" in str(result) and "parity r install" in " ".join(str(result).split())
+    advice = "parity r install" if os.name == "posix" else "use WSL"
+    assert "R was not run" in str(result) and advice in " ".join(str(result).split())
 
 
 def test_the_drawn_seed_follows_the_shared_stream():

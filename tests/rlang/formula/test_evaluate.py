@@ -1,11 +1,13 @@
 import datetime as dt
+import re
+import sys
 import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings, strategies as st
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 from parity import DataError, ParityError, ParityWarning
 from parity.rlang.formula.terms import parse_term
@@ -87,6 +89,10 @@ def assert_as_r(r, code, table=TABLE):
             return kind
         ours = term.evaluate(table)
     assert (ours.kind, list(ours.levels)) == (kind, theirs.get("levels").data), code
+    if sys.platform != "linux" and re.match(r"(log\w*|exp)\(", code):
+        # The answers were recorded with Linux's C library, whose last bit may be another.
+        assert_allclose(ours.values, values, rtol=2.3e-16, err_msg=code)
+        return kind
     assert_array_equal(
         ours.values.ravel("F"), np.nan_to_num(values) if ours.coded else values, code
     )

@@ -98,7 +98,9 @@ def next_panel(size: tuple[float, float] = PAGE) -> Any:
         new_page(size if device.grid.size == 1 else (max(7, 4 * columns), max(4.5, 3.2 * rows)))
     device.used += 1
     page = device.pages[-1]
-    cells = page.axes[0].get_gridspec() if page.axes else page.add_gridspec(rows, columns)
+    # The first panel may have been divided further.
+    first = page.axes[0].get_subplotspec().get_topmost_subplotspec() if page.axes else None
+    cells = page.add_gridspec(rows, columns) if first is None else first.get_gridspec()
     down, across = np.nonzero(device.grid == device.used)
     device.axes = page.add_subplot(
         cells[down.min() : down.max() + 1, across.min() : across.max() + 1]

@@ -115,7 +115,7 @@ def _plot_linear(x: LinearModel, y: Any = (1, 2, 3, 5), **options: Any) -> None:
         (main, xlab, ylab, across, up), ax = panels[which], new_axes()
         ax.plot(across, up, "o", color="black", fillstyle="none", markersize=4)
         if which in (1, 2, 5):
-            ax.axline((0, 0), slope=float(which == 2), color="gray", linestyle=":")
+            ax.axline((np.nanmean(across), 0), slope=float(which == 2), color="gray", linestyle=":")
         _framed(ax, {"main": main, "xlab": xlab, "ylab": ylab})
 
 

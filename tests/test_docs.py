@@ -16,6 +16,8 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import pytest
 
+from parity.check.causes.sklearn_learner import ROUTES_MISSING_VALUES
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(
@@ -50,6 +52,8 @@ def plain(text):
 @pytest.mark.live_r
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_the_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, capsys):
+    if page.stem in ("README", "why-trees-differ") and not ROUTES_MISSING_VALUES:
+        pytest.skip("the page shows a comparison that needs scikit-learn 1.8")
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "__main__"}
     for block in BLOCK.finditer(page.read_text("utf-8")):

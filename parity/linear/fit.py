@@ -85,7 +85,7 @@ def glm(
     --------
     >>> table = pd.DataFrame({"y": ["no", "yes", "no", "yes", "yes"], "x": [0, 1, 2, 3, 4]})
     >>> glm("y ~ x", table, family="binomial").predict({"x": [2]}, type="response").round(3)[0]
-    np.float64(0.648)
+    np.float64(0.651)
     """
     if not isinstance(epsilon, Real) or not 0 < float(epsilon) < 1:
         raise ControlError(f"epsilon must be between 0 and 1, not {epsilon!r}")

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+# pandas 3's own type of text, and objects in pandas 2.
+TEXT = pd.Series(["a"]).dtype
 METHODS = ("anova", "class", "poisson", "exp")
 LABELS = [*"abcdefg", "Alpha", "beta", "Gamma ray", "d-1", "10", "9", "été", "Zed", "a b"]
 NAMES = ["x", "Age", "fare", "Sepal.Length", "v_1", "B", "z2", "w.t", "Q", "income", "k", "my var"]
@@ -38,7 +40,7 @@ class Case:
         data, new = self.data.iloc[rows].reset_index(drop=True), self.new.copy()
         # Text has only the levels of the retained rows, so new rows must keep to those.
         retained = data[data["y"].notna() & per_row.get("subset", True)]
-        for name in new.select_dtypes("str"):
+        for name in [name for name in new if new[name].dtype == TEXT]:
             new[name] = new[name].where(new[name].isin(retained[name]))
         return replace(self, data=data, new=new, per_row=per_row)
 
@@ -108,7 +110,7 @@ def _column(rng, n, n_train):
             share[rng.integers(count)] = 0
         codes = rng.choice(count, n, p=share / share.sum())
         column = pd.Series(pd.Categorical.from_codes(codes, levels, ordered=kind == "ordered"))
-        return column.astype("str") if kind == "text" else column, rng.normal(size=count)[codes]
+        return column.astype(TEXT) if kind == "text" else column, rng.normal(size=count)[codes]
     z = rng.normal(size=n)
     effect = [z, np.abs(z), (z > 0.3) * 1.0][rng.integers(3)]
     if kind == "logical":

@@ -23,7 +23,7 @@ def test_a_partition_rounds_each_class_up(labels, p, seed):
 def test_folds_share_out_each_class_evenly(labels, k, seed):
     folds = parity.create_folds(labels, k, seed=seed)
     counts = pd.crosstab(np.array(labels), folds).reindex(columns=range(1, k + 1), fill_value=0)
-    assert counts.sum(axis=None) == len(labels)
+    assert counts.to_numpy().sum() == len(labels)
     assert (counts.max(axis=1) - counts.min(axis=1) <= 1).all()
 
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.tree import DecisionTreeRegressor
 
 from parity.check.causes.plain_criteria import Criterion, Mask, Rows
 from parity.tree.parts import Floats
 
-#: scikit-learn does not cut between values this close.
-FLOAT32_GAP = np.float32(1e-7)
 NO_GAIN = "no split gains anything"
 #: Subsets of this many levels are scored at once.
 _LEVELS_AT_ONCE = 14
@@ -115,6 +115,13 @@ class _Candidates:
     gains: Floats
     side: Floats
     total: Floats
+
+
+@cache
+def float32_gap() -> np.float32:
+    """Return how close two values may be that scikit-learn does not part. Releases differ."""
+    parted = DecisionTreeRegressor().fit([[0], [5e-8]], [0, 1]).get_n_leaves() == 2
+    return np.float32(0 if parted else 1e-7)
 
 
 def search(rules: Rules, divisions: Sequence[Division]) -> Search:
@@ -236,7 +243,7 @@ def _cuts(rules: Rules, values: Floats, rows: Rows, sums: Floats) -> Iterator[_C
     order = np.argsort(held, kind="stable")
     missing = int(np.isnan(held).sum())
     known = held[order[: len(held) - missing]]
-    cuts = 1 + np.flatnonzero(known[1:] > known[:-1] + (FLOAT32_GAP if rules.float32 else 0))
+    cuts = 1 + np.flatnonzero(known[1:] > known[:-1] + (float32_gap() if rules.float32 else 0))
     passes = [(order, cuts)]
     if missing and len(known):
         passes = [(order, np.append(cuts, len(known))), (np.roll(order, missing), cuts + missing)]

@@ -43,8 +43,8 @@ def type_convert(
     --------
     >>> type_convert(["1", "", "NA"]).tolist()
     [1, <NA>, <NA>]
-    >>> type_convert(["1", "", "NA", "?"]).tolist()
-    ['1', '', nan, '?']
+    >>> type_convert(["1", "", "NA", "?"]).dropna().tolist()
+    ['1', '', '?']
     """
     column = without(pa.array(list(cells), pa.large_string(), from_pandas=True), na)
     present = matches(trimmed(column), "(?s).+")

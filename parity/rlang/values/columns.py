@@ -122,6 +122,8 @@ def _from_arrow(array: Any, series: pd.Series) -> Vector:
 def _whole(array: Any) -> Any:
     if not isinstance(array, pa.ChunkedArray):
         return array
+    if not array.num_chunks:
+        return pa.nulls(0, array.type)
     return array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
 
 

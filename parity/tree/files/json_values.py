@@ -113,8 +113,8 @@ def _load_label(label: Any) -> Any:
 def _dump_zone(zone: datetime.tzinfo | None) -> str | float | None:
     if zone is None:
         return None
-    if isinstance(zone, ZoneInfo):
-        return zone.key
+    if name := getattr(zone, "key", None) or getattr(zone, "zone", None):
+        return name
     return (zone.utcoffset(None) or datetime.timedelta()).total_seconds()
 
 

@@ -26,7 +26,7 @@ from parity.tree.fitting.control import (
 )
 from parity.tree.fitting.design import Design, growth_table, prepare
 from parity.tree.fitting.parms import make_criterion, make_parms
-from parity.tree.inputs.tables import as_table
+from parity.tree.inputs.tables import as_table, snapshot
 from parity.tree.model import Tree
 from parity.tree.parts import ClassParms, Control, Floats, Ints, RateParms, Source, Training
 
@@ -156,7 +156,7 @@ def rpart(
         cp_rows=cp_rows,
         importance=importance(design.method, design.variables, nodes, splits),
         training=Training(design.index, grown.where, design.y, design.weights, design.dropped),
-        source=Source(data.copy(deep=False), design.rows),
+        source=Source(snapshot(data), design.rows),
         inputs=design.inputs,
         seed=int(seed) if drawn and not isinstance(seed, Stream | None) else None,
         sample_kind=stream.sample_kind if drawn else None,

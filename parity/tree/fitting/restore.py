@@ -14,7 +14,7 @@ from parity.tree.fitting.assemble import make_nodes, make_splits
 from parity.tree.fitting.control import thread_count
 from parity.tree.fitting.design import growth_table, prepare
 from parity.tree.fitting.fit import grow
-from parity.tree.inputs.tables import as_table
+from parity.tree.inputs.tables import as_table, snapshot
 from parity.tree.model import Tree
 from parity.tree.parts import ClassParms, Source, Training
 from parity.tree.prune import snip
@@ -54,7 +54,7 @@ def with_rows(tree: Tree, data: Any, weights: Any, subset: Any) -> Tree:
     # R on another processor may differ in the last digits.
     if not np.allclose(again.nodes.yval, tree.nodes.yval, rtol=1e-9, atol=0):
         raise mismatch
-    source = Source(data.copy(deep=False), design.rows)
+    source = Source(snapshot(data), design.rows)
     return replace(tree, training=again.training, source=source, inputs=design.inputs)
 
 

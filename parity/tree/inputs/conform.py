@@ -161,7 +161,8 @@ def _as_labels(series: pd.Series, found: ColumnType, column: Column) -> Any:
         codes.append(len(labels) if position is None else position)
         if position is None:
             labels.append(label)
-    rows = np.array(codes, np.int32)[vector.values]
+    # A column of None alone has no levels, and no codes either.
+    rows = np.array(codes, np.int32)[vector.values if vector.coded else np.zeros(len(series), int)]
     if column.type == "text":
         return pd.array(np.array([*labels, None], object)[rows], pd.StringDtype())
     return pd.Categorical.from_codes(rows, labels, column.type == "ordered", validate=False)

@@ -38,7 +38,10 @@ def as_data_frame(data: Any) -> pd.DataFrame:
         if isinstance(data, list | tuple) and all(isinstance(row, Mapping) for row in data):
             return pd.DataFrame([dict(row) for row in data])
         if hasattr(data, "__arrow_c_stream__"):
-            return pa.table(data).to_pandas(types_mapper=_kept_in_arrow)
+            table = pa.table(data)
+            return table.cast(pa.schema(map(_signed, table.schema))).to_pandas(
+                types_mapper=_kept_in_arrow
+            )
     except (ValueError, TypeError, pa.ArrowException) as error:
         raise DataError(f"this {type(data).__name__} is not a table: {error}") from None
     if hasattr(data, "map_partitions"):
@@ -65,6 +68,18 @@ def in_units(data: pd.DataFrame) -> pd.DataFrame:
             counted[name] = as_vector(data[name]).values / SECONDS[unit]
             counted.attrs["counted"] = counted.attrs.get("counted", {}) | {name: unit}
     return counted
+
+
+def snapshot(data: pd.DataFrame) -> pd.DataFrame:
+    """Return a table that no later change to this one reaches. pandas 3 copies only on a change."""
+    return data.copy(deep=pd.__version__.startswith("2."))
+
+
+def _signed(field: pa.Field) -> pa.Field:
+    """polars numbers its categories without a sign, which older pyarrow cannot convert."""
+    if not pa.types.is_dictionary(field.type):
+        return field
+    return field.with_type(pa.dictionary(pa.int32(), field.type.value_type, field.type.ordered))
 
 
 def _kept_in_arrow(type: pa.DataType) -> pd.ArrowDtype | None:

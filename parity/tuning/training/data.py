@@ -15,7 +15,7 @@ from parity.rlang.values.columns import as_vector
 from parity.rlang.values.vector import Vector
 from parity.tree.fitting.design import check_per_row
 from parity.tree.inputs.remembered import Inputs
-from parity.tree.inputs.tables import as_table
+from parity.tree.inputs.tables import as_table, snapshot
 from parity.tree.parts import Floats
 from parity.tuning.arguments import one_of
 from parity.tuning.labels import as_classes, read_column
@@ -75,7 +75,7 @@ def from_columns(x: Any, y: Any, weights: Any, na_action: str) -> Data:
     response = _response(name, response, table.index, na_action)
     sample = Sample(columns, response, _weights(weights, table))
     counts = len(table), len(names) + (weights is not None)
-    return Data(_checked(sample), inputs, None, name, table.copy(deep=False), counts)
+    return Data(_checked(sample), inputs, None, name, snapshot(table), counts)
 
 
 def _check_names(names: Any) -> None:

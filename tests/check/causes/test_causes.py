@@ -12,6 +12,8 @@ from sklearn.preprocessing import OrdinalEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import parity
+from parity.check.causes.plain_search import float32_gap
+from tests.check.marks import routes_missing_values
 
 BOSTON, TRAIN = parity.load_dataset("boston"), parity.load_dataset("titanic_train")
 FREE = {"minsplit": 2, "minbucket": 1}
@@ -264,6 +266,8 @@ def test_tie_between_two_classes():
 
 @pytest.mark.parametrize("x", [1.7e9 + np.arange(8), np.arange(8) * 1e-8], ids=["large", "close"])
 def test_float32(x):
+    if x[1] < 1 and not float32_gap():
+        pytest.skip("this scikit-learn cuts between values however close")
     table = pd.DataFrame({"x": x, "y": [0, 0, 0, 1, 1, 1, 1, 1]})
     split = only(closest(table, **STUMP), "float32").choices[0].split
     assert x[2] < float(split.removeprefix("x < ")) < x[3]
@@ -313,6 +317,7 @@ def test_unexplained_other_columns_or_other_rows():
     assert "Only one tree was fitted on" in only(result, "unexplained").evidence
 
 
+@routes_missing_values
 def test_a_slice_of_the_random_cases():
     sweep = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks" / "causes.py"))
     tally = sweep["run"](range(120))

@@ -7,6 +7,7 @@ from hypothesis import given, settings, strategies as st
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import parity
+from tests.check.marks import routes_missing_values
 
 BOSTON, TRAIN = parity.load_dataset("boston"), parity.load_dataset("titanic_train")
 ALL = "Survived ~ Pclass + Sex + Age + SibSp + Parch + Fare + Embarked"
@@ -103,6 +104,7 @@ def test_five_rows_are_pruned_differently():
         (ALL, {"cp": 0.005, "method": "class"}, [17, 12], {"missing-values"}, {"pruning"}),
     ],
 )
+@routes_missing_values
 def test_the_titanic_labs_trees(formula, arguments, leaves, causes, causes_on_known_ages):
     result = parity.compare(formula, TRAIN, r=False, xval=0, **arguments).sklearn
     assert [tree.n_leaves for tree in result.trees] == leaves
@@ -121,6 +123,7 @@ def test_the_titanic_labs_trees(formula, arguments, leaves, causes, causes_on_kn
         ({"cp": 0.005, "method": "class"}, [139, 98]),
     ],
 )
+@routes_missing_values
 def test_the_titanic_labs_predicted_survivors(arguments, survivors):
     test = parity.load_dataset("titanic_test")
     result = parity.compare(ALL, TRAIN, r=False, xval=0, **arguments).sklearn

@@ -8,6 +8,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import parity
+from parity.check.causes.sklearn_learner import ROUTES_MISSING_VALUES
 from parity.check.compare.against_r import judge
 
 BOSTON, TRAIN = parity.load_dataset("boston"), parity.load_dataset("titanic_train")
@@ -320,3 +321,8 @@ def test_a_result_pickles():
 def test_trees_that_cannot_be_compared_are_refused(call, message):
     with pytest.raises(parity.ParityError, match=message):
         parity.compare_trees(*call())
+
+
+def test_a_scikit_learn_that_miscounts_missing_values_is_named():
+    result = parity.compare(TITANIC + " + SibSp + Parch", TRAIN, cp=0, r=False).sklearn
+    assert ("Get scikit-learn 1.8" in result.skipped) != ROUTES_MISSING_VALUES

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import parity
+from tests.check.marks import routes_missing_values
 
 TRAIN = parity.load_dataset("titanic_train")
 FORMULA = "Survived ~ Pclass + Sex + Age + SibSp + Parch + Fare + Embarked"
@@ -31,6 +32,7 @@ class Page(HTMLParser):
         self.text += data
 
 
+@routes_missing_values
 def test_the_wording_of_the_report(titanic):
     *lines, versions = str(titanic).splitlines()
     assert (
@@ -64,6 +66,7 @@ missing-values at node 9, affecting 21 of its 120 rows
     assert re.fullmatch(r"parity \S+, scikit-learn \S+", versions)
 
 
+@routes_missing_values
 def test_the_json_holds_every_parting_and_is_written_whole(titanic, tmp_path):
     text = titanic.to_json(tmp_path / "out.json")
     assert (tmp_path / "out.json").read_text() == text
@@ -92,6 +95,7 @@ def test_the_json_holds_every_parting_and_is_written_whole(titanic, tmp_path):
     }
 
 
+@routes_missing_values
 def test_the_page_is_self_contained_and_marks_the_partings(titanic):
     page = Page(titanic.to_html())
     assert page.tags.count("svg") == 2 and page.tags.count("section") == 2

@@ -6,8 +6,8 @@ import numpy as np
 
 from parity.porting.rlike.charts.additions import abline
 from parity.porting.rlike.charts.marks import begin, draw_xy, hold, label_axis
-from parity.rlang.runtime.base.draws import runif
 from parity.rlang.runtime.data.vectors import Unsupported, doubles, lift
+from parity.rlang.runtime.stats.draws import runif
 
 __all__ = ["dotchart", "jitter", "qqline", "qqnorm"]
 

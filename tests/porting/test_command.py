@@ -27,7 +27,7 @@ def test_table_then_json(run, tmp_path):
     status, out, _ = run("lab.R", "-o", "out")
     assert status == 0
     assert "   2  skipped                    View(cars)\n" in out
-    assert "4 statements: 2 translated (50%), of which 1 checked; 1 loaded from R" in out
+    assert "4 statements: 2 translated (50%), of which 2 checked; 1 loaded from R" in out
     assert "both sides got 1" in out
     assert "\x1b" not in out
     assert {"lab.py", "test_lab.py"} <= {path.name for path in (tmp_path / "out").iterdir()}

@@ -90,6 +90,7 @@ def test_notebook_has_the_prose_and_the_code_of_the_script(reports):
         [ast.unparse(node) for node in ast.parse(text).body] for text in (code, script.read_text())
     )
     only_for_a_script = ["import os", "from pathlib import Path", "os.chdir(Path(__file__).parent)"]
+    only_for_a_script.append("import matplotlib.pyplot as plt")  # For its last line, plt.show().
     assert in_notebook == [line for line in in_script[1:-1] if line not in only_for_a_script]
 
 

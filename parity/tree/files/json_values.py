@@ -175,7 +175,9 @@ def load_index(saved: Any, rows: int) -> pd.Index:
         index = pd.Index(load_array(saved["values"], np.int64).view(saved["dtype"]))
         if (zone := saved["zone"]) is not None:
             named = isinstance(zone, str)
-            zone = ZoneInfo(zone) if named else datetime.timezone(datetime.timedelta(seconds=zone))
+            zone = (
+                ZoneInfo(zone).key if named else datetime.timezone(datetime.timedelta(seconds=zone))
+            )
             index = pd.DatetimeIndex(index, tz=datetime.UTC).tz_convert(zone)
     elif kind == "labels" and _PLAIN_DTYPE.fullmatch(saved["dtype"]):
         labels = typed(saved["values"], list)

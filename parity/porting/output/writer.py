@@ -3,12 +3,16 @@
 import ast
 import json
 import re
+import site
 import subprocess
 import sys
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
-from importlib.metadata import packages_distributions
+from pathlib import Path
+from pkgutil import iter_modules
+
+import pandas as pd
 
 from parity.base.errors import ParityError
 from parity.porting.answers import expected_to_json
@@ -60,7 +64,9 @@ class Section:
 
 def module_name(stem: str) -> str:
     """Return a name for the Python file that hides no module, and that pytest does not collect."""
-    taken = {*sys.stdlib_module_names, *packages_distributions(), "parity", "conftest"}
+    libraries = [*site.getsitepackages(), str(Path(pd.__file__).parents[1])]
+    installed = {module.name for module in iter_modules(libraries)}
+    taken = {*sys.stdlib_module_names, *installed, "parity", "conftest"}
     stem = f"lab_{stem}" if stem.startswith(("test_", ".")) else stem
     return f"{stem}_lab" if stem in taken or stem.endswith("_test") else stem
 

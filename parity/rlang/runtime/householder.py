@@ -5,6 +5,7 @@ aside those that earlier ones determine, which decides the coefficients that are
 depend on how BLAS was built, in R as here.
 """
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -72,6 +73,13 @@ def _reflect_short(reflection: list[float], vector: Floats) -> None:
     vector[:] = [fused(-dot / reflection[0], a, b) for a, b in pairs]
 
 
+def _length(vector: Floats) -> float:
+    """R's BLAS sums the squares in 80 bits. `hypot` rounds as well as that, on every platform."""
+    from scipy.linalg.blas import dnrm2
+
+    return math.hypot(*vector) if len(vector) < _SHORT else dnrm2(vector)
+
+
 def decompose(matrix: ArrayLike, tolerance: float = 1e-7) -> QR:
     """Decompose a matrix, leaving out each column that shrinks below `tolerance` of its length.
 
@@ -80,16 +88,14 @@ def decompose(matrix: ArrayLike, tolerance: float = 1e-7) -> QR:
     >>> decompose([[1, 2, 0], [1, 2, 1], [1, 2, 5]]).kept.tolist()
     [0, 2]
     """
-    from scipy.linalg.blas import dnrm2
-
     columns = np.array(np.transpose(matrix), np.float64, order="C")
     rows = columns.shape[1]
-    lengths = [dnrm2(column) or 1.0 for column in columns]
+    lengths = [_length(column) or 1.0 for column in columns]
     reflections: list[Floats] = []
     kept: list[int] = []
     for at, column in enumerate(columns):
         start = len(kept)
-        if start == rows or (length := dnrm2(column[start:])) < tolerance * lengths[at]:
+        if start == rows or (length := _length(column[start:])) < tolerance * lengths[at]:
             continue
         kept.append(at)
         if start < rows - 1:

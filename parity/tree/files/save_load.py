@@ -97,6 +97,8 @@ def _check_size(size: int) -> None:
 
 
 def _read(file: Path) -> bytes:
+    if file.is_dir():  # Windows would only deny permission.
+        raise ModelFileError("it is a directory")
     with file.open("rb") as stream:
         _check_size(os.fstat(stream.fileno()).st_size)
         head = stream.read(_HEAD_BYTES)

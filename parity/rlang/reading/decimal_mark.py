@@ -32,7 +32,7 @@ class MarkEvidence:
             for mark in self._certain:
                 marked = matches(column.cells, _WITH_MARK.format(re.escape(mark)))
                 unsure = matches(column.cells, _LIKE_THOUSANDS.format(re.escape(mark)))
-                self._certain[mark] += column.counts[marked & ~unsure].sum()
+                self._certain[mark] += int(column.counts[marked & ~unsure].sum())
                 if unsure.any():
                     self._doubtful.setdefault(mark, (column.name, column.shown(unsure.argmax())))
 

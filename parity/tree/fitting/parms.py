@@ -20,7 +20,7 @@ def class_weights(y: Floats, weights: Floats | None) -> Floats:
     codes = y.astype(np.intp) - 1
     if weights is None:
         return np.bincount(codes).astype(np.float64)
-    return extended.group_totals(weights, codes, codes.max() + 1)
+    return extended.group_totals(weights, codes, int(codes.max()) + 1)
 
 
 def make_parms(

@@ -167,6 +167,11 @@ def compare(name, case, theirs):
         assert index == list(theirs["index"].items()), "the resamples differ"
     if any("converge" in str(w.message) or "0 or 1" in str(w.message) for w in caught):
         return "a glm separates the classes"
+    if ours.method == "rf" and case["formula"] is None and "s" in case["d"]:
+        text = case["d"]["s"]
+        held_out = (text.drop(text.index[rows]) for rows in ours.index.values())
+        if any(len(part) and set(part) != set(text) for part in held_out):
+            return "R recodes held-out text for a forest"
     rtol = RTOL if ours.method in ("lm", "glm") else 0
     _same_table(ours.results, theirs["results"], rtol)
     merits = theirs["results"].get(ours.report.metric, [])

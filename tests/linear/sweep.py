@@ -174,7 +174,7 @@ def answers(case):
     return fit, numbers, texts | {"names": list(fit.coefficients.index)}
 
 
-def number_faults(numbers, theirs):
+def number_faults(numbers, theirs, least_scale=0):
     for name, value in numbers.items():
         ours = np.array(value, np.float64, ndmin=1)
         expected = theirs.get(name).data
@@ -182,7 +182,9 @@ def number_faults(numbers, theirs):
             yield f"{name}: R's has another size"
             continue
         expected = expected.reshape(ours.shape, order="F")
-        scale = np.where(np.isfinite(expected), np.abs(expected), 0).max(axis=0, initial=0)
+        scale = np.where(np.isfinite(expected), np.abs(expected), 0).max(
+            axis=0, initial=least_scale
+        )
         close = np.isclose(ours, expected, rtol=TOLERANCE, atol=TOLERANCE * scale, equal_nan=True)
         if not close.all():
             yield f"{name}: {ours[~close][:3]} against R's {expected[~close][:3]}"
@@ -225,7 +227,10 @@ def judge(case, theirs):
         steady = {
             name: numbers[name] for name in ("vcov", "fitted", "residuals", "deviance", "aic")
         }
-        faults = list(number_faults(steady, theirs.get("numbers")))
+        faults = [
+            *number_faults(steady, theirs.get("numbers")),
+            *number_faults(numbers, theirs.get("numbers"), least_scale=1),
+        ]
         if not has_zero_estimate(theirs.get("numbers").get("table").data.reshape(4, -1).T):
             faults.append("only our estimate is 0")
         return "different" if faults else ROUNDED, faults

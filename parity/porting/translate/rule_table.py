@@ -229,7 +229,9 @@ class Rule:
         if self.titles is not None:
             dots = [(name or self.titles(node), node) for name, node in dots]
         for name, _ in () if self.passes else dots:
-            if not by_kind[kinds.VAR_KEYWORD if name else kinds.VAR_POSITIONAL]:
+            # In the tidyverse a leading dot marks an option, which must not become a column.
+            is_option = name and re.match(r"\.[a-z]", name) and ".tidy." in self.function.__module__
+            if is_option or not by_kind[kinds.VAR_KEYWORD if name else kinds.VAR_POSITIONAL]:
                 raise _unknown(call, name)
         return {name.strip(): pair for name, pair in found.items() if pair[1] != EMPTY}, dots
 

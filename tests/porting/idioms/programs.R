@@ -78,3 +78,5 @@ sample(c(4, 12)[c(FALSE, TRUE)])
 shout <- function(v) { w <- v * 2; print(w) }
 loud <- shout(2)
 plotcp(rpart(dist ~ speed, cars))
+set.seed(3); ifelse(c(1, 2) > 5, runif(2), rnorm(2)); runif(1)
+ifelse(2 > 1, "fine", stop("never"))

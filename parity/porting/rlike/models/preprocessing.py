@@ -100,7 +100,9 @@ def dummy_vars(formula: Any, data: Any, sep: Any = ".", *, full_rank: Any = Fals
 
 
 @predict.register
-def _indicators(dummies: Dummies, newdata: Any) -> pd.DataFrame:
+def _indicators(dummies: Dummies, newdata: Any, **options: Any) -> pd.DataFrame:
+    if options:
+        raise Unsupported("predict() of a dummyVars with options")
     table, columns = _table(newdata), {}
     for name, known in dummies.levels.items():
         x = lift(table[name])

@@ -16,17 +16,27 @@ from parity.porting.translate.code import (
     python,
 )
 from parity.porting.translate.functions import delayed, function
+from parity.porting.translate.lab_syntax import called_in
 from parity.porting.translate.readers import as_double, elementwise, same_cells
-from parity.porting.translate.rule_table import Rule, invoke, rows, special
+from parity.porting.translate.rule_table import Context, Rule, invoke, rows, special
 from parity.porting.translate.translator import Translator
-from parity.rlang.syntax.expression import EMPTY, Call
+from parity.rlang.syntax.expression import EMPTY, Call, Node
 
 _ENDS = {"from": "start", "to": "stop"}
 _SAME_SIZE = Type("vector")
+_EFFECTS = {
+    "print", "cat", "message", "warning", "stop",
+    "sample", "sample.int", "runif", "rnorm", "rbinom", "rexp", "rpois",
+}  # fmt: skip
 
 
 def _numbers(types: list[Type]) -> Type:
     return NUMBERS if types and all(type.cells == "number" for type in types) else UNKNOWN
+
+
+def _branch(t: Translator, node: Node, context: Context) -> Code:
+    """R evaluates a branch of ``ifelse`` only if an element takes it, which an effect shows."""
+    return (delayed if called_in(node) & _EFFECTS else as_double)(t, node, context)
 
 
 def _renamed(types: list[Type]) -> Type:
@@ -99,7 +109,7 @@ rows(
     Rule("setdiff", rlike.setdiff),
     Rule("intersect", rlike.intersect),
     Rule("union", rlike.union),
-    Rule("ifelse", rlike.ifelse, reads={"yes": as_double, "no": as_double}),
+    Rule("ifelse", rlike.ifelse, reads={"yes": _branch, "no": _branch}),
     # Types.
     Rule("as.numeric as.double", rlike.as_numeric, elementwise("number")),
     Rule("as.integer", rlike.as_integer, elementwise("number")),

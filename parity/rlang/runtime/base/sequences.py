@@ -348,6 +348,8 @@ def union(x: Any, y: Any) -> Any:
 def ifelse(test: Any, yes: Any, no: Any) -> Any:
     """Return R's ``ifelse``, which is missing where `test` is.
 
+    A branch may be a function of nothing, which is called only if an element takes it.
+
     Examples
     --------
     >>> ifelse([True, pd.NA, False], "up", "down").fillna("?").tolist()
@@ -358,7 +360,7 @@ def ifelse(test: Any, yes: Any, no: Any) -> Any:
     # Only a branch that some element takes counts for the type of the result.
     for outcome, branch in ((1, yes), (0, no)):
         if len(places := np.flatnonzero(truth.data == outcome)):
-            value = unclassed(lift_whole(branch))
+            value = unclassed(lift_whole(branch() if callable(branch) else branch))
             source[places] = sum(map(len, parts)) + places % max(len(value), 1)
             parts.append(value if len(value) else value.take(np.array([-1])))
     result = joined(parts).take(source)

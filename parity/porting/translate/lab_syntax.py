@@ -18,6 +18,12 @@ _DOT = Name(".")
 PIPED = "(.)"
 _NAMING = ("data.frame", "as.data.frame", "cbind", "rbind", "table", "tibble", "data.table")
 
+#: The functions that draw from the random stream, so that it matters when they are evaluated.
+DRAWS = {
+    "createFolds", "createMultiFolds", "createResample", "createDataPartition", "sample",
+    "sample.int", "runif", "rnorm", "rbinom", "rexp", "rpois",
+}  # fmt: skip
+
 
 def bare(node: Node) -> Node:
     """Return the node without the parentheses around it."""

@@ -16,7 +16,7 @@ from parity.porting.translate.code import (
     python,
 )
 from parity.porting.translate.functions import delayed, function
-from parity.porting.translate.lab_syntax import called_in
+from parity.porting.translate.lab_syntax import DRAWS, called_in
 from parity.porting.translate.readers import as_double, elementwise, same_cells
 from parity.porting.translate.rule_table import Context, Rule, invoke, rows, special
 from parity.porting.translate.translator import Translator
@@ -24,10 +24,7 @@ from parity.rlang.syntax.expression import EMPTY, Call, Node
 
 _ENDS = {"from": "start", "to": "stop"}
 _SAME_SIZE = Type("vector")
-_EFFECTS = {
-    "print", "cat", "message", "warning", "stop",
-    "sample", "sample.int", "runif", "rnorm", "rbinom", "rexp", "rpois",
-}  # fmt: skip
+_EFFECTS = {"print", "cat", "message", "warning", "stop", *DRAWS}
 
 
 def _numbers(types: list[Type]) -> Type:

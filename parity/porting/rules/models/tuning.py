@@ -3,7 +3,7 @@
 from parity.porting import rlike
 from parity.porting.rules.models.options import either_interface, family, function_name, picture
 from parity.porting.translate.code import NOTHING, Code, Type, literal, need
-from parity.porting.translate.lab_syntax import called_in, word
+from parity.porting.translate.lab_syntax import DRAWS, called_in, word
 from parity.porting.translate.packages import home
 from parity.porting.translate.rule_table import Context, Rule, invoke, matched, rows, snake, special
 from parity.porting.translate.translator import Translator
@@ -14,10 +14,6 @@ from parity.tuning.training.methods import LEARNERS
 #: The first two have the functions that are translated, and the others can hide those.
 _METRIC_PACKAGES = "Metrics", "ModelMetrics", "yardstick", "modelr", "hydroGOF"
 _AFTER_DOTS = ["metric", "maximize", "trControl", "tuneGrid", "tuneLength"]
-_DRAWS = {
-    "createFolds", "createMultiFolds", "createResample", "createDataPartition", "sample",
-    "sample.int", "runif", "rnorm",
-}  # fmt: skip
 
 
 @special("train")
@@ -28,7 +24,7 @@ def train(t: Translator, call: Call) -> Code:
     inputs, options, rest = either_interface(t, call, "form")
     given, dots = match_arguments(rest, ["method", "preProcess"], _AFTER_DOTS)
     # R evaluates these only after train has itself drawn from the random stream.
-    need(not any(_DRAWS & called_in(node) for node in given.values()), "a draw inside train()")
+    need(not any(DRAWS & called_in(node) for node in given.values()), "a draw inside train()")
     options = {snake(name): t.expression(node) for name, node in given.items()} | options
     for name, node in dots:
         need(name, "train() with so many arguments")

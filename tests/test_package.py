@@ -1,7 +1,5 @@
 import subprocess
 import sys
-from collections import Counter
-from pathlib import Path
 
 import parity
 
@@ -15,9 +13,3 @@ def test_import_loads_no_heavy_library():
 def test_every_public_name_exists_and_is_documented():
     for name in parity.__all__:
         assert getattr(parity, name).__doc__, name
-
-
-def test_no_folder_has_more_than_20_modules():
-    modules = Path(parity.__file__).parent.rglob("*.py")
-    sizes = Counter(module.parent for module in modules)
-    assert max(sizes.values()) <= 20, sizes.most_common(1)

@@ -195,14 +195,12 @@ class Rule:
     like: Callable[..., Any] | None = None
     #: R's names of the parameters that the function lacks, and would take for some of its dots.
     refused: Sequence[str] = ()
+    #: Whether ``.id`` is a name like any other. In the tidyverse it is an option, not a column.
+    any_name: bool = False
 
     @cached_property
     def _parameters(self) -> list[inspect.Parameter]:
         return list(inspect.signature(self.like or self.function).parameters.values())
-
-    @property
-    def _takes_data(self) -> bool:
-        return ".runtime." in self.function.__module__ and self.gives != NOTHING
 
     def _match(self, call: Call) -> tuple[dict[str, Argument], list[Argument]]:
         for option in set(self.refused) & dict(call.arguments).keys():
@@ -229,8 +227,7 @@ class Rule:
         if self.titles is not None:
             dots = [(name or self.titles(node), node) for name, node in dots]
         for name, _ in () if self.passes else dots:
-            # In the tidyverse a leading dot marks an option, which must not become a column.
-            is_option = name and re.match(r"\.[a-z]", name) and ".tidy." in self.function.__module__
+            is_option = name and re.match(r"\.[a-z]", name) and not self.any_name
             if is_option or not by_kind[kinds.VAR_KEYWORD if name else kinds.VAR_POSITIONAL]:
                 raise _unknown(call, name)
         return {name.strip(): pair for name, pair in found.items() if pair[1] != EMPTY}, dots
@@ -244,7 +241,7 @@ class Rule:
             reader = self.reads.get(parameter)
             code = t.expression(node) if reader is None else reader(t, node, context)
             # Python holds a formula as text, which R's length() or class() does not.
-            is_text = code.type.kind == "formula" and parameter == "x" and self._takes_data
+            is_text = code.type.kind == "formula" and parameter == "x" and self.gives != NOTHING
             need(not is_text, f"{call.name}() of a formula")
             context.first = context.first or code
             types.append(code.type)

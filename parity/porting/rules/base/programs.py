@@ -43,9 +43,14 @@ _OF_A_LIST = {
 _TIME = Type(kind="time")
 
 rows(
-    Rule("mapply", rlike.mapply, reads={"fun": of_two}),
+    Rule("mapply", rlike.mapply, reads={"fun": of_two}, any_name=True),
     Rule(
-        "Map", rlike.mapply, renamed={"f": "fun"}, reads={"fun": of_two}, preset={"simplify": False}
+        "Map",
+        rlike.mapply,
+        renamed={"f": "fun"},
+        reads={"fun": of_two},
+        preset={"simplify": False},
+        any_name=True,
     ),
     Rule("Reduce", rlike.fold, reads={"f": of_two}),
     Rule("Filter", rlike.keep_if, reads={"f": function}),

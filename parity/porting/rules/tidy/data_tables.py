@@ -269,7 +269,7 @@ _QUIET = ["showProgress", "verbose", "nThread"]
 rows(
     Rule("fread", rlike.fread, TABLE, _FILE, _QUIET, {"path": path}),
     Rule("fwrite", rlike.fwrite, NOTHING, _FILE, _QUIET, {"path": path}),
-    Rule("data.table", rlike.data_table, DATA_TABLE, reads=TITLED, when=_has_no_key),
+    Rule("data.table", rlike.data_table, DATA_TABLE, reads=TITLED, when=_has_no_key, any_name=True),
     Rule("as.data.table", rlike.to_data_table, DATA_TABLE),
     Rule("is.data.table", rlike.is_data_table, FLAG),
     Rule("rbindlist", rlike.rbindlist, DATA_TABLE),

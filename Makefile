@@ -33,7 +33,7 @@ sweep: r ## Compare 10,000 random fits with R, bit for bit
 	$(PY) -m tests.sweep
 
 sweep-forest: r ## Compare 5,000 random forests with R, bit for bit
-	$(PY) -m tests.forest.sweep
+	$(PY) -m tests.models.forest.sweep
 
 bench: r ## Time parity, R and the other rivals
 	$(PY) -m pip install --quiet -e ".[bench]"

@@ -8,4 +8,4 @@ sweep-export: $(VENV)/.installed ## Compare 500 random trees' Python, SQL and ex
 # On Debian: apt-get install postgresql default-jre-headless
 test-databases: $(VENV)/.installed ## Run exported SQL on PostgreSQL and Spark, started on loopback
 	$(PY) -m pip install --quiet "psycopg[binary]>=3.2,<4" "pyspark>=4,<5"
-	$(PY) -m pytest tests/tree/in_databases.py
+	$(PY) -m pytest tests/models/rpart/in_databases.py

@@ -1,4 +1,4 @@
 .PHONY: sweep-linear
 
 sweep-linear: r ## Compare 500 random lm and glm fits with R, numbers and text
-	$(PY) -m tests.linear.sweep
+	$(PY) -m tests.models.linear.sweep

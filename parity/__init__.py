@@ -21,12 +21,16 @@ if TYPE_CHECKING:
     from parity.check.compare.comparison import compare as compare, compare_trees as compare_trees
     from parity.check.compare.forests import compare_forests as compare_forests
     from parity.check.same import assert_same as assert_same
-    from parity.forest.fit import random_forest as random_forest
-    from parity.forest.model import Forest as Forest
-    from parity.linear.anova import anova as anova
-    from parity.linear.fit import glm as glm, lm as lm
-    from parity.linear.model import LinearModel as LinearModel
-    from parity.linear.step import step as step
+    from parity.models.forest.fit import random_forest as random_forest
+    from parity.models.forest.model import Forest as Forest
+    from parity.models.linear.anova import anova as anova
+    from parity.models.linear.fit import glm as glm, lm as lm
+    from parity.models.linear.model import LinearModel as LinearModel
+    from parity.models.linear.step import step as step
+    from parity.models.rpart.cutpoints import cutpoints as cutpoints
+    from parity.models.rpart.files.load import load_tree as load_tree
+    from parity.models.rpart.fitting.fit import rpart as rpart
+    from parity.models.rpart.model import Tree as Tree
     from parity.plot.cp import plotcp as plotcp
     from parity.plot.dot import export_graphviz as export_graphviz
     from parity.plot.forest import (
@@ -58,10 +62,6 @@ if TYPE_CHECKING:
         ForestRegressor as ForestRegressor,
     )
     from parity.scikit.params import sklearn_params as sklearn_params
-    from parity.tree.cutpoints import cutpoints as cutpoints
-    from parity.tree.files.save_load import load_tree as load_tree
-    from parity.tree.fitting.fit import rpart as rpart
-    from parity.tree.model import Tree as Tree
     from parity.tuning.confusion import confusion_matrix as confusion_matrix
     from parity.tuning.importance import var_imp as var_imp
     from parity.tuning.metrics import post_resample as post_resample
@@ -85,16 +85,16 @@ __version__ = "0.1.0"
 
 # Imported on first use, so that `import parity` loads no heavy library.
 _HOME = {
-    "Forest": "forest.model",
+    "Forest": "models.forest.model",
     "ForestClassifier": "scikit.forests",
     "ForestRegressor": "scikit.forests",
-    "LinearModel": "linear.model",
+    "LinearModel": "models.linear.model",
     "R": "bridge.session",
     "RpartClassifier": "scikit.estimators",
     "RpartRegressor": "scikit.estimators",
     "TrainedModel": "tuning.training.model",
-    "Tree": "tree.model",
-    "anova": "linear.anova",
+    "Tree": "models.rpart.model",
+    "anova": "models.linear.anova",
     "assert_same": "check.same",
     "compare": "check.compare.comparison",
     "compare_forests": "check.compare.forests",
@@ -104,15 +104,15 @@ _HOME = {
     "create_folds": "tuning.splits",
     "create_multi_folds": "tuning.splits",
     "create_resample": "tuning.splits",
-    "cutpoints": "tree.cutpoints",
+    "cutpoints": "models.rpart.cutpoints",
     "down_sample": "tuning.splits",
     "export_graphviz": "plot.dot",
-    "glm": "linear.fit",
+    "glm": "models.linear.fit",
     "initial_split": "tuning.splits",
-    "lm": "linear.fit",
+    "lm": "models.linear.fit",
     "load_dataset": "rlang.reading.datasets",
     "load_model": "tuning.saved.load",
-    "load_tree": "tree.files.save_load",
+    "load_tree": "models.rpart.files.load",
     "partial_plot": "plot.forest",
     "plot_cutpoints": "plot.scan",
     "plot_forest": "plot.forest",
@@ -120,13 +120,13 @@ _HOME = {
     "plotcp": "plot.cp",
     "post_resample": "tuning.metrics",
     "prp": "plot.tree",
-    "random_forest": "forest.fit",
+    "random_forest": "models.forest.fit",
     "rbinom": "rlang.rng",
     "read_table": "rlang.reading.read_table",
     "rexp": "rlang.rng",
     "rnorm": "rlang.rng",
     "roc": "tuning.roc",
-    "rpart": "tree.fitting.fit",
+    "rpart": "models.rpart.fitting.fit",
     "rpart_plot": "plot.tree",
     "rpois": "rlang.rng",
     "runif": "rlang.rng",
@@ -135,7 +135,7 @@ _HOME = {
     "sample_split": "tuning.splits",
     "set_seed": "rlang.rng",
     "sklearn_params": "scikit.params",
-    "step": "linear.step",
+    "step": "models.linear.step",
     "train": "tuning.training.train",
     "up_sample": "tuning.splits",
     "var_imp_plot": "plot.forest",

@@ -10,15 +10,15 @@ import pandas as pd
 from parity.base.errors import ControlError, ModelFileError, ParityWarning, RError
 from parity.bridge.messages import Request
 from parity.bridge.rpart import column_for_r, columns_for_r, r_seed
-from parity.forest.design import Design, prepare, problem_of
-from parity.forest.fit import check_names
-from parity.forest.model import Forest
-from parity.forest.r_call import r_call
-from parity.forest.r_reader import forest_from_r
+from parity.models.common.rows import subset_rows
+from parity.models.forest.design import Design, prepare, problem_of
+from parity.models.forest.fit import check_names
+from parity.models.forest.model import Forest
+from parity.models.forest.r_call import r_call
+from parity.models.forest.r_reader import forest_from_r
 from parity.rlang.values.robject import RObject, doubles, integers, logicals, named_list
 from parity.rlang.values.to_r import frame_of
 from parity.rlang.values.vector import Vector
-from parity.tree.fitting.design import subset_rows
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,13 @@
 from typing import Any
 
 from parity.base.errors import ModelFileError
-from parity.forest.r_reader import forest_from_r
+from parity.models.forest.r_reader import forest_from_r
+from parity.models.rpart.files.r_fit_reader import tree_from_r
 from parity.rlang.syntax.deparse import deparse
 from parity.rlang.syntax.language import from_language
 from parity.rlang.values.from_r import Models, NoPythonFormError, from_r
 from parity.rlang.values.record import RRecord
 from parity.rlang.values.robject import RObject
-from parity.tree.files.r_fit_reader import tree_from_r
 
 
 def python_value(value: RObject, r_class: str = "") -> Any:

@@ -10,18 +10,18 @@ import pandas as pd
 
 from parity.base.errors import ControlError, ModelFileError, RError, did_you_mean
 from parity.bridge.messages import Request
+from parity.models.common.inputs.remembered import Inputs
+from parity.models.common.inputs.tables import in_units
+from parity.models.common.rows import check_per_row, check_table
+from parity.models.rpart.files.r_fit_reader import tree_from_r
+from parity.models.rpart.fitting.control import cost_list
+from parity.models.rpart.model import Tree
+from parity.models.rpart.parts import Control
 from parity.rlang.formula.terms import Term, Terms, parse_formula, parse_term
 from parity.rlang.text.names import ColumnNames, quote_name
 from parity.rlang.values.columns import as_vector
 from parity.rlang.values.robject import NULL, RObject, doubles, named_list, strings
 from parity.rlang.values.to_r import column_to_r, frame_of, to_r
-from parity.tree.files.r_fit_reader import tree_from_r
-from parity.tree.fitting.control import cost_list
-from parity.tree.fitting.design import check_per_row, check_table
-from parity.tree.inputs.remembered import Inputs
-from parity.tree.inputs.tables import in_units
-from parity.tree.model import Tree
-from parity.tree.parts import Control
 
 _CONTROLS = tuple(field.name for field in fields(Control))
 # In the order in which they are written into the call.

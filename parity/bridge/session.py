@@ -32,8 +32,8 @@ from parity.rlang.values.to_r import to_r
 if TYPE_CHECKING:
     import pandas as pd
 
-    from parity.forest.model import Forest
-    from parity.tree.model import Tree
+    from parity.models.forest.model import Forest
+    from parity.models.rpart.model import Tree
 
 _STATE_IS_GONE = "The next call starts a fresh R; variables and attached packages are gone."
 

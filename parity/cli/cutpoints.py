@@ -50,8 +50,8 @@ def cutpoints(
     ] = None,
 ) -> None:
     """Score every cut in one numeric predictor. Needs no R."""
+    from parity.models.rpart.cutpoints import best_text
     from parity.rlang.reading.datasets import open_data
-    from parity.tree.cutpoints import best_text
 
     check_outputs({"--plot": plot}, data)
     check_suffix("--plot", plot, PICTURES)

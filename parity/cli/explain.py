@@ -39,7 +39,7 @@ def explain(
     name: Name = None,
 ) -> None:
     """Show one row's way down a saved tree. Needs no R."""
-    from parity.tree.predict_file import csv_text, new_rows
+    from parity.models.common.predict_file import csv_text, new_rows
 
     check_outputs({"--plot": plot}, model, data)
     check_suffix("--plot", plot, PICTURES)

@@ -24,7 +24,7 @@ from parity.cli.options import (
 from parity.cli.printing import aligned
 
 if TYPE_CHECKING:
-    from parity.tree.model import Tree
+    from parity.models.rpart.model import Tree
 
 EXAMPLE = example(
     'parity fit "Survived ~ Sex + Age + Pclass" titanic_train --method class --save fit.json',

@@ -12,7 +12,7 @@ from parity.cli.options import PICTURES, check_outputs, check_suffix, numbers
 from parity.cli.printing import aligned
 
 if TYPE_CHECKING:
-    from parity.forest.model import Forest
+    from parity.models.forest.model import Forest
 
 _SHARED_WITH_TREES = ("seed", "weights", "subset")
 

@@ -48,7 +48,7 @@ def predict(
     output: Output = None,
 ) -> None:
     """Predict with a saved model, and write CSV or Parquet. Needs no R."""
-    from parity.tree.predict_file import csv_text, predict_file, write_parquet
+    from parity.models.common.predict_file import csv_text, predict_file, write_parquet
 
     check_outputs({"-o": output}, model, data)
     if output is not None:

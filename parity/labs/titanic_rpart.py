@@ -8,9 +8,9 @@ import pandas as pd
 import parity
 from parity.base.atomic_write import write_whole
 from parity.labs.bench import Lab
-from parity.tree.cutpoints import best_cuts
-from parity.tree.model import Tree
-from parity.tree.predict_file import csv_text, predict_file
+from parity.models.common.predict_file import csv_text, predict_file
+from parity.models.rpart.cutpoints import best_cuts
+from parity.models.rpart.model import Tree
 
 AGE = "Survived ~ Age"
 ALL = "Survived ~ Pclass + Sex + Age + SibSp + Parch + Fare + Embarked"

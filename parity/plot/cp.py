@@ -5,11 +5,11 @@ from matplotlib.axes import Axes
 
 from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError
+from parity.models.rpart.model import Tree
+from parity.models.rpart.prune import chosen_row
 from parity.plot.canvas import BLUE, GREY, RED, Picture, chart_axes, finish
 from parity.plot.fonts import text_style
 from parity.plot.wording import Estimator, tree_of, wrapped
-from parity.tree.model import Tree
-from parity.tree.prune import chosen_row
 
 _MOST_TICKS = 10
 _MOST_MARKERS = 60

@@ -1,10 +1,10 @@
 """A tree in Graphviz's DOT language."""
 
 from parity.base.atomic_write import PathLike, check_output, write_whole
+from parity.models.rpart.model import Tree
 from parity.plot.colours import ink_on
 from parity.plot.palettes import Palette, box_fills
 from parity.plot.wording import Estimator, Lines, Wording, tree_of, wrapped
-from parity.tree.model import Tree
 
 # Graphviz reads HTML's entities even in a plain string.
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})

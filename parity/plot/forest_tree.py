@@ -6,13 +6,13 @@ import numpy as np
 
 from parity.base.errors import ControlError
 from parity.engine.forest.records import LEAF
-from parity.forest.model import Forest
-from parity.forest.settings import count
+from parity.models.forest.model import Forest
+from parity.models.forest.settings import count
+from parity.models.rpart.model import Tree
+from parity.models.rpart.parts import CSPLIT_LEFT, CSPLIT_RIGHT, Control, Nodes, Splits
 from parity.plot.canvas import Picture
 from parity.plot.forest import check_forest
 from parity.plot.tree import rpart_plot
-from parity.tree.model import Tree
-from parity.tree.parts import CSPLIT_LEFT, CSPLIT_RIGHT, Control, Nodes, Splits
 
 _GOES_ON = "…"
 

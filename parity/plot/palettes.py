@@ -9,9 +9,10 @@ from matplotlib import colormaps
 from matplotlib.colors import Colormap, LinearSegmentedColormap, to_hex
 
 from parity.base.errors import ControlError, did_you_mean
+from parity.models.common.parts import Floats
+from parity.models.rpart.model import Tree
+from parity.models.rpart.parts import class_columns, class_count
 from parity.plot.colours import WHITE, colour, known_colour, tint
-from parity.tree.model import Tree
-from parity.tree.parts import Floats, class_columns, class_count
 
 #: One name or colour, or several. None and 0 mean white.
 Palette = str | int | Iterable[str] | None

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from parity.models.common.parts import Floats
 from parity.plot.fonts import text_width
 from parity.plot.wording import Lines, Wording
-from parity.tree.parts import Floats
 
 #: The distance between baselines, in font sizes.
 LINE_PITCH = 1.25

@@ -5,10 +5,10 @@ from matplotlib.axes import Axes
 
 from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError
+from parity.models.rpart.cutpoints import best_cuts, best_text
 from parity.plot.canvas import BLUE, RED, Picture, chart_axes, finish
 from parity.plot.fonts import text_style
 from parity.plot.wording import wrapped
-from parity.tree.cutpoints import best_cuts, best_text
 
 _MOST_MARKERS = 250
 

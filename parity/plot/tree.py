@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 
 from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError
+from parity.models.rpart.model import Tree
+from parity.models.rpart.text.labels import whole_argument
 from parity.plot.canvas import Picture, check_target, finish
 from parity.plot.paint import paint
 from parity.plot.palettes import Fills, Palette, box_fills
 from parity.plot.placement import BOX, NOTE, TAG, TITLE, Label, Layout, Scene
 from parity.plot.wording import MANY_CLASSES, Estimator, Wording, tree_of, wrapped
-from parity.tree.model import Tree
-from parity.tree.text.labels import whole_argument
 
 #: A picture of this many leaves is over ten metres wide.
 MAX_LEAVES = 1000

@@ -12,10 +12,9 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import ControlError, ParityWarning
-from parity.rlang.text.abbreviate import abbreviate
-from parity.tree.model import Tree
-from parity.tree.parts import class_count
-from parity.tree.text.labels import (
+from parity.models.rpart.model import Tree
+from parity.models.rpart.parts import class_count
+from parity.models.rpart.text.labels import (
     MAX_DIGITS,
     level_names,
     side_is_lower,
@@ -24,6 +23,7 @@ from parity.tree.text.labels import (
     split_variable,
     whole_argument,
 )
+from parity.rlang.text.abbreviate import abbreviate
 
 Lines = tuple[str, ...]
 

@@ -11,13 +11,13 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 
 from parity.base.errors import ParityError
+from parity.models.rpart.fitting.design import Design
+from parity.models.rpart.model import Tree
 from parity.rlang.formula.terms import parse_formula
 from parity.rlang.values.vector import Vector
 from parity.scikit.encoding import Encoded, encode
 from parity.scikit.params import sklearn_params
 from parity.scikit.view import as_tree
-from parity.tree.fitting.design import Design
-from parity.tree.model import Tree
 
 #: The most numbers that one-hot encoding may make: 2 GB of float32.
 MAX_CELLS = 500_000_000

@@ -12,11 +12,11 @@ from sklearn.tree import BaseDecisionTree
 from sklearn.utils import check_array
 
 from parity.base.errors import DataError, ParityError, did_you_mean
+from parity.models.common.parts import Floats, Variable
 from parity.rlang.formula.terms import parse_term
 from parity.rlang.text.names import quote_name
 from parity.rlang.values.columns import as_vector
 from parity.scikit.pipelines import Origin, steps_of, trace
-from parity.tree.parts import Floats, Variable
 
 _Transform = Callable[[pd.DataFrame], Any]
 

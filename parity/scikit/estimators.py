@@ -15,11 +15,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from parity.base.errors import ControlError
+from parity.models.common.parts import Floats
+from parity.models.rpart.fitting.fit import rpart
+from parity.models.rpart.model import Tree
+from parity.models.rpart.parts import ClassParms, class_columns
 from parity.rlang.text.names import quote_name
 from parity.scikit.table_estimator import Seed, TableEstimator
-from parity.tree.fitting.fit import rpart
-from parity.tree.model import Tree
-from parity.tree.parts import ClassParms, Floats, class_columns
 
 Prune = Literal["min", "1se"] | None
 Cost = ArrayLike | Mapping[str, float] | None

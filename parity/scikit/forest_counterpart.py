@@ -10,10 +10,10 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from parity.engine.forest.records import Limits
 from parity.engine.forest.sampling import Sampler
-from parity.forest import settings
-from parity.forest.design import Design, prepare, problem_of
-from parity.forest.parts import level_counts
-from parity.tree.parts import Floats
+from parity.models.common.parts import Floats
+from parity.models.forest import settings
+from parity.models.forest.design import Design, prepare, problem_of
+from parity.models.forest.parts import level_counts
 
 
 @dataclass(frozen=True, eq=False)

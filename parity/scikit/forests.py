@@ -13,10 +13,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from parity.base.errors import DataError
-from parity.forest.fit import PerLevel, random_forest
-from parity.forest.model import Forest
+from parity.models.common.parts import Floats
+from parity.models.forest.fit import PerLevel, random_forest
+from parity.models.forest.model import Forest
 from parity.scikit.table_estimator import Seed, TableEstimator
-from parity.tree.parts import Floats
 
 
 class _Forest(TableEstimator):

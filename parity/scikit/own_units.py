@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from parity.models.common.parts import Floats
 from parity.scikit.encoding import Encoded, dense
-from parity.tree.parts import Floats
 
 _FAR = 1e30
 _PROBE_BITS = 5

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from parity.base.errors import ParityError
-from parity.tree.model import Tree
-from parity.tree.parts import ClassParms, Floats, class_columns
+from parity.models.common.parts import Floats
+from parity.models.rpart.model import Tree
+from parity.models.rpart.parts import ClassParms, class_columns
 
 
 class SklearnParams(dict[str, Any]):

@@ -9,20 +9,20 @@ from numpy.typing import NDArray
 from sklearn.base import is_classifier
 
 from parity.base.errors import ParityError
-from parity.rlang.text.names import quote_name
-from parity.scikit.encoding import Encoded, encode, when_missing
-from parity.scikit.own_units import own_cuts
-from parity.tree.model import Tree
-from parity.tree.parts import (
+from parity.models.common.parts import Floats
+from parity.models.rpart.model import Tree
+from parity.models.rpart.parts import (
     CSPLIT_LEFT,
     CSPLIT_NOWHERE,
     CSPLIT_RIGHT,
     ClassParms,
     Control,
-    Floats,
     Nodes,
     Splits,
 )
+from parity.rlang.text.names import quote_name
+from parity.scikit.encoding import Encoded, encode, when_missing
+from parity.scikit.own_units import own_cuts
 
 #: scikit-learn's kind of split that lists the levels that go left.
 _BITSET = 1

@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError
 from parity.engine import extended
-from parity.forest.model import Forest
-from parity.linear.design import INTERCEPT
-from parity.linear.model import LinearModel
+from parity.models.forest.model import Forest
+from parity.models.linear.design import INTERCEPT
+from parity.models.linear.model import LinearModel
+from parity.models.rpart.model import Tree
 from parity.rlang.formula.terms import parse_formula
 from parity.rlang.random_stream import Stream
 from parity.rlang.text.collate import r_sorted
 from parity.rlang.text.number_format import format_numbers
-from parity.tree.model import Tree
 from parity.tuning.confusion_text import wrapped_matrix
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from parity.base.errors import DataError
 from parity.engine import extended
+from parity.models.common.parts import Floats
 from parity.rlang.text.collate import r_sorted
 from parity.rlang.values.vector import Vector
-from parity.tree.parts import Floats
 from parity.tuning.labels import as_classes, read_pair
 from parity.tuning.roc import curve_area, curve_points
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import ControlError, ModelFileError
-from parity.forest.model import Forest
-from parity.linear.model import LinearModel
-from parity.tree.base_model import Model
-from parity.tree.model import Tree
+from parity.models.common.model import Model
+from parity.models.forest.model import Forest
+from parity.models.linear.model import LinearModel
+from parity.models.rpart.model import Tree
 from parity.tuning.arguments import one_of
 
 #: The kinds of model that another can hold.

@@ -13,10 +13,10 @@ from numpy.typing import ArrayLike
 from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError, DataError
 from parity.engine import extended
+from parity.models.common.parts import Floats
 from parity.rlang.text.collate import r_sorted
 from parity.rlang.text.number_format import format_number, signif
 from parity.rlang.values.vector import Vector
-from parity.tree.parts import Floats
 from parity.tuning.arguments import one_of
 from parity.tuning.labels import as_classes, label_of, read_pair
 

@@ -10,11 +10,11 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from parity.base.errors import ControlError, DataError, did_you_mean
+from parity.models.common.arguments import finite_number, stream_for
+from parity.models.common.inputs.tables import as_table
+from parity.models.common.rows import check_per_row
 from parity.rlang.random_stream import Stream
 from parity.rlang.values.vector import Vector
-from parity.tree.fitting.control import finite_number, stream_for
-from parity.tree.fitting.design import check_per_row
-from parity.tree.inputs.tables import as_table
 from parity.tuning import resamples
 from parity.tuning.arguments import count, share
 from parity.tuning.labels import as_classes, read_column

@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parity.base.errors import DataError
+from parity.models.common.parts import Floats
 from parity.rlang.random_stream import Stream
 from parity.rlang.runtime.coercion import logical, numeric
 from parity.rlang.runtime.factors import cut
 from parity.rlang.text.collate import sort_key
 from parity.rlang.values.vector import Vector
-from parity.tree.parts import Floats
 from parity.tuning.labels import as_classes
 
 Rows = NDArray[np.intp]

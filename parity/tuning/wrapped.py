@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import DataError, ModelFileError, ParityWarning
-from parity.linear.design import INTERCEPT, Design
+from parity.models.common.inputs.remembered import Inputs
+from parity.models.common.json_values import dump_array, load_array, load_text, load_texts, typed
+from parity.models.common.model import Model
+from parity.models.common.model_json import Members, dump_model
+from parity.models.common.parts import Variable
+from parity.models.linear.design import INTERCEPT, Design
 from parity.rlang.formula.terms import parse_term
 from parity.rlang.text.names import quote_name
 from parity.rlang.values.vector import Vector
-from parity.tree.base_model import Model
-from parity.tree.files.json_values import dump_array, load_array, load_text, load_texts, typed
-from parity.tree.files.model_json import Members, dump_model
-from parity.tree.inputs.remembered import Inputs
-from parity.tree.parts import Variable
 from parity.tuning.predicting import (
     FINAL_KINDS,
     check_classes,

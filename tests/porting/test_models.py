@@ -7,7 +7,7 @@ import pytest
 
 import parity
 from parity.base.errors import ParityWarning
-from parity.forest import fit
+from parity.models.forest import fit
 from parity.porting import rlike
 
 SAVED_AND_FOREIGN = """

@@ -188,7 +188,9 @@ def test_a_grid_search_on_a_dask_cluster_gives_the_serial_result():
         joblib.parallel_config(backend="dask"),
     ):
         spread = search(-1)
-        fitted_there = client.run(lambda: "parity.tree.fitting.fit" in __import__("sys").modules)
+        fitted_there = client.run(
+            lambda: "parity.models.rpart.fitting.fit" in __import__("sys").modules
+        )
     serial = search(1)
     assert all(fitted_there.values())
     assert len(set(serial.cv_results_["mean_test_score"])) > 2

@@ -10,7 +10,7 @@ import numpy as np
 
 import parity
 from parity.engine.criteria import anova
-from parity.tree.faults import RATE_RESIDUALS, r_faults
+from parity.models.rpart.faults import RATE_RESIDUALS, r_faults
 
 FRAME = ["n", "wt", "dev", "yval", "ncompete", "nsurrogate"]
 PRUNE_AT = 0.015

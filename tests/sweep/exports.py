@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 import parity
+from tests.models.rpart.export_cases import failures
 from tests.sweep.cases import make_case
-from tests.tree.export_cases import failures
 
 
 def export_case(seed):

@@ -12,11 +12,12 @@ import pandas as pd
 from parity.check.causes.node_rows import FittedNode
 from parity.check.causes.plain_criteria import ROUNDING, Criterion, Rows
 from parity.check.causes.plain_search import Change, Division, Limits, Predictor, Rules
+from parity.models.common.parts import Floats, Ints
+from parity.models.common.rows import retain
+from parity.models.rpart.fitting.response import make_response
+from parity.models.rpart.model import Tree
+from parity.models.rpart.parts import Method
 from parity.rlang.formula.terms import Terms
-from parity.tree.fitting.design import retain
-from parity.tree.fitting.response import make_response
-from parity.tree.model import Tree
-from parity.tree.parts import Floats, Ints, Method
 
 CENTRE = "Subtract the response's mean before fitting."
 

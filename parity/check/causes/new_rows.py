@@ -10,8 +10,8 @@ from parity.check.causes.find_causes import Pair, weighty
 from parity.check.causes.learner import Verdict
 from parity.check.causes.node_rows import FittedNode, Meeting, meet
 from parity.check.causes.plain_criteria import Mask, Rows
-from parity.tree.parts import Floats
-from parity.tree.predict import encode
+from parity.models.common.parts import Floats
+from parity.models.rpart.predict import encode
 
 #: Cuts this close, as a share of the column's size, are one cut rounded in two ways.
 _ROUNDED = 1e-5

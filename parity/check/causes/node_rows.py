@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parity.check.causes.plain_criteria import Mask, Rows
-from parity.tree.model import Tree
-from parity.tree.parts import Ints
+from parity.models.common.parts import Ints
+from parity.models.rpart.model import Tree
 
 
 @dataclass(frozen=True, eq=False)

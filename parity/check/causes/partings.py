@@ -10,8 +10,8 @@ from parity.check.causes.learner import Learner, Verdict
 from parity.check.causes.new_rows import strays
 from parity.check.causes.node_rows import FittedNode, Meeting, meet
 from parity.check.causes.plain_criteria import Rows
+from parity.models.rpart.model import Tree
 from parity.scikit.view import mirrored
-from parity.tree.model import Tree
 
 _LEVELS_SHOWN = 8
 

@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.tree.parts import Floats
+from parity.models.common.parts import Floats
 
 Rows = NDArray[np.intp]
 Mask = NDArray[np.bool_]

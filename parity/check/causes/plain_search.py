@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sklearn.tree import DecisionTreeRegressor
 
 from parity.check.causes.plain_criteria import Criterion, Mask, Rows
-from parity.tree.parts import Floats
+from parity.models.common.parts import Floats
 
 NO_GAIN = "no split gains anything"
 #: Subsets of this many levels are scored at once.

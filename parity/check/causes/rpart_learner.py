@@ -20,21 +20,14 @@ from parity.check.causes.learner import (
 from parity.check.causes.node_rows import FittedNode
 from parity.check.causes.plain_criteria import Criterion, Rows
 from parity.check.causes.plain_search import Limits, Predictor
+from parity.models.common.parts import Floats, Ints, Variable
+from parity.models.rpart.fitting.design import prepare
+from parity.models.rpart.fitting.fit import rpart
+from parity.models.rpart.model import Tree
+from parity.models.rpart.parts import CSPLIT_NOWHERE, ClassParms, RateParms, Training
+from parity.models.rpart.predict import encode
 from parity.rlang.formula.terms import Term, parse_formula
 from parity.scikit.params import class_factors, effective_cp
-from parity.tree.fitting.design import prepare
-from parity.tree.fitting.fit import rpart
-from parity.tree.model import Tree
-from parity.tree.parts import (
-    CSPLIT_NOWHERE,
-    ClassParms,
-    Floats,
-    Ints,
-    RateParms,
-    Training,
-    Variable,
-)
-from parity.tree.predict import encode
 
 #: rpart passes over a gain below this share of the largest that it has seen.
 _FLOOR = 1e-10

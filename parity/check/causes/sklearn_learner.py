@@ -18,11 +18,11 @@ from parity.check.causes.learner import CENTRE, Learner, Pruning, Response, Verd
 from parity.check.causes.node_rows import FittedNode
 from parity.check.causes.plain_criteria import EPSILON, Criterion, Impurity, Rows
 from parity.check.causes.plain_search import Change, Limits, Predictor
+from parity.models.common.parts import Floats, Ints
+from parity.models.rpart.model import Tree
 from parity.scikit.counterpart import NoCounterpart
 from parity.scikit.encoding import Encoded, Input, dense, own_codes
 from parity.scikit.view import as_tree, control_of, leaf_positions
-from parity.tree.model import Tree
-from parity.tree.parts import Floats, Ints
 
 #: For each criterion: its impurity, that in words, and our unit of impurity per scikit-learn's.
 _CRITERIA: dict[str, tuple[Impurity, str, float]] = {

@@ -12,9 +12,9 @@ from parity.base.errors import RError, RNotInstalledError, RSessionError
 from parity.bridge.session import R
 from parity.check.compare.results import RCheck
 from parity.check.same import differences
-from parity.tree.faults import r_faults
-from parity.tree.model import Tree
-from parity.tree.parts import class_columns
+from parity.models.rpart.faults import r_faults
+from parity.models.rpart.model import Tree
+from parity.models.rpart.parts import class_columns
 
 
 def check_against_r(

@@ -16,6 +16,12 @@ from parity.check.causes.sklearn_learner import SklearnLearner
 from parity.check.compare.against_r import check_against_r
 from parity.check.compare.pairing import compare_pair, library_versions
 from parity.check.compare.results import Comparison, TreeComparison
+from parity.models.common.arguments import numbers
+from parity.models.common.inputs.tables import as_table
+from parity.models.common.parts import Floats
+from parity.models.rpart.fitting.design import prepare
+from parity.models.rpart.fitting.fit import rpart
+from parity.models.rpart.model import Tree
 from parity.rlang.formula.terms import Terms, parse_formula
 from parity.rlang.rng import sample
 from parity.rlang.text.names import quote_name
@@ -24,12 +30,6 @@ from parity.scikit.encoding import encode
 from parity.scikit.estimators import RpartClassifier, RpartRegressor
 from parity.scikit.pipelines import steps_of
 from parity.scikit.view import checked_view
-from parity.tree.fitting.control import numbers
-from parity.tree.fitting.design import prepare
-from parity.tree.fitting.fit import rpart
-from parity.tree.inputs.tables import as_table
-from parity.tree.model import Tree
-from parity.tree.parts import Floats
 
 _SKLEARN = "scikit-learn"
 

@@ -18,10 +18,10 @@ from parity.check.compare.report import count, fault, field, r_verdict
 from parity.check.compare.results import RCheck
 from parity.check.same import differences
 from parity.check.same.same_forests import first_different_tree
-from parity.forest import settings
-from parity.forest.faults import comparable, find_faults, whole_sampsize
-from parity.forest.fit import random_forest
-from parity.forest.model import Forest
+from parity.models.forest import settings
+from parity.models.forest.faults import comparable, find_faults, whole_sampsize
+from parity.models.forest.fit import random_forest
+from parity.models.forest.model import Forest
 from parity.rlang.rng import sample
 from parity.scikit.forest_counterpart import Counterpart, counterpart
 

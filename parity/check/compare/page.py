@@ -8,8 +8,8 @@ from markupsafe import Markup
 
 from parity.check.compare import report
 from parity.check.compare.results import Comparison, TreeComparison
+from parity.models.rpart.model import Tree
 from parity.plot.tree import rpart_plot
-from parity.tree.model import Tree
 
 #: A larger tree is drawn with its top levels and the ways to its leading partings, which would
 #: otherwise lie out of sight. Without partings it may be wider, and scrolls.

@@ -11,8 +11,9 @@ from parity.check.causes.partings import Predictions, find_partings
 from parity.check.causes.plain_criteria import ROUNDING
 from parity.check.compare.report import count
 from parity.check.compare.results import TreeComparison
-from parity.tree.model import Tree
-from parity.tree.parts import Floats, Ints, class_columns
+from parity.models.common.parts import Floats, Ints
+from parity.models.rpart.model import Tree
+from parity.models.rpart.parts import class_columns
 
 
 def compare_pair(pair: Pair, data: pd.DataFrame, newdata: pd.DataFrame | None) -> TreeComparison:

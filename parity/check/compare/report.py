@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from parity.check.causes.partings import Choice, Parting, Predictions
 from parity.check.compare.results import Comparison, RCheck, TreeComparison
-from parity.tree.faults import Fault
-from parity.tree.parts import Control
+from parity.models.common.parts import Fault
+from parity.models.rpart.parts import Control
 
 _WIDTH = 100
 _PARTINGS_SHOWN = 3

@@ -8,8 +8,8 @@ from typing import Any
 
 from parity.base.atomic_write import PathLike, check_output, write_whole
 from parity.check.causes.partings import Parting, Predictions
-from parity.tree.faults import Fault
-from parity.tree.model import Tree
+from parity.models.common.parts import Fault
+from parity.models.rpart.model import Tree
 
 
 class Report(ABC):

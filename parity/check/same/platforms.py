@@ -7,10 +7,10 @@ their last bit differently. Nothing else depends on the platform.
 import platform
 import sys
 
+from parity.models.rpart.model import Tree
+from parity.models.rpart.parts import ClassParms
 from parity.rlang.formula.terms import parse_formula
 from parity.rlang.syntax.expression import Node, operands_of, walk
-from parity.tree.model import Tree
-from parity.tree.parts import ClassParms
 
 #: The gap allowed, as a share of the largest value in the same column of the same table.
 ALLOWED = 1e-13

@@ -6,8 +6,8 @@ import numpy as np
 
 from parity.check.same.same_cells import Difference
 from parity.check.same.same_trees import bits_differ, exact_differences
-from parity.forest.model import Forest
-from parity.forest.parts import level_counts
+from parity.models.forest.model import Forest
+from parity.models.forest.parts import level_counts
 
 
 def compare_forest_parts(ours: Forest, theirs: Forest) -> list[Difference]:

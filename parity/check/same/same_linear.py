@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from parity.models.common.model import Model
 from parity.rlang.values.record import RRecord
-from parity.tree.base_model import Model
 
 
 def is_linear(value: Any) -> bool:
@@ -14,7 +14,7 @@ def is_linear(value: Any) -> bool:
 def linear_results(value: Any) -> Any:
     """Return the results of a linear model, ours or R's, and any other value as it is."""
     if isinstance(value, RRecord) and "lm" in value.r_class:
-        from parity.linear.r_objects import model_from_r  # scipy.stats is slow to import.
+        from parity.models.linear.r_objects import model_from_r
 
         value = model_from_r(value.as_r_object())
     if not is_linear(value):

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from parity.check.same.platforms import ALLOWED, loose_fields
 from parity.check.same.same_cells import Difference, Locate, Words, list_cells
+from parity.models.rpart.model import CP_COLUMNS, Tree
+from parity.models.rpart.parts import CSPLIT_LEFT, CSPLIT_RIGHT
 from parity.rlang.values.to_r import is_row_numbers
-from parity.tree.model import CP_COLUMNS, Tree
-from parity.tree.parts import CSPLIT_LEFT, CSPLIT_RIGHT
 
 _FRAME = ("n", "wt", "dev", "yval", "complexity", "ncompete", "nsurrogate")
 _SPLITS = ("count", "ncat", "improve", "index", "adj")

@@ -28,11 +28,11 @@ from parity.check.same.same_labels import pair_labels
 from parity.check.same.same_linear import is_linear, linear_results
 from parity.check.same.same_trees import compare_tree_parts
 from parity.check.same.slips import TRANSPOSED, slip
-from parity.forest.model import Forest
+from parity.models.forest.model import Forest
+from parity.models.rpart.model import Tree
 from parity.rlang.values.python_forms import RList
 from parity.rlang.values.robject import RObject
 from parity.rlang.values.to_r import is_default
-from parity.tree.model import Tree
 
 _SEQUENCES = list | tuple | range
 _FACTORS = ("a factor", "an ordered factor")

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from parity.models.common.parts import Fault
 from parity.porting.translate.code import (
     NUMBER,
     UNKNOWN,
@@ -25,7 +26,6 @@ from parity.porting.translate.names import Names
 from parity.porting.translate.rule_table import GUARDED, RULES, invoke, matched
 from parity.rlang.syntax.deparse import deparse
 from parity.rlang.syntax.expression import Call, Constant, Function, Name, Node, call
-from parity.tree.faults import Fault
 
 #: The type of a variable that R has and Python lacks, such as a model that has no rule.
 ABSENT = Type(kind="absent")

@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 
 import parity.porting.rules  # noqa: F401
+from parity.models.rpart.faults import UNUSED_LAST_CLASS, r_faults
+from parity.models.rpart.model import Tree
 from parity.porting.rlike.charts.comparing import begins_plot
 from parity.porting.translate.code import (
     FORMULA,
@@ -34,8 +36,6 @@ from parity.porting.verify.trace import Effects, Statement, Tracer
 from parity.porting.verify.workspace import Workspace, is_our_stream
 from parity.rlang.syntax.expression import Node, operands_of
 from parity.rlang.values.robject import RObject
-from parity.tree.faults import UNUSED_LAST_CLASS, r_faults
-from parity.tree.model import Tree
 
 #: Python gets this many times R's time limit, since its first tree may have to be compiled.
 PYTHON_PATIENCE = 5

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from parity.base.errors import ParityError
+from parity.models.common.parts import Fault
 from parity.porting.translate.lab_syntax import called_in, read_in, word
 from parity.porting.translate.names import IMPORTS, Names
 from parity.porting.values.forms import has_form, python_form
@@ -23,7 +24,6 @@ from parity.rlang.rng import get_state, set_seed, set_state
 from parity.rlang.runtime.data.vectors import Unsupported
 from parity.rlang.syntax.expression import EMPTY, operands_of, walk
 from parity.rlang.values.robject import RObject
-from parity.tree.faults import Fault
 
 #: .Random.seed's first number, less the kind of sampling, for the generators that parity has.
 _OUR_GENERATORS = 403

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import DataError, ModelFileError
+from parity.models.common.inputs.remembered import Inputs
+from parity.models.common.json_values import load_texts, typed
+from parity.models.common.model import Model
+from parity.models.common.model_json import Members, dump_model
+from parity.models.rpart.model import Tree
 from parity.rlang.random_stream import Stream
 from parity.rlang.values.robject import RObject
-from parity.tree.base_model import Model
-from parity.tree.files.json_values import load_texts, typed
-from parity.tree.files.model_json import Members, dump_model
-from parity.tree.inputs.remembered import Inputs
-from parity.tree.model import Tree
 from parity.tuning.predicting import check_classes, final_prediction, wants_probabilities
 from parity.tuning.saved.parts import inner_fit, is_true, own_texts
 

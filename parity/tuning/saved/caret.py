@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import ModelFileError
-from parity.linear.r_objects import design_from_r
+from parity.models.linear.r_objects import design_from_r
 from parity.rlang.values.robject import RObject
 from parity.tuning.saved.parts import (
     inner_fit,

@@ -5,9 +5,9 @@ from typing import Any
 
 from parity.base.atomic_write import PathLike
 from parity.base.errors import ModelFileError, did_you_mean
+from parity.models.common.files import open_model
+from parity.models.common.model import Model
 from parity.rlang.values.robject import RObject
-from parity.tree.base_model import Model
-from parity.tree.files.save_load import open_model
 from parity.tuning.predicting import FINAL_KINDS
 from parity.tuning.saved.bagging import Bagging, bagging_from_r
 from parity.tuning.saved.caret import trained_from_r

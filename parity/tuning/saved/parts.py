@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from parity.base.errors import ModelFileError
-from parity.forest.model import Forest
-from parity.forest.r_reader import forest_from_r
-from parity.linear.r_objects import model_from_r
+from parity.models.common.model import Model
+from parity.models.common.parts import Floats
+from parity.models.forest.model import Forest
+from parity.models.forest.r_reader import forest_from_r
+from parity.models.linear.r_objects import model_from_r
+from parity.models.rpart.files.r_fit_reader import tree_from_r
 from parity.rlang.text.collate import r_sorted
 from parity.rlang.values.robject import NULL, RObject, call
-from parity.tree.base_model import Model
-from parity.tree.files.r_fit_reader import tree_from_r
-from parity.tree.parts import Floats
 
 #: The readers of the fits that another object can hold, by R's class.
 FIT_READERS: dict[str, Callable[[RObject], Model]] = {

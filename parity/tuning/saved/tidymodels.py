@@ -4,14 +4,14 @@ from dataclasses import replace
 from typing import Any
 
 from parity.base.errors import ModelFileError
-from parity.linear.r_objects import design_from_r
+from parity.models.common.inputs.remembered import Inputs
+from parity.models.common.parts import Variable
+from parity.models.linear.r_objects import design_from_r
 from parity.rlang.formula.predvars import saved_terms
 from parity.rlang.formula.terms import Term
 from parity.rlang.reading.expected import Column, ColumnType
 from parity.rlang.syntax.expression import Name
 from parity.rlang.values.robject import NULL, RObject, named_list
-from parity.tree.inputs.remembered import Inputs
-from parity.tree.parts import Variable
 from parity.tuning.saved.parts import (
     inner_fit,
     is_true,

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from parity.base.errors import DataError
 from parity.engine import extended
-from parity.tree.parts import Floats
+from parity.models.common.parts import Floats
 
 RULES = ("best", "oneSE", "tolerance")
 #: The rule "tolerance" accepts a loss of less than this percentage.

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import ControlError, DataError, ParityWarning
-from parity.linear.design import Design
-from parity.linear.frame import model_frame
+from parity.models.common.inputs.remembered import Inputs
+from parity.models.common.inputs.tables import as_table, snapshot
+from parity.models.common.parts import Floats
+from parity.models.common.rows import check_per_row
+from parity.models.linear.design import Design
+from parity.models.linear.frame import model_frame
 from parity.rlang.formula.terms import parse_term
 from parity.rlang.values.columns import as_vector
 from parity.rlang.values.vector import Vector
-from parity.tree.fitting.design import check_per_row
-from parity.tree.inputs.remembered import Inputs
-from parity.tree.inputs.tables import as_table, snapshot
-from parity.tree.parts import Floats
 from parity.tuning.arguments import one_of
 from parity.tuning.labels import as_classes, read_column
 from parity.tuning.training.sample import OUTCOME, Sample

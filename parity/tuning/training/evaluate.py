@@ -9,8 +9,8 @@ from joblib import Parallel, delayed
 
 from parity.base.errors import DataError, ParityError
 from parity.base.terminal import progress_bar
+from parity.models.common.parts import Floats
 from parity.rlang.random_stream import Stream
-from parity.tree.parts import Floats
 from parity.tuning import metrics, resamples
 from parity.tuning.strata import Rows
 from parity.tuning.training.learner import Learner, Prediction

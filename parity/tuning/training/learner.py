@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from parity.base.errors import ControlError
+from parity.models.common.model import Model
+from parity.models.common.parts import Floats
 from parity.rlang.random_stream import Stream
-from parity.tree.base_model import Model
-from parity.tree.parts import Floats
 from parity.tuning.predicting import final_prediction
 from parity.tuning.training.sample import Columns, Sample, table_of
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from parity.base.errors import ControlError, DataError
-from parity.forest.fit import random_forest
-from parity.linear.fit import glm, lm
+from parity.models.common.model import Model
+from parity.models.forest.fit import random_forest
+from parity.models.linear.fit import glm, lm
 from parity.rlang.random_stream import Stream
-from parity.tree.base_model import Model
 from parity.tuning.arguments import count
 from parity.tuning.training.learner import Learner, spaced
 from parity.tuning.training.sample import Sample, array_of, table_of

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError
-from parity.tree.files.json_values import load_text
-from parity.tree.files.model_json import Members
+from parity.models.common.json_values import load_text
+from parity.models.common.model_json import Members
 from parity.tuning.arguments import one_of
 from parity.tuning.importance import Importance, var_imp
 from parity.tuning.strata import Rows

@@ -9,9 +9,9 @@ import numpy as np
 
 from parity.base.errors import ControlError, DataError
 from parity.engine import extended
+from parity.models.common.json_values import dump_float, load_float, load_text, load_texts, typed
+from parity.models.common.parts import Floats
 from parity.rlang.values.vector import Vector
-from parity.tree.files.json_values import dump_float, load_float, load_text, load_texts, typed
-from parity.tree.parts import Floats
 from parity.tuning.arguments import one_of
 from parity.tuning.training.sample import Columns
 

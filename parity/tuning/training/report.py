@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from parity.models.common.json_values import dump_array, load_array, load_text, load_texts, typed
 from parity.rlang.text.number_format import format_number, format_numbers
 from parity.rlang.text.padding import LINE_WIDTH, pad
-from parity.tree.files.json_values import dump_array, load_array, load_text, load_texts, typed
 from parity.tuning.training.choice import RULES
 from parity.tuning.training.preprocess import Preprocess
 

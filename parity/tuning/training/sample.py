@@ -6,9 +6,9 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from parity.models.common.parts import Floats
 from parity.rlang.text.names import quote_name
 from parity.rlang.values.vector import Vector
-from parity.tree.parts import Floats
 from parity.tuning.labels import taken
 from parity.tuning.strata import Rows
 

@@ -11,10 +11,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from parity.base.errors import ControlError, DataError, ParityWarning, did_you_mean
+from parity.models.common.arguments import stream_for, thread_count
+from parity.models.common.parts import Floats
 from parity.rlang.random_stream import Stream
 from parity.rlang.values.columns import MAX_INTEGER
-from parity.tree.fitting.control import stream_for, thread_count
-from parity.tree.parts import Floats
 from parity.tuning import metrics
 from parity.tuning.arguments import count, one_of
 from parity.tuning.splits import check_sampled_columns

@@ -14,14 +14,16 @@ from numpy.typing import NDArray
 from parity.base.errors import ControlError, DataError
 from parity.engine import records
 from parity.engine.routing import route
+from parity.models.common.arguments import finite_number
+from parity.models.common.parts import Floats, Variable
+from parity.models.rpart.fitting.assemble import class_details
+from parity.models.rpart.fitting.control import make_control, make_cost
+from parity.models.rpart.fitting.design import growth_table, prepare
+from parity.models.rpart.fitting.fit import check_levels, grow, relative_to_root, rpart
+from parity.models.rpart.fitting.parms import make_parms
+from parity.models.rpart.model import Tree
+from parity.models.rpart.parts import ClassParms, Control, Method
 from parity.rlang.random_stream import Stream
-from parity.tree.fitting.assemble import class_details
-from parity.tree.fitting.control import finite_number, make_control, make_cost
-from parity.tree.fitting.design import growth_table, prepare
-from parity.tree.fitting.fit import check_levels, grow, relative_to_root, rpart
-from parity.tree.fitting.parms import make_parms
-from parity.tree.model import Tree
-from parity.tree.parts import ClassParms, Control, Floats, Method, Variable
 from parity.tuning.arguments import count
 from parity.tuning.training.learner import Learner, Prediction, spaced
 from parity.tuning.training.sample import Columns, Sample

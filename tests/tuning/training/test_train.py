@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 import parity
-from parity.linear.design import polynomial_scores
+from parity.models.linear.design import polynomial_scores
 from parity.rlang.rng import Stream, get_state
 from parity.rlang.values.vector import Vector
 from parity.tuning.training import evaluate

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from parity.models.rpart.model import Tree
 from parity.porting.rlike.charts.colours import colours_of
 from parity.porting.rlike.charts.device import current_axes, new_axes
 from parity.porting.rlike.charts.generic import plot, text
@@ -11,7 +12,6 @@ from parity.porting.rlike.charts.marks import title
 from parity.rlang.runtime.base.subscripts import field
 from parity.rlang.runtime.data.arguments import words
 from parity.rlang.runtime.data.vectors import Unsupported, is_data, is_scalar, lift
-from parity.tree.model import Tree
 
 __all__ = ["plot_r_square", "plot_tree", "plotcp"]
 

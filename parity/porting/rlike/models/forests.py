@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import DataError, ParityWarning
-from parity.forest import fit as fitting
-from parity.forest.faults import CLASSLESS_LEAF, NAN_IMPORTANCE
-from parity.forest.model import Forest
-from parity.forest.r_reader import forest_from_r
+from parity.models.common.parts import Fault
+from parity.models.forest import fit as fitting
+from parity.models.forest.faults import CLASSLESS_LEAF, NAN_IMPORTANCE
+from parity.models.forest.model import Forest
+from parity.models.forest.r_reader import forest_from_r
 from parity.porting.rlike.models.parts import (
     compare_parts,
     extended,
@@ -45,7 +46,6 @@ from parity.rlang.runtime.data.vectors import (
     text_index,
 )
 from parity.rlang.values.robject import RObject
-from parity.tree.faults import Fault
 
 __all__ = ["get_tree", "importance", "na_roughfix", "random_forest", "treesize", "var_used"]
 

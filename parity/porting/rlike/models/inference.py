@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from parity.linear import anova as analyses, step as stepping
-from parity.linear.model import LinearModel
-from parity.linear.tables import Anova
+from parity.models.linear import anova as analyses, step as stepping
+from parity.models.linear.model import LinearModel
+from parity.models.linear.tables import Anova
+from parity.models.rpart.model import Tree
 from parity.porting.rlike.models.linear import linear_model
 from parity.porting.rlike.models.parts import Figure, offer_model
 from parity.porting.values.forms import python_form
@@ -26,7 +27,6 @@ from parity.rlang.syntax.expression import Call, Name, Node, call
 from parity.rlang.syntax.parser import parse_expression, parse_sides
 from parity.rlang.text.number_format import format_number
 from parity.rlang.values.robject import RObject
-from parity.tree.model import Tree
 
 __all__ = [
     "aic",

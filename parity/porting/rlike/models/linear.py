@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.linear import fit as fitting
-from parity.linear.model import LinearModel
-from parity.linear.r_objects import model_from_r
-from parity.linear.summary import Summary
+from parity.models.common.parts import Fault
+from parity.models.linear import fit as fitting
+from parity.models.linear.model import LinearModel
+from parity.models.linear.r_objects import model_from_r
+from parity.models.linear.summary import Summary
 from parity.porting.rlike.charts.device import is_checking
 from parity.porting.rlike.models.parts import (
     compare_parts,
@@ -33,7 +34,6 @@ from parity.rlang.runtime.base.types import class_
 from parity.rlang.runtime.data.arguments import choice, count, number, text
 from parity.rlang.runtime.data.vectors import Unsupported, doubles, strings
 from parity.rlang.values.robject import RObject
-from parity.tree.faults import Fault
 
 __all__ = ["linear_model"]
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import scipy
 
-from parity.forest.model import Forest
-from parity.linear.model import LinearModel
+from parity.models.forest.model import Forest
+from parity.models.linear.model import LinearModel
 from parity.porting.rlike.charts.colours import colours_of
 from parity.porting.rlike.charts.device import PAGE, current_axes, new_axes, plain
 from parity.porting.rlike.charts.generic import lines, plot

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from parity.linear import fit
-from parity.linear.model import LinearModel
+from parity.models.linear import fit
+from parity.models.linear.model import LinearModel
 from parity.porting.values.matching import compare_model
 
 __all__ = ["glm", "lm"]

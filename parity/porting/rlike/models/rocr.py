@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from parity.models.common.parts import Floats
 from parity.porting.rlike.models.curves import compare_curves, note_near_ties
 from parity.porting.rlike.models.parts import offer_model, offer_parts, plain_column
 from parity.porting.values.matching import Matcher, compare_model
@@ -14,7 +15,6 @@ from parity.rlang.runtime.base.subscripts import field
 from parity.rlang.runtime.data.arguments import text
 from parity.rlang.runtime.data.vectors import Unsupported, Vec, doubles, is_frame, lift, list_of
 from parity.rlang.values.robject import RObject
-from parity.tree.parts import Floats
 from parity.tuning.roc import rocr_curve
 
 __all__ = ["performance", "prediction", "slot"]

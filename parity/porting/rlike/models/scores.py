@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.forest.model import Forest
-from parity.linear.model import LinearModel
+from parity.models.forest.model import Forest
+from parity.models.linear.model import LinearModel
+from parity.models.rpart.model import Tree
 from parity.porting.rlike.models.parts import named_numbers, offer_model, plain_column
 from parity.porting.values.matching import PRINTED_AS_IN_R
 from parity.rlang.rng import shared_stream
@@ -27,7 +28,6 @@ from parity.rlang.runtime.data.vectors import (
     matrix_of,
     strings,
 )
-from parity.tree.model import Tree
 from parity.tuning import confusion, importance, metrics
 from parity.tuning.confusion import ConfusionMatrix
 from parity.tuning.training.model import TrainedModel

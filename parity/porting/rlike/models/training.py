@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.forest.model import Forest
+from parity.models.forest.model import Forest
 from parity.porting.rlike.models import forests, trees
 from parity.porting.rlike.models.curves import ROUNDED_TIES
 from parity.porting.rlike.models.linear import noting_ties

@@ -12,6 +12,11 @@ import pandas as pd
 from parity.base.errors import ParityWarning
 from parity.bridge.results import python_value
 from parity.check.same import differences
+from parity.models.rpart.faults import r_faults
+from parity.models.rpart.fitting import fit as fitting
+from parity.models.rpart.fitting.control import make_control
+from parity.models.rpart.model import Tree
+from parity.models.rpart.parts import ClassParms
 from parity.porting.rlike.models.parts import fitting_rows, offer_parts, plain
 from parity.porting.values.forms import READERS, python_form
 from parity.porting.values.matching import ECHOES, PRINTED_AS_IN_R, Matcher, compare_model, said
@@ -34,11 +39,6 @@ from parity.rlang.runtime.data.vectors import (
 )
 from parity.rlang.syntax.arguments import match_arguments
 from parity.rlang.values.robject import RObject
-from parity.tree.faults import r_faults
-from parity.tree.fitting import fit as fitting
-from parity.tree.fitting.control import make_control
-from parity.tree.model import Tree
-from parity.tree.parts import ClassParms
 
 __all__ = [
     "node_values", "path_rpart", "printcp", "prune", "rpart", "rpart_control", "rpart_rules",

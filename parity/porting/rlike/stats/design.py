@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from parity.linear.frame import model_frame
+from parity.models.linear.frame import model_frame
 from parity.rlang.runtime.base.generics import model_table
 from parity.rlang.runtime.data.tables import with_column
 from parity.rlang.runtime.data.vectors import doubles, labels_of, matrix_of

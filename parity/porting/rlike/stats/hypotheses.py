@@ -9,7 +9,7 @@ import numpy as np
 
 from parity.base.errors import DataError
 from parity.engine import extended
-from parity.linear.tables import p_value_texts
+from parity.models.linear.tables import p_value_texts
 from parity.porting.values.forms import python_form
 from parity.porting.values.matching import PRINTED_AS_IN_R, Matcher, compare_model
 from parity.rlang.runtime.base.categories import factor

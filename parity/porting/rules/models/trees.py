@@ -1,5 +1,6 @@
 """rpart and its functions."""
 
+from parity.models.rpart.faults import XPRED
 from parity.porting import rlike
 from parity.porting.rlike.models.trees import CONTROLS
 from parity.porting.rules.models.options import per_row
@@ -10,7 +11,6 @@ from parity.porting.translate.rule_table import Rule, invoke, matched, rows, spe
 from parity.porting.translate.translator import Translator
 from parity.rlang.syntax.arguments import match_arguments
 from parity.rlang.syntax.expression import EMPTY, Argument, Call, operands_of
-from parity.tree.faults import XPRED
 
 TREE = Type(kind="rpart")
 _PARAMETERS = (

@@ -1,0 +1,1 @@
+"""The kinds of model, side by side, and what they share."""

@@ -1,0 +1,1 @@
+"""What every kind of model builds on: its inputs, arguments, files and exports."""

@@ -1,0 +1,1 @@
+"""A formula's terms as expressions, which become SQL or plain Python."""

@@ -1,0 +1,58 @@
+"""What every fitted model has: inputs, predictions and a file."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from parity.base.atomic_write import PathLike
+from parity.base.errors import ModelFileError
+from parity.models.common.inputs.remembered import Inputs
+from parity.rlang.values.robject import RObject
+
+if TYPE_CHECKING:
+    from parity.models.common.model_json import Members
+
+
+class Model:
+    """The base of the fitted models, each of which is a dataclass with the field `inputs`."""
+
+    #: Names the class in a model file.
+    kind: ClassVar[str]
+    inputs: Inputs
+
+    def predict(
+        self, newdata: Any = None, type: str | None = None, *, unseen: str = "error"
+    ) -> Any:
+        """Return a Series or a DataFrame with a row for each row of any table, and its index."""
+        raise NotImplementedError
+
+    def to_members(self, keep_rows: bool) -> dict[str, Any]:
+        """Return the model's own members of its JSON file."""
+        raise NotImplementedError
+
+    @classmethod
+    def from_members(cls, saved: Members) -> Self:
+        """Undo `to_members`, or raise ModelFileError."""
+        raise NotImplementedError
+
+    def to_r(self, keep_rows: bool) -> RObject:
+        """Return the object that an .rds file holds."""
+        raise ModelFileError(f"a model of kind {self.kind!r} has no form for R; save it as .json")
+
+    def save(self, path: PathLike, *, keep_rows: bool = False) -> None:
+        """Write the model as `.json`, parity's format, or as `.rds`, for R.
+
+        Only with `keep_rows` does the file hold the training rows' labels, responses and weights.
+        """
+        from parity.models.common.files import save_model
+
+        save_model(self, path, keep_rows)
+
+    def with_units(self, units: Mapping[str, str]) -> Self:
+        """Return the model, told how it counts the dates or durations of these columns.
+
+        A model from R does not say. A unit is "secs", "mins", "hours", "days" or "weeks".
+        """
+        return replace(self, inputs=self.inputs.with_units(units))  # type: ignore[type-var]

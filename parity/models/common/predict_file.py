@@ -1,0 +1,159 @@
+"""Any model's predictions for the rows of a file, a batch at a time, as CSV or Parquet."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from parity.base.atomic_write import PathLike
+from parity.base.errors import ControlError, DataError, ParityWarning, did_you_mean
+from parity.models.common.model import Model
+from parity.rlang.reading.batches import kept_text, read_batches
+from parity.rlang.text.names import ColumnNames
+
+#: Names the unnamed first column that R's write.csv makes, as it does in R's merge.
+ROW_NAMES = "row.names"
+
+_FORMULA_START = r"\s*[=+\-@]"
+# A signed number, or signs alone, such as a class "-" or "++", computes nothing.
+_HARMLESS = r"\s*(?:[-+]+|[-+](?:[0-9.,]+(?:[eE][-+]?[0-9]+)?%?|Inf))\s*"
+_NEEDS_QUOTES = r'[",;\t\r\n]|^$'
+
+
+def new_rows(
+    model: Model, data: PathLike, keep: Sequence[str] = (), **options: Any
+) -> Iterator[pd.DataFrame]:
+    """Yield a file's rows in batches, read as the model expects. `options` are `read_batches`'."""
+    text = [*options.pop("text", ()), *keep]
+    for batch in read_batches(data, columns=model.inputs.columns, text=text, **options):
+        header = ColumnNames(batch.attrs.get("header", batch.columns))
+        for column in model.inputs.columns:
+            if not header.find(column.name):
+                hint = did_you_mean(column.name, header.own) or _listed(header.own)
+                raise DataError(f"{str(data)!r} has no column named {column.name!r}.{hint}")
+        yield batch
+
+
+def _listed(names: list[str]) -> str:
+    shown = ", ".join(repr(name[:60]) for name in names[:12])
+    return f" Its columns are {shown}" + (", ..." if names[12:] else ".")
+
+
+def predict_file(
+    model: Model,
+    data: PathLike,
+    *,
+    type: str | None = None,
+    keep: Sequence[str] = (),
+    rounded: bool = False,
+    unseen: str = "error",
+    **options: Any,
+) -> Iterator[pd.DataFrame]:
+    """Yield the kept columns of a file or bundled data set, then the predictions, in batches.
+
+    Kept columns have the file's own text, so an id 007 stays 007. `rounded` rounds as R does,
+    halves to even, and gives the class where the default is a probability per class.
+
+    Examples
+    --------
+    >>> import parity
+    >>> fit = parity.rpart("Survived ~ Sex", parity.load_dataset("titanic_train"), xval=0)
+    >>> batches = predict_file(fit, "titanic_test", keep=["PassengerId"], rounded=True)
+    >>> "".join(csv_text(batches)).split()[:3]
+    ['PassengerId,Survived', '892,0', '893,1']
+    """
+    done = 0
+    for batch in new_rows(model, data, keep, **options):
+        kept = {name: _column(batch, name, done) for name in keep}
+        predicted = model.predict(batch, type, unseen=unseen)
+        if rounded and type is None and isinstance(predicted, pd.DataFrame):
+            predicted = model.predict(batch, type := "class", unseen=unseen)
+        if isinstance(predicted, pd.Series):
+            predicted = predicted.to_frame(predicted.name or "prediction")
+        for label, values in predicted.items():
+            name = label if isinstance(label, str) else f"V{label + 1}"
+            while name in kept:
+                name = f"predicted_{name}"
+            kept[name] = np.rint(values) if rounded and values.dtype.kind == "f" else values
+        yield pd.DataFrame({name: values.array for name, values in kept.items()})
+        done += len(batch)
+
+
+def csv_text(batches: Iterable[pd.DataFrame], guard: bool = True) -> Iterator[str]:
+    """Yield tables as one CSV. Numbers keep every bit, whole ones have no point, missing is NA.
+
+    With `guard`, text that a spreadsheet would run as a formula gets an apostrophe in front.
+    """
+    guarded: list[str] = []
+
+    def cells(values: pd.Series) -> list[str]:
+        codes, distinct = pd.factorize(values)
+        texts = pd.Series([_cell(value) for value in distinct.tolist()], dtype="string[pyarrow]")
+        if guard:
+            risky = texts.str.match(_FORMULA_START) & ~texts.str.fullmatch(_HARMLESS)
+            if not guarded:
+                guarded.extend(texts[risky][:1])
+            texts = texts.mask(risky, "'" + texts)
+        quoted = '"' + texts.str.replace('"', '""') + '"'
+        texts = texts.mask(texts.str.contains(_NEEDS_QUOTES), quoted)
+        return np.append(texts.to_numpy(object), "NA")[codes].tolist()
+
+    for number, table in enumerate(batches):
+        if number == 0:
+            yield ",".join(cells(pd.Series(table.columns))) + "\n"
+        rows = zip(*(cells(values) for _, values in table.items()), strict=True)
+        yield "\n".join([*map(",".join, rows), ""])
+    if guarded:
+        warnings.warn(
+            f"text that a spreadsheet would run as a formula, such as {guarded[0][:40]!r}, is "
+            "written with an apostrophe in front; --verbatim leaves it as it is",
+            ParityWarning,
+            stacklevel=2,
+        )
+
+
+def write_parquet(batches: Iterable[pd.DataFrame], file: Path) -> None:
+    """Write tables as the row groups of one file."""
+    from pyarrow.parquet import ParquetWriter
+
+    with ExitStack() as stack:
+        writer = None
+        for batch in batches:
+            table = pa.Table.from_pandas(batch, preserve_index=False).replace_schema_metadata()
+            if writer is None:
+                writer = stack.enter_context(ParquetWriter(file, table.schema))
+            try:
+                writer.write_table(table.cast(writer.schema))
+            except pa.ArrowException as error:
+                raise DataError(f"a kept column changes its type on the way: {error}") from None
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, float):
+        return repr(value + 0.0).removesuffix(".0").replace("inf", "Inf")
+    return str(value)
+
+
+def _column(batch: pd.DataFrame, name: str, done: int) -> pd.Series:
+    """Return a column to keep. `done` rows came before this batch."""
+    if (text := kept_text(batch, name)) is not None:
+        return text
+    found = ColumnNames(batch.columns).find(name)
+    if not found and name == ROW_NAMES:
+        index = batch.index
+        numbered = isinstance(index, pd.RangeIndex) and index.name is None
+        counts_on = numbered and (index.start, index.step) == (done, 1)
+        return pd.Series(index + 1 if counts_on else index.to_flat_index())
+    if not found:
+        hint = did_you_mean(name, map(str, batch.attrs.get("header", batch.columns)))
+        raise ControlError(f"there is no column {name!r} to keep.{hint}")
+    if len(found) > 1:
+        raise DataError(f"cannot keep {name!r}: {len(found)} columns have that name")
+    return batch.iloc[:, found[0]]

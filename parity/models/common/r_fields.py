@@ -1,0 +1,75 @@
+"""The fields of a fit that R saved, read so that damage is named."""
+
+import numpy as np
+import pandas as pd
+
+from parity.base.errors import ModelFileError
+from parity.models.common.parts import Floats, Ints
+from parity.rlang.values.columns import MAX_INTEGER
+from parity.rlang.values.robject import RObject
+
+
+def as_texts(value: RObject, name: str) -> tuple[str, ...]:
+    if value.type == "NULL":
+        return ()
+    if "factor" in value.classes and value.attr("levels").type == "character":
+        # Before R 4.0, frame$var was a factor.
+        levels = dict(enumerate(value.attr("levels").data, 1))
+        value = RObject("character", [levels.get(code) for code in as_whole(value, name).tolist()])
+    if value.type != "character":
+        raise ModelFileError(f"the fit's {name} should be text, not an R {value.type}")
+    if None in value.data:
+        raise ModelFileError(f"there is an NA in the fit's {name}; give it a name in R and refit")
+    return tuple(value.data)
+
+
+def as_numbers(value: RObject, name: str) -> Floats:
+    if value.type not in ("double", "integer", "logical"):
+        raise ModelFileError(f"the fit's {name} should be numbers, not an R {value.type}")
+    numbers = value.data.astype(np.float64)
+    if value.type != "double":
+        numbers[value.is_na()] = np.nan
+    return numbers
+
+
+def as_ints(numbers: Floats, name: str) -> Ints:
+    with np.errstate(invalid="ignore"):
+        if not ((np.abs(numbers) <= MAX_INTEGER) & (numbers == np.floor(numbers))).all():
+            raise ModelFileError(f"the fit's {name} should be whole numbers")
+    return numbers.astype(np.int32)
+
+
+def as_whole(value: RObject, name: str) -> Ints:
+    return as_ints(as_numbers(value, name), name)
+
+
+def as_number(value: RObject, name: str) -> float:
+    numbers = as_numbers(value, name)
+    if len(numbers) != 1:
+        raise ModelFileError(f"the fit's {name} should be one number")
+    return float(numbers[0])
+
+
+def as_matrix(value: RObject, name: str) -> Floats:
+    numbers, dim = as_numbers(value, name), value.attr("dim")
+    shape = dim.data.tolist() if dim.type == "integer" else []
+    if len(shape) != 2 or min(shape) < 0 or shape[0] * shape[1] != len(numbers):
+        raise ModelFileError(f"the fit's {name} should be a matrix")
+    return np.ascontiguousarray(numbers.reshape(shape, order="F"))
+
+
+def row_index(names: RObject, rows: int, dropped: Ints) -> pd.Index:
+    if names.type != "character":
+        # The names that the rows would have had in a table with R's default ones.
+        return pd.Index(np.setdiff1d(np.arange(1, rows + len(dropped) + 1), dropped))
+    try:
+        numbers = np.array(names.data, np.int64)
+    except (ValueError, TypeError, OverflowError):
+        pass
+    else:
+        if list(map(str, numbers.tolist())) == names.data:
+            return pd.Index(numbers)
+    try:
+        return pd.Index(names.data, dtype="str")
+    except UnicodeError:
+        raise ModelFileError("the fit's row names are of no known encoding") from None

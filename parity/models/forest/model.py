@@ -1,0 +1,319 @@
+"""The one Forest type: grown here, grown by R, or read from a file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from parity.base.errors import ControlError, ParityError, did_you_mean
+from parity.engine.forest.records import LEAF, Nodes
+from parity.models.common.inputs.remembered import Inputs
+from parity.models.common.model import Model
+from parity.models.common.parts import Floats, Ints, ReadOnlyArrays, Variable
+from parity.models.forest.parts import OutOfBag, Trees
+from parity.models.forest.settings import count, labels_of
+from parity.rlang.reading.expected import Column
+from parity.rlang.rng import Stream
+
+if TYPE_CHECKING:
+    from parity.models.common.model_json import Members
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Forest(ReadOnlyArrays, Model):
+    """A fitted forest with randomForest's results, text and predictions. It never changes."""
+
+    kind: ClassVar[str] = "forest"
+
+    #: The R call that `print` echoes.
+    call: str
+    response: str
+    variables: tuple[Variable, ...]
+    #: The R expression of each variable.
+    terms: tuple[str, ...]
+    #: Empty for regression.
+    classes: tuple[str, ...]
+    mtry: int
+    trees: Trees
+    #: R's `importance` and `importanceSD`, a row per variable.
+    measures: Floats
+    spreads: Floats | None = None
+    cutoff: Floats | None = None
+    #: A row per tree: the error rate overall and per class, or `mse` and `rsq`.
+    errors: Floats | None = None
+    #: The out-of-bag predictions counted, with a row per true class.
+    confused: Ints | None = None
+    rows: OutOfBag | None = None
+    #: The generator's state after the fit. Without it, the last of the tied classes wins.
+    tie_state: Ints | None = None
+    #: The number of the first tree in which R left a leaf without a class, or 0. Never saved.
+    first_mended: int = 0
+    inputs: Inputs = field(default_factory=Inputs)
+
+    @property
+    def type(self) -> str:
+        return "classification" if self.classes else "regression"
+
+    @property
+    def ntree(self) -> int:
+        return len(self.trees.sizes)
+
+    @property
+    def names(self) -> list[str]:
+        """The variables' names."""
+        return [variable.name for variable in self.variables]
+
+    # Out-of-bag results.
+
+    @property
+    def predicted(self) -> pd.Series:
+        """Each training row's prediction by the trees that did not draw it."""
+        return self.as_response(self._rows().predicted, self._rows().index)
+
+    @property
+    def y(self) -> pd.Series:
+        return self.as_response(self._rows().y, self._rows().index)
+
+    @property
+    def oob_times(self) -> pd.Series:
+        """How many trees did not draw each row."""
+        return pd.Series(self._rows().times.astype(np.int64), self._rows().index, name="oob_times")
+
+    @property
+    def votes(self) -> pd.DataFrame:
+        """Those trees' votes, as shares unless `norm_votes` was false."""
+        self._only_for("classification", "votes")
+        return pd.DataFrame(np.array(self._rows().votes), self._rows().index, list(self.classes))
+
+    @property
+    def inbag(self) -> pd.DataFrame:
+        """How often each row was drawn for each tree."""
+        if (inbag := self._rows().inbag) is None:
+            raise ParityError("this forest has no inbag; fit it with keep_inbag=True")
+        return pd.DataFrame(np.array(inbag), self._rows().index, self._numbers())
+
+    @property
+    def err_rate(self) -> pd.DataFrame:
+        """The out-of-bag error after each tree, overall and per true class."""
+        return self._errors("classification", "err_rate", ["OOB", *self.classes])
+
+    @property
+    def mse(self) -> pd.Series:
+        """The out-of-bag mean squared error after each tree."""
+        return self._errors("regression", "mse", ["mse", "rsq"])["mse"]
+
+    @property
+    def rsq(self) -> pd.Series:
+        """The share of the variance explained after each tree."""
+        return self._errors("regression", "rsq", ["mse", "rsq"])["rsq"]
+
+    @property
+    def confusion(self) -> pd.DataFrame:
+        """The out-of-bag predictions, with a row per true class, and each class's error."""
+        self._only_for("classification", "confusion")
+        counts = self._kept(self.confused, "confusion").astype(np.int64)
+        table = pd.DataFrame(counts, list(self.classes), list(self.classes))
+        with np.errstate(invalid="ignore"):
+            errors = 1 - counts.diagonal() / counts.sum(axis=1)
+        table.insert(len(counts), "class.error", errors, allow_duplicates=True)
+        return table
+
+    # Importance.
+
+    def importance(
+        self, type: int | None = None, class_: Any = None, scale: bool = True
+    ) -> pd.DataFrame:
+        """Return R's `importance`, with a row per variable.
+
+        `type` 1 is the growth of the error under permutation, overall or for `class_`, and 2 the
+        gain in purity. With `scale`, the first kind is divided by its standard error.
+        """
+        values, headings = np.array(self.measures), self._measure_names()
+        if scale and self.spreads is not None:
+            values[:, :-1] /= np.where(self.spreads < np.finfo(float).eps, 1, self.spreads)
+        table = pd.DataFrame(values, self.names, headings)
+        if type not in (None, 1, 2):
+            raise ControlError(f"type must be 1, 2 or None, not {type!r}")
+        if type == 2 and class_ is not None:
+            raise ControlError("the gain in purity, type 2, is not measured per class")
+        if type != 1 and class_ is None:
+            return table if type is None else table.iloc[:, -1:]
+        self._permuted()
+        return table.iloc[:, [-2 if class_ is None else self.class_position(class_)]]
+
+    @property
+    def importance_sd(self) -> pd.DataFrame:
+        """The standard errors of the permutation importance."""
+        return pd.DataFrame(np.array(self._permuted()), self.names, self._measure_names()[:-1])
+
+    # The trees, which are numbered from 1.
+
+    def tree_nodes(self, k: int) -> Nodes:
+        return self.trees.each[count("k", k, 1, 1, self.ntree) - 1]
+
+    def get_tree(self, k: int = 1, label_var: bool = False) -> pd.DataFrame:
+        """Return R's `getTree`: a row per node, with names in place of numbers if `label_var`."""
+        tree = self.tree_nodes(k)
+        inner, index = tree.column != LEAF, pd.RangeIndex(1, len(tree.column) + 1)
+        left = tree.left.astype(np.int64)
+        variable: Any = tree.column.astype(np.int64) + 1
+        prediction: Any = tree.value.astype(np.int64 if self.classes else np.float64)
+        if label_var:
+            variable = pd.Categorical.from_codes(tree.column, self.names)
+            prediction = self.as_response(tree.value, index)
+        columns = {
+            "left daughter": np.where(inner, left + 1, 0),
+            "right daughter": np.where(inner, left + 2, 0),
+            "split var": variable,
+            "split point": np.array(tree.cut),
+            "status": np.where(inner, 1 if self.classes else -3, -1),
+            "prediction": prediction,
+        }
+        return pd.DataFrame(columns, index)
+
+    def treesize(self, terminal: bool = True) -> pd.Series:
+        """Return each tree's number of leaves, or of all nodes."""
+        sizes = self.trees.sizes.astype(np.int64)
+        return pd.Series((sizes + 1) // 2 if terminal else sizes, self._numbers(), name="treesize")
+
+    def var_used(self, by_tree: bool = False) -> Any:
+        """Return how many splits each variable has: in all, or in a column per tree."""
+        p = len(self.variables)
+        counts = [np.bincount(tree.column + 1, minlength=p + 1)[1:] for tree in self.trees.each]
+        table = pd.DataFrame(np.transpose(counts), self.names, self._numbers())
+        return table if by_tree else table.sum(axis=1).rename("var_used")
+
+    # Using the forest.
+
+    def predict(
+        self,
+        newdata: Any = None,
+        type: str | None = None,
+        *,
+        unseen: str = "error",
+        cutoff: Any = None,
+        norm_votes: bool = True,
+        ties: Stream | None = None,
+    ) -> Any:
+        """Predict as R does, keeping the index. A row with a missing value gets none.
+
+        Parameters
+        ----------
+        newdata
+            Any table. Without it, the result is the training rows' out-of-bag prediction.
+        type : {"response", "prob", "vote", "all", "node"}
+            A Series of numbers or classes (also "class"); a DataFrame of each class's share of
+            the votes, or for "vote" with `norm_votes` false their count; or a column per tree,
+            with its own prediction or the number of the leaf.
+        unseen : {"error", "missing"}
+            What a level is that the fit did not have.
+        cutoff
+            In place of the fit's.
+        ties
+            The stream that breaks tied votes. By default, a copy of the one that the fit left.
+        """
+        from parity.models.forest.predict import predict
+
+        return predict(self, newdata, type, unseen, cutoff, norm_votes, ties)
+
+    def partial_dependence(
+        self, data: Any, variable: str, which_class: Any = None, n_pt: int | None = None
+    ) -> pd.Series:
+        """Return the numbers of R's `partialPlot`, indexed by the variable's values.
+
+        Each is the mean prediction for `data` with `variable` set to one value: one of its
+        levels, or one of `n_pt` across its range. For classes it is the mean logarithm of the
+        share of votes for `which_class`, by default the first, less that of all classes.
+        """
+        from parity.models.forest.partial import partial_dependence
+
+        return partial_dependence(self, data, variable, which_class, n_pt)
+
+    def with_levels(self, levels: Mapping[str, Iterable[Any]]) -> Self:
+        """Return the forest, told the order of the values in columns that R fitted by rank.
+
+        R's file does not keep those of text and ordered factors.
+        """
+        variables, columns = list(self.variables), dict(self.inputs.by_name)
+        for name, values in levels.items():
+            at, labels = self.variable_position(name), labels_of(dict.fromkeys(values))
+            if name not in columns or columns[name].type != "unknown" or not labels:
+                raise ControlError(f"the forest knows what {name!r} is, or no level is given")
+            variables[at] = Variable(name, "ordered", labels)
+            columns[name] = Column(name, "ordered", levels=labels)
+        inputs = replace(self.inputs, columns=tuple(columns.values()))
+        return replace(self, variables=tuple(variables), inputs=inputs)
+
+    def to_members(self, keep_rows: bool) -> dict[str, Any]:
+        from parity.models.forest.json_file import to_members
+
+        return to_members(self, keep_rows)
+
+    @classmethod
+    def from_members(cls, saved: Members) -> Any:
+        from parity.models.forest.json_file import from_members
+
+        return from_members(saved)
+
+    def __str__(self) -> str:
+        from parity.models.forest.text import forest_text
+
+        return forest_text(self)
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def as_response(self, values: Floats, index: pd.Index) -> pd.Series:
+        """Return numbers as they are, or classes from 1 by name. NaN and class 0 are missing."""
+        if not self.classes:
+            return pd.Series(np.array(values), index, name=self.response)
+        codes = np.nan_to_num(values).astype(np.int32) - 1
+        return pd.Series(pd.Categorical.from_codes(codes, self.classes), index, name=self.response)
+
+    def class_position(self, label: Any) -> int:
+        return _position(labels_of([label])[0], self.classes, "class")
+
+    def variable_position(self, name: str) -> int:
+        return _position(str(name), self.names, "variable")
+
+    def _numbers(self) -> pd.Index:
+        return pd.RangeIndex(1, self.ntree + 1, name="tree")
+
+    def _measure_names(self) -> list[str]:
+        names = [*self.classes, "MeanDecreaseAccuracy", "MeanDecreaseGini"]
+        return (names if self.classes else ["%IncMSE", "IncNodePurity"])[-self.measures.shape[1] :]
+
+    def _permuted(self) -> Floats:
+        if self.spreads is None:
+            raise ParityError("this forest has no permutation importance; fit with importance=True")
+        return self.spreads
+
+    def _rows(self) -> OutOfBag:
+        if self.rows is None:
+            raise ParityError(
+                "this forest has no training rows; a file holds them only with keep_rows=True"
+            )
+        return self.rows
+
+    def _only_for(self, type: str, name: str) -> None:
+        if self.type != type:
+            raise ParityError(f"{name} belongs to {type}, and this is a {self.type} forest")
+
+    def _kept(self, part: Any, name: str) -> Any:
+        if part is None:
+            raise ParityError(f"this forest has no {name}: R drops it when it combines forests")
+        return part
+
+    def _errors(self, type: str, name: str, columns: list[str]) -> pd.DataFrame:
+        self._only_for(type, name)
+        return pd.DataFrame(np.array(self._kept(self.errors, name)), self._numbers(), columns)
+
+
+def _position(name: str, known: Any, what: str) -> int:
+    if name not in known:
+        raise ControlError(f"the forest has no {what} {name!r}.{did_you_mean(name, known)}")
+    return known.index(name)

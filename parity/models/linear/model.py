@@ -1,0 +1,278 @@
+"""A fitted ``lm`` or ``glm``."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from parity.base.errors import ControlError, DataError
+from parity.engine import extended
+from parity.models.common.arguments import choose
+from parity.models.common.inputs.remembered import Inputs
+from parity.models.common.model import Model
+from parity.models.common.parts import Floats
+from parity.models.linear.design import Design
+from parity.models.linear.families import FAMILIES, Family
+from parity.models.linear.solve import combinations
+from parity.rlang.formula.terms import parse_formula
+from parity.rlang.syntax.deparse import deparse
+from parity.rlang.syntax.expression import Name
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from parity.models.common.model_json import Members
+    from parity.models.linear.fit import Request
+    from parity.models.linear.summary import Summary
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """What the training rows add up to."""
+
+    #: The rows that were fitted, those of them with a positive weight, and those left out.
+    rows: int
+    nobs: int
+    dropped: int
+    deviance: float
+    null_deviance: float
+    #: The sum of squares that an ``lm`` explains.
+    explained: float
+    log_lik: float
+    iterations: int
+    converged: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """The training rows."""
+
+    index: pd.Index
+    #: Whether the labels are pandas' row numbers, which R would count from 1.
+    numbered: bool
+    y: Floats
+    weights: Floats
+    #: The linear predictor, and the residual on its scale.
+    eta: Floats
+    residuals: Floats
+
+
+def spread_about_mean(values: Floats, weights: Floats, intercept: bool) -> float:
+    """Return the weighted sum of squares about the mean, or about 0 without an intercept."""
+    centre = extended.total(weights * values) / extended.total(weights) if intercept else 0.0
+    return extended.total(weights * (values - centre) ** 2)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LinearModel(Model):
+    """A model from `lm`, from `glm` or from a file. ``print`` shows it as R does."""
+
+    kind: ClassVar[str] = "linear"
+
+    design: Design
+    #: With its dot expanded.
+    formula: str
+    call: str
+    #: None for an ``lm``.
+    family: str | None
+    #: The classes of a binomial response. The first is failure.
+    ylevels: tuple[str, ...]
+    #: See `Solution` for these four.
+    estimates: Floats
+    triangle: Floats
+    aliases: Floats
+    effects: Floats
+    statistics: Statistics
+    rows: Rows | None = None
+    #: The table and the arguments, for fitting again. No file holds them.
+    request: Request | None = None
+    #: What `step` did to arrive here, as R's ``$anova``.
+    steps: pd.DataFrame | None = None
+
+    @property
+    def inputs(self) -> Inputs:  # type: ignore[override]
+        return self.design.inputs
+
+    def with_units(self, units: Mapping[str, str]) -> Self:
+        return replace(self, design=replace(self.design, inputs=self.inputs.with_units(units)))
+
+    @property
+    def distribution(self) -> Family:
+        return FAMILIES[self.family or "gaussian"]
+
+    @property
+    def response_name(self) -> str:
+        left = parse_formula(self.formula).left
+        return left.name if isinstance(left, Name) else deparse(left)
+
+    @property
+    def coefficients(self) -> pd.Series:
+        """The estimates by R's names. NaN marks a column that the earlier ones determine."""
+        return pd.Series(self.estimates, list(self.design.names), copy=True)
+
+    @property
+    def rank(self) -> int:
+        return len(self.triangle)
+
+    @property
+    def nobs(self) -> int:
+        return self.statistics.nobs
+
+    @property
+    def df_residual(self) -> int:
+        return self.nobs - self.rank
+
+    @property
+    def df_null(self) -> int:
+        return self.nobs - self.design.intercept
+
+    @property
+    def deviance(self) -> float:
+        """For an ``lm``, the weighted sum of the squared residuals."""
+        return self.statistics.deviance
+
+    @property
+    def null_deviance(self) -> float:
+        return self.statistics.null_deviance
+
+    @property
+    def converged(self) -> bool:
+        return self.statistics.converged
+
+    @property
+    def dispersion(self) -> float:
+        """The residual variance of a gaussian model, and 1 for the other families."""
+        if not self.distribution.dispersed:
+            return 1.0
+        return self.deviance / self.df_residual if self.df_residual else math.nan
+
+    @property
+    def log_lik(self) -> float:
+        return self.statistics.log_lik
+
+    @property
+    def aic(self) -> float:
+        return -2 * self.log_lik + 2 * (self.rank + self.distribution.dispersed)
+
+    @property
+    def bic(self) -> float:
+        # For a glm, R also counts the rows of weight 0.
+        count = self.statistics.rows if self.family else self.nobs
+        return -2 * self.log_lik + math.log(count) * (self.rank + self.distribution.dispersed)
+
+    def training_rows(self) -> Rows:
+        if self.rows is None:
+            raise DataError(
+                "the model was saved without its training rows; save it with keep_rows=True, "
+                "or give predict a table"
+            )
+        return self.rows
+
+    def fitted(self) -> pd.Series:
+        """Return the mean that the model gives each training row."""
+        return self.predict(type="response")
+
+    def residuals(self, type: str | None = None) -> pd.Series:
+        """Return the training rows' residuals: "response", "working", "pearson" or "deviance".
+
+        As in R, the default is "response" for an ``lm`` and "deviance" for a ``glm``.
+        """
+        usual = "response" if self.family is None else "deviance"
+        type = choose("type", type or usual, ("response", "working", "pearson", "deviance"))
+        rows, family = self.training_rows(), self.distribution
+        mean = family.mean(rows.eta)
+        values = rows.residuals if type == "working" or self.family is None else rows.y - mean
+        if type == "deviance" and not family.dispersed:
+            sizes = np.sqrt(np.maximum(family.deviances(rows.y, mean, rows.weights), 0))
+            values = np.copysign(sizes if self.df_residual else 0.0, values)
+        elif type in ("pearson", "deviance"):
+            values = values * np.sqrt(rows.weights) / np.sqrt(family.variance(mean))
+        return pd.Series(values, rows.index, name=self.response_name, copy=True)
+
+    def vcov(self) -> pd.DataFrame:
+        """Return the covariances of the coefficients, with NaN for the aliased ones."""
+        inverse = combinations(self.triangle, np.eye(self.rank))
+        matrix, kept = np.full((len(self.estimates),) * 2, np.nan), ~np.isnan(self.estimates)
+        matrix[np.ix_(kept, kept)] = inverse @ inverse.T * self.dispersion
+        return pd.DataFrame(matrix, list(self.design.names), list(self.design.names))
+
+    def confint(self, level: float = 0.95) -> pd.DataFrame:
+        """Return a confidence interval for each coefficient of an ``lm``."""
+        if self.family is not None:
+            raise ControlError(
+                "R's intervals for a glm profile the likelihood, which parity does not; "
+                "summary().coefficients has the standard errors"
+            )
+        half = self.critical_value(level) * np.sqrt(np.diag(self.vcov()))
+        tails = [100 * (1 - level) / 2, 100 - 100 * (1 - level) / 2]
+        names = [f"{tail:.10g} %" for tail in tails]
+        limits = np.column_stack([self.estimates - half, self.estimates + half])
+        return pd.DataFrame(limits, list(self.design.names), names)
+
+    def critical_value(self, level: float) -> float:
+        """Return how many standard errors an interval reaches to each side."""
+        if not isinstance(level, float) or not 0 < level < 1:
+            raise ControlError(f"level must be between 0 and 1, such as 0.95, not {level!r}")
+        return float(scipy.stats.t.isf((1 - level) / 2, self.df_residual))
+
+    def predict(
+        self,
+        newdata: Any = None,
+        type: str | None = None,
+        *,
+        interval: str | None = None,
+        level: float = 0.95,
+        se_fit: bool = False,
+        unseen: str = "error",
+    ) -> Any:
+        """Predict every row of a table, or the training rows. A missing value gives NaN.
+
+        Parameters
+        ----------
+        type
+            "link", the linear predictor, which is R's default for a glm, or "response", the mean.
+        interval, level
+            For an ``lm``: "confidence" for the mean, or "prediction" for one new observation.
+        se_fit
+            Whether to add each prediction's standard error.
+        unseen
+            "error" or "missing", for a level that the training rows did not have.
+
+        Returns
+        -------
+        Series or DataFrame
+            With `interval` or `se_fit`, the columns are fit, lwr and upr, and se_fit.
+        """
+        from parity.models.linear.predict import predict
+
+        return predict(self, newdata, type, interval, level, se_fit, unseen)
+
+    def summary(self) -> Summary:
+        """Return the table of coefficients and the measures of fit, which print as R's do."""
+        from parity.models.linear.summary import Summary
+
+        return Summary(self)
+
+    def __str__(self) -> str:
+        from parity.models.linear.summary import model_text
+
+        return model_text(self)
+
+    def __repr__(self) -> str:
+        return str(self).strip("\n")
+
+    def to_members(self, keep_rows: bool) -> dict[str, Any]:
+        from parity.models.linear.json_file import to_members
+
+        return to_members(self, keep_rows)
+
+    @classmethod
+    def from_members(cls, saved: Members) -> Self:
+        from parity.models.linear.json_file import fields_of
+
+        return cls(**fields_of(saved))

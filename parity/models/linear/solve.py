@@ -1,0 +1,141 @@
+"""Least squares on plain arrays, once for ``lm`` and reweighted until it settles for ``glm``."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import solve_triangular
+
+from parity.base.errors import DataError
+from parity.engine import extended
+from parity.models.common.parts import Floats
+from parity.models.linear.families import Family
+from parity.rlang.runtime.householder import decompose
+
+#: A column is aliased once it shrinks to this share of its length.
+_TOLERANCE = 1e-7
+_TOO_LARGE = "the numbers are too large to fit; rescale the columns"
+
+
+@dataclass(frozen=True)
+class Stopping:
+    """R's ``glm.control``."""
+
+    #: The relative change of the deviance at which a fit has converged.
+    epsilon: float = 1e-8
+    maxit: int = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    #: NaN for an aliased column, one that the earlier columns determine.
+    coefficients: Floats
+    #: R of the weighted QR decomposition of the other columns.
+    triangle: Floats
+    #: Each aliased column as a combination of the others.
+    aliases: Floats
+    #: The weighted response along each direction of Q that is fitted.
+    effects: Floats
+    #: Per row: the linear predictor, and the residual on its scale.
+    eta: Floats
+    residuals: Floats
+    deviance: float
+    iterations: int = 0
+    converged: bool = True
+
+    @property
+    def rank(self) -> int:
+        return len(self.triangle)
+
+
+def _solved(x: Floats, y: Floats, roots: Floats, tolerance: float) -> Solution:
+    """Fit rows that are each multiplied by a positive root of a weight."""
+    weighted = x * roots[:, None]
+    qr = decompose(weighted, tolerance)
+    rotated = qr.rotate(y * roots)
+    effects = rotated[: qr.rank].copy()
+    found = combinations(qr.triangle, effects)
+    if not np.isfinite(found).all():
+        raise DataError(_TOO_LARGE)
+    coefficients = np.full(x.shape[1], np.nan)
+    coefficients[qr.kept] = found
+    spare = [qr.rotate(column)[: qr.rank] for column in weighted.T[np.isnan(coefficients)]]
+    aliases = combinations(qr.triangle, np.reshape(spare, (len(spare), qr.rank)).T)
+    rotated[: qr.rank] = 0
+    left = qr.rotate_back(rotated)
+    fitted, residuals = (y * roots - left) / roots, left / roots
+    return Solution(coefficients, qr.triangle, aliases, effects, fitted, residuals, np.nan)
+
+
+def combinations(triangle: Floats, rotated: Floats) -> Floats:
+    """Return the coefficients that give columns whose rotations by Q are known."""
+    return solve_triangular(triangle, rotated, check_finite=False) if rotated.size else rotated
+
+
+@np.errstate(over="ignore")
+def least_squares(
+    x: Floats, y: Floats, weights: Floats | None = None, offset: Floats | None = None
+) -> Solution:
+    """Fit finite numbers as R's ``lm`` does.
+
+    Examples
+    --------
+    >>> x = np.array([[1.0, 2, 0], [1, 2, 1], [1, 2, 2]])
+    >>> least_squares(x, np.array([1.0, 3, 5])).coefficients.round(9).tolist()
+    [1.0, nan, 2.0]
+    """
+    weights = np.ones(len(y)) if weights is None else weights
+    offset = np.zeros(len(y)) if offset is None else offset
+    used = _rows(weights)
+    fit = _solved(x[used], (y - offset)[used], np.sqrt(weights[used]), _TOLERANCE)
+    eta = x @ np.nan_to_num(fit.coefficients)
+    residuals = y - offset - eta
+    eta[used], residuals[used] = fit.eta, fit.residuals
+    deviance = extended.total(weights * residuals**2)
+    if not np.isfinite(deviance):
+        raise DataError(_TOO_LARGE)
+    return replace(fit, eta=eta + offset, residuals=residuals, deviance=deviance)
+
+
+def _rows(weights: Floats) -> slice | NDArray[np.bool_]:
+    return slice(None) if weights.all() else weights > 0
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def reweighted(
+    x: Floats,
+    y: Floats,
+    weights: Floats | None,
+    offset: Floats | None,
+    family: Family,
+    stopping: Stopping | None = None,
+    start: Floats | None = None,
+) -> Solution:
+    """Fit finite numbers as R's ``glm`` does, by Fisher scoring from the means `start`."""
+    weights = np.ones(len(y)) if weights is None else weights
+    offset = np.zeros(len(y)) if offset is None else offset
+    stopping, used = stopping or Stopping(), _rows(weights)
+    eta = family.link(family.start(y, weights) if start is None else start)
+    mean = family.mean(eta)
+    deviance = extended.total(family.deviances(y, mean, weights))
+    converged, iterations = False, 0
+    while not converged and iterations < stopping.maxit:
+        iterations += 1
+        slope = family.slope(eta)
+        working = (eta - offset) + (y - mean) / slope
+        roots = np.sqrt(weights * slope**2 / family.variance(mean))
+        fit = _solved(x[used], working[used], roots[used], min(_TOLERANCE, stopping.epsilon / 1000))
+        eta = x @ np.nan_to_num(fit.coefficients) + offset
+        mean, before = family.mean(eta), deviance
+        if not np.isfinite(mean).all():
+            raise DataError("the fit diverges: its means are too large; is an offset not logged?")
+        deviance = extended.total(family.deviances(y, mean, weights))
+        converged = abs(deviance - before) / (abs(deviance) + 0.1) < stopping.epsilon
+    return replace(
+        fit,
+        eta=eta,
+        residuals=(y - mean) / family.slope(eta),
+        deviance=deviance,
+        iterations=iterations if x.shape[1] else 0,
+        converged=converged,
+    )

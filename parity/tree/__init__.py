@@ -1,1 +1,0 @@
-"""Fitting, the Tree type, pruning, prediction, text and model files."""

@@ -1,0 +1,95 @@
+"""Fit one case in R and here, and list all that differs."""
+
+import warnings
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import parity
+from parity.bridge.forest import forest_call
+from parity.check.same import differences
+from parity.check.same.same_forests import first_different_tree
+from parity.models.forest.faults import comparable, find_faults
+from parity.models.forest.r_reader import forest_from_r
+from parity.rlang.rng import Stream
+
+
+@dataclass
+class Outcome:
+    faults: list = field(default_factory=list)
+    differences: list = field(default_factory=list)
+    #: Both refuse the case.
+    refused: bool = False
+
+
+def load(r):
+    r.eval(Path(__file__).with_name("answers.R").read_text(encoding="utf-8") + "NULL")
+
+
+def _numbers(table):
+    """Return a table as R stores it: column by column, with classes as their numbers."""
+    columns = [column for _, column in pd.DataFrame(table).items()]
+    coded = [c.cat.codes.mask(c.isna()) + 1 if c.dtype == "category" else c for c in columns]
+    return np.concatenate([column.to_numpy(float, na_value=np.nan) for column in coded])
+
+
+def _answers(forest, new):
+    whole = new.dropna()
+    return {
+        "response": lambda: forest.predict(new),
+        "out_of_bag": forest.predict,
+        "prob": lambda: forest.predict(new, "prob"),
+        "counts": lambda: forest.predict(new, "vote", norm_votes=False),
+        "oob_prob": lambda: forest.predict(type="prob"),
+        "confusion": lambda: forest.confusion,
+        "all": lambda: forest.predict(whole, "all"),
+        "node": lambda: forest.predict(whole, "node"),
+        "importance": forest.importance,
+        "treesize": forest.treesize,
+        "var_used": forest.var_used,
+        "last_tree": lambda: forest.get_tree(forest.ntree),
+    }
+
+
+def run_case(r, case):
+    with warnings.catch_warnings(action="ignore"):
+        return _run(r, case)
+
+
+def _run(r, case):
+    stream, refusal = Stream(case.seed), None
+    try:
+        ours = parity.random_forest(*case.form(), **case.options | {"seed": stream})
+    except parity.ParityError as error:
+        refusal = str(error)
+        if "no tree can be grown" in refusal:
+            return Outcome(["never-returns"])
+    sent = forest_call(*case.form(), case.options).request.values
+    try:
+        said = r.eval_object(
+            "forest_answers(sent$call, sent$variables, sent$seed, new)", sent=sent, new=case.new
+        )
+    except parity.RError as error:
+        return Outcome(refused=True) if refusal else Outcome([], [f"only R refuses: {error}"])
+
+    theirs = forest_from_r(said.get("fit"))
+    faults = [fault.name for fault in find_faults(theirs, case.options)]
+    if refusal:
+        expected = "nan-importance" in faults and not theirs.oob_times.any()
+        return Outcome(faults, [] if expected else [f"only parity refuses: {refusal}"])
+    if theirs.first_mended:
+        return Outcome(faults, first_different_tree(ours, theirs, theirs.first_mended))
+    found = differences(ours, comparable(theirs, ours))
+    if not np.array_equal(stream.get_state(), said.get("state").data):
+        found.append("the stream afterwards")
+    if str(ours).split("\n") != said.get("text").data:
+        found.append(f"the text:{ours}\n" + "\n".join(said.get("text").data))
+    for name, answer in _answers(ours, case.new).items():
+        expected = said.get(name).data
+        if expected is None or ("nan-importance" in faults and name == "importance"):
+            continue
+        if not np.array_equal(_numbers(answer()), expected, equal_nan=True):
+            found.append(name)
+    return Outcome(faults, found)

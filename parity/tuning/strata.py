@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from parity.base.errors import DataError
 from parity.models.common.parts import Floats
 from parity.rlang.random_stream import Stream
-from parity.rlang.runtime.coercion import logical, numeric
 from parity.rlang.runtime.factors import cut
 from parity.rlang.text.collate import sort_key
+from parity.rlang.values.coercion import logical, numeric
 from parity.rlang.values.vector import Vector
 from parity.tuning.labels import as_classes
 

@@ -17,8 +17,8 @@ from parity.models.common.json_values import dump_array, load_array, load_text, 
 from parity.models.common.model_json import VERSION, Members, dump_variables, load_variables
 from parity.models.common.parts import Floats, Variable
 from parity.rlang.formula.terms import Term, parse_term
-from parity.rlang.runtime.coercion import Refusal
 from parity.rlang.runtime.scaling import orthogonal
+from parity.rlang.values.coercion import Refusal
 
 INTERCEPT = "(Intercept)"
 #: The most columns of a model matrix, and the most cells, which take 4 GB.

@@ -10,7 +10,7 @@ from parity.base.errors import DataError
 from parity.engine import extended
 from parity.models.common.parts import Floats
 from parity.models.linear.families import Family
-from parity.rlang.runtime.householder import decompose
+from parity.rlang.runtime.base.qr import decompose
 
 #: A column is aliased once it shrinks to this share of its length.
 _TOLERANCE = 1e-7

@@ -10,8 +10,8 @@ from parity.base.atomic_write import PathLike, replacing
 from parity.porting.values.forms import python_form
 from parity.porting.values.stored import VALUE, decoded, read_value
 from parity.rlang.rng import set_state
-from parity.rlang.runtime.data.arguments import text
-from parity.rlang.runtime.data.tables import with_float_gaps
+from parity.rlang.runtime.arguments import text
+from parity.rlang.values.frames import with_float_gaps
 
 __all__ = ["in_port", "load", "restore_file", "restore_stream"]
 

@@ -9,12 +9,12 @@ import numpy as np
 from parity.base.atomic_write import PathLike, write_whole
 from parity.base.errors import DataError
 from parity.porting.values.forms import python_form
-from parity.rlang.runtime.data.tables import GROUPS, is_tibble
-from parity.rlang.runtime.data.vectors import Unsupported, Vec, is_data, is_frame, labels_of, lift
 from parity.rlang.serial.r_bytes import from_bytes, to_bytes, workspace_bytes
 from parity.rlang.values import robject
+from parity.rlang.values.frames import GROUPS, is_tibble
 from parity.rlang.values.from_r import NoPythonFormError
 from parity.rlang.values.robject import NA_INTEGER, RObject
+from parity.rlang.values.vectors import Unsupported, Vec, is_data, is_frame, labels_of, lift
 
 __all__ = ["read_rdata", "read_rds", "save_rdata", "save_rds"]
 

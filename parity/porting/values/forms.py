@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.rlang.runtime.data.tables import as_data_table, frame_of, marked, row_index
-from parity.rlang.runtime.data.vectors import NA, NAN, Vec, as_list, lift, list_of, objects
-from parity.rlang.runtime.tidy.verbs import rowwise
+from parity.rlang.runtime.dplyr.verbs import rowwise
+from parity.rlang.values.frames import as_data_table, frame_of, marked, row_index
 from parity.rlang.values.from_r import NoPythonFormError
 from parity.rlang.values.robject import RObject
+from parity.rlang.values.vectors import NA, NAN, Vec, as_list, lift, list_of, objects
 
 #: For a class of R's, what makes a Python model of it. A model's module adds its own.
 READERS: dict[str | None, Callable[[RObject], Any]] = {}

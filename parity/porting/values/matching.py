@@ -18,8 +18,8 @@ from parity.check.same import RTOL
 from parity.models.common.parts import Fault
 from parity.porting.values.forms import has_form, python_form
 from parity.rlang.runtime.base.printing import Overview
-from parity.rlang.runtime.data.vectors import Names, Vec, is_data, is_scalar, labels_of, lift
 from parity.rlang.values.robject import RObject, named_list
+from parity.rlang.values.vectors import Names, Vec, is_data, is_scalar, labels_of, lift
 
 _NUMERAL = re.compile(r"(-?\d+\.?\d*(?:e[-+]?\d+)?)")
 _ROW_NUMBER = re.compile(r"(\d+|NA)(\.\d+)*")

@@ -24,7 +24,7 @@ from parity.porting.values.matching import (
 )
 from parity.rlang.rng import get_state, set_state
 from parity.rlang.runtime.base.printing import Console, Overview
-from parity.rlang.runtime.data.settings import DEFAULTS, OPTIONS
+from parity.rlang.values.number_options import DEFAULTS, OPTIONS
 from parity.rlang.values.robject import RObject
 
 #: Stands in a statement's text where a value was printed.

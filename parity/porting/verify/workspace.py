@@ -21,9 +21,9 @@ from parity.porting.verify.checks import Expected, close_figures, mismatches, ob
 from parity.porting.verify.steps import Step
 from parity.porting.verify.trace import SUPPLIED_SEED, Effects
 from parity.rlang.rng import get_state, set_seed, set_state
-from parity.rlang.runtime.data.vectors import Unsupported
 from parity.rlang.syntax.expression import EMPTY, operands_of, walk
 from parity.rlang.values.robject import RObject
+from parity.rlang.values.vectors import Unsupported
 
 #: .Random.seed's first number, less the kind of sampling, for the generators that parity has.
 _OUR_GENERATORS = 403

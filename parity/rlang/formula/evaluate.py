@@ -8,7 +8,11 @@ import pandas as pd
 from parity.base.errors import DataError, did_you_mean
 from parity.rlang.formula.term_functions import FUNCTIONS, is_operation, parameters_of
 from parity.rlang.runtime import arithmetic, logic
-from parity.rlang.runtime.coercion import (
+from parity.rlang.runtime.scaling import Polynomials
+from parity.rlang.syntax.expression import Call, Constant, Name, Node, chain, operands_of, walk
+from parity.rlang.syntax.parser import INFIX
+from parity.rlang.text.names import ColumnNames, quote_name
+from parity.rlang.values.coercion import (
     Refusal,
     Value,
     from_column,
@@ -17,10 +21,6 @@ from parity.rlang.runtime.coercion import (
     numeric,
     single,
 )
-from parity.rlang.runtime.scaling import Polynomials
-from parity.rlang.syntax.expression import Call, Constant, Name, Node, chain, operands_of, walk
-from parity.rlang.syntax.parser import INFIX
-from parity.rlang.text.names import ColumnNames, quote_name
 from parity.rlang.values.columns import as_vector
 from parity.rlang.values.robject import NA_REAL
 from parity.rlang.values.vector import Vector

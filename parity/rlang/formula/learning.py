@@ -14,7 +14,6 @@ import pandas as pd
 from parity.rlang.formula.evaluate import BUILT_IN, column_name, column_names, names_in, value_of
 from parity.rlang.formula.term_functions import arguments_of
 from parity.rlang.runtime import as_date, factors, scaling
-from parity.rlang.runtime.coercion import Value, flag, texts
 from parity.rlang.syntax.expression import (
     Call,
     Constant,
@@ -26,6 +25,7 @@ from parity.rlang.syntax.expression import (
     walk,
 )
 from parity.rlang.syntax.parser import INFIX
+from parity.rlang.values.coercion import Value, flag, texts
 
 _FACTORS = ("factor", "ordered", "as.factor", "as.ordered")
 #: What sees a factor's codes or the order of its levels, and not just its labels.

@@ -9,7 +9,10 @@ import numpy as np
 
 from parity.base.errors import did_you_mean
 from parity.rlang.runtime import arithmetic, as_date, bounds, factors, logic, scaling
-from parity.rlang.runtime.coercion import (
+from parity.rlang.syntax.arguments import match_arguments
+from parity.rlang.syntax.deparse import deparse
+from parity.rlang.syntax.expression import Call, Name, Node, walk
+from parity.rlang.values.coercion import (
     Refusal,
     Value,
     aligned,
@@ -22,9 +25,6 @@ from parity.rlang.runtime.coercion import (
     texts,
     warn,
 )
-from parity.rlang.syntax.arguments import match_arguments
-from parity.rlang.syntax.deparse import deparse
-from parity.rlang.syntax.expression import Call, Name, Node, walk
 from parity.rlang.values.robject import NA_REAL
 
 

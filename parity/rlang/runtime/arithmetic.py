@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from parity.engine import extended
-from parity.rlang.runtime.coercion import (
+from parity.rlang.values.coercion import (
     MAX_SEQUENCE,
     Floats,
     Refusal,

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from parity.rlang.runtime.coercion import Refusal, Value, as_text, by_level, texts
+from parity.rlang.values.coercion import Refusal, Value, as_text, by_level, texts
 from parity.rlang.values.robject import NA_REAL
 
 _EPOCH = datetime.date(1970, 1, 1)

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from parity.rlang.runtime.coercion import Refusal, Value, aligned, flag, numbers, numeric, single
 from parity.rlang.text.number_format import round_to
+from parity.rlang.values.coercion import Refusal, Value, aligned, flag, numbers, numeric, single
 
 # A double has no digit further than this from the decimal point that rounding could change.
 _FURTHEST = 308

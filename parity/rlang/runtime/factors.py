@@ -4,7 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from parity.rlang.runtime.coercion import (
+from parity.rlang.text.number_format import format_g
+from parity.rlang.values.coercion import (
     MAX_SEQUENCE,
     Floats,
     Refusal,
@@ -19,7 +20,6 @@ from parity.rlang.runtime.coercion import (
     single,
     texts,
 )
-from parity.rlang.text.number_format import format_g
 from parity.rlang.values.robject import NA_REAL
 from parity.rlang.values.vector import Kind
 

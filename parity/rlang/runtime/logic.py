@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from parity.rlang.runtime.arithmetic import meaningless
-from parity.rlang.runtime.coercion import (
+from parity.rlang.text.collate import sort_key
+from parity.rlang.values.coercion import (
     Floats,
     Refusal,
     Value,
@@ -24,7 +25,6 @@ from parity.rlang.runtime.coercion import (
     take,
     warn,
 )
-from parity.rlang.text.collate import sort_key
 from parity.rlang.values.robject import NA_REAL, doubles
 
 COMPARISONS = {

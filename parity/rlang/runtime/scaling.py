@@ -7,8 +7,8 @@ import numpy as np
 
 from parity.engine import extended
 from parity.rlang.runtime.arithmetic import arithmetic
-from parity.rlang.runtime.coercion import Floats, Refusal, Value, flag, numbers, numeric, single
-from parity.rlang.runtime.householder import decompose
+from parity.rlang.runtime.base.qr import decompose
+from parity.rlang.values.coercion import Floats, Refusal, Value, flag, numbers, numeric, single
 
 #: Beyond this degree the powers of any numbers are too nearly dependent for doubles.
 MAX_DEGREE = 100

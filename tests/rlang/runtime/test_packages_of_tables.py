@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from parity.porting import rlike
-from parity.rlang.runtime.data.vectors import Unsupported, lift
+from parity.rlang.values.vectors import Unsupported, lift
 
 
 def numerals(count):

@@ -27,7 +27,7 @@ from parity.models.common.export.expressions import (
     truth,
 )
 from parity.rlang.formula.term_functions import FUNCTIONS
-from parity.rlang.runtime.coercion import numeric
+from parity.rlang.values.coercion import numeric
 
 # exp overflows above the first of these, and is 0 below the second.
 _EXP_RANGE = 709.782712893384, -745.1332191019411

@@ -25,11 +25,11 @@ from parity.rlang.formula.evaluate import BUILT_IN, column_name, names_in, value
 from parity.rlang.formula.term_functions import arguments_of
 from parity.rlang.formula.terms import Term
 from parity.rlang.reading.expected import Column
-from parity.rlang.runtime.coercion import Value, texts
 from parity.rlang.runtime.logic import COMPARISONS
 from parity.rlang.syntax.expression import Call, Constant, Name, Node, call, operands_of, walk
 from parity.rlang.syntax.parser import INFIX
 from parity.rlang.text.number_format import as_character
+from parity.rlang.values.coercion import Value, texts
 from parity.rlang.values.columns import MAX_INTEGER
 
 #: Stands for every text that the model does not name.

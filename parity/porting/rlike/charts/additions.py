@@ -7,9 +7,9 @@ import numpy as np
 from parity.porting.rlike.charts.colours import NONE, colours_of, cycled, line_styles, markers_of
 from parity.porting.rlike.charts.device import last_panel, note, plain
 from parity.porting.rlike.charts.marks import coordinates, draw_rectangles, label_axis, numbers_of
-from parity.rlang.runtime.base.generics import coef as coefficients_of
-from parity.rlang.runtime.data.arguments import choice, words
-from parity.rlang.runtime.data.vectors import is_data, lift
+from parity.rlang.runtime.arguments import choice, words
+from parity.rlang.runtime.stats.models import coef as coefficients_of
+from parity.rlang.values.vectors import is_data, lift
 
 __all__ = ["abline", "axis", "grid", "legend", "mtext", "polygon", "rect", "rug", "segments"]
 

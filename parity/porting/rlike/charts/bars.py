@@ -9,9 +9,9 @@ from parity.porting.rlike.charts.colours import colours_of, cycled, gray_colors
 from parity.porting.rlike.charts.device import note, plain
 from parity.porting.rlike.charts.histograms import bin_of, hist
 from parity.porting.rlike.charts.marks import begin, draw_rectangles, hold, label_axis
-from parity.rlang.runtime.base.counting import table
-from parity.rlang.runtime.data.arguments import words
-from parity.rlang.runtime.data.vectors import Unsupported, doubles, is_frame, lift, matrix_of
+from parity.rlang.runtime.arguments import words
+from parity.rlang.runtime.base.tables import table
+from parity.rlang.values.vectors import Unsupported, doubles, is_frame, lift, matrix_of
 
 __all__ = ["barplot", "mosaicplot", "pie", "spineplot"]
 

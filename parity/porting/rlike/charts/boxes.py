@@ -8,9 +8,9 @@ import numpy as np
 from parity.porting.rlike.charts.colours import colours_of, cycled
 from parity.porting.rlike.charts.device import note
 from parity.porting.rlike.charts.marks import begin, hold, label_axis, numbers_of
-from parity.rlang.runtime.base.categories import as_factor
-from parity.rlang.runtime.data.arguments import words
-from parity.rlang.runtime.data.vectors import doubles, lift, matrix_of, strings
+from parity.rlang.runtime.arguments import words
+from parity.rlang.runtime.base.factors import as_factor
+from parity.rlang.values.vectors import doubles, lift, matrix_of, strings
 
 __all__ = ["boxplot", "boxplot_stats"]
 

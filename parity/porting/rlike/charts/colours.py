@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from parity.rlang.runtime.data.arguments import count, number, text
-from parity.rlang.runtime.data.vectors import Unsupported, lift, strings
+from parity.rlang.runtime.arguments import count, number, text
+from parity.rlang.values.vectors import Unsupported, lift, strings
 
 __all__ = [
     "adjustcolor", "brewer_pal", "cm_colors", "color_ramp_palette", "gray", "gray_colors",

@@ -7,9 +7,9 @@ import numpy as np
 from parity.base.errors import DataError
 from parity.porting.values.forms import python_form
 from parity.porting.values.matching import Matcher, compare_model, said
-from parity.rlang.runtime.data.arguments import choice, count, number
-from parity.rlang.runtime.data.vectors import Unsupported, lift
+from parity.rlang.runtime.arguments import choice, count, number
 from parity.rlang.values.robject import RObject
+from parity.rlang.values.vectors import Unsupported, lift
 
 __all__ = ["density"]
 

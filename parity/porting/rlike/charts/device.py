@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from parity.rlang.runtime.arguments import number, text, words
 from parity.rlang.runtime.base.printing import Console
-from parity.rlang.runtime.data.arguments import number, text, words
-from parity.rlang.runtime.data.vectors import Unsupported, lift
+from parity.rlang.values.vectors import Unsupported, lift
 
 __all__ = ["dev_copy", "dev_off", "layout", "par", "pdf", "png", "skip_plot"]
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from parity.porting.rlike.charts.additions import abline
 from parity.porting.rlike.charts.marks import begin, draw_xy, hold, label_axis
-from parity.rlang.runtime.data.vectors import Unsupported, doubles, lift
-from parity.rlang.runtime.stats.draws import runif
+from parity.rlang.runtime.stats.random import runif
+from parity.rlang.values.vectors import Unsupported, doubles, lift
 
 __all__ = ["dotchart", "jitter", "qqline", "qqnorm"]
 

@@ -24,10 +24,10 @@ from parity.porting.rlike.charts.marks import (
     numbers_of,
 )
 from parity.porting.rlike.charts.surfaces import pairs
-from parity.rlang.runtime.base.categories import as_factor
-from parity.rlang.runtime.base.counting import table
-from parity.rlang.runtime.data.tables import cells_of
-from parity.rlang.runtime.data.vectors import Unsupported, is_data, is_frame, lift
+from parity.rlang.runtime.base.factors import as_factor
+from parity.rlang.runtime.base.tables import table
+from parity.rlang.values.frames import cells_of
+from parity.rlang.values.vectors import Unsupported, is_data, is_frame, lift
 
 __all__ = ["curve", "lines", "matplot", "plot", "plot_against", "points", "text"]
 

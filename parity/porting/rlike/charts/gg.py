@@ -22,8 +22,8 @@ from parity.porting.rlike.charts.grammar import (
     Picture,
 )
 from parity.porting.rlike.charts.pages import plotnine_settings, show
-from parity.rlang.runtime.base.categories import as_factor
-from parity.rlang.runtime.data.vectors import Unsupported, is_frame, lift
+from parity.rlang.runtime.base.factors import as_factor
+from parity.rlang.values.vectors import Unsupported, is_frame, lift
 
 _PARTS = re.compile(
     r"(geom|stat|scale|facet|coord|position|theme|element)_\w+"

@@ -7,8 +7,8 @@ import numpy as np
 
 from parity.base.errors import DataError
 from parity.porting.rlike.charts.marks import begin, draw_rectangles, draw_texts, hold
-from parity.rlang.runtime.data.arguments import choice
-from parity.rlang.runtime.data.vectors import Unsupported, doubles, integers, lift
+from parity.rlang.runtime.arguments import choice
+from parity.rlang.values.vectors import Unsupported, doubles, integers, lift
 
 __all__ = ["hist", "pretty"]
 

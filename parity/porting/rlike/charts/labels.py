@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from parity.rlang.runtime.data.vectors import lift, strings
+from parity.rlang.values.vectors import lift, strings
 
 __all__ = ["comma", "dollar", "label_comma", "label_dollar", "label_percent", "percent"]
 

@@ -7,7 +7,7 @@ import numpy as np
 from parity.base.errors import DataError
 from parity.porting.rlike.charts.colours import NONE, colours_of, cycled, line_styles, markers_of
 from parity.porting.rlike.charts.device import last_panel, next_panel, note, plain
-from parity.rlang.runtime.data.vectors import is_frame, lift
+from parity.rlang.values.vectors import is_frame, lift
 
 __all__ = ["title"]
 

@@ -9,10 +9,10 @@ from parity.porting.rlike.charts.colours import colours_of, cycled, markers_of
 from parity.porting.rlike.charts.device import new_axes, note, plain
 from parity.porting.rlike.charts.histograms import round_breaks
 from parity.porting.rlike.charts.marks import begin, hold, label_axis, numbers_of, title
-from parity.rlang.runtime.base.categories import as_factor
-from parity.rlang.runtime.data.arguments import choice, words
-from parity.rlang.runtime.data.tables import cells_of, columns_of
-from parity.rlang.runtime.data.vectors import is_frame, lift
+from parity.rlang.runtime.arguments import choice, words
+from parity.rlang.runtime.base.factors import as_factor
+from parity.rlang.values.frames import cells_of, columns_of
+from parity.rlang.values.vectors import is_frame, lift
 
 __all__ = ["contour", "corrplot", "image", "missmap", "pairs"]
 

@@ -9,9 +9,9 @@ from parity.porting.rlike.charts.colours import colours_of
 from parity.porting.rlike.charts.device import current_axes, new_axes
 from parity.porting.rlike.charts.generic import plot, text
 from parity.porting.rlike.charts.marks import title
+from parity.rlang.runtime.arguments import words
 from parity.rlang.runtime.base.subscripts import field
-from parity.rlang.runtime.data.arguments import words
-from parity.rlang.runtime.data.vectors import Unsupported, is_data, is_scalar, lift
+from parity.rlang.values.vectors import Unsupported, is_data, is_scalar, lift
 
 __all__ = ["plot_r_square", "plot_tree", "plotcp"]
 

@@ -10,10 +10,10 @@ import scipy
 from parity.models.common.parts import Fault, Floats
 from parity.porting.rlike.models.parts import Figure, compare_parts, offer_parts, plain_column
 from parity.porting.values.matching import HAZARDS, Matcher, compare_model
-from parity.rlang.runtime.base.categories import as_factor
-from parity.rlang.runtime.data.arguments import choice, number, words
-from parity.rlang.runtime.data.vectors import Unsupported, doubles, lift, strings
+from parity.rlang.runtime.arguments import choice, number, words
+from parity.rlang.runtime.base.factors import as_factor
 from parity.rlang.values.robject import RObject
+from parity.rlang.values.vectors import Unsupported, doubles, lift, strings
 from parity.tuning import roc as curves
 
 __all__ = ["auc", "ci_auc", "coords", "roc"]

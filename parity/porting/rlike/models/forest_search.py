@@ -8,11 +8,11 @@ import pandas as pd
 
 from parity.porting.rlike.charts.device import new_axes
 from parity.porting.rlike.models.forests import random_forest
-from parity.rlang.runtime.base.generics import by_row
+from parity.rlang.runtime.arguments import count, number
 from parity.rlang.runtime.base.printing import cat
-from parity.rlang.runtime.data.arguments import count, number
-from parity.rlang.runtime.data.vectors import lift
+from parity.rlang.runtime.stats.models import by_row
 from parity.rlang.text.number_format import format_number, round_to
+from parity.rlang.values.vectors import lift
 
 __all__ = ["tune_rf"]
 

@@ -29,14 +29,15 @@ from parity.porting.rlike.models.parts import (
 from parity.porting.values.forms import READERS
 from parity.porting.values.matching import ECHOES, HAZARDS, PRINTED_AS_IN_R, Matcher, compare_model
 from parity.rlang.rng import Stream, get_state, shared_stream
-from parity.rlang.runtime.base.categories import as_factor
-from parity.rlang.runtime.base.generics import by_row, model_table, predict
+from parity.rlang.runtime.arguments import choice, count, number, text
+from parity.rlang.runtime.base.factors import as_factor
 from parity.rlang.runtime.base.printing import Overview, summary
-from parity.rlang.runtime.base.summaries import median
 from parity.rlang.runtime.base.types import class_
-from parity.rlang.runtime.data.arguments import choice, count, number, text
-from parity.rlang.runtime.data.tables import columns_of, frame_of, take_rows, with_column
-from parity.rlang.runtime.data.vectors import (
+from parity.rlang.runtime.stats.models import by_row, model_table, predict
+from parity.rlang.runtime.stats.summaries import median
+from parity.rlang.values.frames import columns_of, frame_of, take_rows, with_column
+from parity.rlang.values.robject import RObject
+from parity.rlang.values.vectors import (
     Unsupported,
     Vec,
     doubles,
@@ -45,7 +46,6 @@ from parity.rlang.runtime.data.vectors import (
     strings,
     text_index,
 )
-from parity.rlang.values.robject import RObject
 
 __all__ = ["get_tree", "importance", "na_roughfix", "random_forest", "treesize", "var_used"]
 

@@ -16,17 +16,17 @@ from parity.porting.rlike.models.parts import Figure, offer_model
 from parity.porting.values.forms import python_form
 from parity.porting.values.matching import PRINTED_AS_IN_R, Matcher, compare_model
 from parity.rlang.formula.crossing import cross
-from parity.rlang.runtime.base.generics import by_row, coef, fitted, residuals
+from parity.rlang.runtime.arguments import choice, count, number, text, words
 from parity.rlang.runtime.base.printing import summary
 from parity.rlang.runtime.base.subscripts import at, field
-from parity.rlang.runtime.data.arguments import choice, count, number, text, words
-from parity.rlang.runtime.data.settings import DEFAULTS, OPTIONS
-from parity.rlang.runtime.data.vectors import Unsupported, lift
+from parity.rlang.runtime.stats.models import by_row, coef, fitted, residuals
 from parity.rlang.syntax.deparse import deparse
 from parity.rlang.syntax.expression import Call, Name, Node, call
 from parity.rlang.syntax.parser import parse_expression, parse_sides
 from parity.rlang.text.number_format import format_number
+from parity.rlang.values.number_options import DEFAULTS, OPTIONS
 from parity.rlang.values.robject import RObject
+from parity.rlang.values.vectors import Unsupported, lift
 
 __all__ = [
     "aic",

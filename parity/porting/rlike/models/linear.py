@@ -28,12 +28,12 @@ from parity.porting.values.matching import (
     compare_model,
     said,
 )
-from parity.rlang.runtime.base.generics import by_row, coef, fitted, model_table, predict, residuals
+from parity.rlang.runtime.arguments import choice, count, number, text
 from parity.rlang.runtime.base.printing import summary
 from parity.rlang.runtime.base.types import class_
-from parity.rlang.runtime.data.arguments import choice, count, number, text
-from parity.rlang.runtime.data.vectors import Unsupported, doubles, strings
+from parity.rlang.runtime.stats.models import by_row, coef, fitted, model_table, predict, residuals
 from parity.rlang.values.robject import RObject
+from parity.rlang.values.vectors import Unsupported, doubles, strings
 
 __all__ = ["linear_model"]
 

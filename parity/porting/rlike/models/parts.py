@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from parity.porting.values.matching import Matcher, compare_model, said
 from parity.rlang.formula.crossing import cross
-from parity.rlang.runtime.base.generics import by_row, model_table
 from parity.rlang.runtime.base.subscripts import field, positions
-from parity.rlang.runtime.data.tables import take_rows
-from parity.rlang.runtime.data.vectors import Unsupported, doubles, labels_of, lift
+from parity.rlang.runtime.stats.models import by_row, model_table
+from parity.rlang.values.frames import take_rows
 from parity.rlang.values.robject import RObject
 from parity.rlang.values.vector import Vector
+from parity.rlang.values.vectors import Unsupported, doubles, labels_of, lift
 from parity.tuning.labels import read_column
 
 #: By R's name, what computes each part of a model.

@@ -16,10 +16,10 @@ from parity.porting.rlike.models.inference import leverages
 from parity.porting.rlike.models.rocr import Performance
 from parity.porting.rlike.models.scores import Importance, Resamples
 from parity.rlang.rng import shared_stream
-from parity.rlang.runtime.base.generics import by_row, model_table
+from parity.rlang.runtime.arguments import count, number, text, words
 from parity.rlang.runtime.base.printing import Console, Overview
-from parity.rlang.runtime.data.arguments import count, number, text, words
-from parity.rlang.runtime.data.vectors import Unsupported, doubles, lift, strings
+from parity.rlang.runtime.stats.models import by_row, model_table
+from parity.rlang.values.vectors import Unsupported, doubles, lift, strings
 from parity.tuning.training.model import TrainedModel
 
 __all__ = ["partial_plot", "plot_resamples", "plot_roc", "var_imp_plot"]

@@ -8,11 +8,12 @@ import pandas as pd
 
 from parity.porting.rlike.models.parts import named_numbers, offer_model
 from parity.rlang.formula.crossing import cross
-from parity.rlang.runtime.base.categories import as_factor
-from parity.rlang.runtime.base.generics import by_row, model_table, predict
-from parity.rlang.runtime.data.arguments import number, text, words
-from parity.rlang.runtime.data.tables import columns_of, frame_of, with_column
-from parity.rlang.runtime.data.vectors import (
+from parity.rlang.runtime.arguments import number, text, words
+from parity.rlang.runtime.base.factors import as_factor
+from parity.rlang.runtime.stats.models import by_row, model_table, predict
+from parity.rlang.values.columns import as_vector
+from parity.rlang.values.frames import columns_of, frame_of, with_column
+from parity.rlang.values.vectors import (
     Unsupported,
     Vec,
     coded,
@@ -24,7 +25,6 @@ from parity.rlang.runtime.data.vectors import (
     strings,
     text_index,
 )
-from parity.rlang.values.columns import as_vector
 from parity.tuning.training.preprocess import Preprocess, checked_steps, learn
 
 __all__ = ["dummy_vars", "near_zero_var", "pre_process"]

@@ -11,10 +11,10 @@ from parity.models.common.parts import Floats
 from parity.porting.rlike.models.curves import compare_curves, note_near_ties
 from parity.porting.rlike.models.parts import offer_model, offer_parts, plain_column
 from parity.porting.values.matching import Matcher, compare_model
+from parity.rlang.runtime.arguments import text
 from parity.rlang.runtime.base.subscripts import field
-from parity.rlang.runtime.data.arguments import text
-from parity.rlang.runtime.data.vectors import Unsupported, Vec, doubles, is_frame, lift, list_of
 from parity.rlang.values.robject import RObject
+from parity.rlang.values.vectors import Unsupported, Vec, doubles, is_frame, lift, list_of
 from parity.tuning.roc import rocr_curve
 
 __all__ = ["performance", "prediction", "slot"]

@@ -13,12 +13,12 @@ from parity.models.rpart.model import Tree
 from parity.porting.rlike.models.parts import named_numbers, offer_model, plain_column
 from parity.porting.values.matching import PRINTED_AS_IN_R
 from parity.rlang.rng import shared_stream
-from parity.rlang.runtime.base.generics import by_row
+from parity.rlang.runtime.arguments import number, text, words
 from parity.rlang.runtime.base.printing import summary
 from parity.rlang.runtime.base.summaries import mean
-from parity.rlang.runtime.data.arguments import number, text, words
-from parity.rlang.runtime.data.tables import cellwise
-from parity.rlang.runtime.data.vectors import (
+from parity.rlang.runtime.stats.models import by_row
+from parity.rlang.values.frames import cellwise
+from parity.rlang.values.vectors import (
     NA,
     Unsupported,
     doubles,

@@ -9,10 +9,10 @@ import pandas as pd
 from parity.porting.rlike.models.parts import offer_model, vector_of
 from parity.porting.values.matching import PRINTED_AS_IN_R
 from parity.rlang.rng import shared_stream
-from parity.rlang.runtime.base.generics import model_table
-from parity.rlang.runtime.data.arguments import count, number, text
-from parity.rlang.runtime.data.tables import marked, take_rows, with_column
-from parity.rlang.runtime.data.vectors import (
+from parity.rlang.runtime.arguments import count, number, text
+from parity.rlang.runtime.stats.models import model_table
+from parity.rlang.values.frames import marked, take_rows, with_column
+from parity.rlang.values.vectors import (
     Unsupported,
     integers,
     is_frame,

@@ -24,15 +24,15 @@ from parity.porting.rlike.models.parts import (
 )
 from parity.porting.values.forms import READERS
 from parity.porting.values.matching import PRINTED_AS_IN_R, Matcher, compare_model
-from parity.rlang.runtime.base.generics import by_row, model_table, predict
+from parity.rlang.runtime.arguments import choice, count, number, text, words
 from parity.rlang.runtime.base.printing import summary
 from parity.rlang.runtime.base.subscripts import field
-from parity.rlang.runtime.data.arguments import choice, count, number, text, words
-from parity.rlang.runtime.data.settings import DEFAULTS, OPTIONS
-from parity.rlang.runtime.data.vectors import Unsupported, lift, strings
+from parity.rlang.runtime.stats.models import by_row, model_table, predict
 from parity.rlang.syntax.arguments import match_arguments
 from parity.rlang.text.number_format import format_numbers
+from parity.rlang.values.number_options import DEFAULTS, OPTIONS
 from parity.rlang.values.robject import RObject
+from parity.rlang.values.vectors import Unsupported, lift, strings
 from parity.tuning import metrics
 from parity.tuning.saved.caret import trained_from_r
 from parity.tuning.training import train as tuning

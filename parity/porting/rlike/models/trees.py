@@ -21,13 +21,15 @@ from parity.porting.rlike.models.parts import fitting_rows, offer_parts, plain
 from parity.porting.values.forms import READERS, python_form
 from parity.porting.values.matching import ECHOES, PRINTED_AS_IN_R, Matcher, compare_model, said
 from parity.rlang.formula.crossing import cross
-from parity.rlang.runtime.base.generics import by_row, model_table, predict, residuals
+from parity.rlang.runtime.arguments import choice, count, number, text
 from parity.rlang.runtime.base.printing import summary
 from parity.rlang.runtime.base.subscripts import field
 from parity.rlang.runtime.base.types import class_
-from parity.rlang.runtime.data.arguments import choice, count, number, text
-from parity.rlang.runtime.data.settings import OPTIONS
-from parity.rlang.runtime.data.vectors import (
+from parity.rlang.runtime.stats.models import by_row, model_table, predict, residuals
+from parity.rlang.syntax.arguments import match_arguments
+from parity.rlang.values.number_options import OPTIONS
+from parity.rlang.values.robject import RObject
+from parity.rlang.values.vectors import (
     NA,
     Names,
     Unsupported,
@@ -37,8 +39,6 @@ from parity.rlang.runtime.data.vectors import (
     matrix_of,
     text_index,
 )
-from parity.rlang.syntax.arguments import match_arguments
-from parity.rlang.values.robject import RObject
 
 __all__ = [
     "node_values", "path_rpart", "printcp", "prune", "rpart", "rpart_control", "rpart_rules",

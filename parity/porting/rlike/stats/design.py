@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from parity.models.linear.frame import model_frame
-from parity.rlang.runtime.base.generics import model_table
-from parity.rlang.runtime.data.tables import with_column
-from parity.rlang.runtime.data.vectors import doubles, labels_of, matrix_of
+from parity.rlang.runtime.stats.models import model_table
+from parity.rlang.values.frames import with_column
+from parity.rlang.values.vectors import doubles, labels_of, matrix_of
 
 __all__ = ["model_matrix"]
 

@@ -12,16 +12,16 @@ from parity.engine import extended
 from parity.models.linear.tables import p_value_texts
 from parity.porting.values.forms import python_form
 from parity.porting.values.matching import PRINTED_AS_IN_R, Matcher, compare_model
-from parity.rlang.runtime.base.categories import factor
-from parity.rlang.runtime.base.counting import table
+from parity.rlang.runtime.arguments import choice, number
+from parity.rlang.runtime.base.factors import factor
 from parity.rlang.runtime.base.subscripts import field
-from parity.rlang.runtime.data.arguments import choice, number
-from parity.rlang.runtime.data.tables import cells_of
-from parity.rlang.runtime.data.vectors import Unsupported, Vec, doubles, lift
+from parity.rlang.runtime.base.tables import table
 from parity.rlang.runtime.stats.distributions import pchisq, pt, qnorm, qt
 from parity.rlang.text.number_format import format_number, format_numbers
 from parity.rlang.text.padding import named_vector_lines
+from parity.rlang.values.frames import cells_of
 from parity.rlang.values.robject import RObject
+from parity.rlang.values.vectors import Unsupported, Vec, doubles, lift
 
 __all__ = ["chisq_test", "cor_test", "t_test", "t_test_by"]
 

@@ -77,6 +77,8 @@ rows(
     Rule("findInterval", rlike.find_interval, NUMBERS),
     Rule("tabulate", rlike.tabulate, NUMBERS),
     *(Rule(name, getattr(rlike, name), NUMBERS) for name in distributions.__all__),
+    Rule("factorial", rlike.factorial, NUMBERS),
+    Rule("choose", rlike.choose, NUMBERS),
     # Random numbers.
     Rule("RNGkind", rlike.rng_kind, NOTHING),
     Rule("RNGversion", rlike.rng_version, NOTHING),

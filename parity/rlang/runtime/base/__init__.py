@@ -1,1 +1,1 @@
-"""The functions of R's base, stats and utils. `rlike` exports each module's ``__all__``."""
+"""R's package base, by subject."""

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import DataError
-from parity.rlang.runtime.base.frames import Unnamed, assembled
+from parity.rlang.runtime.arguments import dots
+from parity.rlang.runtime.base.data_frames import Unnamed, assembled
 from parity.rlang.runtime.base.matrices import transposed
-from parity.rlang.runtime.data.arguments import dots
-from parity.rlang.runtime.data.tables import (
+from parity.rlang.text.names import make_names
+from parity.rlang.values.frames import (
     as_data_table,
     column_names,
     columns_of,
@@ -17,7 +18,7 @@ from parity.rlang.runtime.data.tables import (
     is_data_table,
     row_index,
 )
-from parity.rlang.runtime.data.vectors import (
+from parity.rlang.values.vectors import (
     NULL,
     Names,
     Unsupported,
@@ -32,7 +33,6 @@ from parity.rlang.runtime.data.vectors import (
     matrix_of,
     unclassed,
 )
-from parity.rlang.text.names import make_names
 
 __all__ = ["cbind", "rbind"]
 

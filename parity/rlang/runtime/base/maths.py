@@ -9,16 +9,17 @@ import numpy as np
 
 from parity.engine import extended
 from parity.rlang.runtime import arithmetic
-from parity.rlang.runtime.base.operators import with_nan
-from parity.rlang.runtime.coercion import Value
-from parity.rlang.runtime.data.tables import cellwise
-from parity.rlang.runtime.data.vectors import NA, Vec, doubles, from_kernel, lift
+from parity.rlang.runtime.base.operators import on_numbers, with_nan
 from parity.rlang.text import number_format
+from parity.rlang.values.coercion import Value
+from parity.rlang.values.frames import cellwise
+from parity.rlang.values.vectors import NA, Unsupported, Vec, doubles, from_kernel, lift
 
 __all__ = [
     "abs_",
     "atan",
     "ceiling",
+    "choose",
     "cos",
     "cummax",
     "cummin",
@@ -27,6 +28,7 @@ __all__ = [
     "each",
     "exp",
     "expm1",
+    "factorial",
     "floor",
     "log",
     "log1p",
@@ -42,7 +44,7 @@ __all__ = [
     "tan",
     "tanh",
     "trunc",
-]  # fmt: skip
+]
 
 
 def _through(kernel: Callable[..., Value], *operands: Any) -> Any:
@@ -195,3 +197,23 @@ def pmin(*parts: Any, skipna: bool = False) -> Any:
 
 def pmax(*parts: Any, skipna: bool = False) -> Any:
     return _parallel(np.fmax if skipna else np.maximum, parts)
+
+
+def _counted(function: Callable[..., int], *operands: Any) -> Any:
+    def one(*numbers: float) -> float:
+        if math.isnan(sum(numbers)):
+            return math.nan
+        if any(n % 1 for n in numbers) or numbers[0] < 0:
+            raise Unsupported("factorial() or choose() of a fraction or a negative number")
+        result = function(*map(int, numbers))
+        return result if result.bit_length() <= 1024 else math.inf
+
+    return on_numbers(lambda *columns: [one(*row) for row in zip(*columns, strict=True)], *operands)
+
+
+def factorial(x: Any) -> Any:
+    return _counted(lambda n: math.factorial(min(n, 171)), x)
+
+
+def choose(n: Any, k: Any) -> Any:
+    return _counted(lambda size, taken: math.comb(size, taken) if taken >= 0 else 0, n, k)

@@ -1,5 +1,6 @@
 """R's operators: by position, with recycling, and missing where an operand is."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -7,15 +8,35 @@ import numpy as np
 
 from parity.base.errors import DataError
 from parity.rlang.runtime import arithmetic, logic
-from parity.rlang.runtime.data.ordering import first_matches
-from parity.rlang.runtime.data.tables import cellwise
-from parity.rlang.runtime.data.vectors import NA, NAN, Vec, from_kernel, lift, logicals
+from parity.rlang.runtime.ordering import first_matches
+from parity.rlang.values.frames import cellwise
+from parity.rlang.values.vectors import NA, NAN, Vec, doubles, from_kernel, lift, logicals
 
 __all__ = [
-    "NAN", "add", "both", "divide", "either", "eq", "floor_divide", "ge", "gt", "is_in", "le", "lt",
-    "modulo", "multiply", "ne", "negate", "negative", "power", "scalar_and", "scalar_or",
-    "subtract", "truth", "xor",
-]  # fmt: skip
+    "NAN",
+    "add",
+    "both",
+    "divide",
+    "either",
+    "eq",
+    "floor_divide",
+    "ge",
+    "gt",
+    "is_in",
+    "le",
+    "lt",
+    "modulo",
+    "multiply",
+    "ne",
+    "negate",
+    "negative",
+    "power",
+    "scalar_and",
+    "scalar_or",
+    "subtract",
+    "truth",
+    "xor",
+]
 
 
 def with_nan(result: Vec, *operands: Vec) -> Vec:
@@ -183,3 +204,10 @@ def is_in(x: Any, table: Any) -> Any:
     value = lift(x)
     found = logicals(first_matches(_flat(value), _flat(lift(table))) >= 0)
     return found.shaped_like(value.unnamed()).python()
+
+
+def on_numbers(function: Callable[..., Any], *operands: Any) -> Any:
+    def compute(*parts: Vec) -> Vec:
+        return with_nan(doubles(function(*(part.numbers() for part in parts))), *parts)
+
+    return cellwise(compute, *operands)

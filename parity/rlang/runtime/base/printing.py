@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.rlang.runtime.base.summaries import mean, quantile
-from parity.rlang.runtime.base.table_files import write_text
-from parity.rlang.runtime.data.arguments import count, words
-from parity.rlang.runtime.data.settings import OPTIONS, number_texts
-from parity.rlang.runtime.data.vectors import (
+from parity.rlang.runtime.arguments import count, words
+from parity.rlang.runtime.base.files import write_text
+from parity.rlang.runtime.base.summaries import mean
+from parity.rlang.runtime.stats.summaries import quantile
+from parity.rlang.values.number_options import OPTIONS, number_texts
+from parity.rlang.values.vectors import (
     Unsupported,
     doubles,
     integers,

@@ -13,8 +13,8 @@ from parity.rlang.runtime.base.subscripts import (
     positions,
     row_positions,
 )
-from parity.rlang.runtime.data.growth import appended, is_plain_list, one_place, plain_cells
-from parity.rlang.runtime.data.tables import (
+from parity.rlang.runtime.growth import appended, is_plain_list, one_place, plain_cells
+from parity.rlang.values.frames import (
     column_names,
     columns_of,
     frame_of,
@@ -22,7 +22,8 @@ from parity.rlang.runtime.data.tables import (
     with_column,
     with_float_gaps,
 )
-from parity.rlang.runtime.data.vectors import (
+from parity.rlang.values.python_forms import RList
+from parity.rlang.values.vectors import (
     NA,
     Unsupported,
     Vec,
@@ -39,7 +40,6 @@ from parity.rlang.runtime.data.vectors import (
     most_general,
     unclassed,
 )
-from parity.rlang.values.python_forms import RList
 
 __all__ = ["assign", "own", "put", "replace", "set_at", "set_item", "set_missing"]
 

@@ -9,16 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from parity.base.errors import DataError
-from parity.rlang.runtime.data.arguments import count
-from parity.rlang.runtime.data.growth import is_plain_list, one_place
-from parity.rlang.runtime.data.tables import (
-    cells_of,
-    column_names,
-    is_data_table,
-    is_tibble,
-    take_rows,
-)
-from parity.rlang.runtime.data.vectors import (
+from parity.rlang.runtime.growth import is_plain_list, one_place
+from parity.rlang.values.frames import cells_of, column_names, is_data_table, is_tibble, take_rows
+from parity.rlang.values.vectors import (
     Names,
     Unsupported,
     Vec,
@@ -28,11 +21,11 @@ from parity.rlang.runtime.data.vectors import (
     labels_of,
     lift,
     list_of,
-    matrix_of,
     unclassed,
 )
 
-__all__ = ["at", "columns", "elements", "field", "head", "item", "rows", "tail", "which"]
+__all__ = ["at", "columns", "elements", "field", "item", "rows"]
+
 
 Positions = NDArray[np.intp]
 #: One element of a longer vector is taken before the rest is looked at.
@@ -258,45 +251,3 @@ def elements(x: Any) -> list[Any]:
     """Return what ``for (v in x)`` runs through."""
     value = lift(x)
     return (value.to("character") if value.type == "factor" else unclassed(value)).items()
-
-
-def which(x: Any, arr_ind: bool = False) -> Any:
-    """Return the positions, from 1, at which a logical vector is true."""
-    value = lift(x)
-    if value.type != "logical":
-        raise DataError("which() needs TRUE and FALSE")
-    found = np.flatnonzero(value.data == 1)
-    if arr_ind and value.dim:
-        places = np.unravel_index(found, value.dim, order="F")
-        names = value.dimnames[0] and [value.dimnames[0][at] for at in places[0]]
-        titles: Names = [f"dim{axis + 1}" for axis in range(len(value.dim))]
-        titles = ["row", "col"] if len(value.dim) == 2 else titles
-        titles = [*value.titles] if any(value.titles) else titles
-        cells = integers(np.concatenate(places) + 1)
-        return matrix_of(cells, len(found), len(value.dim), names or None, titles).python()
-    return integers(found + 1).with_names(value.take(found).names).python()
-
-
-def _end(x: Any, n: Any, last: bool) -> Any:
-    if len(lift(n)) != 1:
-        raise Unsupported("head() or tail() with a size for each side")
-    if not is_frame(x) and len(lift(x).dim) > 2:
-        raise Unsupported("head() or tail() of an array")
-    is_grid = getattr(x, "ndim", 0) == 2
-    size, wanted = len(x if is_grid else lift(x)), count(n, "n")
-    kept = min(wanted, size) if wanted >= 0 else max(size + wanted, 0)
-    chosen = np.arange(kept) + (size - kept if last else 0) + 1
-    if not is_grid:
-        return at(x, chosen)
-    if last and not is_frame(x) and (cells := lift(x)).dimnames[0] is None:
-        numbers = [f"[{row},]".rjust(len(str(size)) + 3) for row in range(1, size + 1)]
-        x = cells.but(dimnames=(numbers, cells.dimnames[1]))
-    return rows(x, chosen, drop=False)
-
-
-def head(x: Any, n: Any = 6) -> Any:
-    return _end(x, n, last=False)
-
-
-def tail(x: Any, n: Any = 6) -> Any:
-    return _end(x, n, last=True)

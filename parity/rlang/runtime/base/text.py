@@ -1,5 +1,6 @@
-"""Putting text together."""
+"""Putting text together, and taking it apart."""
 
+import math
 import re
 from collections.abc import Callable
 from typing import Any
@@ -7,18 +8,29 @@ from typing import Any
 import numpy as np
 
 from parity.base.errors import DataError
-from parity.rlang.runtime.data.arguments import choice, count, text, words
-from parity.rlang.runtime.data.settings import number_text, number_texts
-from parity.rlang.runtime.data.tables import cellwise
-from parity.rlang.runtime.data.vectors import Unsupported, Vec, integers, lift, strings
-from parity.rlang.text.padding import pad, width as text_width
+from parity.rlang.runtime.arguments import choice, count, text, text as one_text, words
+from parity.rlang.text import abbreviate as shortening
+from parity.rlang.text.padding import width as text_width
+from parity.rlang.values.frames import cellwise
+from parity.rlang.values.vectors import Vec, integers, lift, logicals, strings
 
 __all__ = [
-    "file_path", "format_", "nchar", "paste", "paste0", "sprintf", "substr", "tolower", "toupper",
+    "abbreviate",
+    "chartr",
+    "ends_with_text",
+    "nchar",
+    "nzchar",
+    "paste",
+    "paste0",
+    "set_substr",
+    "starts_with_text",
+    "strrep",
+    "substr",
+    "substring",
+    "tolower",
+    "toupper",
     "trimws",
-]  # fmt: skip
-
-_CONVERSION = re.compile(r"%(?:(\d+)\$)?([-+ #0]*)(\d*)(\.\d*)?([a-zA-Z%])")
+]
 
 
 def paste(*parts: Any, sep: str = " ", collapse: str | None = None) -> Any:
@@ -39,10 +51,6 @@ def paste(*parts: Any, sep: str = " ", collapse: str | None = None) -> Any:
 
 def paste0(*parts: Any, collapse: str | None = None) -> Any:
     return paste(*parts, sep="", collapse=collapse)
-
-
-def file_path(*parts: Any) -> Any:
-    return paste(*parts, sep="/")
 
 
 def each_text(function: Callable[[str], str | None], x: Any) -> Any:
@@ -89,98 +97,86 @@ def substr(x: Any, start: Any, stop: Any) -> Any:
     return strings(parts).shaped_like(value).python()
 
 
-def with_marks(number: str, big_mark: str) -> str:
-    """Return a number's text with a mark between its thousands."""
-    return re.sub(
-        r"\d+", lambda m: re.sub(r"\B(?=(\d{3})+$)", lambda _: big_mark, m[0]), number, count=1
-    )
-
-
-def _written_dates(x: Vec, format: str) -> Vec:
-    if set(re.findall("%(.?)", format)) - set("YymdjbBaAUWwuF%"):
-        raise Unsupported(f"the format {format!r} of a date")
-    days = x.series().dt.strftime(format.replace("%F", "%Y-%m-%d"))
-    return strings(None if absent else day for day, absent in zip(days, x.missing, strict=True))
-
-
-def format_(
-    x: Any,
-    digits: Any = None,
-    nsmall: Any = 0,
-    *,
-    trim: bool = False,
-    width: Any = 0,
-    scientific: bool | None = None,
-    big_mark: str = "",
-    justify: str = "left",
-    format: str = "%F",
-) -> Any:
-    """Return R's ``format``: one notation and one width for all elements.
+def substring(text: Any, first: Any, last: Any = 1_000_000) -> Any:
+    """Return R's ``substring``, which unlike `substr` repeats the text for longer positions.
 
     Examples
     --------
-    >>> format_(0.5, nsmall=2)
-    '0.50'
+    >>> substring("abc", [1, 2]).tolist()
+    ['abc', 'bc']
     """
+    value = lift(text)
+    value = value if value.type == "character" else value.unnamed()
+    size = max(len(value), len(lift(first)), len(lift(last))) if len(value) else 0
+    return substr(value.recycled(size), first, last)
+
+
+def set_substr(x: Any, start: Any, stop: Any = 1_000_000, *, value: Any) -> Any:
+    """``substr(x, start, stop) <- value``, which keeps each text's length."""
+    old = lift(x)
+    firsts, lasts = (lift(end).recycled(len(old)).to("integer").data for end in (start, stop))
+    news = lift(value).recycled(len(old)).texts()
+
+    def changed(word: str | None, first: float, last: float, new: str | None) -> str | None:
+        if word is None or new is None or math.isnan(first + last):
+            return None
+        at = max(int(first), 1) - 1
+        part = new[: max(min(int(last), len(word)) - at, 0)]
+        return word[:at] + part + word[at + len(part) :]
+
+    return strings(map(changed, old.texts(), firsts, lasts, news)).shaped_like(old).python()
+
+
+def _at_an_end(test: Any, x: Any, part: Any) -> Any:
+    def compute(texts: Vec, parts: Vec) -> Vec:
+        found = list(map(test, words(texts), words(parts)))
+        return logicals(found, texts.missing | parts.missing)
+
+    return cellwise(compute, lift(x).unnamed(), lift(part).bare())
+
+
+def starts_with_text(x: Any, prefix: Any) -> Any:
+    """R's ``startsWith``."""
+    return _at_an_end(str.startswith, x, prefix)
+
+
+def ends_with_text(x: Any, suffix: Any) -> Any:
+    """R's ``endsWith``."""
+    return _at_an_end(str.endswith, x, suffix)
+
+
+def nzchar(x: Any) -> Any:
     value = lift(x)
-    if value.type == "list" or not isinstance(scientific, bool | None):
-        raise Unsupported("format() of a list, or with a penalty")
-    if value.type == "date":  # For a date, R's second argument is the format.
-        return _written_dates(value.bare(), text(digits or format)).shaped_like(value).python()
-    if value.type in ("character", "factor"):
-        share = {"left": 0, "right": 2, "centre": 1}[choice(justify, "left", "right", "centre")]
-        padded = []
-        for word, full in zip(words(value), pad(words(value)), strict=True):
-            gap = len(full) - len(word) + max(count(width) - text_width(full), 0)
-            padded.append((" " * (gap * share // 2) + word).ljust(len(word) + gap))
-        return strings(padded).shaped_like(value).python()
-    texts = words(value)
-    if value.type == "double":
-        places, scipen = (
-            None if digits is None else count(digits),
-            None if scientific is None else -100 if scientific else 100,
-        )
-        found = number_texts(value.data.tolist(), places, count(nsmall), scipen)
-        texts = list(np.where(value.missing, texts, [word.strip() for word in found]))
-    texts = [with_marks(word, big_mark) for word in texts]
-    room = max(count(width), 0 if trim else max(map(len, texts), default=0))
-    return strings(str(word).rjust(room) for word in texts).shaped_like(value).python()
+    return logicals([word != "" for word in value.texts()]).shaped_like(value).python()
 
 
-def _converted(flags: str, width: str, precision: str, letter: str, x: Vec) -> str:
-    cell = x.data[0]
-    if letter == "s":
-        return f"%{flags.replace('0', '')}{width}{precision}s" % words(x)[0]
-    if letter in "aA":
-        raise Unsupported("sprintf() in hexadecimal")
-    if x.type == "character":
-        raise DataError(f"sprintf() needs a number for %{letter}")
-    if not np.isfinite(cell):
-        word = words(x)[0] if cell != cell else number_text(cell)
-        sign = "+" if "+" in flags and word == "Inf" else ""
-        return f"%{'-' if '-' in flags else ''}{width}s" % (sign + word)
-    if letter in "dixXo" and cell != int(cell):
-        raise DataError(f"sprintf() needs a whole number for %{letter}")
-    return f"%{flags}{width}{precision}{letter}" % (int(cell) if letter in "dixXo" else cell)
+def _characters(listed: Any) -> str:
+    def spelled(found: re.Match[str]) -> str:
+        return "".join(map(chr, range(ord(found[1]), ord(found[2]) + 1)))
+
+    return re.sub("(.)-(.)", spelled, one_text(listed))
 
 
-def sprintf(fmt: Any, *values: Any) -> Any:
-    parts = [lift(fmt), *map(lift, values)]
+def chartr(old: Any, new: Any, x: Any) -> Any:
+    before, after = _characters(old), _characters(new)
+    if len(before) > len(after):
+        raise DataError("chartr() has more old characters than new ones")
+    table = str.maketrans(before, after[: len(before)])
+    return each_text(lambda word: word.translate(table), x)
 
-    def one(at: int) -> str:
-        template, *cells = (x.take(np.array([at % len(x)])) for x in parts)
-        waiting = iter(cells)
 
-        def convert(found: re.Match[str]) -> str:
-            place, flags, width, precision, letter = found.groups("")
-            if letter == "%":
-                return "%"
-            return _converted(
-                flags, width, precision, letter, cells[int(place) - 1] if place else next(waiting)
-            )
+def strrep(x: Any, times: Any) -> Any:
+    def compute(texts: Vec, counts: Vec) -> Vec:
+        pairs = zip(texts.texts(), counts.numbers(), strict=True)
+        return strings(None if word is None or n != n else word * int(n) for word, n in pairs)
 
-        if "*" in "".join(re.findall(r"%[-+ #0-9.$]*.", text(template))):
-            raise Unsupported("sprintf() with * as a width")
-        return _CONVERSION.sub(convert, text(template))
+    return cellwise(compute, x, lift(times).bare())
 
-    return strings(map(one, range(max(map(len, parts)) if all(map(len, parts)) else 0))).python()
+
+def abbreviate(names_arg: Any, minlength: Any = 4) -> Any:
+    given = lift(names_arg).texts()
+    present = [name for name in given if name is not None]
+    short = dict(zip(present, shortening.abbreviate(present, count(minlength)), strict=True))
+    return (
+        strings(None if name is None else short[name] for name in given).with_names(given).python()
+    )

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.rlang.runtime.data.arguments import text
-from parity.rlang.runtime.data.tables import (
+from parity.rlang.runtime.arguments import text
+from parity.rlang.values.frames import (
     FROM_READR,
     GROUPS,
     ROWWISE,
@@ -15,7 +15,7 @@ from parity.rlang.runtime.data.tables import (
     is_data_table,
     is_tibble,
 )
-from parity.rlang.runtime.data.vectors import (
+from parity.rlang.values.vectors import (
     Type,
     Unsupported,
     Vec,

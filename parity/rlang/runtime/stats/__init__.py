@@ -1,1 +1,1 @@
-"""Descriptive statistics and distributions."""
+"""R's package stats, by subject. Its models are in `parity.models`."""

@@ -1,26 +1,29 @@
 """Densities, probabilities and quantiles. They are SciPy's, so their last digits are not R's."""
 
-import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from parity.rlang.runtime.base.operators import with_nan
-from parity.rlang.runtime.data.tables import cellwise
-from parity.rlang.runtime.data.vectors import Unsupported, Vec, doubles
+from parity.rlang.runtime.base.operators import on_numbers
+from parity.rlang.values.vectors import Unsupported
 
 __all__ = [
-    "choose", "dbinom", "dnorm", "dpois", "factorial", "pbinom", "pchisq", "pf", "plogis", "pnorm",
-    "ppois", "pt", "qchisq", "qf", "qlogis", "qnorm", "qt",
-]  # fmt: skip
-
-
-def _each(function: Callable[..., Any], *operands: Any) -> Any:
-    def compute(*parts: Vec) -> Vec:
-        return with_nan(doubles(function(*(part.numbers() for part in parts))), *parts)
-
-    return cellwise(compute, *operands)
+    "dbinom",
+    "dnorm",
+    "dpois",
+    "pbinom",
+    "pchisq",
+    "pf",
+    "plogis",
+    "pnorm",
+    "ppois",
+    "pt",
+    "qchisq",
+    "qf",
+    "qlogis",
+    "qnorm",
+    "qt",
+]
 
 
 def _law(name: str, method: str, x: Any, *parameters: Any) -> Any:
@@ -32,7 +35,7 @@ def _law(name: str, method: str, x: Any, *parameters: Any) -> Any:
             raise Unsupported("a distribution at the limit of its parameters")
         return getattr(law, method)(values, *given)
 
-    return _each(compute, x, *parameters)
+    return on_numbers(compute, x, *parameters)
 
 
 def _chance(name: str, lower_tail: bool, q: Any, *parameters: Any) -> Any:
@@ -101,23 +104,3 @@ def dpois(x: Any, lambda_: Any, log: bool = False) -> Any:
 
 def ppois(q: Any, lambda_: Any, lower_tail: bool = True) -> Any:
     return _chance("poisson", lower_tail, q, lambda_)
-
-
-def _counted(function: Callable[..., int], *operands: Any) -> Any:
-    def one(*numbers: float) -> float:
-        if math.isnan(sum(numbers)):
-            return math.nan
-        if any(n % 1 for n in numbers) or numbers[0] < 0:
-            raise Unsupported("factorial() or choose() of a fraction or a negative number")
-        result = function(*map(int, numbers))
-        return result if result.bit_length() <= 1024 else math.inf
-
-    return _each(lambda *columns: [one(*row) for row in zip(*columns, strict=True)], *operands)
-
-
-def factorial(x: Any) -> Any:
-    return _counted(lambda n: math.factorial(min(n, 171)), x)
-
-
-def choose(n: Any, k: Any) -> Any:
-    return _counted(lambda size, taken: math.comb(size, taken) if taken >= 0 else 0, n, k)

@@ -8,9 +8,9 @@ import pandas as pd
 from parity.base.errors import DataError
 from parity.porting.rlike.charts.colours import colours_of, line_styles, markers_of
 from parity.porting.rlike.charts.grammar import Computed
-from parity.rlang.runtime.base.categories import as_factor
-from parity.rlang.runtime.data.arguments import words
-from parity.rlang.runtime.data.vectors import Unsupported, Vec, lift
+from parity.rlang.runtime.arguments import words
+from parity.rlang.runtime.base.factors import as_factor
+from parity.rlang.values.vectors import Unsupported, Vec, lift
 
 #: The level for missing values, which R draws as a class of their own. It ends in an unseen
 #: character, so that it is not the text "NA".

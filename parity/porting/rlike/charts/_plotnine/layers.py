@@ -32,7 +32,7 @@ from parity.porting.rlike.charts.grammar import (
     Mapping,
     Part,
 )
-from parity.rlang.runtime.data.vectors import Unsupported, Vec, doubles, is_frame, lift
+from parity.rlang.values.vectors import Unsupported, Vec, doubles, is_frame, lift
 
 _RULES = ("hline", "vline", "abline")
 _BARS = ("bar", "col", "histogram")

@@ -9,8 +9,8 @@ from mizani.palettes import hue_pal
 from parity.base.errors import DataError
 from parity.porting.rlike.charts._plotnine.columns import MISSING, looks
 from parity.porting.rlike.charts.colours import brewer_pal, colours_of, cycled, gray_colors
-from parity.rlang.runtime.data.arguments import words
-from parity.rlang.runtime.data.vectors import Unsupported, lift
+from parity.rlang.runtime.arguments import words
+from parity.rlang.values.vectors import Unsupported, lift
 
 Options = dict[str, Any]
 _GREY = "#7F7F7F"

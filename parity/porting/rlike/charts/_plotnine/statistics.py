@@ -12,8 +12,8 @@ import pandas as pd
 from parity.porting.rlike.charts.boxes import BOX, whiskers
 from parity.porting.rlike.charts.density import density
 from parity.porting.rlike.charts.histograms import bin_of
-from parity.rlang.runtime.data.arguments import number
-from parity.rlang.runtime.data.vectors import Unsupported, lift
+from parity.rlang.runtime.arguments import number
+from parity.rlang.values.vectors import Unsupported, lift
 
 Columns = dict[str, Any]
 Options = dict[str, Any]

@@ -1,1 +1,0 @@
-"""The shapes of arrays, and the algebra of matrices."""

@@ -1,0 +1,234 @@
+"""Calling a function for each element, row or group."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from parity.base.errors import DataError
+from parity.rlang.runtime.arguments import Named, count
+from parity.rlang.runtime.base.arrays import shaped
+from parity.rlang.runtime.base.factors import as_coded, crossed
+from parity.rlang.runtime.base.functions import Function, argument_pairs, called
+from parity.rlang.runtime.base.matrices import as_grid
+from parity.rlang.runtime.base.names import dim
+from parity.rlang.runtime.base.operators import multiply, subtract
+from parity.rlang.runtime.base.printing import Overview
+from parity.rlang.runtime.base.subscripts import at
+from parity.rlang.runtime.base.tables import margin_axes
+from parity.rlang.runtime.base.vectors import unlist
+from parity.rlang.values.frames import take_rows
+from parity.rlang.values.vectors import (
+    Names,
+    Unsupported,
+    Vec,
+    as_list,
+    is_data,
+    is_frame,
+    joined,
+    lift,
+    list_of,
+    matrix_of,
+)
+
+__all__ = [
+    "apply",
+    "by",
+    "lapply",
+    "mapply",
+    "outer",
+    "replicate",
+    "sapply",
+    "split",
+    "sweep",
+    "tapply",
+    "vapply",
+]
+
+
+def lapply(x: Any, fun: Function) -> Any:
+    value = lift(x)
+    return as_list([fun(item) for item in value.items()], value.names)
+
+
+def _size(result: Any) -> int:
+    """Return -1 for a model, or for text that stands for one of R's tables."""
+    return len(lift(result)) if is_data(result) and not isinstance(result, Overview) else -1
+
+
+def simplified(results: list[Any], names: Names | None) -> Any:
+    """Return results of one length as a vector or a matrix, and any others as a list."""
+    sizes = set(map(_size, results))
+    if len(sizes) != 1 or min(sizes) < 1:
+        if -1 in sizes:
+            raise Unsupported("models simplified to a matrix; use lapply()")
+        return as_list(results, names)
+    if sizes == {1}:
+        return unlist(list_of(results, names), recursive=False)
+    parts = [lift(result) for result in results]
+    return matrix_of(joined(parts), sizes.pop(), len(parts), parts[0].names, names).python()
+
+
+def sapply(x: Any, fun: Function, *, simplify: bool = True, use_names: bool = True) -> Any:
+    value = lift(x)
+    names = value.names
+    if names is None and use_names and value.type == "character":
+        names = value.texts()
+    results = [fun(item) for item in value.items()]
+    return simplified(results, names) if simplify else as_list(results, names)
+
+
+def replicate(n: Any, expr: Callable[[], Any], simplify: bool = True) -> Any:
+    return sapply(range(count(n, "n")), lambda _: expr(), simplify=simplify)
+
+
+def _over_slices(x: Vec, axes: list[int], fun: Function) -> Any:
+    dim, sides = tuple(x.dim[axis] for axis in axes), tuple(x.dimnames[axis] for axis in axes)
+    results = []
+    for places in np.ndindex(dim[::-1]):
+        chosen = {axis: place + 1 for axis, place in zip(axes, places[::-1], strict=True)}
+        subscripts = (chosen.get(axis, ...) for axis in range(len(x.dim)))
+        results.append(lift(fun(at(x.but(is_table=False), *subscripts))))
+    if any(len(result) != 1 or result.type in ("list", "factor") for result in results):
+        raise Unsupported("apply() over an array, with several results for each part")
+    if len(axes) == 1:
+        return joined(results).with_names(sides[0]).python()
+    titles = x.titles and tuple(x.titles[axis] for axis in axes)
+    return joined(results).but(dim=dim, dimnames=sides, titles=titles).python()
+
+
+def apply(x: Any, margin: Any, fun: Function) -> Any:
+    """Return R's ``apply`` to each row (1) or column (2)."""
+    value = lift(x) if len(lift(x).dim) > 2 else as_grid(x)
+    axis, *others = margin_axes(value, margin)
+    if others or len(value.dim) > 2:
+        return _over_slices(value, [axis, *others], fun)
+    lines = value.grid().T if axis else value.grid()
+    results = [fun(Vec(value.type, v).with_names(value.dimnames[1 - axis]).python()) for v in lines]
+    if not all(_size(result) == 1 for result in results):
+        found = simplified(results, value.dimnames[axis])
+        if len(lift(found).dim) < 2 or not value.titles:
+            return found
+        is_kept = lift(found).dimnames[0] == value.dimnames[1 - axis]
+        titles = value.titles[1 - axis] if is_kept else "", value.titles[axis]
+        return lift(found).but(titles=titles).python()
+    return joined([lift(result) for result in results]).with_names(value.dimnames[axis]).python()
+
+
+def _grouping(index: Any) -> tuple[Any, list[Names], Names]:
+    given = lift(index)
+    factors = [as_coded(x) for x in (given.data if given.type == "list" else [given])]
+    return *crossed(factors), (given.type == "list" and given.names) or [""] * len(factors)
+
+
+def tapply(x: Any, index: Any, fun: Function) -> Any:
+    value = lift(x)
+    cells, sides, titles = _grouping(index)
+    if len(cells) != len(value):
+        raise DataError("the values and their groups have different lengths")
+    filled = np.unique(cells[cells >= 0])
+    results = [fun(value.take(np.flatnonzero(cells == cell)).python()) for cell in filled]
+    places = np.full(math.prod(map(len, sides)), -1)
+    places[filled] = np.arange(len(filled))
+    single = all(_size(result) == 1 for result in results)
+    found = joined([lift(result) for result in results]) if single else list_of(results)
+    shape = {"dim": tuple(map(len, sides)), "dimnames": tuple(sides), "titles": tuple(titles)}
+    return found.take(places).but(**shape).python()
+
+
+def split(x: Any, f: Any, drop: bool = False) -> Any:
+    if isinstance(f, str) and f.startswith("~"):
+        raise Unsupported("split() by a formula")
+    cells, sides, _ = _grouping(f)
+    cells = np.resize(cells, len(x if is_frame(x) else lift(x)))
+    names: Names = sides[0]
+    for side in sides[1:]:
+        names = [f"{first}.{second}" for second in side for first in names]
+    groups = [(name, np.flatnonzero(cells == cell)) for cell, name in enumerate(names)]
+    groups = [(name, rows) for name, rows in groups if len(rows) or not drop]
+    parts = [
+        take_rows(x, rows) if is_frame(x) else lift(x).take(rows).python() for _, rows in groups
+    ]
+    return as_list(parts, [name for name, _ in groups])
+
+
+def outer(x: Any, y: Any, fun: Callable[[Any, Any], Any] | None = None) -> Any:
+    """Return the array of a function, by default the product, of each element with each."""
+    a, b = lift(x), lift(y)
+    theirs, ours = np.divmod(np.arange(len(a) * len(b)), max(len(a), 1))
+    left = a.bare().take(ours) if fun else a.bare().take(ours).to("double")
+    cells = lift((fun or multiply)(left.python(), b.bare().take(theirs).python()))
+    sides = tuple(side for v in (a, b) for side in (v.dimnames or (v.names,)))
+    titles = tuple(title for v in (a, b) for title in (v.titles or [""] * max(len(v.dim), 1)))
+    shape = [size for v in (a, b) for size in (v.dim or (len(v),))]
+    return shaped(cells, shape).but(dimnames=sides, titles=titles).python()
+
+
+def sweep(x: Any, margin: Any, stats: Any, fun: Callable[[Any, Any], Any] = subtract) -> Any:
+    shape = tuple(int(size) for size in lift(dim(x)).data)
+    if len(shape) != 2 or lift(margin).data.tolist() not in ([1], [2]):
+        raise Unsupported("sweep() but over the rows or the columns of a matrix")
+    places = np.arange(math.prod(shape)).reshape(shape, order="F" if count(margin) == 1 else "C")
+    given = lift(stats).bare()
+    return fun(x, matrix_of(given.take(places.ravel(order="F") % len(given)), *shape).python())
+
+
+def mapply(
+    fun: Function,
+    *parts: Any,
+    more_args: Any = None,
+    simplify: bool = True,
+    use_names: bool = True,
+    **named: Any,
+) -> Any:
+    """Call a function with the first elements of several vectors, then the second, and so on."""
+    given = [(p.name, p.value) if isinstance(p, Named) else ("", p) for p in parts]
+    vectors = [(name, lift(part)) for name, part in [*given, *named.items()]]
+    columns = [(name, x.items()) for name, x in vectors]
+    size = max(len(x) for _, x in vectors) if all(len(x) for _, x in vectors) else 0
+    results = [
+        called(
+            fun,
+            [
+                *((name, cells[row % len(cells)]) for name, cells in columns),
+                *argument_pairs(more_args),
+            ],
+        )
+        for row in range(size)
+    ]
+    first = vectors[0][1]
+    names = first.names or (first.texts() if first.type == "character" else None)
+    names = [*names, *[None] * size][:size] if names and use_names else None
+    return simplified(results, names) if simplify else as_list(results, names)
+
+
+def vapply(x: Any, fun: Function, fun_value: Any, *, use_names: bool = True) -> Any:
+    model = lift(fun_value)
+    if not len(lift(x)):
+        return model.bare().take(np.arange(0)).python()
+    result = lift(sapply(x, lambda item: _plain(fun(item), len(model)))).to(model.type)
+    if len(model) == 1:
+        return (result if use_names else result.bare()).python()
+    sides = (model.names or result.dimnames[0], result.dimnames[1]) if use_names else (None, None)
+    return result.but(dimnames=sides).python()
+
+
+def _plain(result: Any, size: int) -> Any:
+    value = lift(result)
+    if len(value) != size:
+        raise DataError(f"vapply() needs results of length {size}, and got one of {len(value)}")
+    return value.bare().python() if size == 1 else result
+
+
+def by(data: Any, indices: Any, fun: Function) -> Any:
+    """Return `tapply` for the rows of a table."""
+    if not is_frame(data):
+        if len(lift(data).dim) > 1:
+            raise Unsupported("by() of a matrix")
+        return tapply(data, indices, fun)
+
+    def of_rows(rows: Any) -> Any:
+        return fun(take_rows(data, lift(rows).data.astype(np.intp)))
+
+    return tapply(np.arange(len(data)), indices, of_rows)

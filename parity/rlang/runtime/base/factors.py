@@ -1,0 +1,170 @@
+"""Factors: categoricals whose categories are text, in R's order."""
+
+import math
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from parity.base.errors import DataError
+from parity.rlang.runtime import factors
+from parity.rlang.runtime.arguments import count, words
+from parity.rlang.values.coercion import Value
+from parity.rlang.values.frames import columns_of, frame_of
+from parity.rlang.values.vectors import (
+    NA,
+    Names,
+    Unsupported,
+    Vec,
+    coded,
+    from_kernel,
+    is_frame,
+    lift,
+    strings,
+)
+
+__all__ = [
+    "as_factor",
+    "as_ordered",
+    "cut",
+    "droplevels",
+    "factor",
+    "gl",
+    "interaction",
+    "levels",
+    "nlevels",
+    "ordered",
+    "set_levels",
+]
+
+
+def _kernel(x: Any) -> Value | None:
+    if x is None:
+        return None
+    value = lift(x)
+    return (value.to("character") if value.type in ("date", "list") else value).kernel()
+
+
+def as_coded(x: Any) -> Vec:
+    """Return a factor as it is, and anything else as a factor of its values."""
+    value = lift(x)
+    return value if value.type == "factor" else lift(factor(value))
+
+
+def factor(x: Any = (), levels: Any = None, labels: Any = None, ordered: Any = None) -> Any:
+    """Return R's ``factor``.
+
+    Examples
+    --------
+    >>> factor([10, 2, 10]).cat.categories.tolist()
+    ['2', '10']
+    """
+    value = lift(x)
+    given = _kernel(value)
+    assert given is not None
+    made = factors.factor(given, _kernel(levels), _kernel(labels), ordered=_kernel(ordered))
+    result = from_kernel(made)
+    return (result.with_names(value.names) if value.dim else result.shaped_like(value)).series()
+
+
+def as_factor(x: Any) -> Any:
+    return x if lift(x).type == "factor" else factor(x)
+
+
+def ordered(x: Any, levels: Any = None, labels: Any = None) -> Any:
+    return factor(x, levels, labels, ordered=True)
+
+
+def as_ordered(x: Any) -> Any:
+    return x if lift(x).ordered else ordered(x)
+
+
+def cut(
+    x: Any,
+    breaks: Any,
+    labels: Any = None,
+    include_lowest: bool = False,
+    right: bool = True,
+    dig_lab: int = 3,
+    ordered_result: bool = False,
+) -> Any:
+    """Return R's ``cut``, with its labels.
+
+    Examples
+    --------
+    >>> cut([3, 50], [0, 6.5, 90]).tolist()
+    ['(0,6.5]', '(6.5,90]']
+    """
+    value = lift(x)
+    if value.type == "date":
+        raise Unsupported("cut() of dates")
+    options = map(_kernel, (labels, include_lowest, right, dig_lab, ordered_result))
+    result = from_kernel(factors.cut(value.kernel(), lift(breaks).kernel(), *options))
+    return result.shaped_like(value.unnamed()).series()
+
+
+def levels(x: Any) -> Any:
+    value = lift(x)
+    return strings(value.levels).python() if value.type == "factor" else None
+
+
+def nlevels(x: Any) -> np.int64:
+    return np.int64(len(lift(x).levels))
+
+
+def set_levels(x: Any, value: Any) -> Any:
+    """``levels(x) <- value``. Levels that get the same name are merged."""
+    old, given = lift(x), lift(value)
+    if old.type != "factor":
+        raise Unsupported("levels on what is not a factor")
+    if given.type == "list":
+        groups = zip(given.names or [], given.data, strict=True)
+        renamed = {level: name for name, group in groups for level in words(group)}
+        names, order = [renamed.get(level) for level in old.levels], given.names or []
+    else:
+        names = order = given.texts()
+    if len(names) < len(old.levels):
+        raise DataError(f"there are {len(names)} names for {len(old.levels)} levels")
+    new = tuple(dict.fromkeys(name for name in order if name is not None))
+    codes = np.concatenate([[NA], coded(strings(names), new)])
+    return old.but(data=codes[np.nan_to_num(old.data).astype(int)], levels=new).python()
+
+
+def droplevels(x: Any) -> Any:
+    if not is_frame(x):
+        return factor(x)
+    columns = ((n, lift(factor(c)) if c.type == "factor" else c) for n, c in columns_of(x))
+    return frame_of(columns, x.index, x)
+
+
+def interaction(*parts: Any, drop: bool = False, sep: str = ".") -> Any:
+    """Return the factor of all combinations, in which the first changes fastest."""
+    given = lift(parts[0]).data if len(parts) == 1 and lift(parts[0]).type == "list" else parts
+    factors = [as_coded(part).bare() for part in given]
+    size = max(map(len, factors))
+    cells, sides = crossed([x.recycled(size) for x in factors])
+    levels = tuple(sep.join(map(str, names[::-1])) for names in product(*sides[::-1]))
+    if len(set(levels)) < len(levels):
+        raise Unsupported("interaction() with two combinations of one name")
+    result = Vec("factor", np.where(cells < 0, NA, cells + 1), levels)
+    return factor(result) if drop else result.python()
+
+
+def gl(n: Any, k: Any, length: Any = None, labels: Any = None, ordered: bool = False) -> Any:
+    levels, run = count(n, "n"), count(k, "k")
+    codes = np.arange(levels * run if length is None else count(length)) // run % levels + 1.0
+    names = words(np.arange(1, levels + 1) if labels is None else labels)
+    return Vec("factor", codes, tuple(names), ordered).python()
+
+
+def crossed(factors: list[Vec], use_na: str = "no") -> tuple[Any, list[Names]]:
+    """Return each row's cell, or -1, in the table of some factors, and the table's labels."""
+    if len({len(x) for x in factors}) != 1:
+        raise DataError("the vectors to be crossed have different lengths")
+    cells, sides = np.zeros(len(factors[0])), list[Names]()
+    for x in factors:
+        with_na = use_na == "always" or (use_na == "ifany" and x.missing.any())
+        codes = np.nan_to_num(x.data, nan=len(x.levels) + 1) if with_na else x.data
+        cells = cells + (codes - 1) * math.prod(map(len, sides))
+        sides.append([*x.levels, None] if with_na else [*x.levels])
+    return np.nan_to_num(cells, nan=-1).astype(np.intp), sides

@@ -1,0 +1,53 @@
+"""Paths, and the lines of a file."""
+
+import gzip
+import posixpath
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+from parity.base.atomic_write import PathLike, write_whole
+from parity.base.errors import DataError
+from parity.rlang.runtime.arguments import count, words
+from parity.rlang.runtime.base.text import each_text, paste
+from parity.rlang.values.vectors import lift, strings
+
+__all__ = ["basename", "file_path", "read_lines", "write_lines"]
+
+
+def file_path(*parts: Any) -> Any:
+    return paste(*parts, sep="/")
+
+
+def read_lines(con: PathLike, n: Any = -1) -> Any:
+    lines = file_lines(con, "utf-8-sig")
+    lines = lines if lines[-1] else lines[:-1]
+    return strings(lines if count(n) < 0 else lines[: count(n)]).python()
+
+
+def write_text(path: PathLike, content: str, append: bool = False) -> None:
+    """Write a file whole, with its folder. As in R, the empty name is the screen."""
+    if path == "":
+        sys.stdout.write(content)
+    else:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        before = Path(path).read_bytes() if append and Path(path).is_file() else b""
+        write_whole(path, before + content.encode())
+
+
+def write_lines(text: Any, con: PathLike = "", sep: str = "\n") -> None:
+    write_text(con, "".join(line + sep for line in words(text)))
+
+
+def basename(path: Any) -> Any:
+    return each_text(lambda word: posixpath.basename(word.rstrip("/")), lift(path).bare())
+
+
+def file_lines(path: PathLike, encoding: str) -> list[str]:
+    content = Path(path).read_bytes()
+    content = gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
+    try:
+        return re.split("\r\n?|\n", content.decode(encoding.replace("-BOM", "-sig")))
+    except UnicodeError:
+        raise DataError(f"{str(path)!r} is not {encoding} text; name its encoding") from None

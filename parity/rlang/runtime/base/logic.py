@@ -1,0 +1,71 @@
+"""Functions of truths: ``ifelse``, ``which``, ``any`` and ``all``."""
+
+from typing import Any
+
+import numpy as np
+
+from parity.base.errors import DataError
+from parity.rlang.runtime.base.summaries import pooled
+from parity.rlang.values.vectors import (
+    Names,
+    integers,
+    joined,
+    lift,
+    lift_whole,
+    logicals,
+    matrix_of,
+    unclassed,
+)
+
+__all__ = ["all_", "any_", "ifelse", "which"]
+
+
+def ifelse(test: Any, yes: Any, no: Any) -> Any:
+    """Return R's ``ifelse``, which is missing where `test` is.
+
+    A branch may be a function of nothing, which is called only if an element takes it.
+
+    Examples
+    --------
+    >>> ifelse([True, pd.NA, False], "up", "down").fillna("?").tolist()
+    ['up', '?', 'down']
+    """
+    truth = lift(test).to("logical")
+    parts, source = [logicals([0], True)], np.zeros(len(truth), np.intp)
+    # Only a branch that some element takes counts for the type of the result.
+    for outcome, branch in ((1, yes), (0, no)):
+        if len(places := np.flatnonzero(truth.data == outcome)):
+            value = unclassed(lift_whole(branch() if callable(branch) else branch))
+            source[places] = sum(map(len, parts)) + places % max(len(value), 1)
+            parts.append(value if len(value) else value.take(np.array([-1])))
+    result = joined(parts).take(source)
+    if result.type == "integer" and result.missing.any() and int in (type(yes), type(no)):
+        result = result.to("double")
+    return result.shaped_like(truth).python()
+
+
+def which(x: Any, arr_ind: bool = False) -> Any:
+    """Return the positions, from 1, at which a logical vector is true."""
+    value = lift(x)
+    if value.type != "logical":
+        raise DataError("which() needs TRUE and FALSE")
+    found = np.flatnonzero(value.data == 1)
+    if arr_ind and value.dim:
+        places = np.unravel_index(found, value.dim, order="F")
+        names = value.dimnames[0] and [value.dimnames[0][at] for at in places[0]]
+        titles: Names = [f"dim{axis + 1}" for axis in range(len(value.dim))]
+        titles = ["row", "col"] if len(value.dim) == 2 else titles
+        titles = [*value.titles] if any(value.titles) else titles
+        cells = integers(np.concatenate(places) + 1)
+        return matrix_of(cells, len(found), len(value.dim), names or None, titles).python()
+    return integers(found + 1).with_names(value.take(found).names).python()
+
+
+def any_(*parts: Any, skipna: bool = False) -> Any:
+    value = pooled(parts, skipna).to("logical")
+    return True if (value.data == 1).any() else logicals([0], value.missing.any()).python()
+
+
+def all_(*parts: Any, skipna: bool = False) -> Any:
+    value = pooled(parts, skipna).to("logical")
+    return False if (value.data == 0).any() else logicals([1], value.missing.any()).python()

@@ -1,0 +1,105 @@
+"""Distinct values, matches and sets."""
+
+from typing import Any
+
+import numpy as np
+
+from parity.rlang.runtime.base.subscripts import rows
+from parity.rlang.runtime.ordering import first_matches, firsts, identities, shared_identities
+from parity.rlang.values.frames import columns_of
+from parity.rlang.values.vectors import (
+    NA,
+    Unsupported,
+    Vec,
+    integers,
+    is_frame,
+    joined,
+    lift,
+    logicals,
+)
+
+__all__ = [
+    "any_duplicated",
+    "duplicated",
+    "intersect",
+    "match",
+    "setdiff",
+    "setequal",
+    "union",
+    "unique",
+]
+
+
+def _parts(x: Any) -> list[Vec]:
+    """Return the columns by which rows are told apart, or else the vector alone."""
+    if is_frame(x):
+        return [column for _, column in columns_of(x)]
+    value = lift(x)
+    if len(value.dim) == 2:
+        return [Vec(value.type, column) for column in value.grid().T]
+    return [value]
+
+
+def duplicated(x: Any, from_last: bool = False) -> Any:
+    step = -1 if from_last else 1
+    return logicals(~firsts(identities(_parts(x))[::step])[::step]).python()
+
+
+def any_duplicated(x: Any) -> np.int64:
+    """Return the position, from 1, of the first repeat, or 0."""
+    return np.int64(next(iter(np.flatnonzero(lift(duplicated(x)).data) + 1), 0))
+
+
+def unique(x: Any) -> Any:
+    kept = firsts(identities(_parts(x)))
+    if getattr(x, "ndim", 0) == 2:
+        return rows(x, kept, drop=False)
+    return lift(x).bare().take(np.flatnonzero(kept)).python()
+
+
+def match(x: Any, table: Any, nomatch: Any = NA) -> Any:
+    """Return where each element first occurs in the table, from 1."""
+    found = first_matches(lift(x), lift(table))
+    return integers(np.where(found < 0, lift(nomatch).to("double").data, found + 1)).python()
+
+
+def _among(x: Any, y: Any, wanted: bool) -> Any:
+    if is_frame(x):
+        ours, theirs = shared_identities(_parts(x), _parts(y[list(x.columns)]))
+        kept = x[firsts(ours) & (np.isin(ours, theirs) == wanted)]
+        return (
+            kept.reset_index(drop=kept.index.dtype.kind in "iu")
+            if kept.index.dtype.kind in "iu"
+            else kept
+        )
+    value, other = lift(x).bare(), lift(y)
+    if value.type == "factor" and other.type != "factor":
+        value = value.to("character")
+    return unique(value.take(np.flatnonzero((first_matches(value, other) >= 0) == wanted)))
+
+
+def setdiff(x: Any, y: Any) -> Any:
+    """Return the distinct elements of `x`, or as in dplyr its rows, that `y` lacks."""
+    return _among(x, y, False)
+
+
+def intersect(x: Any, y: Any) -> Any:
+    if x is None or y is None:
+        return None
+    shared = _among(x, y, True)
+    if is_frame(x) or lift(shared).type != "factor":
+        return shared
+    return joined([lift(shared), lift(y).take(np.arange(0))]).python()
+
+
+def setequal(x: Any, y: Any) -> bool:
+    if is_frame(x) or is_frame(y):
+        raise Unsupported("setequal() of data frames")
+    return not any(len(lift(setdiff(a, b))) for a, b in ((x, y), (y, x)))
+
+
+def union(x: Any, y: Any) -> Any:
+    parts = [lift(x), lift(y)]
+    if parts[0].type != parts[1].type:
+        parts = [part.to("character") if part.type == "factor" else part for part in parts]
+    return unique(joined(parts))

@@ -1,0 +1,95 @@
+"""Sorting, ordering and ranking."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from parity.base.errors import DataError
+from parity.rlang.rng import shared_stream
+from parity.rlang.runtime.arguments import choice
+from parity.rlang.runtime.base.sequences import seq_along
+from parity.rlang.runtime.base.subscripts import at
+from parity.rlang.runtime.ordering import mean_ranks, ordering, sort_numbers
+from parity.rlang.values.vectors import NA, Unsupported, Vec, doubles, integers, lift
+
+__all__ = ["find_interval", "order", "rank", "rev", "sort"]
+
+
+def rev(x: Any) -> Any:
+    return at(x, seq_along(x)[::-1])
+
+
+def order(*keys: Any, decreasing: Any = False, na_last: Any = True) -> NDArray[np.int64]:
+    """Return R's ``order``: the positions, from 1, that sort by each key in turn.
+
+    Examples
+    --------
+    >>> order(["b", "a", "a"], [1, 3, 2]).tolist()
+    [3, 2, 1]
+    """
+    signs = 1 - 2 * lift(decreasing).recycled(len(keys)).numbers()
+    numbers = [sign * sort_numbers(lift(key)) for sign, key in zip(signs, keys, strict=True)]
+    if pd.isna(na_last):
+        places = ordering(numbers)
+        return places[~np.isnan(np.array(numbers)[:, places]).any(axis=0)] + 1
+    if not na_last:
+        numbers = [part for key in numbers for part in (~np.isnan(key) + 0.0, key)]
+    return ordering(numbers) + 1
+
+
+def sort(x: Any, decreasing: bool = False, na_last: Any = pd.NA) -> pd.Series:
+    """Return R's ``sort``: text in R's order, ties as they came, and nothing missing.
+
+    Examples
+    --------
+    >>> sort(["b", "C", "a"]).tolist()
+    ['a', 'b', 'C']
+    """
+    places = order(x, decreasing=decreasing, na_last=na_last)
+    if isinstance(x, pd.Series) and not lift(x).dim:
+        return x.iloc[places - 1]
+    return lift(at(x, places)).series()
+
+
+def rank(x: Any, na_last: Any = True, ties_method: str = "average") -> Any:
+    """Return R's ``rank``. Missing values come last, in their order, or stay missing by "keep"."""
+    value = lift(x)
+    method = choice(ties_method, "average", "first", "last", "random", "max", "min")
+    if na_last is not True and lift(na_last).texts() != ["keep"]:
+        raise Unsupported("rank() with missing values first or dropped")
+    keys = sort_numbers(value)[~value.missing]
+    counted = np.arange(len(keys), dtype=float)
+    found: Any
+    if method == "average":
+        found = mean_ranks(keys)
+    elif method in ("min", "max"):
+        is_min = method == "min"
+        found = np.searchsorted(np.sort(keys), keys, "left" if is_min else "right") + float(is_min)
+    else:
+        ties = shared_stream().runif(len(keys)) if method == "random" else counted
+        found = np.argsort(ordering([keys, -ties if method == "last" else ties])) + 1.0
+    ranks = np.full(len(value), NA)
+    ranks[~value.missing] = found
+    if na_last is True:
+        ranks[value.missing] = np.arange(len(keys), len(value)) + 1
+    result = doubles(ranks) if method == "average" else integers(ranks)
+    return (result.with_names(value.names) if value.dim else result.shaped_like(value)).python()
+
+
+def find_interval(
+    x: Any,
+    vec: Any,
+    rightmost_closed: bool = False,
+    all_inside: bool = False,
+    left_open: bool = False,
+) -> Any:
+    values, edges = lift(x).to("double").data, lift(vec).numbers()
+    if not (np.diff(edges) >= 0).all() or np.isnan(edges).any():
+        raise DataError("the edges of the intervals must be sorted, and none missing")
+    found = np.searchsorted(edges, values, "left" if left_open else "right")
+    if rightmost_closed and len(edges):
+        found[values == edges[0 if left_open else -1]] = 1 if left_open else len(edges) - 1
+    found = np.clip(found, 1, len(edges) - 1) if all_inside else found
+    return Vec("integer", np.where(np.isnan(values), NA, found)).python()

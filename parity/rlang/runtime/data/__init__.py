@@ -1,1 +1,0 @@
-"""How a lab's Python values stand for R's. The functions of the runtime build on this."""

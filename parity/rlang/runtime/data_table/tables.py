@@ -1,0 +1,354 @@
+"""data.table. As in R, `update` and the functions in ``set`` change their table where it is."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.base.errors import DataError
+from parity.rlang.runtime.arguments import count, dots, words
+from parity.rlang.runtime.base.binding import beside_data_table
+from parity.rlang.runtime.base.data_frames import Unnamed, as_data_frame
+from parity.rlang.runtime.base.regex import grepl, strsplit
+from parity.rlang.runtime.base.subscripts import data_table_rows
+from parity.rlang.runtime.dplyr.conditions import case_when
+from parity.rlang.runtime.dplyr.groups import (
+    Rows,
+    View,
+    as_cells,
+    as_they_come,
+    blank,
+    common,
+    computed,
+    first_rows,
+    part_of,
+    scattered,
+)
+from parity.rlang.runtime.dplyr.joins import join_columns, stacked_tables
+from parity.rlang.runtime.dplyr.rows import sort_keys
+from parity.rlang.runtime.dplyr.select import others, selected
+from parity.rlang.runtime.dplyr.windows import lag
+from parity.rlang.runtime.ordering import grouped_positions, ordering, sort_numbers
+from parity.rlang.values.frames import (
+    Columns,
+    as_data_table,
+    column_names,
+    columns_of,
+    frame_of,
+    is_data_table,
+    take_rows,
+    with_column,
+)
+from parity.rlang.values.vectors import (
+    Unsupported,
+    Vec,
+    coded,
+    is_frame,
+    lift,
+    list_of,
+    strings,
+    text_index,
+)
+
+__all__ = [
+    "Except", "data_table", "fcase", "is_data_table", "like", "merge_data_tables", "query",
+    "rbindlist", "row_order", "set_class", "set_column_order", "set_order", "setnames", "shift",
+    "subset_of_data", "table_copy", "to_data_table", "tstrsplit", "update",
+]  # fmt: skip
+
+
+def _numbered(columns: Columns) -> pd.DataFrame:
+    named = [(name or f"V{at}", column) for at, (name, column) in enumerate(columns, 1)]
+    return as_data_table(frame_of(named))
+
+
+def text_as_factors(data: pd.DataFrame) -> pd.DataFrame:
+    """Return the table with factors for its text, whose levels data.table sorts by code point."""
+    for at, (_, column) in enumerate(columns_of(data)):
+        if column.type == "character":
+            levels = tuple(sorted(set(column.data) - {None}))
+            data = with_column(data, at, Vec("factor", coded(column, levels), levels))
+    return data
+
+
+def data_table(*parts: Any, strings_as_factors: bool = False, **named: Any) -> pd.DataFrame:
+    result = beside_data_table(dots(parts, named))
+    return text_as_factors(result) if strings_as_factors else result
+
+
+def to_data_table(x: Any) -> pd.DataFrame:
+    value = lift(x)
+    if value.is_table or (value.type != "list" and len(value.dim) != 2):
+        raise Unsupported("as.data.table() of a vector or a table of counts")
+    if isinstance(x, dict):
+        return data_table(**x)
+    return _numbered(columns_of(as_data_frame(Unnamed("", x))))
+
+
+def _first_missing(numbers: Sequence[Any]) -> list[Any]:
+    """Return keys to sort by, by which missing values come first."""
+    return [part for key in numbers for part in (~np.isnan(key) + 0.0, key)]
+
+
+def row_order(data: pd.DataFrame, *keys: Any) -> Any:
+    """``order()`` inside the brackets, which sorts text by code point."""
+    return ordering(sort_keys(data, keys)) + 1
+
+
+@dataclass(frozen=True)
+class Except:
+    """``!rows`` inside the brackets, where it also takes positions."""
+
+    rows: Any
+
+
+def table_copy(x: Any) -> Any:
+    """Return a value that no change to `x` reaches."""
+    return x.copy() if is_frame(x) else x
+
+
+def _rows(data: pd.DataFrame, i: Any) -> Rows:
+    if not isinstance(i, Except):
+        return data_table_rows(data, computed(i, data))
+    x = lift(computed(i.rows, data))
+    if x.type == "logical":
+        return data_table_rows(data, x.data == 0)
+    return np.setdiff1d(np.arange(len(data)), data_table_rows(data, x))
+
+
+def _keys(data: pd.DataFrame, by: Any) -> Columns:
+    if not isinstance(by, dict):
+        names = [name for part in words(by) for name in part.split(",")]
+        return [(name, lift(data[name]).bare()) for name in names]
+    return [(name, as_cells(computed(key, data))) for name, key in by.items()]
+
+
+def _results(
+    data: pd.DataFrame, j: Any, keys: Columns, groups: list[Rows], sd_cols: Any
+) -> list[Any]:
+    """Return the value of `j` for each group, in which a key has one element."""
+    own = others(data, dict(keys)) if sd_cols is None else selected(data, [sd_cols])
+    results = []
+    for rows in groups or [np.arange(0)]:
+        view = View(part_of(data, rows))
+        view.made = {name: key.take(rows[:1]).python() for name, key in keys} | {".SD": own}
+        results.append(computed(j, view))
+    return results
+
+
+def subset_of_data(data: Any) -> pd.DataFrame:
+    """``.SD``"""
+    return as_data_table(data.rows[data[".SD"]])
+
+
+def _as_columns(result: Any, name: str) -> Columns:
+    x = lift(result)
+    if x.type != "list":
+        return [(name, as_cells(x))] if result is not None else []
+    pairs = zip(x.names or [""] * len(x), map(as_cells, x.data), strict=True)
+    columns = [(label or f"V{at}", column) for at, (label, column) in enumerate(pairs, 1)]
+    size = next((len(column) for _, column in columns if len(column) != 1), 1)
+    if any(len(column) not in (1, size) for _, column in columns):
+        raise Unsupported("results of different lengths")
+    return [(label, column.recycled(size)) for label, column in columns]
+
+
+def query(
+    data: pd.DataFrame,
+    i: Any = ...,
+    j: Callable[[Any], Any] | None = None,
+    *,
+    columns: Any = ...,
+    by: Any = None,
+    keyby: Any = None,
+    sd_cols: Any = None,
+    name: str = "V1",
+) -> Any:
+    """``data[i, j, by]``
+
+    Either `j` computes from the rows, or `columns` are chosen. Keys are names of columns, or a dict
+    of functions of the table. `name` is for a result by group that has none of its own.
+
+    Examples
+    --------
+    >>> data = data_table(g=["b", "a", "b"], x=[1, 2, 3])
+    >>> query(data, j=lambda d: {"total": d["x"].sum()}, by="g").to_dict("list")
+    {'g': ['b', 'a'], 'total': [4.0, 2.0]}
+    """
+    data = as_data_table(data)
+    data = data if i is ... else take_rows(data, _rows(data, i))
+    if j is None:
+        return data if columns is ... else data[selected(data, [columns])]
+    keys = _keys(data, by if keyby is None else keyby)
+    if keys and keyby is not None:
+        groups = grouped_positions(_first_missing([sort_numbers(x, True) for _, x in keys]))
+    else:
+        groups = as_they_come([key for _, key in keys], len(data))
+    results = _results(data, j, keys, groups, sd_cols)
+    if not keys and lift(results[0]).type != "list":
+        return results[0]
+    blocks = [_as_columns(result, name) for result in results]
+    if not all(blocks) or not (keys or len(data)):
+        raise Unsupported("a result from no rows, or none for a group")
+    sizes = [len(block[0][1]) for block in blocks][: len(groups)]
+    origins = np.repeat(first_rows(groups), np.array(sizes, np.intp))
+    made = [
+        (label, common([block[at][1] for block in blocks]).take(np.arange(len(origins))))
+        for at, (label, _) in enumerate(blocks[0])
+    ]
+    return _numbered([*((label, key.take(origins)) for label, key in keys), *made])
+
+
+def _put(old: Vec, rows: Rows, new: Vec) -> Vec:
+    """Return a column with new cells, which get the column's type."""
+    data, levels = old.data.copy(), old.levels
+    if old.type == "factor" and (new.type in ("character", "factor") or new.missing.all()):
+        added = new.levels or [word for word in new.texts() if word is not None]
+        levels = tuple(dict.fromkeys([*levels, *added]))
+        data[rows] = coded(new, levels)
+    elif old.type in ("factor", "list") or (new.type, old.type == "character") == ("factor", False):
+        raise Unsupported(f"{new.type} values in a {old.type} column")
+    else:
+        data[rows] = new.data if old.type == new.type else new.to(old.type).data
+    return old.but(data=data, levels=levels)
+
+
+def _store(data: pd.DataFrame, name: str, column: Vec | None) -> None:
+    if name not in data.columns:
+        if column is not None:
+            data.insert(data.shape[1], name, column.array())
+    elif column is None:
+        del data[name]
+    else:
+        data.isetitem(column_names(data).index(name), column.array())
+
+
+def update(
+    data: pd.DataFrame, names: Any, j: Any, *, i: Any = ..., by: Any = None, sd_cols: Any = None
+) -> pd.DataFrame:
+    """``data[i, names := j, by]``, which changes `data` itself and returns it."""
+    rows = _rows(data, i)
+    if ((rows < 0) | (rows >= len(data))).any():
+        raise Unsupported("an assignment to rows that are not there")
+    part = data if i is ... else data.take(rows).reset_index(drop=True)
+    keys = _keys(part, by)
+    groups = as_they_come([key for _, key in keys], len(part)) or [np.arange(0)]
+    results = _results(part, j, keys, groups, sd_cols)
+    lists = [x.items() if (x := lift(r)).type == "list" else [r] for r in results]
+    targets = selected(data, [names]) if lift(names).is_number else words(names)
+    for at, name in enumerate(targets):
+        values = [items[at % len(items)] for items in lists]
+        if values[0] is None:
+            _store(data, name, None)
+            continue
+        new = scattered(values, groups)
+        # Only a whole new column brings its own type.
+        if i is not ... or keys or len(lift(values[0])) != len(data):
+            old = lift(data[name]).bare() if name in data.columns else blank(new, len(data))
+            new = _put(old, rows, new)
+        _store(data, name, new)
+    return data
+
+
+def setnames(x: pd.DataFrame, old: Any = None, new: Any = None) -> pd.DataFrame:
+    names = column_names(x)
+    chosen = names if old is None or new is None else selected(x, [old])
+    given = old if new is None else new
+    if callable(given):
+        given = given(chosen)
+    if len(chosen) != len(words(given)):
+        raise DataError(f"there are {len(words(given))} names for {len(chosen)} columns")
+    changes = dict(zip(chosen, words(given), strict=True))
+    x.columns = text_index(changes.get(name, name) for name in names)
+    return x
+
+
+def set_order(x: pd.DataFrame, *keys: Any) -> pd.DataFrame:
+    order = ordering(_first_missing(sort_keys(x, keys or column_names(x))))
+    for at, (_, column) in enumerate(columns_of(x)):
+        x.isetitem(at, column.take(order).array())
+    if x.index.dtype.kind not in "iu":
+        x.index = x.index[order]
+    return x
+
+
+def set_column_order(x: pd.DataFrame, neworder: Any) -> pd.DataFrame:
+    for at, name in enumerate(selected(x, [neworder])):
+        x.insert(at, name, x.pop(name))
+    return x
+
+
+def set_class(x: Any, data_table: bool = True) -> pd.DataFrame:
+    """``setDT`` and ``setDF``"""
+    if not is_frame(x):
+        raise Unsupported("setDT() or setDF() of a list")
+    x.attrs = as_data_table(x).attrs if data_table else {}
+    x.index = pd.RangeIndex(len(x))
+    return x
+
+
+def merge_data_tables(
+    x: pd.DataFrame,
+    y: pd.DataFrame,
+    by: Any = None,
+    by_x: Any = None,
+    by_y: Any = None,
+    all: bool = False,
+    all_x: bool = False,
+    all_y: bool = False,
+    sort: bool = True,
+    suffixes: Any = (".x", ".y"),
+) -> pd.DataFrame:
+    """Return data.table's ``merge``: the keys first, and the rows in their order."""
+    left, right = (words(by if own is None else own) for own in (by_x, by_y))
+    if not left:
+        raise Unsupported("a merge of data.tables by their keys")
+    columns = join_columns(x, y, (left, right), suffixes, all or all_x, all or all_y)
+    keys = [(name, dict(columns)[name]) for name in left]
+    result = _numbered([*keys, *(pair for pair in columns if pair[0] not in left)])
+    return set_order(result, strings(left)) if sort else result
+
+
+def rbindlist(tables: Any, use_names: Any = None, fill: bool = False) -> pd.DataFrame:
+    parts = [to_data_table(part) for part in lift(tables).items() if part is not None]
+    if not (use_names or fill):
+        parts = [part.set_axis(parts[0].columns, axis=1) for part in parts]
+    columns, each = dict(stacked_tables(parts)), [dict(columns_of(part)) for part in parts]
+    for name, whole in columns.items():
+        pieces = [own[name] for own in each if name in own]
+        if whole.type != "factor" and any(piece.type == "factor" for piece in pieces):
+            found = (x.levels if x.type == "factor" else x.texts() for x in pieces)
+            levels = tuple(dict.fromkeys(w for some in found for w in some if w is not None))
+            if whole.type != "character":
+                raise Unsupported("rows in which a factor meets numbers")
+            columns[name] = Vec("factor", coded(whole, levels), levels)
+    return _numbered(list(columns.items()))
+
+
+def shift(x: Any, n: Any = 1, fill: Any = None, type: str = "lag") -> Any:
+    if type not in ("lag", "lead") or len(lift(n)) != 1 or lift(x).type == "list":
+        raise Unsupported("this shift()")
+    return lag(x, count(n) if type == "lag" else -count(n), fill)
+
+
+def fcase(*parts: Any, default: Any = None) -> Any:
+    """Return `case_when` of conditions and values that come in turn."""
+    return case_when(*zip(parts[::2], parts[1::2], strict=True), _default=default)
+
+
+def like(vector: Any, pattern: Any) -> Any:
+    return grepl(pattern, vector)
+
+
+def tstrsplit(x: Any, split: Any, *, fixed: bool = False, keep: Any = None) -> Any:
+    """Return a list of the texts' first pieces, their second ones, and so on."""
+    rows = [
+        lift(row).texts()
+        for row in lift(strsplit(lift(x).to("character"), split, fixed=fixed)).items()
+    ]
+    every = range(max(map(len, rows), default=0))
+    places = every if keep is None else [int(place) - 1 for place in lift(keep).numbers()]
+    columns = (strings(row[at] if at < len(row) else None for row in rows) for at in places)
+    return list_of(column.python() for column in columns).python()

@@ -1,0 +1,1 @@
+"""dplyr, and tidyselect's helpers."""

@@ -1,0 +1,92 @@
+"""Applying functions to several columns: ``across``, and the verbs in _at, _if and _all."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import pandas as pd
+
+from parity.rlang.runtime.base.operators import both, either
+from parity.rlang.runtime.dplyr.groups import View, common, groups_of
+from parity.rlang.runtime.dplyr.select import everything, others, selected
+from parity.rlang.runtime.dplyr.verbs import mutate, summarise, transmute
+from parity.rlang.values.vectors import Unsupported, lift
+
+__all__ = [
+    "across", "c_across", "if_all", "if_any", "mutate_at", "pick", "summarise_at", "transmute_at",
+]  # fmt: skip
+
+Function = Callable[[Any], Any]
+#: One function, or several with or without names.
+Functions = Function | list[Function] | dict[str, Function]
+
+
+def _chosen(data: pd.DataFrame | View, cols: Any) -> list[str]:
+    if isinstance(data, View):
+        if not data.made:
+            return _chosen(data.rows, cols)
+        summaries = {name: pd.Series(value).iloc[0] for name, value in data.made.items()}
+        return _chosen(data.rows.assign(**summaries), cols)
+    return selected(data[others(data, groups_of(data))], [everything() if cols is None else cols])
+
+
+def pick(data: pd.DataFrame, *cols: Any) -> pd.DataFrame:
+    return pd.DataFrame({name: data[name] for name in _chosen(data, list(cols))})
+
+
+def c_across(data: pd.DataFrame, cols: Any) -> Any:
+    return common([lift(data[name]) for name in _chosen(data, cols)]).python()
+
+
+def across(
+    data: pd.DataFrame, cols: Any = None, fns: Functions | None = None, names: str | None = None
+) -> dict[str, Any]:
+    """Return the functions' results for each of the columns, by the name that each is to get."""
+    if fns is None or callable(fns):
+        fns, names = {"1": fns or (lambda x: x)}, names or "{col}"
+    elif isinstance(fns, list):
+        fns = {str(number): fn for number, fn in enumerate(fns, 1)}
+    form = (names or "{col}_{fn}").replace("{.", "{")
+    if "{" in form.replace("{col}", "").replace("{fn}", ""):
+        raise Unsupported("across() with code in .names")
+    return {
+        form.replace("{fn}", label).replace("{col}", name): fn(data[name])
+        for name in _chosen(data, cols)
+        for label, fn in fns.items()
+    }
+
+
+def if_any(data: pd.DataFrame, cols: Any = None, fns: Functions | None = None) -> Any:
+    return reduce(either, across(data, cols, fns).values(), False)
+
+
+def if_all(data: pd.DataFrame, cols: Any = None, fns: Functions | None = None) -> Any:
+    return reduce(both, across(data, cols, fns).values(), True)
+
+
+def _each(data: pd.DataFrame, cols: Any, funs: Functions) -> Callable[[Any], dict[str, Any]]:
+    """Return what a scoped verb computes. Its names and their order are not those of `across`."""
+    names = [name for name in selected(data, [cols]) if name not in groups_of(data)]
+    if isinstance(funs, list):
+        funs = funs[0] if len(funs) == 1 else {f"fn{at}": fn for at, fn in enumerate(funs, 1)}
+    if callable(funs):
+        plan = [(name, name, funs) for name in names]
+    else:
+        plan = [
+            (f"{name}_{label}" if len(names) > 1 else label, name, fn)
+            for label, fn in funs.items()
+            for name in names
+        ]
+    return lambda rows: {new: fn(rows[name]) for new, name, fn in plan}
+
+
+def mutate_at(data: pd.DataFrame, cols: Any, funs: Functions) -> pd.DataFrame:
+    return mutate(data, _each(data, cols, funs))
+
+
+def transmute_at(data: pd.DataFrame, cols: Any, funs: Functions) -> pd.DataFrame:
+    return transmute(data, _each(data, cols, funs))
+
+
+def summarise_at(data: pd.DataFrame, cols: Any, funs: Functions) -> pd.DataFrame:
+    return summarise(data, _each(data, cols, funs))

@@ -1,0 +1,115 @@
+"""dplyr's functions that choose a value for each element."""
+
+from typing import Any
+
+import numpy as np
+
+from parity.base.errors import DataError
+from parity.rlang.runtime.arguments import dots, number
+from parity.rlang.runtime.base.factors import factor, set_levels
+from parity.rlang.runtime.base.operators import both, eq, ge, is_in, le, negate
+from parity.rlang.runtime.dplyr.groups import as_cells, blank, common, gaps
+from parity.rlang.runtime.ordering import identities, sort_numbers
+from parity.rlang.values.frames import cellwise, columns_of
+from parity.rlang.values.vectors import Unsupported, Vec, is_frame, lift, logicals, strings
+
+__all__ = [
+    "between", "case_match", "case_when", "coalesce", "if_else", "n_distinct", "na_if", "near",
+    "recode", "recode_factor",
+]  # fmt: skip
+
+#: dplyr's near() allows the square root of a double's precision.
+_NEAR = 2.0**-26
+
+
+def case_when(*cases: tuple[Any, Any], _default: Any = None) -> Any:
+    """Return for each element the value of the first (condition, value) whose condition holds."""
+    pairs = [(as_cells(test), as_cells(value)) for test, value in cases]
+    pairs.append((logicals([1]), logicals([0], True) if _default is None else as_cells(_default)))
+    size = next((len(x) for pair in pairs for x in pair if len(x) != 1), 1)
+    if any(len(x) not in (1, size) for pair in pairs for x in pair):
+        raise DataError("the conditions and the values have different lengths")
+    first = np.argmax([test.recycled(size).data == 1 for test, _ in pairs], axis=0)
+    values = common([value.recycled(size) for _, value in pairs])
+    return values.take(first * size + np.arange(size)).python()
+
+
+def case_match(x: Any, *cases: tuple[Any, Any], _default: Any = None) -> Any:
+    return case_when(*((is_in(x, old), new) for old, new in cases), _default=_default)
+
+
+def if_else(condition: Any, true: Any, false: Any, missing: Any = None) -> Any:
+    result = lift(case_when((condition, true), (negate(condition), false), _default=missing))
+    return result.with_names(lift(condition).names).python()
+
+
+def coalesce(*parts: Any) -> Any:
+    return case_when(*((~gaps(as_cells(part)), part) for part in parts))
+
+
+def na_if(x: Any, y: Any) -> Any:
+    value = as_cells(x)
+    places = np.where(lift(eq(value, y)).data == 1, -1, np.arange(len(value)))
+    return value.take(places).with_names(lift(x).names).python()
+
+
+def between(x: Any, left: Any, right: Any) -> Any:
+    parts = [as_cells(part) for part in (x, left, right)]
+    if parts[0].type in ("character", "factor") and not all(part.ordered for part in parts):
+        if parts[0].ordered:
+            raise Unsupported("between() of an ordered factor and text")
+        keys = sort_numbers(common(parts), by_code_point=True)
+        x, left, right = np.split(keys, np.cumsum([len(part) for part in parts[:2]]))
+    return both(ge(x, left), le(x, right))
+
+
+def near(x: Any, y: Any, tol: Any = _NEAR) -> Any:
+    def close(a: Vec, b: Vec) -> Vec:
+        gap = np.abs(a.numbers() - b.numbers())
+        return logicals(gap < number(tol), np.isnan(gap))
+
+    return cellwise(close, x, y)
+
+
+def n_distinct(*parts: Any, skipna: bool = False) -> np.int64:
+    columns = [x for p in parts for _, x in (columns_of(p) if is_frame(p) else [("", as_cells(p))])]
+    numbers = identities(columns)
+    if skipna:
+        numbers = numbers[~np.any([x.missing for x in columns], axis=0)]
+    return np.int64(len(np.unique(numbers)))
+
+
+def recode(x: Any, /, *parts: Any, _default: Any = None, _missing: Any = None, **named: Any) -> Any:
+    """Return dplyr's ``recode``: the names are old values, or else numbers count the new ones."""
+    value, pairs = as_cells(x), dots(parts, named)
+    if value.type == "factor":
+        new = lift(recode(strings(value.levels), *parts, _default=_default, **named))
+        if new.type == "character":
+            return set_levels(value, new)
+        return new.take(np.nan_to_num(value.data).astype(np.intp) - 1).python()
+    if not pairs or any(len(lift(new)) != 1 for _, new in pairs):
+        raise Unsupported("recode() with other than one new value for each old one")
+    cases = [
+        (eq(value, float(old or place) if value.is_number else old), new)
+        for place, (old, new) in enumerate(pairs, 1)
+    ]
+    if _default is None:
+        model = common([lift(new) for _, new in pairs])
+        _default = value if model.type == value.type else blank(model, 1)
+    return case_when(*cases, (~value.missing, _default), _default=_missing)
+
+
+def recode_factor(
+    x: Any,
+    /,
+    *parts: Any,
+    _default: Any = None,
+    _missing: Any = None,
+    _ordered: bool = False,
+    **named: Any,
+) -> Any:
+    result = lift(recode(x, *parts, _default=_default, _missing=_missing, **named))
+    given = [*(new for _, new in dots(parts, named)), _default, _missing]
+    found = result.levels if result.type == "factor" else result.texts()
+    order = dict.fromkeys([*(word for new in given for word in lift(new).texts()), *found])
+    return factor(result, strings(w for w in order if w in found and w), ordered=_ordered)

@@ -1,0 +1,131 @@
+"""dplyr's ranks, and its functions of an element's neighbours."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parity.rlang.runtime.arguments import count
+from parity.rlang.runtime.dplyr.groups import common
+from parity.rlang.runtime.ordering import ordering, sort_numbers
+from parity.rlang.values.vectors import (
+    NA,
+    Unsupported,
+    Vec,
+    doubles,
+    integers,
+    is_frame,
+    lift,
+    logicals,
+)
+
+__all__ = [
+    "cumall", "cumany", "cume_dist", "cummean", "dense_rank", "first", "lag", "last", "lead",
+    "min_rank", "nth", "ntile", "percent_rank", "row_number",
+]  # fmt: skip
+
+
+def _vector(x: Any) -> Vec:
+    if is_frame(x) or getattr(x, "ndim", 0) > 1:
+        raise Unsupported("this function of a table's rows")
+    return lift(x).bare()
+
+
+def _keys(x: Any) -> NDArray[np.float64]:
+    return sort_numbers(_vector(x), by_code_point=True)
+
+
+def _counted(x: Any, side: Any, distinct: bool = False) -> tuple[NDArray[np.float64], int]:
+    """Return how many values lie below each, or not above it, and how many there are."""
+    keys = _keys(x)
+    present = keys[~np.isnan(keys)]
+    known = np.unique(present) if distinct else np.sort(present)
+    return np.where(np.isnan(keys), NA, np.searchsorted(known, keys, side)), len(present)
+
+
+def min_rank(x: Any) -> Any:
+    return integers(_counted(x, "left")[0] + 1).python()
+
+
+def dense_rank(x: Any) -> Any:
+    return integers(_counted(x, "right", distinct=True)[0]).python()
+
+
+def percent_rank(x: Any) -> Any:
+    below, size = _counted(x, "left")
+    with np.errstate(invalid="ignore"):
+        return doubles(below / (size - 1)).python()
+
+
+def cume_dist(x: Any) -> Any:
+    reached, size = _counted(x, "right")
+    return doubles(reached / max(size, 1)).python()
+
+
+def row_number(x: Any) -> Any:
+    keys = _keys(x)
+    return integers(np.where(np.isnan(keys), NA, np.argsort(ordering([keys])) + 1)).python()
+
+
+def ntile(x: Any, n: Any) -> Any:
+    """Return the number of each element's bucket. The larger buckets come first."""
+    ranks = lift(row_number(x))
+    size, larger = divmod(int((~ranks.missing).sum()), count(n))
+    ends = np.cumsum(size + (np.arange(count(n)) < larger))
+    return integers(np.where(ranks.missing, NA, np.searchsorted(ends, ranks.data) + 1)).python()
+
+
+def _or_default(x: Vec, places: NDArray[np.intp], default: Any) -> Vec:
+    if default is None:
+        return x.take(places)
+    inside = (places >= 0) & (places < len(x))
+    return common([x, lift(default).bare()]).take(np.where(inside, places, len(x)))
+
+
+def lag(x: Any, n: Any = 1, default: Any = None, order_by: Any = None) -> Any:
+    value = _vector(x)
+    order = np.arange(len(value)) if order_by is None else ordering([_keys(order_by)])
+    moved = _or_default(value.take(order), np.arange(len(value)) - count(n), default)
+    return moved.take(np.argsort(order)).python()
+
+
+def lead(x: Any, n: Any = 1, default: Any = None, order_by: Any = None) -> Any:
+    return lag(x, -count(n), default, order_by)
+
+
+def nth(x: Any, n: Any, order_by: Any = None, default: Any = None, skipna: bool = False) -> Any:
+    value = _vector(x)
+    if order_by is not None:
+        value = value.take(ordering([_keys(order_by)]))
+    if skipna:
+        value = value.take(np.flatnonzero(~value.missing))
+    place = count(n) - 1 if count(n) >= 0 else len(value) + count(n)
+    return _or_default(value, np.array([place]), default).items()[0]
+
+
+def first(x: Any, order_by: Any = None, default: Any = None, skipna: bool = False) -> Any:
+    return nth(x, 1, order_by, default, skipna)
+
+
+def last(x: Any, order_by: Any = None, default: Any = None, skipna: bool = False) -> Any:
+    return nth(x, -1, order_by, default, skipna)
+
+
+def cummean(x: Any) -> Any:
+    values = _vector(x).numbers()
+    return doubles(np.cumsum(values) / np.arange(1, len(values) + 1)).python()
+
+
+def _so_far(x: Any, deciding: bool) -> Any:
+    value = _vector(x).to("logical")
+    decided = np.logical_or.accumulate(value.data == deciding)
+    unknown = np.logical_or.accumulate(value.missing) & ~decided
+    return logicals(decided == deciding, unknown).python()
+
+
+def cumall(x: Any) -> Any:
+    return _so_far(x, deciding=False)
+
+
+def cumany(x: Any) -> Any:
+    return _so_far(x, deciding=True)

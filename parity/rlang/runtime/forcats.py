@@ -1,0 +1,159 @@
+"""forcats: reordering, renaming and merging a factor's levels."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parity.base.errors import DataError
+from parity.rlang.runtime.arguments import dots, number, text, words
+from parity.rlang.runtime.base.factors import as_coded
+from parity.rlang.runtime.ordering import ordering, sort_numbers
+from parity.rlang.runtime.stats.summaries import median
+from parity.rlang.values.vectors import NA, Unsupported, Vec, coded, joined, lift, strings
+
+__all__ = [
+    "as_factor_in_order", "fct_collapse", "fct_drop", "fct_explicit_na", "fct_infreq",
+    "fct_inorder", "fct_lump", "fct_lump_min", "fct_lump_n", "fct_lump_prop", "fct_other",
+    "fct_recode", "fct_relevel", "fct_reorder", "fct_rev",
+]  # fmt: skip
+
+
+def _with_levels(f: Vec, levels: Iterable[str]) -> Any:
+    new = tuple(dict.fromkeys(levels))
+    return f.but(data=coded(f, new), levels=new).python()
+
+
+def _codes(f: Vec) -> NDArray[np.intp]:
+    return np.nan_to_num(f.data).astype(np.intp)
+
+
+def _counts(f: Vec) -> NDArray[np.intp]:
+    return np.bincount(_codes(f), minlength=len(f.levels) + 1)[1:]
+
+
+def _renamed(f: Vec, new: dict[str, str | None], last: str | None = None) -> Any:
+    names = [new.get(level, level) for level in f.levels]
+    present = dict.fromkeys(name for name in names if name is not None)
+    levels = tuple(sorted(present, key=lambda name: name == last))
+    codes = np.append(NA, coded(strings(names), levels))
+    return f.but(data=codes[_codes(f)], levels=levels).python()
+
+
+def fct_relevel(f: Any, /, *levels: Any, after: Any = 0) -> Any:
+    x = as_coded(f)
+    moved = [level for part in levels for level in words(part) if level in x.levels]
+    rest = [level for level in x.levels if level not in moved]
+    cut = int(min(number(after), len(rest)))
+    return _with_levels(x, [*rest[:cut], *moved, *rest[cut:]])
+
+
+def fct_rev(f: Any) -> Any:
+    x = as_coded(f)
+    return _with_levels(x, reversed(x.levels))
+
+
+def fct_inorder(f: Any) -> Any:
+    x = as_coded(f)
+    return _with_levels(x, [*(word for word in x.texts() if word is not None), *x.levels])
+
+
+def as_factor_in_order(x: Any) -> Any:
+    """Return forcats' ``as_factor``, for which the levels of text come as they first appear."""
+    value = lift(x)
+    if value.type == "logical":
+        return _with_levels(as_coded(x), ["FALSE", "TRUE"])
+    return fct_inorder(x) if value.type == "character" else as_coded(x).python()
+
+
+def fct_infreq(f: Any) -> Any:
+    x = as_coded(f)
+    return _with_levels(x, (x.levels[at] for at in np.argsort(-_counts(x), kind="stable")))
+
+
+def fct_reorder(
+    f: Any,
+    x: Any,
+    fun: Callable[[Any], Any] = median,
+    *,
+    _desc: bool = False,
+    _na_rm: bool = True,
+) -> Any:
+    factor, values = as_coded(f), lift(x).bare()
+    codes = np.where(values.missing & _na_rm, 0, _codes(factor))
+    groups = [np.flatnonzero(codes == code) for code in range(1, len(factor.levels) + 1)]
+    results = [lift(fun(values.take(rows).python()) if len(rows) else np.inf) for rows in groups]
+    if any(len(result) != 1 for result in results):
+        raise DataError("fct_reorder() needs one value for each level")
+    keys = sort_numbers(joined(results))
+    return _with_levels(factor, (factor.levels[at] for at in ordering([-keys if _desc else keys])))
+
+
+def fct_drop(f: Any) -> Any:
+    x = as_coded(f)
+    return _with_levels(x, (level for level, n in zip(x.levels, _counts(x), strict=True) if n))
+
+
+def fct_explicit_na(f: Any, na_level: Any = "(Missing)", always: bool = False) -> Any:
+    """Return the factor with a level for what is missing; `always` even if nothing is."""
+    x = as_coded(f)
+    if not always and not x.missing.any():
+        return x.python()
+    levels = tuple(dict.fromkeys([*x.levels, text(na_level, "the level")]))
+    codes = np.where(x.missing, levels.index(text(na_level)) + 1, x.data)
+    return x.but(data=codes, levels=levels).python()
+
+
+def _new_names(pairs: list[tuple[str, Any]]) -> dict[str, str | None]:
+    if not all(name for name, _ in pairs):
+        raise Unsupported("new levels without names")
+    return {old: None if new == "NULL" else new for new, olds in pairs for old in words(olds)}
+
+
+def fct_recode(f: Any, /, *parts: Any, **named: Any) -> Any:
+    return _renamed(as_coded(f), _new_names(dots(parts, named)))
+
+
+def fct_collapse(f: Any, /, *parts: Any, other_level: Any = None, **named: Any) -> Any:
+    x, new = as_coded(f), _new_names(dots(parts, named))
+    if other_level is None:
+        return _renamed(x, new)
+    return _renamed(x, dict.fromkeys(x.levels, text(other_level)) | new, text(other_level))
+
+
+def _lumped(x: Vec, kept: Iterable[bool], other_level: Any) -> Any:
+    lost = [level for level, stays in zip(x.levels, kept, strict=True) if not stays]
+    if not lost:
+        return x.python()
+    return _renamed(x, dict.fromkeys(lost, text(other_level)), text(other_level))
+
+
+def fct_other(f: Any, keep: Any = None, drop: Any = None, other_level: Any = "Other") -> Any:
+    x, named = as_coded(f), words(drop if keep is None else keep)
+    return _lumped(x, ((level in named) == (drop is None) for level in x.levels), other_level)
+
+
+def fct_lump_min(f: Any, min: Any, *, other_level: Any = "Other") -> Any:
+    x = as_coded(f)
+    return _lumped(x, _counts(x) >= number(min), other_level)
+
+
+def fct_lump_prop(f: Any, prop: Any, *, other_level: Any = "Other") -> Any:
+    x, limit = as_coded(f), number(prop)
+    shares = _counts(x) / max(len(x), 1)
+    return _lumped(x, shares > limit if limit >= 0 else shares <= -limit, other_level)
+
+
+def fct_lump_n(f: Any, n: Any, *, other_level: Any = "Other") -> Any:
+    x = as_coded(f)
+    keys = _counts(x) if number(n) < 0 else -_counts(x)
+    return _lumped(x, np.searchsorted(np.sort(keys), keys) + 1 <= abs(number(n)), other_level)
+
+
+def fct_lump(f: Any, n: Any = None, prop: Any = None, *, other_level: Any = "Other") -> Any:
+    if n is not None:
+        return fct_lump_n(f, n, other_level=other_level)
+    if prop is None:
+        raise Unsupported("fct_lump() with neither n nor prop")
+    return fct_lump_prop(f, prop, other_level=other_level)

@@ -1,1 +1,0 @@
-"""Joining and regrouping data frames with R's own functions."""

@@ -1,0 +1,17 @@
+"""gmodels' ``CrossTable``."""
+
+from typing import Any
+
+from parity.rlang.runtime.base.printing import Overview, show
+from parity.rlang.runtime.base.tables import prop_table, table
+from parity.rlang.runtime.stats.tables import add_margins
+from parity.rlang.values.vectors import lift
+
+__all__ = ["cross_table"]
+
+
+def cross_table(x: Any, y: Any = None, *, dnn: Any = None) -> Any:
+    """Print counts with their totals, and their shares, in the place of gmodels' ``CrossTable``."""
+    counts = x if lift(x).dim else table(*([x] if y is None else [x, y]), names=dnn)
+    totals = add_margins(counts) if len(lift(counts).dim) == 2 else counts
+    return show(Overview(f"{totals}\n\n{prop_table(counts).round(3)}"))

@@ -1,0 +1,33 @@
+"""knitr's ``kable``, which also stands for other packages' overviews of a table."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.rlang.runtime.arguments import count, words
+from parity.rlang.runtime.base.printing import Overview
+from parity.rlang.values.vectors import Unsupported, is_data, lift
+
+__all__ = ["kable", "overview"]
+
+
+def _as_table(x: Any) -> pd.DataFrame:
+    if not is_data(x):
+        raise Unsupported(f"a table of a {type(x).__name__}")
+    return x if isinstance(x, pd.DataFrame) else pd.DataFrame(x if np.ndim(x) else [x])
+
+
+def kable(x: Any, *, digits: Any = None, col_names: Any = None, caption: Any = None) -> Overview:
+    """Return a whole table as text, in the place of the functions that lay one out for a page."""
+    cells = _as_table(x)
+    if len(lift(digits)) == 1:
+        cells = cells.round(count(digits))
+    if len(names := words(col_names)) >= cells.shape[1] > 0:
+        cells = cells.set_axis(names[-cells.shape[1] :], axis=1)
+    return Overview("\n".join([*words(caption), cells.to_string()]))
+
+
+def overview(x: Any) -> Overview:
+    """Return pandas' figures for each column, in the place of ``describe`` and ``skim``."""
+    return Overview(_as_table(x).describe(include="all").transpose().to_string())

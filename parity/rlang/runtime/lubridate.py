@@ -1,0 +1,118 @@
+"""lubridate's functions of dates. Times of day have no form here."""
+
+import datetime
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.rlang.runtime.arguments import count
+from parity.rlang.values.vectors import NA, Unsupported, Vec, doubles, integers, lift
+
+__all__ = ["dmy", "mday", "mdy", "month", "quarter", "wday", "week", "yday", "year", "ymd"]
+
+_MONTHS = (
+    "January", "February", "March", "April", "May", "June", "July", "August", "September",
+    "October", "November", "December",
+)  # fmt: skip
+_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_MONTH_NUMBERS = {
+    form.lower(): at for at, name in enumerate(_MONTHS, 1) for form in (name, name[:3])
+}
+_FIELDS = {
+    "y": r"(?P<y>\d{4}|\d\d)",
+    "m": r"(?P<m>\d\d?|[a-z]+)",
+    "d": r"(?P<d>\d\d?)(?:st|nd|rd|th)?",
+}
+#: A year of two digits up to this one lies in the 2000s.
+_LAST_SHORT_YEAR = 68
+_EPOCH = datetime.date(1970, 1, 1)
+
+
+def _day(cell: str | None, order: str) -> float:
+    if cell is None or not re.search(r"\d", cell):
+        return float(NA)
+    gap = "" if re.fullmatch(r"\d{8}|\d{6}", cell) else r"[-/., ]+"
+    found = re.fullmatch(gap.join(_FIELDS[letter] for letter in order), cell.strip().lower())
+    if not found or not (found["m"].isdigit() or found["m"] in _MONTH_NUMBERS):
+        raise Unsupported("a date in this form")
+    if len(cell) == 6 and not gap:
+        fields = {letter: cell[2 * at : 2 * at + 2] for at, letter in enumerate(order)}
+    else:
+        fields = found.groupdict()
+    year = int(fields["y"])
+    if len(fields["y"]) == 2:
+        year += 2000 if year <= _LAST_SHORT_YEAR else 1900
+    try:
+        day = datetime.date(
+            year, int(_MONTH_NUMBERS.get(fields["m"], fields["m"])), int(fields["d"])
+        )
+    except ValueError:
+        return float(NA)
+    return (day - _EPOCH).days
+
+
+def _parsed(x: Any, order: str) -> Any:
+    texts = lift(x).texts()
+    days = {cell: _day(cell, order) for cell in set(texts)}
+    return Vec("date", np.array([days[cell] for cell in texts], float)).python()
+
+
+def ymd(x: Any) -> Any:
+    return _parsed(x, "ymd")
+
+
+def mdy(x: Any) -> Any:
+    return _parsed(x, "mdy")
+
+
+def dmy(x: Any) -> Any:
+    return _parsed(x, "dmy")
+
+
+def _part(x: Any, part: Callable[[pd.DatetimeIndex], Any]) -> Any:
+    value = lift(x)
+    if value.type != "date":
+        if not all(re.fullmatch(r"\d{4}-\d\d-\d\d", w) for w in value.texts() if w is not None):
+            raise Unsupported("a part of what is not a date")
+        value = lift(ymd(value))
+    return np.where(value.missing, NA, part(pd.DatetimeIndex(value.array())))
+
+
+def _labelled(numbers: Any, names: tuple[str, ...], label: bool, abbr: bool) -> Any:
+    if not label:
+        return doubles(numbers).python()
+    return Vec("factor", numbers, tuple(n[:3] if abbr else n for n in names), True).python()
+
+
+def year(x: Any) -> Any:
+    return doubles(_part(x, lambda days: days.year)).python()
+
+
+def month(x: Any, label: bool = False, abbr: bool = True) -> Any:
+    numbers = lift(x).data if lift(x).is_number else _part(x, lambda days: days.month)
+    return _labelled(numbers, _MONTHS, label, abbr)
+
+
+def mday(x: Any) -> Any:
+    return integers(_part(x, lambda days: days.day)).python()
+
+
+def yday(x: Any) -> Any:
+    return doubles(_part(x, lambda days: days.dayofyear)).python()
+
+
+def week(x: Any) -> Any:
+    return doubles(_part(x, lambda days: (days.dayofyear - 1) // 7 + 1)).python()
+
+
+def quarter(x: Any) -> Any:
+    return integers(_part(x, lambda days: days.quarter)).python()
+
+
+def wday(x: Any, label: bool = False, abbr: bool = True, week_start: Any = 7) -> Any:
+    first = count(week_start) - 1
+    numbers = _part(x, lambda days: (days.dayofweek - first) % 7 + 1)
+    return _labelled(numbers, _DAYS[first:] + _DAYS[:first], label, abbr)

@@ -1,1 +1,0 @@
-"""The functions of data.table, plyr and other packages that stand beside the tidyverse."""

@@ -1,1 +1,0 @@
-"""Functions of functions, and what steers a program."""

@@ -1,0 +1,43 @@
+"""The factors of a model: ``relevel``, ``reorder`` and ``contrasts``."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from parity.base.errors import DataError
+from parity.rlang.runtime.arguments import text
+from parity.rlang.runtime.base.apply import tapply
+from parity.rlang.runtime.base.factors import as_coded
+from parity.rlang.runtime.base.sorting import order
+from parity.rlang.runtime.base.summaries import mean
+from parity.rlang.values.vectors import Unsupported, coded, doubles, lift, matrix_of
+
+__all__ = ["contrasts", "relevel", "reorder"]
+
+
+def relevel(x: Any, ref: Any) -> Any:
+    value = lift(x)
+    first = value.levels[int(ref) - 1] if lift(ref).is_number else text(ref)
+    if first not in value.levels:
+        raise DataError(f"{first!r} is not a level")
+    new = tuple(dict.fromkeys([first, *value.levels]))
+    return value.but(data=coded(value, new), levels=new).python()
+
+
+def contrasts(x: Any) -> Any:
+    """Return the columns that stand for a factor in a model: one for each level but the first."""
+    value = lift(x)
+    if value.type != "factor" or value.ordered:
+        raise Unsupported("contrasts() of what is not an unordered factor")
+    size = len(value.levels)
+    cells = doubles(np.eye(size)[1:])
+    return matrix_of(cells, size, size - 1, [*value.levels], [*value.levels[1:]]).python()
+
+
+def reorder(x: Any, by: Any, fun: Callable[[Any], Any] = mean, *, decreasing: bool = False) -> Any:
+    """Return a factor whose levels are in the order of a summary of other values."""
+    value = as_coded(x)
+    places = order(lift(tapply(by, value, fun)).bare(), decreasing=decreasing)
+    levels = tuple(value.levels[at - 1] for at in places)
+    return value.but(data=coded(value, levels), levels=levels).python()

@@ -1,0 +1,67 @@
+"""The functions that models share. Each model class registers its own, in a module of its own."""
+
+from functools import singledispatch
+from typing import Any, NoReturn
+
+import pandas as pd
+
+from parity.rlang.runtime.base.data_frames import as_data_frame
+from parity.rlang.values.frames import with_column
+from parity.rlang.values.python_forms import R_CLASS
+from parity.rlang.values.vectors import NAMED, Unsupported, is_frame, lift
+
+__all__ = ["coef", "fitted", "predict", "residuals", "with_variables"]
+
+
+def _unknown(function: str, model: Any) -> NoReturn:
+    raise Unsupported(f"{function}() of a {type(model).__name__}")
+
+
+@singledispatch
+def predict(model: Any, /, *arguments: Any, **options: Any) -> Any:
+    """Return R's ``predict``: a vector named by the rows, or a matrix."""
+    _unknown("predict", model)
+
+
+@singledispatch
+def residuals(model: Any, /, *arguments: Any, **options: Any) -> Any:
+    _unknown("residuals", model)
+
+
+@singledispatch
+def fitted(model: Any, /) -> Any:
+    _unknown("fitted", model)
+
+
+@singledispatch
+def coef(model: Any, /) -> Any:
+    _unknown("coef", model)
+
+
+def by_row(result: pd.Series | pd.DataFrame) -> Any:
+    """Mark a model's result for each row as R has it: a named vector, or a matrix."""
+    if isinstance(result, pd.Series):
+        result = result.rename(None)
+        result.attrs = {NAMED: True}
+        return result
+    # A matrix with a RangeIndex has no row names.
+    result = result.set_axis(pd.Index(result.index.to_numpy()))
+    result.attrs = {R_CLASS: "matrix"}
+    return result
+
+
+def model_table(data: Any) -> pd.DataFrame | None:
+    """Return the data of a model, which R also takes as a list, as a data frame."""
+    return data if data is None or is_frame(data) else as_data_frame(data)
+
+
+def with_variables(data: Any, /, **variables: Any) -> pd.DataFrame:
+    """Return a table with the variables of a formula that are not among its columns."""
+    table = model_table(data)
+    for name, value in variables.items():
+        if table is None:
+            table = pd.DataFrame(index=pd.RangeIndex(len(lift(value))))
+        if name not in table.columns:
+            table = with_column(table, name, value)
+    assert table is not None
+    return table

@@ -1,1 +1,0 @@
-"""Searching, cutting and writing text, and dates."""

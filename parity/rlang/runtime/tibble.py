@@ -1,0 +1,127 @@
+"""Making tibbles, and moving row names in and out of columns."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.base.errors import DataError
+from parity.rlang.runtime.arguments import count, dots, text
+from parity.rlang.runtime.base.data_frames import as_data_frame
+from parity.rlang.runtime.base.names import set_rownames
+from parity.rlang.runtime.dplyr.groups import as_cells, common, computed
+from parity.rlang.runtime.dplyr.joins import bind_rows
+from parity.rlang.runtime.dplyr.select import others
+from parity.rlang.runtime.dplyr.verbs import mutate
+from parity.rlang.values.frames import columns_of, frame_of, is_tibble, marked
+from parity.rlang.values.vectors import (
+    Unsupported,
+    Vec,
+    integers,
+    is_frame,
+    labels_of,
+    lift,
+    strings,
+)
+
+__all__ = [
+    "add_column", "add_row", "as_tibble", "column_to_rownames", "deframe", "enframe", "is_tibble",
+    "remove_rownames", "rowid_to_column", "rownames_to_column", "tibble", "tribble",
+]  # fmt: skip
+
+
+def tibble(*parts: Any, **named: Any) -> pd.DataFrame:
+    """Return a tibble. A column that is a function gets the columns before it, by name.
+
+    Examples
+    --------
+    >>> tibble(x=[1, 2], y=lambda d: d["x"] * 2)["y"].tolist()
+    [2.0, 4.0]
+    """
+    columns: dict[str, Vec] = {}
+    size = 1
+    for name, given in dots(parts, named):
+        seen: Any = {key: column.recycled(size).python() for key, column in columns.items()}
+        value = computed(given, seen)
+        if is_frame(value) and not name:
+            columns |= dict(columns_of(value))
+        elif value is not None:
+            columns[name] = as_cells(value)
+        size = next((len(column) for column in columns.values() if len(column) != 1), 1)
+        if any(len(column) not in (1, size) for column in columns.values()):
+            raise DataError("the columns of a tibble have different lengths")
+    return marked(frame_of((n, x.recycled(size)) for n, x in columns.items()), tibble=True)
+
+
+def tribble(names: list[str], *cells: Any) -> pd.DataFrame:
+    """Return a tibble of cells that are given row by row."""
+    values = list(map(as_cells, cells))
+    if not values or any(len(value) != 1 for value in values):
+        raise Unsupported("tribble() with other than one value in each cell")
+    columns = [(name, common(values[at :: len(names)])) for at, name in enumerate(names)]
+    return marked(frame_of(columns), tibble=True)
+
+
+def as_tibble(x: Any, *, rownames: Any = None) -> pd.DataFrame:
+    value = lift(x)
+    if value.is_table:
+        if not all(value.titles):
+            raise Unsupported("as_tibble() of a table whose sides have no titles")
+        data = as_data_frame(x, strings_as_factors=False, response_name="n")
+    elif is_frame(x) or len(value.dim) == 2:
+        data = as_data_frame(x)
+    else:
+        data = tibble(**x) if isinstance(x, dict) else tibble(value=x)
+    if value.type == "list" and not isinstance(x, dict | pd.DataFrame):
+        raise Unsupported("as_tibble() of a list without names")
+    if rownames is not None:
+        data = rownames_to_column(data, text(rownames, "rownames"))
+    return marked(data.reset_index(drop=True), tibble=True)
+
+
+def enframe(x: Any, name: Any = "name", value: Any = "value") -> pd.DataFrame:
+    cells = lift(x)
+    labels = integers(np.arange(len(cells)) + 1) if cells.names is None else strings(cells.names)
+    columns = [] if name is None else [(text(name), labels)]
+    return marked(frame_of([*columns, (text(value), cells.bare())]), tibble=True)
+
+
+def deframe(x: pd.DataFrame) -> Any:
+    first, *rest = (column for _, column in columns_of(x))
+    return (rest[0].with_names(first.texts()) if rest else first).python()
+
+
+def rownames_to_column(data: pd.DataFrame, /, var: Any = "rowname") -> pd.DataFrame:
+    return frame_of([(text(var), strings(labels_of(data.index))), *columns_of(data)], like=data)
+
+
+def rowid_to_column(data: pd.DataFrame, /, var: Any = "rowid") -> pd.DataFrame:
+    return frame_of([(text(var), integers(np.arange(len(data)) + 1)), *columns_of(data)], like=data)
+
+
+def column_to_rownames(data: pd.DataFrame, /, var: Any = "rowname") -> pd.DataFrame:
+    return set_rownames(marked(data[others(data, [text(var)])], tibble=False), data[text(var)])
+
+
+def remove_rownames(data: pd.DataFrame, /) -> pd.DataFrame:
+    return data.reset_index(drop=True)
+
+
+def add_column(
+    data: pd.DataFrame, /, *parts: Any, _before: Any = None, _after: Any = None, **named: Any
+) -> pd.DataFrame:
+    new = columns_of(tibble(*parts, **named))
+    if any(name in data.columns for name, _ in new):
+        raise DataError("add_column() cannot add a column that is there already")
+    whole = frame_of([(name, x.recycled(len(data))) for name, x in new])
+    return mutate(data, whole, _by=[], _before=_before, _after=_after)
+
+
+def add_row(
+    data: pd.DataFrame, /, *parts: Any, _before: Any = None, _after: Any = None, **named: Any
+) -> pd.DataFrame:
+    if not parts and not named:
+        raise Unsupported("add_row() without values")
+    cut = len(data) if _after is None else count(_after)
+    cut = cut if _before is None else count(_before) - 1
+    return bind_rows(data.iloc[:cut], tibble(*parts, **named), data.iloc[cut:])

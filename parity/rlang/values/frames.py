@@ -1,0 +1,201 @@
+"""Data frames taken apart and put together by position, as R does and pandas does not."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from parity.base.errors import DataError
+from parity.rlang.values.python_forms import R_CLASS
+from parity.rlang.values.vectors import (
+    Names,
+    Unsupported,
+    Vec,
+    is_default,
+    is_frame,
+    joined,
+    labels_of,
+    lift,
+    made_unique,
+    matrix_of,
+    text_index,
+)
+
+Columns = list[tuple[str, Vec]]
+#: The key in `attrs` for the names of dplyr's grouping columns.
+GROUPS = "r_groups"
+#: The key in `attrs` for a table from readr, whose own class some functions keep and others drop.
+FROM_READR = "r_from_readr"
+#: The key in `attrs` that makes each row a group of its own.
+ROWWISE = "r_rowwise"
+_ROW_NUMBER = re.compile(r"[1-9][0-9]{0,8}")
+
+
+def column_names(data: pd.DataFrame) -> list[str]:
+    return [str(name) for name in data.columns.tolist()]
+
+
+def columns_of(data: pd.DataFrame) -> Columns:
+    return [(str(name), lift(column).bare()) for name, column in data.items()]
+
+
+def is_tibble(data: Any) -> bool:
+    return isinstance(data, pd.DataFrame) and data.attrs.get(R_CLASS) == "tibble"
+
+
+def is_data_table(data: Any) -> bool:
+    return isinstance(data, pd.DataFrame) and data.attrs.get(R_CLASS) == "data.table"
+
+
+def as_data_table(data: pd.DataFrame) -> pd.DataFrame:
+    """Return the table with the class of the package data.table, which has no row names."""
+    result = data.reset_index(drop=True)
+    result.attrs = {R_CLASS: "data.table"}
+    return result
+
+
+def marked(data: pd.DataFrame, tibble: bool, groups: Sequence[str] = ()) -> pd.DataFrame:
+    """Return the table as a tibble, grouped or not, or as a plain data frame."""
+    result = data.copy(deep=False)
+    result.attrs = {R_CLASS: "tibble"} if tibble or groups else {}
+    if groups:
+        result.attrs[GROUPS] = list(groups)
+    return result
+
+
+def frame_of(
+    columns: Iterable[tuple[str, Vec]], rows: pd.Index | None = None, like: Any = None
+) -> pd.DataFrame:
+    """Return columns of one length as a data frame, of the class and the groups of `like`."""
+    pairs = list(columns)
+    if rows is None:
+        rows = pd.RangeIndex(len(pairs[0][1]) if pairs else 0)
+    cells = {at: column.array() for at, (_, column) in enumerate(pairs)}
+    result = pd.DataFrame(cells, pd.RangeIndex(len(rows)))
+    result.index, result.columns = rows, text_index(name for name, _ in pairs)
+    result.attrs = dict(like.attrs) if is_frame(like) else {}
+    return result
+
+
+def as_column(value: Any, rows: int) -> Vec:
+    """Return a value that is to fill a column, repeated if its length divides the rows."""
+    x = lift(value)
+    if is_frame(value) or (len(x.dim) > 1 and x.dim[1] != 1):
+        raise Unsupported("a column that is itself a matrix or a table")
+    if len(x) != rows and (not len(x) or rows % len(x) or (len(x) > max(rows, 1))):
+        raise DataError(f"the replacement has {len(x)} rows, and the data has {rows}")
+    return x.bare().recycled(rows)
+
+
+def with_column(data: pd.DataFrame, place: str | int, value: Any) -> pd.DataFrame:
+    """Return the table with one column, named or counted from 0, set or, by None, removed."""
+    names = column_names(data)
+    at = place if isinstance(place, int) else names.index(place) if place in names else len(names)
+    if value is None:
+        return data.iloc[:, [other for other in range(len(names)) if other != at]]
+    if at > len(names):
+        raise DataError("the new column would leave a gap after the last one")
+    cells, result = as_column(value, len(data)).array(), data.copy(deep=False)
+    if at < len(names):
+        result.isetitem(at, cells)
+    else:
+        result.insert(at, place if isinstance(place, str) else f"V{at + 1}", cells)
+    return result
+
+
+def take_rows(data: pd.DataFrame, positions: NDArray[Any]) -> pd.DataFrame:
+    """Return the rows at positions from 0. Any other position gives a row of NA."""
+    inside = (positions >= 0) & (positions < len(data))
+    if inside.all():
+        result = data.take(positions)
+    else:
+        names = lift([*labels_of(data.index), "NA"]).data[np.where(inside, positions, -1)]
+        taken = ((name, column.take(positions)) for name, column in columns_of(data))
+        result = frame_of(taken, text_index(names), data)
+    if is_tibble(data) or is_data_table(data):
+        return result.reset_index(drop=True)
+    if result.index.dtype.kind not in "iu" and not result.index.is_unique:
+        result.index = text_index(made_unique([str(name) for name in result.index]))
+    return result
+
+
+def row_index(names: Names | None, rows: int) -> pd.Index:
+    """Return R's row names as pandas' labels, in which numbers count from 0."""
+    if names is None:
+        return pd.RangeIndex(rows)
+    if all(name and _ROW_NUMBER.fullmatch(name) for name in names):
+        return pd.Index([int(str(name)) - 1 for name in names], np.int64)
+    return text_index(names)
+
+
+def own_row_names(data: pd.DataFrame) -> Names | None:
+    """Return the row names, unless they only count the rows."""
+    return None if is_default(data.index) else labels_of(data.index)
+
+
+def frame_matrix(data: pd.DataFrame) -> Vec:
+    """Return the cells of a data frame as one matrix. Any column of text makes them all text."""
+    columns = [column for _, column in columns_of(data)]
+    if any(column.type in ("character", "factor", "date") for column in columns):
+        columns = [column.to("character") for column in columns]
+    return matrix_of(joined(columns), *data.shape, own_row_names(data), [*column_names(data)])
+
+
+def cells_of(value: Any) -> Vec:
+    """Return a vector or a matrix as it is, and a data frame as a matrix."""
+    return frame_matrix(value) if is_frame(value) else lift(value)
+
+
+def cellwise(function: Callable[..., Vec], *operands: Any, as_matrix: bool = False) -> Any:
+    """Apply a function of equally long vectors with R's recycling, and keep names and shape.
+
+    A data frame gives a data frame or, with `as_matrix`, a matrix, as R's comparisons do.
+    """
+    if frames := [operand for operand in operands if is_frame(operand)]:
+        return _over_columns(function, operands, frames[0], as_matrix)
+    parts = [lift(operand) for operand in operands]
+    length = max(map(len, parts)) if all(map(len, parts)) else 0
+    whole = [part for part in parts if len(part) == length]
+    if len({part.dim for part in whole if len(part.dim) > 1}) > 1:
+        raise DataError("the matrices have different shapes")
+    with np.errstate(all="ignore"):
+        result = function(*(part.recycled(length) for part in parts))
+    return result.shaped_like(max(whole, key=_attributes)).python()
+
+
+def _attributes(x: Vec) -> tuple[bool, ...]:
+    return bool(x.dim), any(x.dimnames), x.named, x.index is not None
+
+
+def _over_columns(
+    function: Callable[..., Vec], operands: Sequence[Any], data: pd.DataFrame, as_matrix: bool
+) -> Any:
+    rows, count = data.shape
+
+    def split(operand: Any) -> list[Vec]:
+        if not is_frame(operand):
+            cells = lift(operand).bare().recycled(rows * count)
+            return [cells.take(np.arange(rows) + rows * at) for at in range(count)]
+        if operand.shape != data.shape:
+            raise DataError("the data frames have different sizes")
+        return [column for _, column in columns_of(operand)]
+
+    with np.errstate(all="ignore"):
+        results = [function(*parts) for parts in zip(*map(split, operands), strict=True)]
+    names = column_names(data)
+    if as_matrix:
+        return matrix_of(joined(results), rows, count, own_row_names(data), [*names]).python()
+    return frame_of(zip(names, results, strict=True), data.index)
+
+
+def with_float_gaps(value: Any) -> Any:
+    """Return a column or a table in which integers with missing values are floats."""
+    if isinstance(value, pd.Series) and isinstance(value.dtype, pd.Int64Dtype):
+        return value.astype(float)
+    for at, dtype in enumerate(value.dtypes if isinstance(value, pd.DataFrame) else ()):
+        if isinstance(dtype, pd.Int64Dtype):
+            value = with_column(value, at, value.iloc[:, at].astype(float))
+    return value

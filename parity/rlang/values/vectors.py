@@ -1,0 +1,577 @@
+"""R's vector, and its way to and from the values that a ported lab holds.
+
+============================== ==============================================================
+R                              Python
+============================== ==============================================================
+NULL                           None
+one element without a name     bool, number or str; NaN for a missing number, else ``pd.NA``
+vector, factor, one-way table  Series. Arrays and plain lists of scalars are taken too.
+matrix, two-way table          DataFrame with ``attrs["r_class"]``, or an array if unnamed
+table or array of more ways    Series with a MultiIndex, or an array if unnamed
+list                           dict if every element has a name of its own, else `RList`
+data frame                     DataFrame. Row 1 has the label 0.
+============================== ==============================================================
+
+A Series that has a name is a column, so its index labels rows and is not R's ``names``.
+No function of the runtime changes its arguments, so values may share memory.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from parity.base.errors import DataError
+from parity.rlang.text.number_format import as_character
+from parity.rlang.values.coercion import Value, as_numeric, from_column, labelled
+from parity.rlang.values.columns import MAX_INTEGER
+from parity.rlang.values.number_options import number_text
+from parity.rlang.values.python_forms import R_CLASS, RList
+from parity.rlang.values.robject import NA_REAL
+
+Type = Literal["NULL", "logical", "integer", "double", "character", "list", "factor", "date"]
+Names = list[str | None]
+
+NA = NA_REAL
+#: R's NaN. pandas has one missing number for both, so every other NaN counts as NA.
+NAN = np.array([0xFFF8000000000000], np.uint64).view(np.float64)[0]
+#: The key in `attrs` that marks a Series whose row numbers are R's names, as a prediction's are.
+NAMED = "r_named"
+_RANKS: tuple[Type, ...] = ("NULL", "logical", "integer", "double", "character", "list")
+_TRUTHS = dict.fromkeys(("T", "TRUE", "true", "True"), 1.0) | dict.fromkeys(
+    ("F", "FALSE", "false", "False"), 0.0
+)
+
+
+class Unsupported(DataError):
+    """Something that R can do and this runtime cannot."""
+
+
+@dataclass(frozen=True, eq=False)
+class Vec:
+    """A vector or a list with R's attributes."""
+
+    type: Type
+    #: Objects for text (None is NA) and for lists. Otherwise float64, NaN where missing: a factor
+    #: holds its codes from 1, and a date its days since 1970. A matrix is flat, column by column.
+    data: NDArray[Any]
+    levels: tuple[str, ...] = ()
+    ordered: bool = False
+    #: The names if `named`; else the row labels and the name of the column that it came from.
+    index: pd.Index | None = None
+    named: bool = False
+    column: Any = None
+    #: A matrix's or a table's sizes; the names along each side, or None; each side's title.
+    dim: tuple[int, ...] = ()
+    dimnames: tuple[Names | None, ...] = ()
+    titles: tuple[str, ...] = ()
+    is_table: bool = False
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def but(self, **changes: Any) -> Vec:
+        return replace(self, **changes)
+
+    @property
+    def is_number(self) -> bool:
+        return self.type in ("integer", "double")
+
+    @property
+    def missing(self) -> NDArray[np.bool_]:
+        """R's ``is.na``."""
+        if self.type == "list":
+            return np.array([is_scalar(item) and pd.isna(item) for item in self.data], bool)
+        return pd.isna(self.data) if self.type == "character" else np.isnan(self.data)
+
+    @property
+    def undefined(self) -> NDArray[np.bool_]:
+        """R's ``is.nan``."""
+        if self.type != "double":
+            return np.zeros(len(self), bool)
+        return np.ascontiguousarray(self.data).view(np.uint64) == NAN.view(np.uint64)
+
+    @property
+    def names(self) -> Names | None:
+        if len(self.dim) == 1:
+            return self.dimnames[0]
+        return labels_of(self.index) if self.named and self.index is not None else None
+
+    def with_names(self, names: Iterable[str | None] | None) -> Vec:
+        if len(self.dim) == 1 and names is not None:
+            return self.but(dimnames=(list(names),))
+        index = None if names is None else text_index(names)
+        return Vec(self.type, self.data, self.levels, self.ordered, index, names is not None)
+
+    def bare(self) -> Vec:
+        """Return the elements without names or shape. A factor keeps its levels."""
+        return Vec(self.type, self.data, self.levels, self.ordered)
+
+    def unnamed(self) -> Vec:
+        """Return the elements without R's names or shape, but with labels for pandas to align."""
+        return self.bare() if self.dim or (self.named and len(self) == 1) else self.but(named=False)
+
+    def shaped_like(self, other: Vec) -> Vec:
+        """Return these elements with the names and the shape of as many others."""
+        return other.but(type=self.type, data=self.data, levels=self.levels, ordered=self.ordered)
+
+    def take(self, positions: NDArray[Any]) -> Vec:
+        """Return the elements at positions from 0, with their names. Any other position is NA."""
+        inside = (positions >= 0) & (positions < len(self))
+        names = text_index(self.names or []) if len(self.dim) == 1 else self.index
+        named = self.named or (len(self.dim) == 1 and self.names is not None)
+        if inside.all():
+            index = names[positions] if named and names is not None else None
+            return Vec(self.type, self.data[positions], self.levels, self.ordered, index, named)
+        data = np.full(len(positions), None if self.data.dtype == object else NA)
+        data[inside] = self.data[positions[inside]]
+        taken = Vec(self.type, data, self.levels, self.ordered)
+        if (given := self.names) is None:
+            return taken
+        return taken.with_names(np.array([*given, None], object)[np.where(inside, positions, -1)])
+
+    def recycled(self, length: int) -> Vec:
+        if len(self) == length:
+            return self
+        if length and not len(self):
+            raise DataError("a value of length zero cannot be repeated")
+        return self.bare().take(np.arange(length) % max(len(self), 1))
+
+    def to(self, type: Type) -> Vec:
+        """Return the elements in a basic type, as ``as.numeric`` and its kin do. Names stay."""
+        if type == self.type:
+            return self
+        return Vec(type, _converted(self, type)).shaped_like(self)
+
+    def texts(self) -> Names:
+        return self.to("character").data.tolist()
+
+    def numbers(self) -> NDArray[np.float64]:
+        """Return the data of something that must be numeric or logical."""
+        if self.type not in ("NULL", "logical", "integer", "double"):
+            raise DataError(f"this needs numbers, and was given a {self.type} value")
+        return self.data
+
+    def grid(self) -> NDArray[Any]:
+        return self.data.reshape(self.dim or (len(self), 1), order="F")
+
+    def items(self) -> list[Any]:
+        """Return each element as R's ``x[[i]]`` gives it."""
+        if self.type == "list":
+            return list(self.data)
+        if self.type in ("factor", "date"):
+            return [self.bare().take(np.array([at])).python() for at in range(len(self))]
+        return [_scalar(self.type, cell) for cell in self.data]
+
+    def kernel(self) -> Value:
+        """Return the form that the arithmetic, logic and factors shared with formulas work on."""
+        if self.type == "list":
+            raise Unsupported("this needs a vector, and was given a list")
+        if self.type == "character":
+            codes, labels = pd.factorize(self.data)
+            return labelled("character", codes, list(labels))
+        if self.type == "factor":
+            codes = np.nan_to_num(self.data).astype(np.int32)
+            return Value("ordered" if self.ordered else "factor", codes, self.levels)
+        kind: Any = "logical" if self.type == "logical" else "numeric"
+        return Value(kind, self._marked(), integer=self.type == "integer")
+
+    def _marked(self) -> NDArray[np.float64]:
+        """Return the numbers with R's own NA, which stays NA when pandas changes its sign."""
+        missing = np.isnan(self.data)
+        return np.where(missing & ~self.undefined, NA, self.data) if missing.any() else self.data
+
+    def array(self) -> Any:
+        """Return the elements as pandas holds them in a column."""
+        if self.type == "list":
+            return self.data
+        if self.type == "double":
+            return self._marked()
+        missing = self.missing
+        if self.type == "character":
+            return pd.array(self.data, "string") if missing.all() else self.data
+        if self.type == "date":
+            days = np.floor(np.nan_to_num(self.data)).astype(np.int64).astype("M8[D]")
+            return np.where(missing, np.datetime64("NaT"), days)
+        whole = np.where(missing, 0, self.data).astype(bool if self.type == "logical" else np.int64)
+        if self.type == "factor":
+            return pd.Categorical.from_codes(whole - 1, text_index(self.levels), self.ordered)
+        if not missing.any():
+            return whole
+        masked = pd.arrays.BooleanArray if self.type == "logical" else pd.arrays.IntegerArray
+        return masked(whole, missing)
+
+    def series(self) -> pd.Series:
+        if len(self.dim) == 1:
+            result = pd.Series(self.array(), self._side(0))
+            result.attrs[R_CLASS] = "table" if self.is_table else "array"
+            return result
+        is_column = self.index is not None and not self.named
+        name = ("" if self.column is None else self.column) if is_column else None
+        dtype = object if self.type == "list" else None
+        result = pd.Series(self.array(), self.index, dtype, name)
+        if self.named and self.index is not None and self.index.dtype.kind in "iu":
+            result.attrs[NAMED] = True
+        return result
+
+    def python(self) -> Any:
+        """Return the value as a lab holds it."""
+        if self.type == "NULL":
+            return None
+        if len(self.dim) > 1:
+            return self._matrix()
+        if self.type == "list":
+            return as_list(list(self.data), self.names)
+        is_plain = self.index is None and not self.dim and self.type in _RANKS
+        # No scalar says that it is missing text, so that stays a Series.
+        if is_plain and len(self) == 1 and self.data[0] is not None:
+            return _scalar(self.type, self.data[0])
+        return self.series()
+
+    def _side(self, axis: int) -> pd.Index:
+        names = self.dimnames[axis]
+        side = pd.RangeIndex(self.dim[axis]) if names is None else text_index(names)
+        title = self.titles[axis] if self.titles else ""
+        return side.rename(title if title or self.is_table else None)
+
+    def _many_ways(self) -> Any:
+        if not any(self.dimnames) and isinstance(cells := self.array(), np.ndarray):
+            return cells.reshape(self.dim, order="F")
+        if not all(side and len(set(side)) == len(side) for side in self.dimnames):
+            raise Unsupported("an array of more than two dimensions without names for all of them")
+        index = pd.MultiIndex.from_product([self._side(axis) for axis in range(len(self.dim))])
+        result = pd.Series(Vec(self.type, self.grid().ravel()).array(), index)
+        result.attrs[R_CLASS] = "table" if self.is_table else "array"
+        return result
+
+    def _matrix(self) -> Any:
+        if self.type in ("list", "factor", "date"):
+            raise Unsupported(f"an array of {len(self.dim)} dimensions and type {self.type}")
+        if len(self.dim) > 2:
+            return self._many_ways()
+        cells = self.array()
+        if isinstance(cells, np.ndarray) or self.type == "integer":
+            grid = (cells if isinstance(cells, np.ndarray) else self._marked()).reshape(
+                self.dim, order="F"
+            )
+            if self.dimnames == (None, None) and not self.is_table:
+                return grid
+            result = pd.DataFrame(grid, self._side(0), self._side(1))
+        else:
+            rows, count = self.dim
+            result = pd.DataFrame({j: cells[j * rows : (j + 1) * rows] for j in range(count)})
+            result.index, result.columns = self._side(0), self._side(1)
+        result.attrs[R_CLASS] = "table" if self.is_table else "matrix"
+        return result
+
+
+NULL = Vec("NULL", np.empty(0))
+
+
+def objects(items: Iterable[Any]) -> NDArray[np.object_]:
+    return np.fromiter(items, object)
+
+
+def doubles(values: Any) -> Vec:
+    return Vec("double", np.asarray(values, float).reshape(-1))
+
+
+def integers(values: Any) -> Vec:
+    return Vec("integer", np.asarray(values, float).reshape(-1))
+
+
+def logicals(values: Any, missing: Any = False) -> Vec:
+    return Vec("logical", np.where(missing, NA, np.asarray(values, float)).reshape(-1))
+
+
+def strings(texts: Iterable[str | None]) -> Vec:
+    return Vec("character", objects(texts))
+
+
+def list_of(items: Iterable[Any], names: Iterable[str | None] | None = None) -> Vec:
+    return Vec("list", objects(items)).with_names(names)
+
+
+def matrix_of(cells: Vec, rows: int, columns: int, *dimnames: Names | None) -> Vec:
+    """Return a matrix of cells that are given column by column."""
+    plain = cells.to("character") if cells.type == "factor" else cells
+    return plain.bare().but(dim=(rows, columns), dimnames=dimnames or (None, None))
+
+
+def as_list(items: list[Any], names: Sequence[str | None] | None) -> Any:
+    if names and all(names) and len(set(names)) == len(names):
+        return dict(zip(names, items, strict=True))
+    return RList(items, names)
+
+
+def text_index(texts: Iterable[str | None]) -> pd.Index:
+    return pd.Index(objects(texts))
+
+
+def labels_of(index: pd.Index) -> Names:
+    """Return labels as R's names. Row numbers count from 1 there, and the copies of a row too."""
+    if index.dtype.kind not in "iu":
+        return [None if pd.isna(label) else str(label) for label in index.tolist()]
+    return list(made_unique([str(label + 1) for label in index.tolist()]))
+
+
+def made_unique(names: Sequence[str], sep: str = ".") -> list[str]:
+    """R's ``make.unique``."""
+    taken, counts, result = set(names), dict[str, int](), []
+    for name in names:
+        new = name
+        while name in counts and new in taken:
+            counts[name] += 1
+            new = f"{name}{sep}{counts[name]}"
+        counts.setdefault(name, 0)
+        taken.add(new)
+        result.append(new)
+    return result
+
+
+def is_default(index: pd.Index) -> bool:
+    return index.dtype.kind in "iu" and index.equals(pd.RangeIndex(len(index)))
+
+
+def is_scalar(value: Any) -> bool:
+    return value is not None and pd.api.types.is_scalar(value)
+
+
+def is_frame(value: Any) -> bool:
+    """Tell a data frame from a matrix or a table, and from anything else."""
+    return isinstance(value, pd.DataFrame) and value.attrs.get(R_CLASS) not in ("matrix", "table")
+
+
+def is_data(value: Any) -> bool:
+    """Tell what `lift` takes from a function or a model."""
+    containers = Vec, list, tuple, range, dict, np.ndarray, pd.Series, pd.DataFrame, pd.Index
+    extension = pd.api.extensions.ExtensionArray
+    return value is None or isinstance(value, (*containers, extension)) or is_scalar(value)
+
+
+def from_kernel(value: Value) -> Vec:
+    if value.kind == "character":
+        return Vec("character", objects([None, *value.levels])[value.values])
+    if value.coded:
+        codes = np.where(value.values == 0, NA, value.values)
+        return Vec("factor", codes, value.levels, value.kind == "ordered")
+    if value.kind == "logical":
+        return Vec("logical", value.values)
+    return Vec("integer" if value.integer else "double", value.values)
+
+
+def lift(value: Any) -> Vec:
+    """Return a lab's value as R sees it. A data frame is the list of its columns."""
+    if isinstance(value, Vec):
+        return value
+    if isinstance(value, pd.Series):
+        return _from_series(value)
+    if isinstance(value, np.ndarray):
+        return _from_array(value)
+    if value is None:
+        return NULL
+    if is_scalar(value):
+        return _from_scalar(value)
+    if isinstance(value, pd.DataFrame):
+        return _from_frame(value)
+    if isinstance(value, dict):
+        return list_of(value.values(), map(str, value))
+    if isinstance(value, RList):
+        return list_of(value, value.names)
+    if isinstance(value, range):
+        return integers(value)
+    if isinstance(value, list | tuple):
+        if value and all(map(is_scalar, value)):
+            return joined([_from_scalar(item) for item in value])
+        return list_of(value)
+    if isinstance(value, pd.Index | pd.api.extensions.ExtensionArray):
+        return _cells(pd.Series(value))
+    raise Unsupported(f"this needs data, and was given a {type(value).__name__}")
+
+
+def lift_whole(value: Any) -> Vec:
+    """Like `lift`, but Python's ints are integers, for a function that gives ints for ints."""
+    items = value if type(value) in (list, tuple) and len(value) else [value]
+    return lift(np.array(items)) if all(type(item) is int for item in items) else lift(value)
+
+
+def joined(parts: Sequence[Vec]) -> Vec:
+    """Return the elements in a row, in the most general of their types, as R's ``c`` does."""
+    parts = [part for part in parts if part.type != "NULL"]
+    if not parts:
+        return NULL
+    if all(part.type == "factor" for part in parts):
+        levels = tuple(dict.fromkeys(level for part in parts for level in part.levels))
+        ordered = all(part.ordered and part.levels == levels for part in parts)
+        codes = np.concatenate([coded(part, levels) for part in parts])
+        return Vec("factor", codes, levels, ordered)
+    if parts[0].type == "date" and all(p.type == "date" or p.missing.all() for p in parts):
+        return Vec("date", np.concatenate([part.to("double").data for part in parts]))
+    if not any(part.type == "list" for part in parts):
+        parts = [unclassed(part) for part in parts]
+    type = most_general(parts)
+    return Vec(type, np.concatenate([part.to(type).data for part in parts]))
+
+
+def unclassed(x: Vec) -> Vec:
+    """Return a factor's codes, a date's days, and anything else as it is."""
+    return (
+        {"factor": x.to("integer"), "date": x.to("double")}[x.type] if x.type not in _RANKS else x
+    )
+
+
+def most_general(parts: Iterable[Vec]) -> Type:
+    return max((unclassed(part).type for part in parts), key=_RANKS.index)
+
+
+def coded(x: Vec, levels: Sequence[str]) -> NDArray[np.float64]:
+    """Return each element's place among the levels, from 1, and NA if it is none of them."""
+    place = {level: float(at) for at, level in enumerate(levels, 1)}
+    if x.type == "factor":
+        codes = np.array([NA, *(place.get(level, NA) for level in x.levels)])
+        return codes[np.nan_to_num(x.data).astype(int)]
+    return np.array([place.get(text, NA) if text is not None else NA for text in x.texts()], float)
+
+
+def _scalar(type: Type, cell: Any) -> Any:
+    if type == "character":
+        return pd.NA if cell is None else cell
+    if cell != cell:
+        return pd.NA if type == "logical" else cell
+    return bool(cell) if type == "logical" else np.int64(cell) if type == "integer" else cell
+
+
+def _from_scalar(value: Any) -> Vec:
+    if isinstance(value, str):
+        return strings([str(value)])
+    if isinstance(value, bool | np.bool_):
+        return Vec("logical", np.array([float(value)]))
+    if value is pd.NA:
+        return Vec("logical", np.array([NA]))
+    if not isinstance(value, int | float | np.integer | np.floating):
+        return _cells(pd.Series([value]))
+    # A Python int stands for R's literal, which is a double. A double such as 1e+05 is not
+    # written as an int, so that such an int is a count, and R writes those in full.
+    whole = isinstance(value, np.integer) or (
+        isinstance(value, int) and value % 100_000 == 0 and "e" in as_character(float(value))
+    )
+    type: Type = "integer" if whole and abs(float(value)) <= MAX_INTEGER else "double"
+    return Vec(type, np.array([value], float))
+
+
+def _cells(series: pd.Series) -> Vec:
+    dtype = series.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        return from_kernel(from_column(series))
+    if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
+        return _from_array(series.to_numpy())
+    if dtype.kind in "fiub":
+        data = series.to_numpy(float, na_value=NA)
+        kinds: dict[str, Type] = {"b": "logical", "f": "double"}
+        return Vec(kinds.get(dtype.kind, "integer"), data)
+    if isinstance(dtype, pd.StringDtype):
+        return Vec("character", series.to_numpy(object, na_value=None))
+    if dtype.kind == "M" and (series.dropna() == series.dropna().dt.normalize()).all():
+        days = series.to_numpy("M8[D]")
+        return Vec("date", np.where(np.isnat(days), NA, days.astype(np.int64)))
+    if dtype.kind != "O":
+        raise Unsupported(f"values of the type {dtype}")
+    return _from_array(series.to_numpy())
+
+
+def _from_array(array: NDArray[Any]) -> Vec:
+    if array.ndim > 1:
+        flat = _from_array(array.ravel(order="F"))
+        return flat.but(dim=array.shape, dimnames=(None,) * array.ndim)
+    array, kind = array.reshape(-1), array.dtype.kind
+    if kind in "fb":
+        return Vec("logical" if kind == "b" else "double", array.astype(float, copy=False))
+    if kind in "iu":
+        data = array.astype(float)
+        return Vec("integer" if np.abs(data).max(initial=0) <= MAX_INTEGER else "double", data)
+    if kind not in "OUT":
+        return _cells(pd.Series(array))
+    cells = array.astype(object)
+    if pd.api.types.infer_dtype(cells) in ("string", "empty"):
+        cells[pd.isna(cells)] = None
+        return Vec("character", cells)
+    if all(cell is None or is_scalar(cell) for cell in cells):
+        return joined([_from_scalar(pd.NA if cell is None else cell) for cell in cells])
+    return Vec("list", cells)
+
+
+def _from_series(series: pd.Series) -> Vec:
+    cells, index, r_class = _cells(series), series.index, series.attrs.get(R_CLASS)
+    if r_class in ("table", "array") and index.nlevels > 2:
+        sides = [index.get_level_values(axis).unique() for axis in range(index.nlevels)]
+        dim = tuple(map(len, sides))
+        return cells.but(
+            data=cells.data.reshape(dim).ravel(order="F"),
+            dim=dim,
+            dimnames=tuple(map(labels_of, sides)),
+            titles=tuple(side.name or "" for side in sides),
+            is_table=r_class == "table",
+        )
+    if r_class in ("table", "array") and series.name is None:
+        shape = {"dim": (len(index),), "dimnames": (_side_names(index),)}
+        return cells.but(**shape, titles=(index.name or "",), is_table=r_class == "table")
+    numbered = index.dtype.kind in "iu"
+    named = series.attrs.get(NAMED, False) or (series.name is None and not numbered)
+    if not named and series.name is None and is_default(index):
+        return cells
+    return Vec(cells.type, cells.data, cells.levels, cells.ordered, index, named, series.name)
+
+
+def _side_names(side: pd.Index) -> Names | None:
+    return None if isinstance(side, pd.RangeIndex) and is_default(side) else labels_of(side)
+
+
+def _from_frame(frame: pd.DataFrame) -> Vec:
+    columns = [column for _, column in frame.items()]
+    if is_frame(frame):
+        return list_of(columns, map(str, frame.columns))
+    cells = joined([_cells(column) for column in columns]) if columns else logicals([])
+    return cells.but(
+        dim=frame.shape,
+        dimnames=tuple(_side_names(side) for side in frame.axes),
+        titles=tuple(side.name or "" for side in frame.axes),
+        is_table=frame.attrs[R_CLASS] == "table",
+    )
+
+
+def _converted(x: Vec, type: Type) -> NDArray[Any]:
+    if type == "list":
+        return objects(x.items())
+    if x.type == "list":
+        items = [lift(item) for item in x.data]
+        if any(len(item) != 1 or item.type == "list" for item in items):
+            raise Unsupported(f"a list of longer elements cannot become {type}")
+        return np.concatenate([_converted(unclassed(item), type) for item in [NULL, *items]])
+    if type == "character":
+        return x.data if x.type == "character" else _as_texts(x)
+    if type == "logical" and x.type in ("character", "factor"):
+        return np.array([_TRUTHS.get(text or "", NA) for text in x.texts()], float)
+    data = as_numeric(x.kernel()).values if x.type == "character" else x.data
+    if type == "logical":
+        return np.where(np.isnan(data), NA, data != 0)
+    if type == "integer":
+        return np.where(np.abs(data) <= MAX_INTEGER, np.trunc(data) + 0.0, NA)
+    return data
+
+
+def _as_texts(x: Vec) -> NDArray[np.object_]:
+    if x.type == "factor":
+        return objects([None, *x.levels])[np.nan_to_num(x.data).astype(int)]
+    codes, distinct = pd.factorize(x.data)
+    if x.type == "logical":
+        labels = ["TRUE" if cell else "FALSE" for cell in distinct]
+    elif x.type == "date":
+        labels = [str(np.datetime64(int(cell), "D")) for cell in distinct]
+    else:
+        labels = [str(int(n)) if x.type == "integer" else number_text(n) for n in distinct.tolist()]
+    return np.where(x.undefined, "NaN", objects([*labels, None])[codes])

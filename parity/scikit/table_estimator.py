@@ -12,6 +12,7 @@ from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import column_or_1d, validate_data
 
 from parity.base.errors import DataError
+from parity.models.common.inputs.tables import as_table
 
 Seed = int | np.random.RandomState | None
 
@@ -41,8 +42,8 @@ class TableEstimator(BaseEstimator):
         """Return `X` under the names that it was fitted with, each column keeping its type."""
         if isinstance(X, pd.DataFrame):
             table = X
-        elif hasattr(X, "to_pandas"):
-            table = X.to_pandas()
+        elif hasattr(X, "columns") and hasattr(X, "__arrow_c_stream__"):
+            X = table = as_table(X)
         else:
             # A list that mixes text and numbers must not become an array of text.
             rows = np.array(X, object) if isinstance(X, list | tuple) else X

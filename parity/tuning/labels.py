@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import DataError
+from parity.models.common.inputs.tables import as_series
 from parity.rlang.text.number_format import as_character
 from parity.rlang.values.columns import as_vector, coded
 from parity.rlang.values.vector import Vector
@@ -19,7 +20,7 @@ def read_column(name: str, values: Any) -> Vector:
         raise DataError(f"{name} must be a flat sequence, not {values!r:.40}")
     if len(values) == 0:
         raise DataError(f"{name} is empty")
-    return as_vector(pd.Series(values, name=name))
+    return as_vector(as_series(values, name))
 
 
 def read_pair(names: tuple[str, str], first: Any, second: Any) -> tuple[Vector, Vector]:

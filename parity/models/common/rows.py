@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from parity.base.errors import ControlError, DataError
+from parity.models.common.inputs.tables import as_series
 from parity.models.common.parts import Floats
 from parity.rlang.formula.terms import parse_term
 from parity.rlang.text.names import quote_name
@@ -45,7 +46,7 @@ def _as_vector(name: str, values: Any, data: pd.DataFrame) -> Vector:
         return parse_term(quote_name(values) if values in data.columns else values).evaluate(data)
     if np.ndim(values) != 1:
         raise ControlError(f"{name} must be a column name, an R expression or a flat sequence")
-    return as_vector(pd.Series(values, name=name))
+    return as_vector(as_series(values, name))
 
 
 def per_row(name: str, values: Any, data: pd.DataFrame) -> Vector:

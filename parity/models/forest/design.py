@@ -12,7 +12,7 @@ from parity.engine import extended
 from parity.engine.forest.records import MAX_LEVELS, MAX_ROWS
 from parity.models.common.arguments import choose
 from parity.models.common.inputs.remembered import Inputs
-from parity.models.common.inputs.tables import as_table
+from parity.models.common.inputs.tables import as_series, as_table
 from parity.models.common.parts import Floats, Variable
 from parity.models.common.rows import Positions, check_per_row, per_row, retain, subset_rows
 from parity.rlang.formula.crossing import cross
@@ -116,7 +116,7 @@ def _from_columns(x: pd.DataFrame, y: Any) -> Problem:
     if not x.shape[1]:
         raise DataError("x has no columns")
     check_per_row("y", y, x)
-    series = pd.Series(y)
+    series = as_series(y)
     predictors = tuple(parse_term(quote_name(str(name))) for name in x.columns)
     name = series.name if isinstance(series.name, str) else "y"
     return Problem(x, name, as_vector(series), series.dtype.kind in "iub", predictors)

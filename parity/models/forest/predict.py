@@ -14,7 +14,7 @@ from parity.engine.forest.draws import settle
 from parity.engine.forest.records import LEAF, Rows
 from parity.models.common.arguments import choose
 from parity.models.common.parts import Floats
-from parity.models.forest.design import check_finite, predictor_table
+from parity.models.forest.design import check_finite
 from parity.models.forest.model import Forest
 from parity.models.forest.parts import level_counts
 from parity.models.forest.settings import make_cutoff
@@ -79,7 +79,7 @@ def encode(forest: Forest, newdata: Any, unseen: str = "error") -> tuple[Floats,
                 f"the matrix has {newdata.shape[1]} columns for {len(forest.variables)} variables"
             )
         newdata = pd.DataFrame(newdata, columns=forest.names)
-    inputs, table = forest.inputs, forest.inputs.table(predictor_table(newdata))
+    inputs, table = forest.inputs, forest.inputs.table(newdata)
     x = np.empty((len(forest.variables), len(table)))
     for at, (variable, text) in enumerate(zip(forest.variables, forest.terms, strict=True)):
         term = parse_term(text)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from parity.base.errors import DataError, ModelFileError
-from parity.rlang.reading.entries import Marks, calendar_dtype
+from parity.rlang.reading.arrow_tables import arrow_frame, index_names
+from parity.rlang.reading.entries import Marks
 from parity.rlang.reading.options import PARQUET, option
-from parity.rlang.reading.type_convert import spread
 from parity.rlang.serial.r_bytes import from_bytes
 from parity.rlang.text.names import ColumnNames
 from parity.rlang.values.from_r import from_r
-from parity.rlang.values.robject import RObject
+from parity.rlang.values.robject import RObject, strings
 
 #: The most that an R file may decompress to.
 MAX_R_BYTES = 2**32
@@ -27,18 +28,18 @@ _PARQUET_ROWS = 1_000_000
 
 def parquet_table(path: Path, progress: Callable[[float], None]) -> pd.DataFrame:
     with _parquet_errors():
-        parts = _Parts(path)
-        return parts.frame(pa.concat_tables(parts.tables(None, _PARQUET_ROWS, progress)), 0)
+        parts = _Parts(path, None)
+        return parts.frame(pa.concat_tables(parts.tables(_PARQUET_ROWS, progress)), 0)
 
 
 def parquet_batches(
     path: Path, wanted: Sequence[str], rows: int, progress: Callable[[float], None]
 ) -> Iterator[pd.DataFrame]:
     with _parquet_errors():
-        parts, done = _Parts(path), 0
-        for table in parts.tables(wanted, rows, progress):
+        parts, done = _Parts(path, wanted), 0
+        for table in parts.tables(rows, progress):
             frame = parts.frame(table, done)
-            frame.attrs["header"] = tuple(parts.schema.names)
+            frame.attrs["header"] = parts.header
             yield frame
             done += len(table)
 
@@ -54,9 +55,12 @@ def _parquet_errors() -> Iterator[None]:
 
 
 class _Parts:
-    """A Parquet file, or a folder of them whose subfolders may name values, as in year=2024."""
+    """A Parquet file, or a folder of them whose subfolders may name values, as in year=2024.
 
-    def __init__(self, path: Path) -> None:
+    Only the index and the `wanted` columns are looked at, or all if that is None.
+    """
+
+    def __init__(self, path: Path, wanted: Sequence[str] | None) -> None:
         import pyarrow.dataset as ds
         import pyarrow.parquet as pq
 
@@ -67,14 +71,8 @@ class _Parts:
                 described.append(pq.read_metadata(stream))
         self.rows = sum(part.num_rows for part in described)
         schemas = [part.schema.to_arrow_schema() for part in described]
-        for file, schema in zip(self.files, schemas, strict=True):
-            if differing := sorted({*schema.names} ^ {*schemas[0].names}):
-                names = [str(part.relative_to(path)) for part in (self.files[0], file)]
-                raise DataError(
-                    f"its parts are not one table: only one of {names[0]!r} and {names[1]!r} has "
-                    f"the column {differing[0]!r}"
-                )
-        self.schema, self.keys = schemas[0], [{} for _ in self.files]  # type: ignore[var-annotated]
+        self.keys: list[dict[str, Any]] = [{} for _ in self.files]
+        first = schemas[0]
         if path.is_dir():
             found = ds.dataset(
                 [file.as_posix() for file in self.files],
@@ -84,35 +82,37 @@ class _Parts:
             self.keys = [
                 ds.get_partition_keys(p.partition_expression) for p in found.get_fragments()
             ]
-            self.schema = pa.unify_schemas([*schemas, found.schema], promote_options="permissive")
+            first = found.schema
+        self.header = tuple(first.names)
+        schemas = [_narrowed(schema, wanted) for schema in schemas]
+        for file, schema in zip(self.files, schemas, strict=True):
+            if differing := sorted({*schema.names} ^ {*schemas[0].names}):
+                names = [str(part.relative_to(path)) for part in (self.files[0], file)]
+                raise DataError(
+                    f"its parts are not one table: only one of {names[0]!r} and {names[1]!r} has "
+                    f"the column {differing[0]!r}"
+                )
+        self.schema = _narrowed(first, wanted)
+        if path.is_dir():
+            self.schema = pa.unify_schemas([*schemas, self.schema], promote_options="permissive")
         indexes = (self.schema.pandas_metadata or {}).get("index_columns", [])
-        self.index_columns = [name for name in indexes if isinstance(name, str)]
         ranges = [index for index in indexes if isinstance(index, dict) and not path.is_dir()]
         self.range: Any = ranges[0] if ranges else {"start": 0, "step": 1, "name": None}
 
-    def tables(
-        self, wanted: Sequence[str] | None, rows: int, progress: Callable[[float], None]
-    ) -> Iterator[Any]:
-        """Yield at least one Arrow table, with the index and the `wanted` columns or else all."""
+    def tables(self, rows: int, progress: Callable[[float], None]) -> Iterator[Any]:
+        """Yield at least one Arrow table."""
         import pyarrow.parquet as pq
 
-        schema = self.schema
-        if wanted is not None:
-            names = ColumnNames(schema.names)
-            kept = {at for name in (*wanted, *self.index_columns) for at in names.find(name)}
-            # With no column at all, the rows would be lost.
-            schema = pa.schema([schema[at] for at in sorted(kept or {0})], schema.metadata)
-        done = 0
+        schema, done = self.schema, 0
         for file, keys in zip(self.files, self.keys, strict=True):
             with file.open("rb") as stream:
                 part = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
                 stored = [name for name in schema.names if name in part.schema_arrow.names]
                 for batch in part.iter_batches(rows, columns=stored):
-                    columns = [
-                        batch[name] if name in stored else pa.repeat(keys.get(name), len(batch))
-                        for name in schema.names
-                    ]
-                    yield pa.table(columns, schema.names).cast(schema)
+                    for name in schema.names:
+                        if name not in stored:
+                            batch = batch.append_column(name, pa.repeat(keys.get(name), len(batch)))
+                    yield pa.table(batch.select(schema.names)).cast(schema) if schema else batch
                     done += len(batch)
                     progress(done / self.rows)
         if not done:
@@ -120,20 +120,25 @@ class _Parts:
 
     def frame(self, stored: Any, before: int) -> pd.DataFrame:
         """Return an Arrow table that has so many rows `before` it as a DataFrame."""
-        table = stored.to_pandas(types_mapper=calendar_dtype)
-        if not self.index_columns:
+        table = arrow_frame(stored)
+        if not index_names(self.schema):
             step = self.range["step"]
             start = self.range["start"] + before * step
             stop = start + len(stored) * step
             table.index = pd.RangeIndex(start, stop, step, name=self.range["name"])
-        # Integers and logicals stay so where some are missing, as they do in text files.
-        for name, column in zip(stored.column_names, stored.columns, strict=True):
-            whole = pa.types.is_integer(column.type) or pa.types.is_boolean(column.type)
-            if whole and column.null_count and list(table.columns).count(name) == 1:
-                present = column.is_valid().to_numpy(zero_copy_only=False)
-                values = column.drop_null().to_numpy(zero_copy_only=False)
-                table[name] = spread(values, present).array
         return table
+
+
+def _positions(header: Sequence[str], wanted: Sequence[str]) -> list[int]:
+    names = ColumnNames(header)
+    return sorted({at for name in wanted for at in names.find(name)})
+
+
+def _narrowed(schema: Any, wanted: Sequence[str] | None) -> Any:
+    if wanted is None:
+        return schema
+    kept = _positions(schema.names, [*wanted, *index_names(schema)])
+    return pa.schema([schema[at] for at in kept], schema.metadata)
 
 
 def _parquet_files(folder: Path) -> list[Path]:
@@ -195,7 +200,8 @@ def _check_text(value: RObject, encoding: str | None) -> None:
             _check_text(value.attributes[name], encoding)
 
 
-def r_table(path: Path, encoding: str | None) -> pd.DataFrame:
+def r_table(path: Path, encoding: str | None, wanted: Sequence[str] | None = None) -> pd.DataFrame:
+    """Return the data frame in an R file, with only the `wanted` columns or else all."""
     try:
         value = from_bytes(path.read_bytes(), MAX_R_BYTES, encoding)
     except ModelFileError as error:
@@ -206,6 +212,14 @@ def r_table(path: Path, encoding: str | None) -> pd.DataFrame:
         found = f"the data frames {', '.join(map(str, frames))}" if frames else "no data frame"
         raise DataError(f"it holds {found}. In R, write one with saveRDS(table, file)")
     (frame,) = frames.values()
+    header = tuple(name or "" for name in frame.names)
+    if wanted is not None:
+        # The columns of a matrix m are called m.1, m.2 and so on.
+        stems = [name[: dot.start()] for name in wanted for dot in re.finditer(r"\.", name)]
+        matrices = [at for at in _positions(header, stems) if "dim" in frame.data[at].attributes]
+        kept = sorted({*_positions(header, wanted), *matrices})
+        frame = replace(frame, data=[frame.data[at] for at in kept])
+        frame = frame.with_attributes({"names": strings([header[at] for at in kept])})
     _check_text(frame, encoding)
     for name, column in frame.items():
         _check_text(column, encoding)
@@ -213,8 +227,11 @@ def r_table(path: Path, encoding: str | None) -> pd.DataFrame:
             advice = "In R, make plain columns of it or drop it"
             raise DataError(f"column {name!r} is of the type {column.type}. {advice}")
     try:
-        return from_r(frame)
+        table = from_r(frame)
     except DataError:
         raise
     except (ValueError, TypeError, OverflowError, LookupError, pa.ArrowException) as error:
         raise DataError(f"its data frame cannot be read ({error})") from None
+    if wanted is not None:
+        table.attrs["header"] = tuple(dict.fromkeys((*header, *table.columns)))
+    return table

@@ -124,7 +124,7 @@ class Inputs:
 
     def table(self, newdata: Any) -> pd.DataFrame:
         """Return any table as a DataFrame whose columns are of the kinds that were fitted."""
-        data = as_data_frame(newdata)
+        data = as_data_frame(newdata, self.by_name)
         names, dtypes = column_names(data), data.dtypes.tolist()
         units, counted = data.attrs.get("units", {}), data.attrs.get("counted", {})
         changed = {}

@@ -1,13 +1,16 @@
 """Any table as a pandas DataFrame."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+from pandas.api.types import is_list_like
 
 from parity.base.errors import DataError
+from parity.rlang.reading.arrow_tables import UNNAMED_INDEX, arrow_column, arrow_frame
 from parity.rlang.reading.expected import SECONDS
+from parity.rlang.text.names import ColumnNames
 from parity.rlang.values.columns import as_vector
 
 
@@ -21,11 +24,29 @@ def as_table(data: Any) -> pd.DataFrame:
     >>> as_table({"x": 1, "g": "a"}).equals(as_table([{"x": 1, "g": "a"}]))
     True
     """
-    return in_units(as_data_frame(data))
+    table = as_data_frame(data)
+    stray = [name for name in table.columns if UNNAMED_INDEX.fullmatch(str(name))]
+    return in_units(table.drop(columns=stray) if stray else table)
 
 
-def as_data_frame(data: Any) -> pd.DataFrame:
-    """Return any table as a DataFrame, and leave its durations as they are."""
+def as_series(values: Any, name: str | None = None) -> pd.Series:
+    """Return a flat sequence as a Series. One of polars or Arrow keeps its levels."""
+    if isinstance(values, pa.Array | pa.ChunkedArray):
+        return arrow_column(pa.field("", values.type), pa.chunked_array(values)).rename(name)
+    if not hasattr(values, "to_arrow"):
+        return pd.Series(values, name=name)
+    try:
+        column = pa.table(values.to_frame())
+    except pa.ArrowException:  # polars has types that Arrow lacks.
+        return pd.Series(values.to_list(), dtype=object, name=name or values.name)
+    return arrow_column(column.field(0), column[0]).rename(name or values.name or None)
+
+
+def as_data_frame(data: Any, used: Iterable[str] = ()) -> pd.DataFrame:
+    """Return any table as a DataFrame, and leave its durations as they are.
+
+    Of a dict, the `used` columns alone tell whether it is one row.
+    """
     if isinstance(data, pd.DataFrame):
         return data
     try:
@@ -33,15 +54,17 @@ def as_data_frame(data: Any) -> pd.DataFrame:
             label = 0 if data.name is None else data.name
             return pd.DataFrame([data.tolist()], [label], data.index)
         if isinstance(data, Mapping):
-            one_row = not any(map(pd.api.types.is_list_like, data.values()))
-            return pd.DataFrame([dict(data)] if one_row else dict(data))
+            names = ColumnNames(data)
+            keys = [names.labels[at] for name in used for at in names.find(name)] or data
+            if not any(is_list_like(data[key]) for key in keys):
+                return pd.DataFrame([dict(data)])
+            return pd.DataFrame({key: _converted(values) for key, values in data.items()})
         if isinstance(data, list | tuple) and all(isinstance(row, Mapping) for row in data):
             return pd.DataFrame([dict(row) for row in data])
+        if hasattr(data, "get_columns"):
+            return pd.DataFrame({each.name: as_series(each) for each in data.get_columns()})
         if hasattr(data, "__arrow_c_stream__"):
-            table = pa.table(data)
-            return table.cast(pa.schema(map(_signed, table.schema))).to_pandas(
-                types_mapper=_kept_in_arrow
-            )
+            return arrow_frame(pa.table(data))
     except (ValueError, TypeError, pa.ArrowException) as error:
         raise DataError(f"this {type(data).__name__} is not a table: {error}") from None
     if hasattr(data, "map_partitions"):
@@ -75,14 +98,6 @@ def snapshot(data: pd.DataFrame) -> pd.DataFrame:
     return data.copy(deep=pd.__version__.startswith("2."))
 
 
-def _signed(field: pa.Field) -> pa.Field:
-    """polars numbers its categories without a sign, which older pyarrow cannot convert."""
-    if not pa.types.is_dictionary(field.type):
-        return field
-    return field.with_type(pa.dictionary(pa.int32(), field.type.value_type, field.type.ordered))
-
-
-def _kept_in_arrow(type: pa.DataType) -> pd.ArrowDtype | None:
-    """numpy has no dates, and no missing value among truth values or whole numbers."""
-    kept = pa.types.is_date(type) or pa.types.is_boolean(type) or pa.types.is_integer(type)
-    return pd.ArrowDtype(type) if kept else None
+def _converted(values: Any) -> Any:
+    foreign = hasattr(values, "to_arrow") or isinstance(values, pa.Array | pa.ChunkedArray)
+    return as_series(values).array if foreign else values

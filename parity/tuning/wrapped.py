@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -65,6 +65,9 @@ class WrappedModel(Model):
         if probabilities:
             return predicted
         return (predicted if self.levels else predicted.clip(*self.bounds)).rename(self.response)
+
+    def for_batches(self) -> Self:
+        return replace(self, final_model=self.final_model.for_batches())
 
     def _rows(self, newdata: Any) -> Any:
         if newdata is None:

@@ -116,9 +116,22 @@ def test_a_tree_of_levels_with_leading_spaces(cli, tmp_path):
     assert cli("predict", "m.json", "new.csv").out.split() == ["y", "1", "2"]
 
 
-def test_a_row_of_totals_is_not_scored_as_a_case(cli, tmp_path):
+@pytest.mark.filterwarnings("default")
+def test_a_row_of_totals_is_scored_and_named(cli, tmp_path):
     cli("fit", "Survived ~ Fare", "titanic_train", "--save=fit.json")
     (tmp_path / "new.csv").write_bytes(b"id,Fare\n1,7\n2,80\nTotal,87\n")
     status, out, err = cli("predict", "fit.json", "new.csv")
-    assert (status, out) == (2, "") and "row of totals" in err
-    assert len(cli("predict", "fit.json", "new.csv", "--text=id").out.split()) == 4
+    assert (status, len(out.split())) == (0, 4) and "line 4 ('Total') looks like a row of" in err
+    assert cli("predict", "fit.json", "new.csv", "--text=id") == (0, out, "")
+
+
+@pytest.mark.filterwarnings("default")
+@pytest.mark.parametrize(
+    ("end", "named"), [(",\n", "row on line 6 is"), (",\n,\n,\n", "3 empty rows on lines 6 to 8")]
+)
+def test_rows_without_a_prediction_are_counted_and_empty_ones_named(cli, tmp_path, end, named):
+    parity.lm("y ~ x", {"x": [0, 1, 2], "y": [1, 2, 4]}).save("m.json")
+    (tmp_path / "new.csv").write_text("x,note\n1,a\nn.k.,b\n,\n2,c\n" + end)
+    status, out, err = cli("predict", "m.json", "new.csv", "--na=n.k.")
+    assert status == 0 and [cell == "NA" for cell in out.split()[1:]] == [False, True, True, False]
+    assert "2 of 4 rows got no prediction" in err and "the first is row 2" in err and named in err

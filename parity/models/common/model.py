@@ -28,6 +28,10 @@ class Model:
         """Return a Series or a DataFrame with a row for each row of any table, and its index."""
         raise NotImplementedError
 
+    def for_batches(self) -> Self:
+        """Return a model whose calls of `predict` together give what one call on all rows does."""
+        return self
+
     def to_members(self, keep_rows: bool) -> dict[str, Any]:
         """Return the model's own members of its JSON file."""
         raise NotImplementedError

@@ -31,7 +31,7 @@ def new_rows(
     """Yield a file's rows in batches, read as the model expects. `options` are `read_batches`'."""
     text = [*options.pop("text", ()), *keep]
     for batch in read_batches(data, columns=model.inputs.columns, text=text, **options):
-        header = ColumnNames(batch.attrs.get("header", batch.columns))
+        header = ColumnNames(batch.attrs["header"])
         for column in model.inputs.columns:
             if not header.find(column.name):
                 hint = did_you_mean(column.name, header.own) or _listed(header.own)
@@ -67,7 +67,7 @@ def predict_file(
     >>> "".join(csv_text(batches)).split()[:3]
     ['PassengerId,Survived', '892,0', '893,1']
     """
-    done = 0
+    model, done, lacking, first = model.for_batches(), 0, 0, 0
     for batch in new_rows(model, data, keep, **options):
         kept = {name: _column(batch, name, done) for name in keep}
         predicted = model.predict(batch, type, unseen=unseen)
@@ -75,6 +75,10 @@ def predict_file(
             predicted = model.predict(batch, type := "class", unseen=unseen)
         if isinstance(predicted, pd.Series):
             predicted = predicted.to_frame(predicted.name or "prediction")
+        blank = np.flatnonzero(predicted.isna().all(axis=1))
+        if len(blank) and not lacking:
+            first = done + int(blank[0]) + 1
+        lacking += len(blank)
         for label, values in predicted.items():
             name = label if isinstance(label, str) else f"V{label + 1}"
             while name in kept:
@@ -82,6 +86,13 @@ def predict_file(
             kept[name] = np.rint(values) if rounded and values.dtype.kind == "f" else values
         yield pd.DataFrame({name: values.array for name, values in kept.items()})
         done += len(batch)
+    if lacking:
+        warnings.warn(
+            f"{lacking:,} of {done:,} rows got no prediction, for want of a value that the model "
+            f"needs; the first is row {first:,}",
+            ParityWarning,
+            stacklevel=2,
+        )
 
 
 def csv_text(batches: Iterable[pd.DataFrame], guard: bool = True) -> Iterator[str]:
@@ -126,11 +137,18 @@ def write_parquet(batches: Iterable[pd.DataFrame], file: Path) -> None:
         for batch in batches:
             table = pa.Table.from_pandas(batch, preserve_index=False).replace_schema_metadata()
             if writer is None:
-                writer = stack.enter_context(ParquetWriter(file, table.schema))
-            try:
-                writer.write_table(table.cast(writer.schema))
-            except pa.ArrowException as error:
-                raise DataError(f"a kept column changes its type on the way: {error}") from None
+                schema = pa.schema(map(_roomy, table.schema))
+                writer = stack.enter_context(ParquetWriter(file, schema))
+            writer.write_table(table.cast(writer.schema))
+
+
+def _roomy(field: pa.Field) -> pa.Field:
+    """Allow for later batches, which may have more levels, or text where this one has none."""
+    type = field.type
+    if not pa.types.is_dictionary(type):
+        return field.with_type(pa.large_string()) if pa.types.is_null(type) else field
+    values = _roomy(field.with_type(type.value_type)).type
+    return field.with_type(pa.dictionary(pa.int32(), values, type.ordered))
 
 
 def _cell(value: Any) -> str:
@@ -152,7 +170,7 @@ def _column(batch: pd.DataFrame, name: str, done: int) -> pd.Series:
         counts_on = numbered and (index.start, index.step) == (done, 1)
         return pd.Series(index + 1 if counts_on else index.to_flat_index())
     if not found:
-        hint = did_you_mean(name, map(str, batch.attrs.get("header", batch.columns)))
+        hint = did_you_mean(name, map(str, batch.attrs["header"]))
         raise ControlError(f"there is no column {name!r} to keep.{hint}")
     if len(found) > 1:
         raise DataError(f"cannot keep {name!r}: {len(found)} columns have that name")

@@ -50,6 +50,8 @@ class Forest(ReadOnlyArrays, Model):
     rows: OutOfBag | None = None
     #: The generator's state after the fit. Without it, the last of the tied classes wins.
     tie_state: Ints | None = None
+    #: A stream that runs on from that state, from one batch to the next. Never saved.
+    running_ties: Stream | None = None
     #: The number of the first tree in which R left a leaf without a class, or 0. Never saved.
     first_mended: int = 0
     inputs: Inputs = field(default_factory=Inputs)
@@ -218,7 +220,15 @@ class Forest(ReadOnlyArrays, Model):
         """
         from parity.models.forest.predict import predict
 
+        ties = self.running_ties if ties is None else ties
         return predict(self, newdata, type, unseen, cutoff, norm_votes, ties)
+
+    def for_batches(self) -> Self:
+        if self.tie_state is None:
+            return self
+        ties = Stream(0)
+        ties.set_state([ties.get_state()[0], *self.tie_state])
+        return replace(self, running_ties=ties)
 
     def partial_dependence(
         self, data: Any, variable: str, which_class: Any = None, n_pt: int | None = None

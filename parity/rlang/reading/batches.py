@@ -1,29 +1,31 @@
 """Read a file of any size in batches, with its columns' types taken from a model."""
 
-import dataclasses
-from collections.abc import Iterable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from typing import Any
 
 import pandas as pd
 import pyarrow.compute as pc
 
 from parity.base.atomic_write import PathLike
+from parity.base.errors import ParityWarning
 from parity.rlang.reading import type_convert as conversion
 from parity.rlang.reading.blocks import Block, Blocks, joined, seekable
 from parity.rlang.reading.column_types import Spelling, are_numbers, typed
 from parity.rlang.reading.datasets import data_file
-from parity.rlang.reading.dates import check_dates
+from parity.rlang.reading.dates import check_dates, fitting_all
 from parity.rlang.reading.decimal_mark import MarkEvidence
 from parity.rlang.reading.entries import Entries, Marks
 from parity.rlang.reading.expected import Column
 from parity.rlang.reading.number_columns import NumberColumn
 from parity.rlang.reading.odd_cells import check_text, stray_error
-from parity.rlang.reading.odd_rows import check_last_row
+from parity.rlang.reading.odd_rows import row_of_totals
 from parity.rlang.reading.options import Options, checked_options, listed, reading
 from parity.rlang.reading.sheet import Sheet
 from parity.rlang.reading.stored_tables import parquet_batches, r_table, without_marks
 from parity.rlang.reading.text_file import QUOTED_NA, TextFile
-from parity.rlang.reading.whole_table import Progress, first_decimal_mark, has_plain_numbers
+from parity.rlang.reading.whole_table import Progress, has_plain_numbers
 from parity.rlang.text.decimals import matches
 from parity.rlang.text.names import ColumnNames
 
@@ -56,25 +58,25 @@ def read_batches(
     given, kept = checked_options(**options), listed(text)
     with reading(data_file(source), given) as (file, kind):
         if kind in ("text", "sheet"):
-            with seekable(file) as stream:
-                if kind == "sheet":
-                    reader: Sheet | TextFile = Sheet(stream, given, progress)
-                else:
+            with seekable(file) as stream, ExitStack() as readers:
+                sheet = Sheet(stream, given, progress) if kind == "sheet" else None
+
+                def start() -> Blocks:
+                    if sheet:
+                        return Blocks(sheet)
                     reader = TextFile(stream, given, *_needs(columns))
-                blocks = Blocks(reader, given.na)
-                yield from _Guided(blocks, given, columns, kept).batches(rows, progress)
+                    return Blocks(readers.enter_context(closing(reader)))
+
+                yield from _Guided(start, given, columns, kept).batches(rows, progress)
             return
         wanted = [*(column.name for column in columns), *kept]
         if kind == "parquet":
             tables = parquet_batches(file, wanted, rows, progress)
         else:
-            whole = r_table(file, given.encoding)
-            whole.attrs["header"] = tuple(whole.columns)
+            whole = r_table(file, given.encoding, wanted)
             tables = (whole.iloc[at : at + rows] for at in range(0, max(len(whole), 1), rows))
         for table in tables:
-            names = ColumnNames(table.columns)
-            positions = sorted({at for name in wanted for at in names.find(name)})
-            yield without_marks(table.iloc[:, positions], Marks(given.na))
+            yield without_marks(table, Marks(given.na))
 
 
 def kept_text(batch: pd.DataFrame, name: str) -> pd.Series | None:
@@ -92,54 +94,88 @@ def _needs(columns: Sequence[Column]) -> tuple[bool, bool]:
 
 
 class _Guided:
-    """Types blocks as a model expects, so that no row's value depends on the other rows."""
+    """Types blocks as a model expects, so that a row's value is the same in any batch.
+
+    `start` gives the blocks from the top. What only the whole file can settle is settled first.
+    """
 
     def __init__(
-        self, blocks: Blocks, options: Options, columns: Sequence[Column], text: list[str]
+        self,
+        start: Callable[[], Blocks],
+        options: Options,
+        columns: Sequence[Column],
+        text: list[str],
     ) -> None:
+        blocks = start()
         blocks.warn_of_short_header()
-        self.blocks, self.options, self.layout = blocks, options, blocks.layout
+        self.start, self.options, self.layout = start, options, blocks.layout
+        self.reader, self.plain = blocks.reader, has_plain_numbers(blocks, options)
         names, positions = ColumnNames(self.layout.names), self.layout.positions
         self.expected = {positions[at]: c for c in columns for at in names.find(c.name)}
+        self.unlabelled = [at for at, column in self.expected.items() if not column.labelled]
+        self.unused = [at for at in positions if at not in self.expected]
         self.verbatim = {positions[at] for name in text for at in names.find(name)}
-        self.marks = {at: Marks([*options.na, *c.na]) for at, c in self.expected.items()}
-        labelled = {at for at, column in self.expected.items() if column.labelled}
-        self.numeric = [at for at in self.expected if at not in labelled]
-        evidence = [at for at in positions if at not in labelled]
-        self.decimal = options.decimal or first_decimal_mark(blocks, evidence, Marks(options.na))
+        self.marks = {at: Marks(options.na) for at in positions}
+        self.marks |= {at: Marks([*options.na, *c.na]) for at, c in self.expected.items()}
+        self.decimal = options.decimal or self._decimal_mark()
+        #: For a column that may have several types or formats, rows that show which it has.
+        self.samples: dict[int, Block] = {}
+        self._survey()
+
+    def _decimal_mark(self) -> str:
+        """Ask the model's columns, and the others only if those leave a doubt."""
+
+        def evidence(positions: list[int]) -> MarkEvidence:
+            blocks = self.start()
+            columns = (self._entries(b.only(at), at, ".") for b in blocks for at in positions)
+            return MarkEvidence(columns, self.reader.separator)
+
+        own = evidence(self.unlabelled)
+        return (evidence([*self.unlabelled, *self.unused]) if own.in_doubt else own).settled()
+
+    def _survey(self) -> None:
+        """Keep each block that changes how a column is read, given the blocks kept before."""
+        unsure = [at for at in self.unlabelled if self.expected[at].type not in _NUMERIC]
+        readings: dict[int, Any] = {}
+        for block in map(self._told_apart, self.start() if unsure else ()):
+            for at in unsure:
+                cells, formats = self._with_sample(block, at), self.options.dates
+                fitting = formats[1:] and fitting_all(self._entries(cells, at, None), formats)
+                reading = str(self._typed(cells, at).dtype), fitting
+                if reading != readings.get(at):
+                    readings[at], self.samples[at] = reading, cells
+
+    def _with_sample(self, block: Block, at: int) -> Block:
+        return joined([block.only(at), self.samples[at]]) if at in self.samples else block.only(at)
 
     def batches(self, rows: int, progress: Progress) -> Iterator[pd.DataFrame]:
+        blocks, done = self.start(), 0
         held: list[Block] = []
-        done = 0
-        for block in self.blocks:
+        for block in blocks:
             held.append(block)
             while sum(map(len, held)) > rows:
                 whole = joined(held) if len(held) > 1 else held[0]
                 held = [whole[rows:]]
                 yield self._table(whole[:rows], done)
                 done += rows
-            progress(self.blocks.reader.fraction)
+            progress(blocks.reader.fraction)
         last = joined(held)
-        if len(last) and done + len(last) > 2:
-            for at in self.layout.positions:
-                if at not in self.expected and at not in self.verbatim:
-                    cells = last[len(last) - 1 :]
-                    name, marks = self.layout.titles[at], Marks(self.options.na)
-                    entries = Entries(name, cells.columns[at], cells.lines, marks, None)
-                    check_last_row(entries, cells.lines[-1])
         yield self._table(last, done)
+        blocks.warn_of_empty_end()
+        for at in self.unused if done + len(last) > 2 else ():
+            doubt = row_of_totals(self._entries(last[-1:].only(at), at, None), last.lines[-1])
+            if doubt and at not in self.verbatim:
+                warnings.warn(doubt, ParityWarning, stacklevel=2)
 
     def _table(self, block: Block, done: int) -> pd.DataFrame:
-        if self.blocks.reader.tells_quoted_na:
-            block = dataclasses.replace(block, columns=self._told_apart(block))
-        decimal = self.decimal or self._decimal_mark(block)
+        block = self._told_apart(block)
         labels: list[Any] = []
         series = []
         for at in sorted({*self.expected, *self.verbatim}):
             name = self.layout.titles[at].replace(QUOTED_NA, "NA")
             if at in self.expected:
                 labels.append(name)
-                series.append(self._typed(block, at, decimal))
+                series.append(self._typed(self._with_sample(block, at), at).iloc[: len(block)])
             if at in self.verbatim:
                 labels.append(("text", name) if at in self.expected else name)
                 series.append(conversion.text_series(block.columns[at]))
@@ -152,32 +188,26 @@ class _Guided:
             table.index = pd.Index(conversion.text_series(block.columns[self.layout.row_names]))
         return table
 
-    def _told_apart(self, block: Block) -> list[Any]:
+    def _told_apart(self, block: Block) -> Block:
         """Make a bare NA missing, so that one in quotation marks can be a level."""
+        if not self.reader.tells_quoted_na:
+            return block
         bare = (conversion.without(column, ["NA"]) for column in block.columns)
-        return [pc.replace_substring(column, QUOTED_NA, "NA") for column in bare]
+        return Block([pc.replace_substring(cells, QUOTED_NA, "NA") for cells in bare], block.lines)
 
-    def _entries(self, block: Block, at: int, decimal: str | None) -> Entries:
+    def _entries(self, cells: Block, at: int, decimal: str | None) -> Entries:
         name = self.layout.titles[at]
-        return Entries(name, block.columns[at], block.lines, self.marks[at], decimal)
+        return Entries(name, cells.columns[0], cells.lines, self.marks[at], decimal)
 
-    def _decimal_mark(self, block: Block) -> str:
-        columns = (self._entries(block, at, ".") for at in self.numeric)
-        evidence = MarkEvidence(columns, self.blocks.reader.separator)
-        self.decimal = evidence.shown()
-        return evidence.settled()
-
-    def _typed(self, block: Block, at: int, decimal: str) -> pd.Series:
-        expected, reader = self.expected[at], self.blocks.reader
-        if expected.type in _NUMERIC:
-            spelling = Spelling(decimal, [], reader.separator is None)
-        else:
-            spelling = Spelling(decimal, self.options.dates, reader.separator is None)
-        if not expected.labelled and has_plain_numbers(self.blocks, self.options):
+    def _typed(self, cells: Block, at: int) -> pd.Series:
+        expected, reader, decimal = self.expected[at], self.reader, self.decimal
+        formats = [] if expected.type in _NUMERIC else self.options.dates
+        spelling = Spelling(decimal, formats, reader.separator is None)
+        if not expected.labelled and self.plain:
             numbers = NumberColumn(self.marks[at], decimal)
-            if numbers.add(block.columns[at]):
+            if numbers.add(cells.columns[0]):
                 return numbers.series()
-        column = self._entries(block, at, decimal)
+        column = self._entries(cells, at, decimal)
         if expected.labelled:
             return column.text([cell for cell in ("", "NA") if cell not in expected.levels])
         if expected.type in _NUMERIC:

@@ -14,11 +14,9 @@ from numpy.typing import NDArray
 from parity.base.errors import DataError, ParityWarning, did_you_mean
 from parity.engine.extended.numerals import expect_numerals
 from parity.rlang.reading.header import TOP_ROWS, Row, find_layout
-from parity.rlang.reading.odd_cells import MARKER
 from parity.rlang.reading.sheet import Sheet
 from parity.rlang.reading.text_file import TextFile
-from parity.rlang.reading.type_convert import all_match, is_filled
-from parity.rlang.text.decimals import NUMBER
+from parity.rlang.reading.type_convert import is_filled
 from parity.rlang.text.names import ColumnNames
 
 
@@ -35,6 +33,9 @@ class Block:
     def __getitem__(self, rows: slice) -> "Block":
         return Block([column[rows] for column in self.columns], self.lines[rows])
 
+    def only(self, at: int) -> "Block":
+        return Block([self.columns[at]], self.lines)
+
 
 def joined(blocks: Sequence[Block]) -> Block:
     columns = zip(*(block.columns for block in blocks), strict=True)
@@ -50,7 +51,7 @@ def seekable(file: Path) -> BinaryIO:
 class Blocks:
     """A file's `layout` and its `first` block. Iterating gives every block, once."""
 
-    def __init__(self, reader: TextFile | Sheet, na: Sequence[str]) -> None:
+    def __init__(self, reader: TextFile | Sheet) -> None:
         self.reader = reader
         rows = reader.rows()
         filled = [row for row in rows if not row.is_blank]
@@ -62,8 +63,7 @@ class Blocks:
         self._width = len(filled[-1].cells)
         # The lines of empty rows, which count only once a row with data follows.
         self._waiting: list[int] = []
-        above = 2 if len(filled) > 1 and _holds_units(filled[1], na) else 1
-        self.first = self._from_rows([row for row in rows if row.line > filled[above - 1].line])
+        self.first = self._from_rows([row for row in rows if row.line > filled[0].line])
         if reader.fraction < 1:
             expect_numerals(int(len(self.first) * self._width / reader.fraction))
 
@@ -96,6 +96,17 @@ class Blocks:
         if len(layout.titles) > len(layout.header.cells) and self.reader.separator != " ":
             warnings.warn(
                 "the header is one name short, so the first column is taken as row names, as in R",
+                ParityWarning,
+                stacklevel=2,
+            )
+
+    def warn_of_empty_end(self) -> None:
+        """After the last block, name the empty rows that no block had."""
+        if lines := self._waiting:
+            which = f"the {len(lines):,} empty rows on lines {lines[0]:,} to {lines[-1]:,} are"
+            warnings.warn(
+                f"{which if lines[1:] else f'the empty row on line {lines[0]:,} is'} left out, "
+                "since no data follow",
                 ParityWarning,
                 stacklevel=2,
             )
@@ -135,10 +146,3 @@ class Blocks:
         columns = zip(*rows, strict=True) if rows else [()] * self.layout.reach
         arrays = [pa.array(column, pa.large_string()) for column in columns]
         return Block(arrays, np.array(lines, np.int64))
-
-
-def _holds_units(row: Row, na: Sequence[str]) -> bool:
-    """Recognise a row of units, given as marks. One of marks such as ? or -99 is data."""
-    if not set(row.filled) <= {mark.strip() for mark in na}:
-        return False
-    return not all_match(pa.array(row.filled), f"{MARKER}|{NUMBER}")

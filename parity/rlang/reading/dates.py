@@ -129,6 +129,10 @@ def stated_times(column: Entries, formats: Sequence[str]) -> Any | None:
     return moments if re.search("%[HI]", fields) else moments.cast(pa.date32())
 
 
+def fitting_all(column: Entries, formats: Sequence[str]) -> list[str]:
+    return [form for form in formats if _parsed(column.cells, form).notna().all()]
+
+
 def _parsed(cells: Any, form: str) -> pd.DatetimeIndex:
     return pd.to_datetime(cells.to_pylist(), format=form, errors="coerce", utc=True)
 

@@ -15,14 +15,14 @@ _ENOUGH = 1000
 
 
 class MarkEvidence:
-    """What some columns show."""
+    """What some columns show. Between commas, a cell "1,2" may be a list, and shows nothing."""
 
     def __init__(self, columns: Iterable[Entries], separator: str | None) -> None:
         self._usual, self._unusual = ",." if separator == ";" else ".,"
-        self._certain = {".": 0, ",": 0}
+        self._certain = {".": int(separator == ","), ",": 0}
         # For each mark, the first column and cell in which it may separate thousands.
         self._doubtful: dict[str, tuple[str, str]] = {}
-        for column in columns:
+        for column in () if separator == "," else columns:
             if max(self._certain.values()) > _ENOUGH:
                 break
             counts = column.counts[:1000]
@@ -42,10 +42,14 @@ class MarkEvidence:
             return max(self._certain, key=self._certain.__getitem__)
         return self._usual if self._usual in self._doubtful else None
 
+    @property
+    def in_doubt(self) -> bool:
+        return bool(self._doubtful) and not self.shown()
+
     def settled(self) -> str:
         """Return the mark by which to read these cells, or refuse them."""
-        if (mark := self.shown()) or not self._doubtful:
-            return mark or self._usual
+        if not self.in_doubt:
+            return self.shown() or self._usual
         name, cell = self._doubtful[self._unusual]
         raise DataError(
             f"column {name!r} holds numbers such as {cell}, where {self._unusual!r} may be a "

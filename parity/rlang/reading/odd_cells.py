@@ -60,9 +60,12 @@ def check_text(column: Entries, numeric: NDArray[np.bool_]) -> None:
         at = int(dressed.argmax())
         cell = cells[at : at + 1]
         dress = next(name for name, form in _DRESSES.items() if matches(cell, form)[0])
+        way = "Save them as plain numbers"
+        if matches(cell, "[-+]?[0-9]*,[0-9]+(?:[eE].*)?")[0]:
+            way += f", or if the comma is the file's decimal mark, pass {option('decimal', ',')}"
         raise DataError(
             f"column {name!r} holds numbers with {dress}, such as {column.shown(at)} on "
-            f"{column.line(at)}. Save them as plain numbers. {_as_text(name)}"
+            f"{column.line(at)}. {way}. {_as_text(name)}"
         )
     # "Nan" is a name, and no evidence of numbers.
     numerals = numeric & ~matches(cells, r"\pL+")

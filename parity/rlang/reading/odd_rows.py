@@ -52,13 +52,14 @@ def check_first_row(block: Block, layout: Layout, free: Collection[int], marks: 
         )
 
 
-def check_last_row(column: Entries, last_line: int) -> None:
-    """Refuse a spreadsheet's row of totals, which would pass for one more case."""
+def row_of_totals(column: Entries, last_line: int) -> str | None:
+    """Say so if the last row is a spreadsheet's totals, which would pass for one more case."""
     at = len(column.cells) - 1
     if at < 0 or not _SUMMARY.fullmatch(column.cells[at].as_py()):
-        return
-    if column.line(at) == f"line {last_line:,}":
-        raise DataError(
-            f"{column.line(at)} ({column.shown(at)}) looks like a row of totals. Delete it, or "
-            f"if it is data, pass {option('text', column.name)}"
-        )
+        return None
+    if column.line(at) != f"line {last_line:,}":
+        return None
+    return (
+        f"{column.line(at)} ({column.shown(at)}) looks like a row of totals. Delete it, or "
+        f"if it is data, pass {option('text', column.name)}"
+    )

@@ -49,7 +49,7 @@ def read_table(
     text
         Columns to keep as text, whatever they hold.
     decimal
-        The decimal mark, for a file whose numbers leave it in doubt.
+        The decimal mark, if the numbers leave it in doubt, or if it is a comma between commas.
     dates
         The format of dates that are not written as 2024-01-31, such as ``"%d/%m/%Y"``, or several.
 
@@ -91,7 +91,7 @@ def _table(file: Path, kind: Kind, options: Options, progress: Progress) -> pd.D
 
         def start() -> Blocks:
             if kind == "sheet":
-                return Blocks(Sheet(stream, options, progress), options.na)
-            return Blocks(readers.enter_context(closing(TextFile(stream, options))), options.na)
+                return Blocks(Sheet(stream, options, progress))
+            return Blocks(readers.enter_context(closing(TextFile(stream, options))))
 
         return whole_table(start, options, progress)

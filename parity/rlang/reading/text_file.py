@@ -108,6 +108,8 @@ class TextFile:
 
     def columns(self, width: int) -> tuple[list[Any], range] | None:
         """Return the piece's columns and lines, or None unless each line is a row of this width."""
+        if self._piece.startswith("\ufeff"):  # Arrow would drop it from the cell.
+            return None
         content = self._piece.encode()
         if not content.endswith(b"\n"):
             content += b"\n"

@@ -1,6 +1,6 @@
 """The table in a text file or a worksheet, with each column's type found from its cells."""
 
-from collections.abc import Callable, Collection, Generator
+from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import Any
@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from parity.base.errors import DataError
 from parity.rlang.reading import type_convert as conversion
 from parity.rlang.reading.blocks import Block, Blocks
 from parity.rlang.reading.column_types import Spelling, are_numbers, typed
@@ -18,7 +19,7 @@ from parity.rlang.reading.decimal_mark import MarkEvidence
 from parity.rlang.reading.entries import Entries, Marks
 from parity.rlang.reading.number_columns import NumberColumn
 from parity.rlang.reading.odd_cells import check_spelling, check_text
-from parity.rlang.reading.odd_rows import check_first_row, check_last_row
+from parity.rlang.reading.odd_rows import check_first_row, row_of_totals
 from parity.rlang.reading.options import Options
 
 Progress = Callable[[float], None]
@@ -35,7 +36,8 @@ def whole_table(start: Callable[[], Blocks], options: Options, progress: Progres
     verbatim = blocks.find(options.text)
     free = [at for at in layout.positions if at not in verbatim]
     check_first_row(blocks.first, layout, free, marks)
-    decimal = options.decimal or first_decimal_mark(blocks, free, marks)
+    top = (Entries("", blocks.first.columns[at], blocks.first.lines, marks, ".") for at in free)
+    decimal = options.decimal or MarkEvidence(top, separator).shown()
     numbers = {
         at: NumberColumn(marks, decimal) for at in free if has_plain_numbers(blocks, options)
     }
@@ -53,7 +55,8 @@ def whole_table(start: Callable[[], Blocks], options: Options, progress: Progres
     examined = {at: entries(at, decimal) for at in undecided}
     if len(lines) > 2:
         for column in examined.values():
-            check_last_row(column, lines[-1])
+            if doubt := row_of_totals(column, lines[-1]):
+                raise DataError(doubt)
     series = {at: entries(at, None).text(["NA"]) for at in verbatim}
     series |= {at: column.series() for at, column in numbers.items()}
     blanks = []
@@ -70,13 +73,6 @@ def whole_table(start: Callable[[], Blocks], options: Options, progress: Progres
     if blanks:
         table.attrs["blanks"] = blanks
     return table
-
-
-def first_decimal_mark(blocks: Blocks, positions: Collection[int], marks: Marks) -> str | None:
-    """Return the decimal mark, if the first block shows it."""
-    first = blocks.first
-    columns = (Entries("", first.columns[at], first.lines, marks, ".") for at in positions)
-    return MarkEvidence(columns, blocks.reader.separator).shown()
 
 
 def has_plain_numbers(blocks: Blocks, options: Options) -> bool:

@@ -75,6 +75,10 @@ def test_empty_rows_count_across_pieces(read, small_pieces):
     assert table["a"].isna().tolist() == [False] * 6 + [True] * 40 + [False] * 20
 
 
+def test_a_byte_order_mark_stays_in_a_cell_wherever_a_piece_starts(read, small_pieces):
+    assert read("s,n\n" + "\ufeffword,1\n" * 30)["s"].tolist() == ["\ufeffword"] * 30
+
+
 def test_a_late_decimal_mark(read, small_pieces):
     assert read("a;b\n" + "1;2\n" * 30 + "1.5;2\n")["a"].tolist() == [1] * 30 + [1.5]
 

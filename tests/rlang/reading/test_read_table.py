@@ -62,7 +62,6 @@ SAME = {
     "clean": CLEAN,
     "semicolons": joined(";"),
     "decimal commas": joined(";").replace(".", ","),
-    "quoted decimal commas": joined(rows=[[f'"{c}"'.replace(".", ",") for c in r] for r in ROWS]),
     "tabs": joined("\t"),
     "tabs and decimal commas": joined("\t").replace(".", ","),
     "bars": joined("|"),
@@ -99,6 +98,11 @@ SETTLED = {
     "indented title": (",,Fares,,\n" + CLEAN, "title.*--skip 1", {"skip": 1}),
     "comments": ("# one\n# two\n" + CLEAN, "title.*--skip 2", {"skip": 2}),
     "two headers": ("a,b,c,d,e\n" + CLEAN, "second header.*--skip 1", {"skip": 1}),
+    "quoted decimal commas": (
+        joined(rows=[[f'"{cell}"'.replace(".", ",") for cell in row] for row in ROWS]),
+        "'fare paid' .*'7,25' on line 2.*--decimal ','",
+        {"decimal": ","},
+    ),
     "cp1252": (CLEAN.encode("cp1252"), "not UTF-8.*--encoding cp1252", {"encoding": "cp1252"}),
     "utf-16": (CLEAN.encode("utf-16"), "not UTF-8.*--encoding utf-16", {"encoding": "utf-16"}),
     "marker ?": (CLEAN.replace(",,N", ",?,N"), r"'age'.* line 3 has '\?'.*--na '\?'", {"na": "?"}),
@@ -119,7 +123,9 @@ def test_a_row_of_units(read):
     content = f"{HEADER}\n,GBP,years,,\n{BODY}"
     with pytest.raises(DataError, match=r"line 2 looks like a row of units.*--na GBP --na years"):
         read(content)
-    assert_frame_equal(read(content, na=["GBP", "years"]), TABLE)
+    table = read(content, na=["GBP", "years"])
+    assert table.loc[0].drop("town").isna().all()
+    assert_frame_equal(table[1:].reset_index(drop=True), TABLE, check_dtype=False)
 
 
 @pytest.mark.parametrize(
@@ -189,9 +195,18 @@ def test_doubtful_text_is_read_as_in_r_with_a_warning(read, cells, doubt):
     [('x,y\n"1,250",1\n', ","), ("x\ty\n1,250\t1\n", ","), ("x;y\n1.250;1\n", ".")],
 )
 def test_a_mark_that_may_be_either(read, content, mark):
-    with pytest.raises(DataError, match=r"a decimal mark or a thousands separator.*--decimal"):
+    with pytest.raises(DataError, match=r"(?=.*thousands separator).*decimal mark.*--decimal"):
         read(content)
     assert read(content, decimal=mark)["x"].tolist() == [1.25]
+
+
+@pytest.mark.parametrize("other", ["7", "0.5", '"3,400"'])
+def test_lists_between_commas_are_no_decimal_commas(read, other):
+    content = f'ticked,fee\n"2,5",{other}\n"1,4",60\n3,75\n'
+    with pytest.raises(DataError, match=r"'2,5' on line 2.*--decimal ','.*--text ticked"):
+        read(content)
+    table = read(content, text=["ticked", "fee"])
+    assert table["ticked"].tolist() == ["2,5", "1,4", "3"]
 
 
 def test_another_column_can_show_what_the_mark_is(read):
@@ -271,8 +286,10 @@ def test_a_mark_matches_by_value(read, cells, mark, expected):
     assert table.attrs["na"] == [str(mark)]
 
 
-def test_a_first_row_of_missing_marks_is_a_row(read):
-    assert len(read("a,b\n-99,?\n1,2\n", na=["-99", "?"])) == 2
+@pytest.mark.parametrize("marks", [["-99", "?"], ["declined", "declined"], ["kg", "cm"]])
+def test_a_first_row_of_missing_marks_is_a_row(read, marks):
+    table = read(f"a,b\n{','.join(marks)}\n1,2\n", na=marks)
+    assert table.isna().to_numpy().tolist() == [[True, True], [False, False]]
 
 
 def test_a_huge_cell(read, monkeypatch):

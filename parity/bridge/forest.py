@@ -49,7 +49,7 @@ class ForestCall:
             variables=tuple(v if v.coded else ours.get(v.name, v) for v in forest.variables),
             inputs=design.inputs,
             rows=rows,
-            tie_state=reply.get("state").data[1:].copy() if forest.classes else None,
+            tie_state=reply.get("state").data[1:].copy() if forest.levels else None,
         )
 
 

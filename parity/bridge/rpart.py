@@ -10,6 +10,7 @@ import pandas as pd
 
 from parity.base.errors import ControlError, ModelFileError, RError, did_you_mean
 from parity.bridge.messages import Request
+from parity.models.common.inputs.classes import response_classes
 from parity.models.common.inputs.remembered import Inputs
 from parity.models.common.inputs.tables import in_units
 from parity.models.common.rows import check_per_row, check_table
@@ -33,9 +34,9 @@ class RpartCall:
     """A request for a fit, and what the Tree needs that R's fit does not keep."""
 
     request: Request
-    index: pd.Index
+    data: pd.DataFrame
+    terms: Terms
     cost: RObject
-    inputs: Inputs
 
     def tree(self, fit: RObject) -> Tree:
         """Return R's fit as a Tree whose rows have the table's own labels."""
@@ -48,11 +49,12 @@ class RpartCall:
         rows = training.index
         if rows.dtype.kind != "i":
             rows = rows.str.partition(".").get_level_values(0).astype(np.int64)
+        classes = response_classes(self.terms.response, self.data, tree.ylevels)
         return replace(
             tree,
-            training=replace(training, index=self.index[rows.to_numpy() - 1]),
+            training=replace(training, index=self.data.index[rows.to_numpy() - 1]),
             cost=self.cost.data,
-            inputs=self.inputs,
+            inputs=Inputs.learn(self.terms.predictors, self.data).with_classes(classes),
         )
 
 
@@ -86,8 +88,7 @@ def rpart_call(formula: str, data: pd.DataFrame, arguments: Mapping[str, Any]) -
         "seed": r_seed(arguments.get("seed")),
     }
     request = Request("rpart", (formula.replace("\r\n", "\n"),), named_list(values))
-    inputs = Inputs.learn(terms.predictors, data)
-    return RpartCall(request, data.index, given.get("cost", NULL), inputs)
+    return RpartCall(request, data, terms, given.get("cost", NULL))
 
 
 def columns_for_r(terms: Iterable[Term], data: pd.DataFrame) -> dict[str, RObject]:

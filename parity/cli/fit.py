@@ -123,7 +123,7 @@ def _text(tree: "Tree", part: Show) -> str:
 def _rules_text(tree: "Tree") -> str:
     from parity.rlang.text.number_format import format_numbers
 
-    rules = tree.rules()
+    rules = tree.labelled().rules()
     values = rules["prediction"].tolist()
     shown = values if tree.method == "class" else format_numbers(values, 4)
     rows = zip(map(str, rules.index), map(str, rules["n"]), shown, rules["rule"], strict=True)

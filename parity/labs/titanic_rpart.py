@@ -82,5 +82,5 @@ def scan_ages(lab: Lab, train: pd.DataFrame) -> None:
 def survivors(fit: Tree, passengers: pd.DataFrame) -> pd.Series:
     """Return whether each passenger is predicted to survive."""
     if fit.method == "class":
-        return fit.predict(passengers, type="class") == "1"
+        return fit.predict(passengers, type="class") == 1
     return fit.predict(passengers).round() == 1

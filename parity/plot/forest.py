@@ -91,15 +91,15 @@ def plot_forest(
     >>> len(parity.plot_forest(forest).axes[0].lines[0].get_xdata())
     500
     """
-    errors = forest.err_rate if check_forest(forest).classes else forest.mse.to_frame()
+    errors = forest.err_rate if check_forest(forest).levels else forest.mse.to_frame()
     ax = chart_axes(ax, file)
     marker = "o" if len(errors) == 1 else ""
     lines = ax.plot(errors.index, errors.to_numpy()[:, 0], color=INK, zorder=3, marker=marker)
-    if 0 < len(forest.classes) <= _MOST_CLASSES:
+    if 0 < len(forest.levels) <= _MOST_CLASSES:
         lines += ax.plot(errors.index, errors.to_numpy()[:, 1:], "--", linewidth=1, marker=marker)
-        legend = ax.legend(lines, ["all rows", *_names(forest.classes)], frameon=False)
+        legend = ax.legend(lines, ["all rows", *_names(forest.levels)], frameon=False)
         _as_text(legend.get_texts())
-    measure = "error rate" if forest.classes else "mean squared error"
+    measure = "error rate" if forest.levels else "mean squared error"
     ax.set(xlabel="trees", ylabel=f"out-of-bag {measure}")
     ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     _title(ax, main)
@@ -151,7 +151,7 @@ def partial_plot(
         if rug:
             deciles = np.nanquantile(encode(forest, data)[0][at], np.arange(1, 10) / 10)
             ax.vlines(deciles, 0, 0.03, INK, linewidth=0.8, transform=ax.get_xaxis_transform())
-    what = "centred log share of votes for" if forest.classes else "mean prediction of"
+    what = "centred log share of votes for" if forest.levels else "mean prediction of"
     for name, text in ((ax.set_xlabel, variable), (ax.set_ylabel, f"{what} {curve.name}")):
         name("\n".join(wrapped(text, 50)), **text_style(text))
     _title(ax, main)

@@ -69,8 +69,8 @@ def _dressed(forest: Forest, k: int, maxdepth: int) -> Tree:
     children = np.full((2, size), -1, np.int32)
     children[:, position[inner]] = position[tree.left[inner]], position[tree.left[inner] + 1]
 
-    values, yval2, classes = tree.value[order], None, (*forest.classes, _GOES_ON)
-    if forest.classes:
+    values, yval2, classes = tree.value[order], None, (*forest.levels, _GOES_ON)
+    if forest.levels:
         codes = np.where(values > 0, values, len(classes)).astype(int)
         # A box that goes on is as unsure as can be, which makes it pale.
         shares = np.eye(len(classes))[codes - 1] * (values > 0)[:, None]
@@ -78,11 +78,11 @@ def _dressed(forest: Forest, k: int, maxdepth: int) -> Tree:
         yval2 = np.column_stack([values, shares, shares, np.ones(size)])
     ones, none = np.ones(size), np.zeros(size, np.int32)
     return _ForestTree(
-        method="class" if forest.classes else "anova",
+        method="class" if forest.levels else "anova",
         formula="",
         call=forest.call,
         variables=forest.variables,
-        ylevels=classes if forest.classes else (),
+        ylevels=classes if forest.levels else (),
         nodes=Nodes(
             children[0], children[1], none + 1, ones, ones, values, ones, none, none, yval2
         ),

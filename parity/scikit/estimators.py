@@ -20,7 +20,7 @@ from parity.models.rpart.fitting.fit import rpart
 from parity.models.rpart.model import Tree
 from parity.models.rpart.parts import ClassParms, class_columns
 from parity.rlang.text.names import quote_name
-from parity.scikit.table_estimator import Seed, TableEstimator
+from parity.scikit.table_estimator import Seed, TableEstimator, with_own_classes
 
 Prune = Literal["min", "1se"] | None
 Cost = ArrayLike | Mapping[str, float] | None
@@ -39,9 +39,11 @@ _PASSED_ON = (
 )
 
 
-def _classes(labels: tuple[str, ...]) -> NDArray[Any]:
-    """Return R's labels of classes as the truth values or whole numbers that they stand for."""
-    if set(labels) <= {"FALSE", "TRUE"}:
+def _classes(tree: Tree) -> NDArray[Any]:
+    """Return the classes. Where they are only R's labels, read truth values and whole numbers."""
+    if tree.inputs.classes is not None:
+        return np.array(tree.inputs.classes)
+    if set(labels := tree.ylevels) <= {"FALSE", "TRUE"}:
         return np.array(labels) == "TRUE"
     whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", label) for label in labels)
     return np.array(labels).astype(np.int64 if whole else object)
@@ -71,7 +73,7 @@ class _Rpart(TableEstimator):
         if isinstance(tree.parms, ClassParms):
             model.set_params(split=tree.parms.split)
         if tree.ylevels:
-            model.classes_ = _classes(tree.ylevels)
+            model.classes_ = _classes(tree)
         return model
 
     def apply(self, X: ArrayLike) -> NDArray[np.int64]:
@@ -298,7 +300,8 @@ class RpartClassifier(ClassifierMixin, _Rpart):
         response = pd.Categorical.from_codes(codes, [str(label) for label in classes])
         parms = {"split": self.split, "prior": self.prior, "loss": self.loss}
         given = {key: value for key, value in parms.items() if value is not None}
-        self.tree_ = self._grow(X, response, name, sample_weight, method="class", parms=given)
+        tree = self._grow(X, response, name, sample_weight, method="class", parms=given)
+        self.tree_ = with_own_classes(tree, classes)
         self.classes_ = classes
         return self
 

@@ -16,7 +16,7 @@ from parity.base.errors import DataError
 from parity.models.common.parts import Floats
 from parity.models.forest.fit import PerLevel, random_forest
 from parity.models.forest.model import Forest
-from parity.scikit.table_estimator import Seed, TableEstimator
+from parity.scikit.table_estimator import Seed, TableEstimator, with_own_classes
 
 
 class _Forest(TableEstimator):
@@ -185,7 +185,7 @@ class ForestClassifier(ClassifierMixin, _Forest):
         check_classification_targets(y)
         classes, codes = np.unique(y, return_inverse=True)
         self._grow(X, pd.Categorical.from_codes(codes, classes), sample_weight)
-        self.classes_ = classes
+        self.forest_, self.classes_ = with_own_classes(self.forest_, classes), classes
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:

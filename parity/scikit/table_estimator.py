@@ -17,6 +17,13 @@ from parity.models.common.inputs.tables import as_table
 Seed = int | np.random.RandomState | None
 
 
+def with_own_classes(model: Any, classes: NDArray[Any]) -> Any:
+    """Return a model that predicts scikit-learn's `classes_`, which follow its levels."""
+    own = pd.Index(classes).infer_objects()
+    own = own if own.dtype.kind in "biuf" else pd.CategoricalIndex(own, own)
+    return model.with_inputs(model.inputs.with_classes(own))
+
+
 class TableEstimator(BaseEstimator):
     random_state: Seed
 

@@ -23,6 +23,7 @@ from parity.models.rpart.parts import (
 from parity.rlang.text.names import quote_name
 from parity.scikit.encoding import Encoded, encode, when_missing
 from parity.scikit.own_units import own_cuts
+from parity.scikit.table_estimator import with_own_classes
 
 #: scikit-learn's kind of split that lists the levels that go left.
 _BITSET = 1
@@ -142,7 +143,7 @@ def as_tree(encoded: Encoded, response: str) -> Tree:
             1 - np.eye(len(labels)),
             "gini" if estimator.criterion == "gini" else "information",
         )
-    return Tree(
+    tree = Tree(
         method="class" if labels else "anova",
         formula=f"{response} ~ {' + '.join(one.term for one in inputs)}",
         call=describe(estimator),
@@ -155,6 +156,7 @@ def as_tree(encoded: Encoded, response: str) -> Tree:
         missing_left=missing_left,
         float32=not own_units,
     )
+    return with_own_classes(tree, estimator.classes_) if labels else tree
 
 
 def describe(estimator: Any) -> str:

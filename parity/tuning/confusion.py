@@ -15,8 +15,8 @@ from parity.engine import extended
 from parity.rlang.values.robject import NA_REAL
 from parity.tuning.arguments import one_of, share
 from parity.tuning.confusion_text import HIDDEN, confusion_text
-from parity.tuning.labels import label_of, read_pair
-from parity.tuning.metrics import agreement, cross_table, paired_classes
+from parity.tuning.labels import label_of
+from parity.tuning.metrics import agreement, cross_table, paired_classes, read_predictions
 
 Counts = NDArray[np.int64]
 #: The table grows with the square of this.
@@ -66,7 +66,7 @@ def confusion_matrix(
     >>> scores.by_class[["Sensitivity", "Specificity"]].tolist()
     [1.0, 0.5]
     """
-    first, second, levels = paired_classes(*read_pair(("predicted", "truth"), predicted, truth))
+    first, second, levels = paired_classes(*read_predictions(predicted, truth))
     if len(levels) > _MOST_CLASSES:
         raise DataError(f"there are {len(levels):,} classes, above the limit of {_MOST_CLASSES:,}")
     table = pd.DataFrame(

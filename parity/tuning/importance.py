@@ -56,10 +56,10 @@ def var_imp(model: Any, *, surrogates: bool = False, competes: bool = True) -> p
             "the result of train has the method .var_imp()"
         )
     table = model.importance()
-    if not model.classes or table.shape[1] == 1:
+    if not model.levels or table.shape[1] == 1:
         return table.iloc[:, 0].to_frame("Overall")
     table = table.iloc[:, :-2]
-    if len(model.classes) == 2:
+    if len(model.levels) == 2:
         means = [extended.mean(row) for row in table.to_numpy()]
         return pd.DataFrame(dict.fromkeys(table.columns, means), table.index)
     return table

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from parity.base.errors import DataError
 from parity.engine import extended
+from parity.models.common.inputs.classes import as_factor
 from parity.models.common.parts import Floats
 from parity.rlang.text.collate import r_sorted
 from parity.rlang.values.vector import Vector
@@ -68,6 +69,12 @@ def two_class_scores(predicted: Codes, truth: Codes, first: Floats) -> tuple[flo
     return area, sensitivity, specificity
 
 
+def read_predictions(predicted: Any, truth: Any) -> tuple[Vector, Vector]:
+    """Return both as vectors. Numbers that a model gave as classes are classes."""
+    pair = (as_factor(values, predicted) for values in (predicted, truth))
+    return read_pair(("predicted", "truth"), *pair)
+
+
 def paired_classes(predicted: Vector, truth: Vector) -> tuple[Codes, Codes, tuple[str, ...]]:
     """Return both as codes into one list of classes: a factor's own, or else all that occur."""
     for name, vector in (("predicted", predicted), ("truth", truth)):
@@ -102,7 +109,7 @@ def paired_classes(predicted: Vector, truth: Vector) -> tuple[Codes, Codes, tupl
 def post_resample(predicted: ArrayLike, truth: ArrayLike) -> pd.Series:
     """Score predictions as caret's ``postResample`` does.
 
-    Returns RMSE, Rsquared and MAE if `truth` holds numbers, and otherwise Accuracy and Kappa.
+    Returns RMSE, Rsquared and MAE for numbers, and Accuracy and Kappa for classes.
     Rsquared is the squared correlation. Rows without a prediction are left out.
 
     Examples
@@ -110,7 +117,7 @@ def post_resample(predicted: ArrayLike, truth: ArrayLike) -> pd.Series:
     >>> post_resample(["a", "b", "b", "b"], ["a", "a", "b", "b"]).to_dict()
     {'Accuracy': 0.75, 'Kappa': 0.5}
     """
-    ours, theirs = read_pair(("predicted", "truth"), predicted, truth)
+    ours, theirs = read_predictions(predicted, truth)
     if theirs.kind == "numeric" and not ours.coded:
         return pd.Series(number_scores(ours.values, theirs.values), NUMBER_METRICS)
     first, second, levels = paired_classes(ours, theirs)

@@ -31,6 +31,7 @@ def final_prediction(
     unseen: str = "error",
 ) -> Any:
     """Return numbers if there are no `levels`, and otherwise classes or their probabilities."""
+    model = model.labelled()
     if isinstance(model, LinearModel):
         mean = model.predict(table, "response", unseen=unseen)
         if not levels:
@@ -50,7 +51,7 @@ def final_prediction(
 def check_classes(model: Model, levels: tuple[str, ...]) -> None:
     """Refuse a file whose inner model predicts something else than the outer one says."""
     if isinstance(model, Tree | Forest):
-        own = model.ylevels if isinstance(model, Tree) else model.classes
+        own = model.levels
         fitting = bool(own) == bool(levels) and set(own) <= set(levels)
     else:
         fitting = len(levels) in (0, 2)

@@ -64,7 +64,9 @@ class WrappedModel(Model):
         predicted = final_prediction(self.final_model, table, self.levels, probabilities, unseen)
         if probabilities:
             return predicted
-        return (predicted if self.levels else predicted.clip(*self.bounds)).rename(self.response)
+        if self.levels:
+            return self.class_series(predicted.cat.codes.to_numpy(), predicted.index, self.response)
+        return predicted.clip(*self.bounds).rename(self.response)
 
     def for_batches(self) -> Self:
         return replace(self, final_model=self.final_model.for_batches())
@@ -139,7 +141,9 @@ def wrapped_fields(saved: Members) -> dict[str, Any]:
         "inputs": saved.inputs,
         "response": saved.read("response", load_text),
         "levels": saved.read("levels", load_texts),
-        "design": saved.read("design", Design.from_json, optional=True),
+        "design": saved.read(
+            "design", lambda each: Design.from_json(each, saved.version), optional=True
+        ),
         "terms": saved.read("terms", _load_terms),
         "lenient": saved.read("lenient", load_texts),
         "preprocess": saved.read("preprocess", Preprocess.from_json),

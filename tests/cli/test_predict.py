@@ -78,7 +78,7 @@ def test_a_large_file_is_scored_in_batches_to_csv_or_parquet(cli, tmp_path):
         assert cli("predict", "fit.json", data, "--keep=row.names", "--round", "-o", output)[0] == 0
         scored = parity.read_table(output)
         assert scored["row.names"].tolist() == list(range(1, 210_001))
-        assert scored["Survived"].astype(str).tolist() == expected
+        assert scored["Survived"].tolist() == expected
     assert pq.ParquetFile("out.parquet").num_row_groups == 3
 
     new.loc[200_000, "Sex"] = "other"

@@ -138,7 +138,7 @@ def _answers(fit, new):
         "summary": fit.summary(),
         "vector": fit.predict(new, "vector"),
         "matrix": fit.predict(new, "matrix"),
-        "class": "|".join(fit.predict(new, "class")) if is_class else None,
+        "class": "|".join(fit.labelled().predict(new, "class")) if is_class else None,
         "prob": fit.predict(new, "prob") if is_class else None,
         **{kind: fit.residuals(kind) for kind in ("usual", "pearson", "deviance")},
         **{f"pruned {name}": value for name, value in _tables(fit.prune(PRUNE_AT)).items()},

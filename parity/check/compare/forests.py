@@ -219,7 +219,7 @@ def _errors(result: ForestComparison) -> Iterator[str]:
     if gap is None or margin is None:
         yield "No row is out of bag, so the errors cannot be compared."
         return
-    style, measure = (".2%", "error rate") if result.fit.classes else (".4g", "mean squared error")
+    style, measure = (".2%", "error rate") if result.fit.levels else (".4g", "mean squared error")
     yield f"Out-of-bag {measure} over {len(result.errors)} seeds"
     for name, errors in (("parity", result.errors), ("scikit-learn", result.sklearn_errors)):
         mean, low, high = (format(f(errors), style) for f in (np.mean, np.min, np.max))

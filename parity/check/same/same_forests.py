@@ -34,7 +34,7 @@ def compare_forest_parts(ours: Forest, theirs: Forest) -> list[Difference]:
 
 
 def _settings(ours: Forest, theirs: Forest) -> Iterator[Difference]:
-    for name in ("type", "classes", "names", "ntree", "mtry"):
+    for name in ("type", "levels", "names", "ntree", "mtry"):
         if (a := getattr(ours, name)) != (b := getattr(theirs, name)):
             yield Difference(f".{name}", a, b)
     if ours.names == theirs.names:

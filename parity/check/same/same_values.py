@@ -28,6 +28,7 @@ from parity.check.same.same_labels import pair_labels
 from parity.check.same.same_linear import is_linear, linear_results
 from parity.check.same.same_trees import compare_tree_parts
 from parity.check.same.slips import TRANSPOSED, slip
+from parity.models.common.inputs.classes import as_factor
 from parity.models.forest.model import Forest
 from parity.models.rpart.model import Tree
 from parity.rlang.values.python_forms import RList
@@ -85,7 +86,12 @@ def compare_values(ours: Any, theirs: Any, path: str, rules: Rules) -> list[Diff
 
 
 def _like(value: Any, other: Any, rules: Rules) -> Any:
-    """Give labelled values the other side's form, unless labels are to be exact."""
+    """Give labelled values the other side's form, unless labels are to be exact.
+
+    Predicted classes are a factor beside a factor, as R has them.
+    """
+    if isinstance(getattr(other, "dtype", None), pd.CategoricalDtype):
+        value = as_factor(value, value)
     if rules.labels == "exact" and not rules.keys:
         return value
     if isinstance(value, Mapping) and isinstance(other, pd.Series):

@@ -6,8 +6,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+import pandas as pd
+
 from parity.base.atomic_write import PathLike
 from parity.base.errors import ModelFileError
+from parity.models.common.inputs.classes import class_series
 from parity.models.common.inputs.remembered import Inputs
 from parity.rlang.values.robject import RObject
 
@@ -21,6 +24,30 @@ class Model:
     #: Names the class in a model file.
     kind: ClassVar[str]
     inputs: Inputs
+
+    if TYPE_CHECKING:
+
+        @property
+        def levels(self) -> tuple[str, ...]:
+            """R's labels of the classes, which name the probabilities; empty for a regression."""
+
+    @property
+    def classes(self) -> tuple[Any, ...] | None:
+        """The classes in the response's own type, or None for a regression."""
+        own = self.inputs.classes
+        return (self.levels if own is None else tuple(own.tolist())) or None
+
+    def class_series(self, codes: Any, index: pd.Index | None, name: Any = None) -> pd.Series:
+        """Return the classes at these positions from 0. The position -1 is missing."""
+        return class_series(codes, self.levels, self.inputs.classes, index, name)
+
+    def with_inputs(self, inputs: Inputs) -> Self:
+        return replace(self, inputs=inputs)  # type: ignore[type-var]
+
+    def labelled(self) -> Self:
+        """Return the model, predicting classes as R does: as a categorical of its `levels`."""
+        known = self.inputs.classes is not None
+        return self.with_inputs(self.inputs.with_classes(None)) if known else self
 
     def predict(
         self, newdata: Any = None, type: str | None = None, *, unseen: str = "error"
@@ -59,4 +86,4 @@ class Model:
 
         A model from R does not say. A unit is "secs", "mins", "hours", "days" or "weeks".
         """
-        return replace(self, inputs=self.inputs.with_units(units))  # type: ignore[type-var]
+        return self.with_inputs(self.inputs.with_units(units))

@@ -14,14 +14,14 @@ import pandas as pd
 
 from parity.base.errors import ModelFileError
 from parity.models.common.inputs.remembered import Inputs
-from parity.models.common.json_values import load_text, load_texts, typed
+from parity.models.common.json_values import dump_index, load_index, load_text, load_texts, typed
 from parity.models.common.model import Model
 from parity.models.common.parts import Variable
 from parity.rlang.formula.terms import parse_term
 from parity.rlang.reading.expected import SECONDS, Column, ColumnType
 
 #: Every kind of model has this format, so that a release that knew only trees asks for an upgrade.
-FORMAT, VERSION = "parity-tree", 2
+FORMAT, VERSION = "parity-tree", 3
 
 Kinds = Iterable[type[Model]]
 
@@ -45,7 +45,7 @@ class Members:
 
     @cached_property
     def inputs(self) -> Inputs:
-        return self.read("inputs", _load_inputs)
+        return self.read("inputs", lambda saved: _load_inputs(saved, self.version))
 
     def model(self, name: str, kinds: Kinds) -> Any:
         """Return the model that `dump_model` made a member of this one."""
@@ -56,16 +56,30 @@ class Members:
         kind = "tree" if self.version == 1 else self.read("kind", load_text)
         for model in kinds:
             if model.kind == kind:
-                return model.from_members(self)
+                return checked_classes(model.from_members(self))
         raise ModelFileError(
             f"it holds a model of kind {kind[:40]!r}, which this cannot read; "
             "parity.load_model reads every kind that this release knows"
         )
 
 
+def checked_classes(model: Any) -> Any:
+    classes = model.inputs.classes
+    if classes is None:
+        return model
+    if len(classes) != len(model.levels) or classes.hasnans or classes.has_duplicates:
+        raise ModelFileError("its classes are not one for each level")
+    return model
+
+
+def dump_inputs(inputs: Inputs) -> dict[str, Any]:
+    classes = None if inputs.classes is None else dump_index(inputs.classes)
+    return asdict(inputs) | {"classes": classes}
+
+
 def dump_model(model: Model, keep_rows: bool) -> dict[str, Any]:
     """Return a model as a JSON object."""
-    return {"kind": model.kind, "inputs": asdict(model.inputs), **model.to_members(keep_rows)}
+    return {"kind": model.kind, "inputs": dump_inputs(model.inputs), **model.to_members(keep_rows)}
 
 
 def model_to_json(model: Model, keep_rows: bool) -> bytes:
@@ -111,12 +125,13 @@ def _refuse_constant(name: str) -> NoReturn:
     raise ValueError(f"JSON has no {name}")
 
 
-def _load_inputs(saved: Any) -> Inputs:
+def _load_inputs(saved: Any, version: int) -> Inputs:
     columns = tuple(map(_load_column, typed(typed(saved, dict)["columns"], list)))
     learned = tuple((text, new) for text, new in map(load_texts, typed(saved["learned"], list)))
     for _, text in learned:
         parse_term(text)
-    return Inputs(columns, learned)
+    classes = saved["classes"] if version > 2 else None
+    return Inputs(columns, learned, None if classes is None else load_index(classes, 0))
 
 
 def _load_column(saved: Any) -> Column:

@@ -15,8 +15,8 @@ from parity.rlang.formula.terms import parse_term
 def validate(forest: Forest) -> Forest:
     """Return the forest, or raise ModelFileError."""
     _check_variables(forest)
-    p, classes = len(forest.variables), len(forest.classes)
-    _need(classes != 1 and len(set(forest.classes)) == classes, "classes are too few, or repeated")
+    p, classes = len(forest.variables), len(forest.levels)
+    _need(classes != 1 and len(set(forest.levels)) == classes, "classes are too few, or repeated")
     _need(1 <= forest.mtry <= p, "mtry is out of range")
     check_shape(forest.trees)
     _check_nodes(forest.trees, level_counts(forest.variables), classes)
@@ -68,7 +68,7 @@ def _check_variables(forest: Forest) -> None:
         0 < len(set(names)) == len(names) == len(forest.terms), "variables are missing or repeated"
     )
     try:
-        "".join([forest.call, forest.response, *names, *forest.classes]).encode()
+        "".join([forest.call, forest.response, *names, *forest.levels]).encode()
         for variable, text in zip(forest.variables, forest.terms, strict=True):
             parse_term(text)
             "".join(variable.levels).encode()

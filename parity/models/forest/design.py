@@ -11,6 +11,7 @@ from parity.base.errors import ControlError, DataError, FormulaError, ParityWarn
 from parity.engine import extended
 from parity.engine.forest.records import MAX_LEVELS, MAX_ROWS
 from parity.models.common.arguments import choose
+from parity.models.common.inputs.classes import column_classes, response_classes
 from parity.models.common.inputs.remembered import Inputs
 from parity.models.common.inputs.tables import as_series, as_table
 from parity.models.common.parts import Floats, Variable
@@ -43,6 +44,8 @@ class Problem:
     others: tuple[Term, ...] = ()
     #: The formula's left side.
     left: Term | None = None
+    #: Without a formula, the response as it was given.
+    column: pd.Series | None = None
 
 
 @dataclass(frozen=True)
@@ -119,7 +122,9 @@ def _from_columns(x: pd.DataFrame, y: Any) -> Problem:
     series = as_series(y)
     predictors = tuple(parse_term(quote_name(str(name))) for name in x.columns)
     name = series.name if isinstance(series.name, str) else "y"
-    return Problem(x, name, as_vector(series), series.dtype.kind in "iub", predictors)
+    return Problem(
+        x, name, as_vector(series), series.dtype.kind in "iub", predictors, column=series
+    )
 
 
 def prepare(problem: Problem, subset: Any, na_action: str | None) -> Design:
@@ -169,7 +174,12 @@ def prepare(problem: Problem, subset: Any, na_action: str | None) -> Design:
         check_finite(name, values, index)
     _check_response(problem.name, y)
     variables = tuple(map(_variable, names[1:], predictors))
-    inputs = Inputs.learn(problem.predictors, data, variables)
+    classes = (
+        column_classes(problem.column, y.levels)
+        if problem.left is None
+        else response_classes(problem.left, data, y.levels)
+    )
+    inputs = Inputs.learn(problem.predictors, data, variables).with_classes(classes)
     return Design(problem, variables, inputs, x, y, rows, index)
 
 

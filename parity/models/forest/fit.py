@@ -130,7 +130,7 @@ def random_forest(
         variables=design.variables,
         terms=tuple(term.text for term in design.problem.predictors),
         inputs=design.inputs,
-        classes=design.y.levels,
+        levels=design.y.levels,
         mtry=limits.mtry,
         **own,
         **_importances(grower),

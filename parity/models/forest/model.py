@@ -35,8 +35,8 @@ class Forest(ReadOnlyArrays, Model):
     variables: tuple[Variable, ...]
     #: The R expression of each variable.
     terms: tuple[str, ...]
-    #: Empty for regression.
-    classes: tuple[str, ...]
+    #: R's labels of the classes; empty for regression.
+    levels: tuple[str, ...]
     mtry: int
     trees: Trees
     #: R's `importance` and `importanceSD`, a row per variable.
@@ -58,7 +58,7 @@ class Forest(ReadOnlyArrays, Model):
 
     @property
     def type(self) -> str:
-        return "classification" if self.classes else "regression"
+        return "classification" if self.levels else "regression"
 
     @property
     def ntree(self) -> int:
@@ -89,7 +89,7 @@ class Forest(ReadOnlyArrays, Model):
     def votes(self) -> pd.DataFrame:
         """Those trees' votes, as shares unless `norm_votes` was false."""
         self._only_for("classification", "votes")
-        return pd.DataFrame(np.array(self._rows().votes), self._rows().index, list(self.classes))
+        return pd.DataFrame(np.array(self._rows().votes), self._rows().index, list(self.levels))
 
     @property
     def inbag(self) -> pd.DataFrame:
@@ -101,7 +101,7 @@ class Forest(ReadOnlyArrays, Model):
     @property
     def err_rate(self) -> pd.DataFrame:
         """The out-of-bag error after each tree, overall and per true class."""
-        return self._errors("classification", "err_rate", ["OOB", *self.classes])
+        return self._errors("classification", "err_rate", ["OOB", *self.levels])
 
     @property
     def mse(self) -> pd.Series:
@@ -118,7 +118,7 @@ class Forest(ReadOnlyArrays, Model):
         """The out-of-bag predictions, with a row per true class, and each class's error."""
         self._only_for("classification", "confusion")
         counts = self._kept(self.confused, "confusion").astype(np.int64)
-        table = pd.DataFrame(counts, list(self.classes), list(self.classes))
+        table = pd.DataFrame(counts, list(self.levels), list(self.levels))
         with np.errstate(invalid="ignore"):
             errors = 1 - counts.diagonal() / counts.sum(axis=1)
         table.insert(len(counts), "class.error", errors, allow_duplicates=True)
@@ -163,7 +163,7 @@ class Forest(ReadOnlyArrays, Model):
         inner, index = tree.column != LEAF, pd.RangeIndex(1, len(tree.column) + 1)
         left = tree.left.astype(np.int64)
         variable: Any = tree.column.astype(np.int64) + 1
-        prediction: Any = tree.value.astype(np.int64 if self.classes else np.float64)
+        prediction: Any = tree.value.astype(np.int64 if self.levels else np.float64)
         if label_var:
             variable = pd.Categorical.from_codes(tree.column, self.names)
             prediction = self.as_response(tree.value, index)
@@ -172,7 +172,7 @@ class Forest(ReadOnlyArrays, Model):
             "right daughter": np.where(inner, left + 2, 0),
             "split var": variable,
             "split point": np.array(tree.cut),
-            "status": np.where(inner, 1 if self.classes else -3, -1),
+            "status": np.where(inner, 1 if self.levels else -3, -1),
             "prediction": prediction,
         }
         return pd.DataFrame(columns, index)
@@ -278,14 +278,13 @@ class Forest(ReadOnlyArrays, Model):
         return str(self)
 
     def as_response(self, values: Floats, index: pd.Index) -> pd.Series:
-        """Return numbers as they are, or classes from 1 by name. NaN and class 0 are missing."""
-        if not self.classes:
+        """Return numbers as they are, or classes by their codes from 1. NaN and 0 are missing."""
+        if not self.levels:
             return pd.Series(np.array(values), index, name=self.response)
-        codes = np.nan_to_num(values).astype(np.int32) - 1
-        return pd.Series(pd.Categorical.from_codes(codes, self.classes), index, name=self.response)
+        return self.class_series(np.nan_to_num(values).astype(np.int32) - 1, index, self.response)
 
     def class_position(self, label: Any) -> int:
-        return _position(labels_of([label])[0], self.classes, "class")
+        return _position(labels_of([label])[0], self.levels, "class")
 
     def variable_position(self, name: str) -> int:
         return _position(str(name), self.names, "variable")
@@ -294,8 +293,8 @@ class Forest(ReadOnlyArrays, Model):
         return pd.RangeIndex(1, self.ntree + 1, name="tree")
 
     def _measure_names(self) -> list[str]:
-        names = [*self.classes, "MeanDecreaseAccuracy", "MeanDecreaseGini"]
-        return (names if self.classes else ["%IncMSE", "IncNodePurity"])[-self.measures.shape[1] :]
+        names = [*self.levels, "MeanDecreaseAccuracy", "MeanDecreaseGini"]
+        return (names if self.levels else ["%IncMSE", "IncNodePurity"])[-self.measures.shape[1] :]
 
     def _permuted(self) -> Floats:
         if self.spreads is None:

@@ -35,11 +35,9 @@ def partial_dependence(
     means = []
     for value in grid:
         x[at] = value
-        values = _logits(forest, x, wanted) if forest.classes else mean_predictions(forest, x)
+        values = _logits(forest, x, wanted) if forest.levels else mean_predictions(forest, x)
         means.append(extended.mean(values))
-    return pd.Series(
-        means, index, name=forest.classes[wanted] if forest.classes else forest.response
-    )
+    return pd.Series(means, index, name=forest.levels[wanted] if forest.levels else forest.response)
 
 
 def _logits(forest: Forest, x: Floats, wanted: int) -> Floats:

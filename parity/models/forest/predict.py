@@ -36,7 +36,7 @@ def predict(
     ties: Stream | None,
 ) -> Any:
     kind = "response" if type is None else choose("type", type, _TYPES)
-    if not forest.classes and (kind in ("class", "prob", "vote") or cutoff is not None):
+    if not forest.levels and (kind in ("class", "prob", "vote") or cutoff is not None):
         raise ControlError(
             f"{f'type {kind!r}' if cutoff is None else 'cutoff'} needs classes, but this is a "
             "regression forest; fit it to a text or categorical response, or to factor(y)"
@@ -45,7 +45,7 @@ def predict(
         raise ControlError(
             f"ties must be a Stream, such as parity.rlang.rng.Stream(1), not {ties!r}"
         )
-    limits = forest.cutoff if cutoff is None else make_cutoff(cutoff, forest.classes)
+    limits = forest.cutoff if cutoff is None else make_cutoff(cutoff, forest.levels)
     if newdata is None:
         return _out_of_bag(forest, kind, cutoff, norm_votes)
     x, index = encode(forest, newdata, unseen)
@@ -60,7 +60,7 @@ def predict(
 
     if kind in ("all", "node"):
         return _per_tree(forest, padded(_individual(forest, x, kind)), kind, index)
-    if not forest.classes:
+    if not forest.levels:
         return forest.as_response(padded(mean_predictions(forest, x)), index)
     votes = count_votes(forest, x)
     if kind in ("response", "class") or ties is not None:
@@ -68,7 +68,7 @@ def predict(
         if kind in ("response", "class"):
             return forest.as_response(padded(winners + 1), index)
     shown = votes / forest.ntree if kind == "prob" or norm_votes else votes
-    return pd.DataFrame(padded(shown), index, list(forest.classes))
+    return pd.DataFrame(padded(shown), index, list(forest.levels))
 
 
 def encode(forest: Forest, newdata: Any, unseen: str = "error") -> tuple[Floats, pd.Index]:
@@ -121,7 +121,7 @@ def mean_predictions(forest: Forest, x: Floats) -> Floats:
 
 
 def count_votes(forest: Forest, x: Floats) -> Rows:
-    votes = np.zeros((x.shape[1], len(forest.classes)), np.uint32)
+    votes = np.zeros((x.shape[1], len(forest.levels)), np.uint32)
     for rows, at, leaves in _leaves(forest, x):
         add_votes(forest.trees.each[at].value, leaves, votes[rows])
     return votes
@@ -136,7 +136,7 @@ def _individual(forest: Forest, x: Floats, kind: str) -> Floats:
 
 def _per_tree(forest: Forest, values: Floats, kind: str, index: pd.Index) -> pd.DataFrame:
     numbers = pd.RangeIndex(1, forest.ntree + 1, name="tree")
-    if kind == "all" and forest.classes:
+    if kind == "all" and forest.levels:
         columns = {
             at: forest.as_response(column, index).array for at, column in enumerate(values.T)
         }

@@ -51,7 +51,7 @@ def forest_from_r(fit: RObject) -> Forest:
         response=response,
         variables=variables,
         terms=tuple(term.text for term in terms),
-        classes=classes,
+        levels=classes,
         mtry=int(np.nan_to_num(as_number(fit.get("mtry"), "mtry"))),
         trees=trees,
         first_mended=first_mended,

@@ -20,12 +20,12 @@ def forest_text(forest: Forest) -> str:
     if forest.errors is None:
         return "\n".join(lines)
     last = forest.errors[-1].tolist()
-    if forest.classes:
+    if forest.levels:
         columns = [format_numbers(column) for column in forest.confusion.to_numpy(float).T.tolist()]
         lines += [
             f"        OOB estimate of  error rate: {_percentage(last[0])}%",
             "Confusion matrix:",
-            *matrix_lines([*forest.classes, "class.error"], columns, forest.classes),
+            *matrix_lines([*forest.levels, "class.error"], columns, forest.levels),
         ]
     else:
         lines += [

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import Any, Self
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from parity.base.errors import DataError
 from parity.models.common.inputs.remembered import Inputs
 from parity.models.common.json_values import dump_array, load_array, load_text, load_texts, typed
-from parity.models.common.model_json import VERSION, Members, dump_variables, load_variables
+from parity.models.common.model_json import Members, dump_inputs, dump_variables, load_variables
 from parity.models.common.parts import Floats, Variable
 from parity.rlang.formula.terms import Term, parse_term
 from parity.rlang.runtime.scaling import orthogonal
@@ -193,7 +193,7 @@ class Design:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "inputs": asdict(self.inputs),
+            "inputs": dump_inputs(self.inputs),
             "predictors": [_dump_effect(effect) for effect in self.effects],
             "terms": [list(term) for term in self.terms],
             "intercept": self.intercept,
@@ -201,9 +201,9 @@ class Design:
         }
 
     @classmethod
-    def from_json(cls, members: dict[str, Any]) -> Self:
+    def from_json(cls, members: dict[str, Any], version: int) -> Self:
         """Undo `to_json`, or raise ModelFileError."""
-        saved = Members(typed(members, dict), VERSION)
+        saved = Members(typed(members, dict), version)
         effects = saved.read("predictors", lambda each: tuple(map(_load_effect, typed(each, list))))
         return cls(
             saved.inputs,

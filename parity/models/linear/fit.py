@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from parity.base.errors import ControlError, DataError, ParityWarning
 from parity.engine import extended
 from parity.models.common.arguments import choose
+from parity.models.common.inputs.classes import response_classes
 from parity.models.common.inputs.tables import as_table
 from parity.models.common.parts import Floats
 from parity.models.linear.families import FAMILIES, Family, normal_log_likelihood
@@ -165,12 +166,14 @@ class Request:
         numbered = self.data.index.name is None and self.data.index.equals(
             pd.RangeIndex(len(self.data))
         )
-        return LinearModel(
+        model = LinearModel(
             design=frame.design,
             formula=frame.formula.text,
             call=self.call(formula),
             family=None if self.family is None else self.family.name,
-            ylevels=frame.response.levels,
+            ylevels=("FALSE", "TRUE")
+            if frame.response.kind == "logical"
+            else frame.response.levels,
             estimates=fit.coefficients,
             triangle=fit.triangle,
             aliases=fit.aliases,
@@ -179,6 +182,11 @@ class Request:
             rows=Rows(frame.index, numbered, problem.y, problem.weights, fit.eta, fit.residuals),
             request=self,
         )
+        if frame.response.kind == "matrix":
+            classes = pd.Index([0, 1]) if model.levels else None
+        else:
+            classes = response_classes(frame.formula.response, self.data, model.levels)
+        return model.with_inputs(model.inputs.with_classes(classes))
 
     def call(self, formula: str) -> str:
         """Write the call as R would echo it. An array stands as the name of its argument."""

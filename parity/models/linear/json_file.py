@@ -40,7 +40,7 @@ def to_members(model: LinearModel, keep_rows: bool) -> dict[str, Any]:
 
 def fields_of(saved: Members) -> dict[str, Any]:
     """Return the arguments of `LinearModel`, or raise ModelFileError."""
-    design = Design.from_json(saved.saved)
+    design = Design.from_json(saved.saved, saved.version)
     count = saved.read("terms", lambda _: len(design.names))
     estimates = saved.read("estimates", partial(_array, shape=(count,)))
     rank = int((~np.isnan(estimates)).sum())

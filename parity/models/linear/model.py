@@ -24,8 +24,6 @@ from parity.rlang.syntax.deparse import deparse
 from parity.rlang.syntax.expression import Name
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-
     from parity.models.common.model_json import Members
     from parity.models.linear.fit import Request
     from parity.models.linear.summary import Summary
@@ -98,8 +96,15 @@ class LinearModel(Model):
     def inputs(self) -> Inputs:  # type: ignore[override]
         return self.design.inputs
 
-    def with_units(self, units: Mapping[str, str]) -> Self:
-        return replace(self, design=replace(self.design, inputs=self.inputs.with_units(units)))
+    def with_inputs(self, inputs: Inputs) -> Self:
+        return replace(self, design=replace(self.design, inputs=inputs))
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        """Failure and success, for a binomial model. Counts of them stand for 0 and 1."""
+        if self.family != "binomial" or len(self.ylevels) > 2:
+            return ()
+        return self.ylevels or ("0", "1")
 
     @property
     def distribution(self) -> Family:
@@ -236,6 +241,8 @@ class LinearModel(Model):
         ----------
         type
             "link", the linear predictor, which is R's default for a glm, or "response", the mean.
+            A binomial model also has "prob", a column per class, and "class": the second from a
+            probability of one half.
         interval, level
             For an ``lm``: "confidence" for the mean, or "prediction" for one new observation.
         se_fit

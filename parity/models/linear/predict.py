@@ -25,7 +25,12 @@ def predict(
     se_fit: bool,
     unseen: str,
 ) -> Any:
-    as_mean = choose("type", type or "link", ("link", "response")) == "response"
+    kind = choose("type", type or "link", ("link", "response", "class", "prob"))
+    if kind in ("class", "prob"):
+        if interval is not None or se_fit:
+            raise ControlError(f"type {kind!r} has no interval or se_fit; use type 'response'")
+        return _classes(model, newdata, kind, unseen)
+    as_mean = kind == "response"
     if interval is not None:
         interval = choose("interval", interval, ("confidence", "prediction"))
         if model.family is not None:
@@ -60,6 +65,15 @@ def predict(
     if se_fit:
         columns["se_fit"] = np.sqrt(variance) * (family.slope(eta) if as_mean else 1.0)
     return pd.DataFrame(columns, index)
+
+
+def _classes(model: LinearModel, newdata: Any, kind: str, unseen: str) -> Any:
+    if len(model.levels) != 2:
+        raise ControlError(f"type {kind!r} needs a binomial glm of two classes")
+    mean = model.predict(newdata, "response", unseen=unseen)
+    if kind == "prob":
+        return pd.DataFrame(dict(zip(model.levels, (1 - mean, mean), strict=True)))
+    return model.class_series(np.where(mean.isna(), -1, mean >= 0.5), mean.index, mean.name)
 
 
 def _products(x: Floats, coefficients: Floats) -> Floats:

@@ -169,6 +169,8 @@ def _formula(terms: RObject, design: Design) -> str:
 
 
 def _classes(fit: RObject) -> tuple[str, ...]:
+    if _texts(fit.get("terms").attr("dataClasses"), "terms")[0] == "logical":
+        return "FALSE", "TRUE"
     response = next((column for _, column in fit.get("model").items()), NULL)
     return _texts(response.attr("levels"), "classes")
 

@@ -48,7 +48,7 @@ class Explanation:
     steps: tuple[Step, ...]
     #: The number of the node where the row ends, and the class or the value there.
     node: int
-    prediction: str | float
+    prediction: Any
 
     @property
     def table(self) -> pd.DataFrame:
@@ -59,7 +59,8 @@ class Explanation:
     def __repr__(self) -> str:
         tree = self.tree
         at = tree.positions(self.node)
-        value = self.prediction
+        value = tree.nodes.yval[at[0]]
+        value = tree.ylevels[int(value) - 1] if tree.ylevels else value
         shown = value if isinstance(value, str) else format_g(value, 7)
         name = parse_formula(tree.formula).terms().response.name
         predicted = f"rate {shown}" if tree.method in ("poisson", "exp") else f"{name} = {shown}"
@@ -85,7 +86,7 @@ def explain(tree: Tree, row: Any, unseen: str) -> Explanation:
             break
         at = int((tree.nodes.left if step.side == "left" else tree.nodes.right)[at])
     value = float(tree.nodes.yval[at])
-    prediction = tree.ylevels[int(value) - 1] if tree.method == "class" else value
+    prediction = tree.classes[int(value) - 1] if tree.classes else value
     return Explanation(tree, tuple(steps), tree.numbers[at], prediction)
 
 

@@ -76,6 +76,10 @@ class Tree(ReadOnlyArrays, Model):
     def __reduce__(self) -> tuple[Any, ...]:
         return ReadOnlyArrays.__reduce__(replace(self, source=None))
 
+    @property
+    def levels(self) -> tuple[str, ...]:
+        return self.ylevels
+
     # The structure, by position in preorder.
 
     @property

@@ -50,7 +50,7 @@ def node_predictions(tree: "Tree", kind: str, at: Any, index: pd.Index | None) -
     nodes, name = tree.nodes, parse_formula(tree.formula).terms().response.name
     if kind == "class":
         codes = (nodes.yval.astype(np.int32) - 1)[at]
-        return pd.Series(pd.Categorical.from_codes(codes, tree.ylevels), index, name=name)
+        return tree.class_series(codes, index, name)
     if kind == "vector" or nodes.yval2 is None:
         return pd.Series(nodes.yval[at], index, name=name, copy=False)
     if kind == "matrix":

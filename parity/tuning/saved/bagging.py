@@ -62,7 +62,7 @@ class Bagging(Model):
         if ties is not None:
             for row in np.flatnonzero(leading.sum(axis=1) > 1):
                 codes[row] = ties.sample(np.flatnonzero(leading[row]), 1)[0]
-        return pd.Series(pd.Categorical.from_codes(codes, self.levels), table.index, name="y")
+        return self.class_series(codes, table.index, "y")
 
     def to_members(self, keep_rows: bool) -> dict[str, Any]:
         return {"levels": self.levels, "trees": [dump_model(t, keep_rows) for t in self.trees]}

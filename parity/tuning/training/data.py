@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import ControlError, DataError, ParityWarning
+from parity.models.common.inputs.classes import column_classes, response_classes
 from parity.models.common.inputs.remembered import Inputs
 from parity.models.common.inputs.tables import as_table, snapshot
 from parity.models.common.parts import Floats
@@ -49,7 +50,8 @@ def from_formula(formula: str, data: Any, weights: Any, subset: Any, na_action: 
     source = data.iloc[frame.rows]
     terms = (frame.formula.response, *frame.formula.variables, *frame.formula.offsets)
     counts = len(data), len({name for term in terms for name in term.columns}) - 1
-    return Data(sample, frame.design.inputs, frame.design, frame.response_name, source, counts)
+    inputs = frame.design.inputs.with_classes(response_classes(terms[0], data, y.levels))
+    return Data(sample, inputs, frame.design, frame.response_name, source, counts)
 
 
 def from_columns(x: Any, y: Any, weights: Any, na_action: str) -> Data:
@@ -73,6 +75,7 @@ def from_columns(x: Any, y: Any, weights: Any, na_action: str) -> Data:
     }
     name = "y" if getattr(y, "name", None) is None else str(y.name)
     response = _response(name, response, table.index, na_action)
+    inputs = inputs.with_classes(column_classes(pd.Series(y), response.levels))
     sample = Sample(columns, response, _weights(weights, table))
     counts = len(table), len(names) + (weights is not None)
     return Data(_checked(sample), inputs, None, name, snapshot(table), counts)

@@ -269,9 +269,12 @@ def _final(
     given: Data, sample: Sample, plan: Plan, report: Report, stream: Stream, n_jobs: int | None
 ) -> TrainedModel:
     sample, preprocess = plan.prepared(replace(sample, index=given.source.index), stream)
+    final = plan.learner.fit(sample, report.best, stream, n_jobs)
+    if final.levels == sample.y.levels:
+        final = final.with_inputs(final.inputs.with_classes(given.inputs.classes))
     return TrainedModel(
         inputs=given.inputs,
-        final_model=plan.learner.fit(sample, report.best, stream, n_jobs),
+        final_model=final,
         response=given.response,
         levels=sample.y.levels,
         design=given.design,

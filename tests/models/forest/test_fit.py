@@ -159,4 +159,4 @@ def test_bad_arguments_of_predict_are_named():
 
 def test_a_cutoff_moves_the_classes():
     shares = FOREST.predict(TRAIN, "prob")["1"]
-    assert (FOREST.predict(TRAIN, cutoff={1: 0.2, 0: 0.8}) == "1").equals(shares > 0.2)
+    assert (FOREST.predict(TRAIN, cutoff={1: 0.2, 0: 0.8}) == 1).equals(shares > 0.2)

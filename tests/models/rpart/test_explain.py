@@ -22,7 +22,7 @@ def test_the_primary_splits_decide(fit):
         "node 5: SibSp is 1, so right (SibSp < 2.5)",
         "leaf 11: Survived = 1 (probability 1, n = 15)",
     ]
-    assert (why.node, why.prediction) == (11, "1")
+    assert (why.node, why.prediction) == (11, 1)
     assert why.table.loc[2].tolist() == ["Age", 4, "primary", "Age < 6.5", "right"]
 
 

@@ -15,10 +15,10 @@ def fit():
 def test_types_and_index(fit):
     new = TEST.set_index("PassengerId")
     prob, label = fit.predict(new), fit.predict(new, type="class")
-    assert list(prob.columns) == list(label.cat.categories) == ["0", "1"]
+    assert list(prob.columns) == ["0", "1"] and fit.classes == (0, 1)
     assert prob.index.equals(new.index) and label.index.equals(new.index)
-    assert (prob.idxmax(axis=1) == label).all()
-    assert (fit.predict(new, "vector") == label.cat.codes + 1).all()
+    assert (prob.idxmax(axis=1).astype(int) == label).all()
+    assert (fit.predict(new, "vector") == label + 1).all()
     assert fit.predict(new, "matrix").shape == (418, 6)
     assert fit.predict(new.iloc[:0]).shape == (0, 2)
 

@@ -215,6 +215,6 @@ def test_what_caret_fails_on_is_trained(titanic):
     odd = titanic.assign(**{"the sex": titanic["Sex"], "lived": titanic["Survived"] == "yes"})
     model = parity.train("lived ~ `the sex`", odd, class_probs=True, **QUICK | {"tune_length": 2})
     assert list(model.predict(odd, "prob")) == ["FALSE", "TRUE"]
-    assert (model.predict(odd) == "TRUE").equals(odd["Sex"] == "female")
+    assert model.predict(odd).equals(odd["Sex"] == "female")
     root = parity.train(FORMULA, titanic, tune_grid={"cp": 1}, **QUICK)
     assert (root.var_imp().importance["Overall"] == 0).all()

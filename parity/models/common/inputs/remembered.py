@@ -1,7 +1,7 @@
 """A model's inputs: its raw columns as they were, and what its terms learned from them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
@@ -46,6 +46,8 @@ class Inputs:
     columns: tuple[Column, ...] = ()
     #: (a term's text, the same with what it learned from the training rows spelled out)
     learned: tuple[tuple[str, str], ...] = ()
+    #: The class that each level of the response stands for. A model from R does not know.
+    classes: pd.Index | None = field(default=None, compare=False)
 
     @classmethod
     def learn(
@@ -96,6 +98,9 @@ class Inputs:
     ) -> Self:
         """Describe the columns as far as a model from R says. `classes` is its dataClasses."""
         return cls(assumed_columns(terms, variables, classes))
+
+    def with_classes(self, classes: pd.Index | None) -> Self:
+        return replace(self, classes=classes)
 
     @cached_property
     def by_name(self) -> dict[str, Column]:

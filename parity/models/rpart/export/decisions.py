@@ -116,6 +116,8 @@ def _naming(term: str, language: str) -> Iterator[None]:
 def _predictions(tree: Tree, type: str | None, level: Any) -> list[Prediction]:
     default = "class" if tree.method == "class" else "vector"
     kind = default if type is None else choose("type", type, ("vector", "prob", "class", "node"))
+    if not all(isinstance(each, Prediction) for each in tree.classes or ()):
+        tree = tree.labelled()  # A date or an interval is written as its label.
     predicted = node_predictions(tree, kind, np.arange(len(tree.nodes)), None)
     if not isinstance(predicted, pd.DataFrame):
         if level is not None:

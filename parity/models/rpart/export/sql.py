@@ -101,6 +101,8 @@ class _Writer:
     def literal(self, value: str | int | float) -> Any:
         if isinstance(value, str):
             return self.text(value)
+        if isinstance(value, bool):
+            return exp.Boolean(this=value)
         if math.isnan(value):
             return exp.null()
         if math.isinf(value) and self.dialect != "sqlite":

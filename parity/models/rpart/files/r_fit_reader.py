@@ -10,7 +10,7 @@ import numpy as np
 from parity.base.errors import FormulaError, ModelFileError, ParityWarning
 from parity.models.common.inputs.remembered import Inputs
 from parity.models.common.json_values import load_text, typed
-from parity.models.common.model_json import VERSION, Members
+from parity.models.common.model_json import Members, checked_classes
 from parity.models.common.parts import Floats, Ints, Variable
 from parity.models.common.r_fields import (
     as_ints,
@@ -98,12 +98,13 @@ def tree_from_r(fit: RObject) -> Tree:
 def _with_own_notes(tree: Tree, text: str) -> Tree:
     """Add what `tree_for_file` noted."""
     try:
-        saved = Members(dict(json.loads(text)), VERSION)
+        notes = dict(json.loads(text))
+        saved = Members(notes, typed(notes.get("version", 2), int))
     except (ValueError, TypeError, RecursionError):
         raise ModelFileError("the fit's attribute 'parity' is damaged") from None
     seed = saved.read("seed", lambda value: typed(value, int), optional=True)
     kind = saved.read("sample_kind", load_text, optional=True)
-    return replace(tree, inputs=saved.inputs, seed=seed, sample_kind=kind)
+    return checked_classes(replace(tree, inputs=saved.inputs, seed=seed, sample_kind=kind))
 
 
 def _inputs(tree: Tree, fit: RObject) -> Inputs:

@@ -94,11 +94,13 @@ def tree_from_members(saved: Members) -> Tree:
     if saved.version == 1:
         deleted = len(tree.training.dropped) if tree.training else 0
         return replace(validate(tree), inputs=assumed_inputs(tree, {}), deleted=deleted)
-    known = saved.inputs.columns  # A view of a scikit-learn tree records none.
+    inputs = saved.inputs
+    if not inputs.columns:  # A view of a scikit-learn tree records none.
+        inputs = assumed_inputs(validate(tree), {}).with_classes(inputs.classes)
     return validate(
         replace(
             tree,
-            inputs=saved.inputs if known else assumed_inputs(validate(tree), {}),
+            inputs=inputs,
             seed=read("seed", _whole, optional=True),
             sample_kind=read("sample_kind", load_text, optional=True),
             deleted=read("deleted", _whole),

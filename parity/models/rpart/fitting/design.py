@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from parity.base.errors import DataError
 from parity.engine.sorted_table import Table
 from parity.models.common.arguments import choose
+from parity.models.common.inputs.classes import response_classes
 from parity.models.common.inputs.remembered import Inputs
 from parity.models.common.inputs.tables import in_units
 from parity.models.common.parts import Floats, Ints, Variable
@@ -110,6 +111,7 @@ def prepare(
     columns = tuple(vector.values for vector in predictors)
     checked = None if w is None else checked_weights(retain(w, rows), index)
     inputs = Inputs.learn(terms.predictors, data, variables)
+    inputs = inputs.with_classes(response_classes(terms.response, data, ylevels))
     return Design(
         terms.text, chosen, variables, columns, y, ylevels, checked, rows, index, dropped, inputs
     )

@@ -50,11 +50,7 @@ def rules(tree: Tree) -> pd.DataFrame:
 
     leaves = tree.is_leaf
     values = nodes.yval[leaves]
-    prediction = (
-        pd.Categorical.from_codes(values.astype(int) - 1, pd.Index(tree.ylevels))
-        if tree.method == "class"
-        else values
-    )
+    prediction = tree.class_series(values.astype(int) - 1, None).array if tree.ylevels else values
     numbers = [number for number, leaf in zip(tree.numbers, leaves, strict=True) if leaf]
     columns = {"n": nodes.n[leaves].astype("int64"), "prediction": prediction, "rule": texts}
     return pd.DataFrame(columns, pd.Index(numbers, name="node"))

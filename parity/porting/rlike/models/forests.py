@@ -133,9 +133,9 @@ def random_forest(
 
 def _trace(forest: Forest, every: int) -> list[str]:
     shown = range(every, forest.ntree + 1, every)
-    if forest.classes:
+    if forest.levels:
         rates = 100 * forest.err_rate
-        heading = "ntree      OOB" + "".join(f"{k + 1:7d}" for k in range(len(forest.classes)))
+        heading = "ntree      OOB" + "".join(f"{k + 1:7d}" for k in range(len(forest.levels)))
         lines = (f"{k:5d}: " + "".join(f"{rate:6.2f}%" for rate in rates.loc[k]) for k in shown)
         return [heading, *lines]
     mse, share = forest.mse, 100 * (1 - forest.rsq)
@@ -197,7 +197,7 @@ def _coded_as_in_r(forest: Forest, table: pd.DataFrame) -> pd.DataFrame:
 
 def predict_as_r(forest: Forest, newdata: Any, type: str, **options: Any) -> Any:
     """Return `Forest.predict` with R's codes for categories and R's choice among tied classes."""
-    table = model_table(newdata)
+    forest, table = forest.labelled(), model_table(newdata)
     if isinstance(forest, FormulaForest):
         if table is None and forest.pads:
             raise Unsupported("predict() of the training rows after na.exclude")
@@ -209,7 +209,7 @@ def predict_as_r(forest: Forest, newdata: Any, type: str, **options: Any) -> Any
     if not is_frame(newdata) and lift(newdata).dim and lift(newdata).dimnames[-1] is None:
         table = table.set_axis(forest.names, axis=1)
     table = _coded_as_in_r(forest, table)
-    if not forest.classes:
+    if not forest.levels:
         return forest.predict(table)
     if type == "response" and HAZARDS.untranslated == get_state().tobytes():
         shares = forest.predict(table, "prob").to_numpy() / options.get("cutoff", forest.cutoff)
@@ -232,14 +232,14 @@ def _predict(
     if any(full.startswith(name) for name in others for full in known):
         raise Unsupported("predict() with these options")
     kind = choice(text(type).lower(), "response", "prob", "vote", "class")
-    kind = "response" if kind == "class" or not forest.classes else kind
+    kind = "response" if kind == "class" or not forest.levels else kind
     options: dict[str, Any] = {"norm_votes": bool(number(norm_votes))}
     if cutoff is not None:
         limits = _per_class(cutoff)
         by_name = isinstance(limits, dict)
-        options["cutoff"] = [limits[name] for name in forest.classes] if by_name else limits
+        options["cutoff"] = [limits[name] for name in forest.levels] if by_name else limits
     result = by_row(predict_as_r(forest, newdata, kind, **options))
-    if kind != "response" or not forest.classes or newdata is None or result.notna().all():
+    if kind != "response" or not forest.levels or newdata is None or result.notna().all():
         return result
     classes = lift(result)  # R gives no name to a row that gets no class.
     pairs = zip(classes.names or [], classes.missing, strict=True)
@@ -249,7 +249,7 @@ def _predict(
 def as_forest(model: Any, function: str) -> Forest:
     if not isinstance(model, Forest):
         raise Unsupported(f"{function}() of a {type(model).__name__}")
-    return model
+    return model.labelled()
 
 
 def importance(x: Any, type: Any = None, class_: Any = None, scale: Any = True) -> Any:
@@ -266,7 +266,7 @@ def get_tree(rfobj: Any, k: Any = 1, label_var: Any = False) -> Any:
     if not number(label_var):
         return by_row(nodes.astype(float))
     nodes = with_column(nodes, "split var", as_factor(lift(nodes["split var"]).to("character")))
-    if forest.classes:
+    if forest.levels:
         nodes = with_column(nodes, "prediction", lift(nodes["prediction"]).to("character"))
     return nodes
 
@@ -305,22 +305,22 @@ def na_roughfix(object: Any) -> Any:
 
 
 def _of_classes(part: Any) -> Any:
-    return lambda forest: part(forest) if forest.classes else None
+    return lambda forest: part(forest) if forest.levels else None
 
 
 def _of_numbers(name: str) -> Any:
-    return lambda forest: None if forest.classes else doubles(getattr(forest, name)).python()
+    return lambda forest: None if forest.levels else doubles(getattr(forest, name)).python()
 
 
 def _spreads(forest: Forest) -> Any:
     if forest.spreads is None:
         return None
     table = forest.importance_sd
-    return by_row(table) if forest.classes else named_numbers(table.iloc[:, 0])
+    return by_row(table) if forest.levels else named_numbers(table.iloc[:, 0])
 
 
 def _confusion(forest: Forest) -> Any:
-    return by_row(forest.confusion.astype(float).set_axis(text_index(forest.classes)))
+    return by_row(forest.confusion.astype(float).set_axis(text_index(forest.levels)))
 
 
 offer_parts(
@@ -328,14 +328,14 @@ offer_parts(
     "a forest",
     {
         "type": lambda forest: forest.type,
-        "predicted": lambda forest: by_row(forest.predicted),
-        "y": lambda forest: by_row(forest.y),
+        "predicted": lambda forest: by_row(forest.labelled().predicted),
+        "y": lambda forest: by_row(forest.labelled().y),
         "oob.times": lambda forest: doubles(forest.oob_times).python(),
         "importance": lambda forest: by_row(forest.importance(scale=False)),
         "importanceSD": _spreads,
         "ntree": lambda forest: forest.ntree,
         "mtry": lambda forest: forest.mtry,
-        "classes": _of_classes(lambda forest: strings(forest.classes).python()),
+        "classes": _of_classes(lambda forest: strings(forest.levels).python()),
         "err.rate": _of_classes(lambda forest: unnamed_rows(forest.err_rate)),
         "confusion": _of_classes(_confusion),
         "votes": _of_classes(lambda forest: by_row(forest.votes)),

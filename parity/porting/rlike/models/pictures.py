@@ -42,7 +42,7 @@ def _caption(words: str) -> None:
 @plot.register
 def _plot_forest(x: Forest, **options: Any) -> None:
     """The lines have R's colours, since labs add a legend with those."""
-    ax, errors = new_axes(), x.err_rate if x.classes else x.mse.to_frame()
+    ax, errors = new_axes(), x.err_rate if x.levels else x.mse.to_frame()
     for at, ink in enumerate(colours_of(np.arange(errors.shape[1]) % 6 + 1)):
         ax.plot(errors.index, errors.iloc[:, at], "--" if at else "-", color=ink, linewidth=1)
     _framed(ax, {"main": options.get("xname"), "xlab": "trees", "ylab": "Error"} | options)

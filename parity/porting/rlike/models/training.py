@@ -270,7 +270,7 @@ def _predict(
         columns = model.final_columns(table)
         result = forests.predict_as_r(forest, columns, "prob" if kind == "prob" else "response")
     else:
-        result = model.predict(table, kind)
+        result = model.labelled().predict(table, kind)
     if kind == "prob":
         return noting_ties(result) if model.method == "glm" else result
     return lift(result).bare().python() if model.levels else by_row(result)

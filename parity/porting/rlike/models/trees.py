@@ -148,7 +148,7 @@ class Rules:
 
 
 def rpart_rules(x: Tree) -> Rules:
-    return Rules(x.rules())
+    return Rules(x.labelled().rules())
 
 
 @compare_model.register
@@ -171,7 +171,7 @@ def _predict(fit: Tree, newdata: Any = None, type: Any = None, **others: Any) ->
     if others.get("na_action", "na.pass") != "na.pass":
         raise Unsupported("predict() with na.action")
     kind = None if type is None else choice(type, "vector", "prob", "class", "matrix")
-    result = by_row(fit.predict(model_table(newdata), kind))
+    result = by_row(fit.labelled().predict(model_table(newdata), kind))
     if kind == "matrix" and result.ndim == 2:
         result.columns = pd.RangeIndex(result.shape[1])
     return result

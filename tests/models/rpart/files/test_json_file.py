@@ -117,7 +117,7 @@ def edited(method, path, value):
 @pytest.mark.parametrize(
     ("path", "value", "message"),
     [
-        (["version"], 3, "format version 3, and this release reads up to 2; upgrade"),
+        (["version"], 4, "format version 4, and this release reads up to 3; upgrade"),
         (["version"], "1", "'version' is damaged"),
         (["format"], "other", "not a model saved by parity"),
         (["method"], "anova", "'parms' lacks 'shrink'"),

@@ -7,7 +7,7 @@ import pytest
 
 import parity
 from parity import ModelFileError, ParityError
-from parity.models.rpart.files import rds_file, save_load as files
+from parity.models.common import files
 from tests.models.rpart.saved_models import FILES, METHODS, bits, deep_view, saved
 
 
@@ -61,7 +61,7 @@ def test_a_file_over_the_limit(tmp_path):
 
 def test_what_is_saved_is_within_the_limits(tmp_path, monkeypatch):
     tree = saved("class")
-    monkeypatch.setattr(rds_file, "MAX_EXPANDED_BYTES", 1000)
+    monkeypatch.setattr(files, "MAX_EXPANDED_BYTES", 1000)
     with pytest.raises(ModelFileError, match="decompresses to more than the limit"):
         parity.load_tree(FILES / "class.rds")
     tree.save(tmp_path / "fit.rds", keep_rows=True)

@@ -1,5 +1,7 @@
 """A sequence from the caller, as the numbers or the classes that R would see."""
 
+import datetime as dt
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,25 @@ from parity.rlang.values.columns import as_vector, coded
 from parity.rlang.values.vector import Vector
 
 
+@dataclass(frozen=True)
+class Moments(Vector):
+    """Dates, times or durations, as numbers. To caret each distinct one is a class."""
+
+    classes: Vector = field(kw_only=True)
+
+
+def _moments(series: pd.Series, vector: Vector) -> Vector:
+    """Return the numbers of a column as `Moments`, if that is what they stand for."""
+    first = series.iloc[int(vector.missing.argmin())]
+    if isinstance(first, dt.timedelta | np.timedelta64):
+        series = pd.Series(vector.values)
+    elif not isinstance(first, dt.date | dt.time | np.datetime64):
+        return vector
+    positions, distinct = pd.factorize(series, sort=True)
+    classes = as_vector(pd.Series(pd.Categorical.from_codes(positions, distinct)))
+    return Moments("numeric", vector.values, classes=classes)
+
+
 def read_column(name: str, values: Any) -> Vector:
     """Return one flat, non-empty sequence as a vector."""
     if isinstance(values, pd.DataFrame):
@@ -20,7 +41,9 @@ def read_column(name: str, values: Any) -> Vector:
         raise DataError(f"{name} must be a flat sequence, not {values!r:.40}")
     if len(values) == 0:
         raise DataError(f"{name} is empty")
-    return as_vector(as_series(values, name))
+    series = as_series(values, name)
+    vector = as_vector(series)
+    return _moments(series, vector) if vector.kind == "numeric" else vector
 
 
 def read_pair(names: tuple[str, str], first: Any, second: Any) -> tuple[Vector, Vector]:
@@ -50,6 +73,8 @@ def as_classes(vector: Vector) -> Vector:
     """Return a vector as codes. Numbers become classes in ascending order."""
     if vector.coded:
         return vector
+    if isinstance(vector, Moments):
+        return vector.classes
     positions, distinct = pd.factorize(vector.values, sort=True)
     if vector.kind == "logical":
         return coded("factor", positions, [label_of(bool(value)) for value in distinct])

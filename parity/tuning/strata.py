@@ -10,7 +10,7 @@ from parity.rlang.runtime.factors import cut
 from parity.rlang.text.collate import sort_key
 from parity.rlang.values.coercion import logical, numeric
 from parity.rlang.values.vector import Vector
-from parity.tuning.labels import as_classes
+from parity.tuning.labels import Moments, as_classes
 
 Rows = NDArray[np.intp]
 
@@ -30,7 +30,7 @@ def codes_in_text_order(classes: Vector) -> list[int]:
     return sorted(range(1, len(classes.levels) + 1), key=lambda k: sort_key(classes.levels[k - 1]))
 
 
-def _binned(values: Floats, shares: Floats) -> Vector:
+def _binned(values: Floats, shares: Floats, right: bool = True) -> Vector:
     """Return each value's bin between the distinct quantiles at these shares."""
     ordered = np.sort(values[~np.isnan(values)])
     at = 1 + (len(ordered) - 1) * shares
@@ -40,11 +40,11 @@ def _binned(values: Floats, shares: Floats) -> Vector:
         edges = np.unique(np.where(below == above, below, (1 - part) * below + part * above))
     if len(edges) < 2:
         return Vector("factor", (~np.isnan(values)).astype(np.int32), ("all",))
-    return cut(numeric(values), numeric(edges), include_lowest=logical([1]))
+    return cut(numeric(values), numeric(edges), include_lowest=logical([1]), right=logical([right]))
 
 
 def _caret_classes(y: Vector, bounds: int) -> Vector:
-    if y.kind != "numeric":
+    if y.kind != "numeric" or isinstance(y, Moments):
         return as_classes(y)
     if y.missing.any():
         row = int(np.argmax(y.missing)) + 1
@@ -81,7 +81,10 @@ def rsample_strata(column: Vector, breaks: int, pool: float, stream: Stream) -> 
         bins = min(breaks, n // _BIN_DEPTH)
         if bins < 2:
             return [np.arange(n)]
-        classes = _binned(column.values, np.arange(bins + 1) / bins)
+        # R's cut() closes the intervals of dates and times on the left.
+        classes = _binned(
+            column.values, np.arange(bins + 1) / bins, not isinstance(column, Moments)
+        )
         kept = list(range(1, len(classes.levels) + 1))
     if not kept:
         return [np.arange(n)]

@@ -8,8 +8,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from parity.rlang.text.number_format import as_character
-
 Shape = Literal["scalar", "vector", "table"]
 Cells = Literal["number", "logical", "text"]
 
@@ -45,6 +43,8 @@ class Type:
     native: bool = False
     #: R's class of a model, or any other mark that a rule has given.
     kind: str | None = None
+    #: Whether a number is surely one of R's integers, which overflow and are written in full.
+    count: bool = False
 
     def but(self, **changes: Any) -> Type:
         return replace(self, **changes)
@@ -63,11 +63,12 @@ class Type:
         closed = self.closed and other.closed and self.columns.keys() == other.columns.keys()
         numbered, native = self.numbered and other.numbered, self.native or other.native
         parts = shared("shape"), shared("cells"), shared("rows"), columns, closed, numbered, native
-        return Type(*parts, shared("kind"))
+        return Type(*parts, shared("kind"), self.count and other.count)
 
 
 UNKNOWN, TABLE = Type(), Type("table")
 NUMBER, NUMBERS = Type("scalar", "number"), Type(None, "number")
+COUNT = NUMBER.but(count=True)
 FLAG, TEXT = Type("scalar", "logical"), Type("scalar", "text")
 #: An array of numbers, through which Python can loop.
 SEQUENCE = NUMBERS.but(kind="array")
@@ -86,6 +87,9 @@ class Code:
     @property
     def constant(self) -> Any:
         """The value of a literal; else ``...``."""
+        match self.tree:
+            case ast.Call(ast.Attribute(ast.Name("np"), "int64"), [ast.Constant(number)]):
+                return number
         try:
             return ast.literal_eval(self.tree)
         except (ValueError, TypeError):
@@ -138,8 +142,7 @@ def literal(value: bool | float | str | None) -> Code:
         return python("-X", number, X=literal(-value))
     if not math.isfinite(value):
         return python("np.inf" if value > 0 else "np.nan", number)
-    # A double that R writes as 1e+05 stays a float, so that it is not taken for a count.
-    is_whole = value == int(value) and value < 2**31 and "e" not in as_character(float(value))
+    is_whole = value == int(value) and value < 2**31
     return Code(ast.Constant(int(value) if is_whole else value), number)
 
 

@@ -1,6 +1,5 @@
 """Readers for the arguments that R does not simply evaluate, and the types that rows share."""
 
-import ast
 from collections.abc import Callable
 
 from parity.porting import rlike
@@ -19,7 +18,7 @@ from parity.porting.translate.lab_syntax import as_written
 from parity.porting.translate.rule_table import Context, Reader, invoke
 from parity.porting.translate.translator import Translator
 from parity.rlang.syntax.deparse import deparse
-from parity.rlang.syntax.expression import Constant, Name, Node, operands_of, walk
+from parity.rlang.syntax.expression import Constant, Name, Node, operands_of
 
 _OPTIONS = ("row_names", "check_names", "strings_as_factors")
 _TABLE_NAMES = ("d", "df", "tbl")
@@ -56,16 +55,6 @@ def titled(t: Translator, node: Node, context: Context) -> Code:
         return with_text(t, node, context)
     code = t.expression(node)
     return invoke(rlike.named, literal(node.name), code, gives=code.type)
-
-
-def as_double(t: Translator, node: Node, context: Context) -> Code:
-    """Read a number as R's double, for a function that would take Python's int for an integer."""
-    code = t.expression(node)
-    if type(code.constant) is not int or any(
-        c.type == "integer" for c in walk(node) if isinstance(c, Constant)
-    ):
-        return code
-    return Code(ast.parse(repr(float(code.constant)), mode="eval").body, code.type)
 
 
 def evaluated(t: Translator, node: Node, context: Context) -> Code:

@@ -197,6 +197,8 @@ class Rule:
     refused: Sequence[str] = ()
     #: Whether ``.id`` is a name like any other. In the tidyverse it is an option, not a column.
     any_name: bool = False
+    #: R's names of the arguments that only lay out text. The port says they are left out.
+    looks: Sequence[str] = ()
 
     @cached_property
     def _parameters(self) -> list[inspect.Parameter]:
@@ -213,7 +215,7 @@ class Rule:
         given = [
             (name and self.renamed.get(name, snake(name)), (name, node))
             for name, node in call.arguments
-            if name not in self.ignored and (name is None or node != EMPTY)
+            if name not in (*self.ignored, *self.looks) and (name is None or node != EMPTY)
         ]
         # No name reaches a positional-only parameter, so that mutate(d, data = 1) makes a column.
         hidden = [f" {name}" for name in by_kind[kinds.POSITIONAL_ONLY]]
@@ -234,6 +236,7 @@ class Rule:
 
     def __call__(self, t: Translator, call: Call) -> Code:
         found, dots = self._match(call)
+        t.leave_out(*(f"{name}=" for name, _ in call.arguments if name in self.looks))
         context = Context(passed=dots if self.passes else ())
         types: list[Type] = []
 

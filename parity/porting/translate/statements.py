@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from parity.porting import rlike
 from parity.porting.translate.code import (
+    COUNT,
     DONE,
     FLAG,
     NUMBER,
@@ -171,9 +172,10 @@ def _rounds(t: Translator, node: Node) -> tuple[Code, Type, float]:
     """Return what a loop runs through, the type of each element, and at most how many there are."""
     ends = [end.value for end in operands_of(bare(node), ":") if isinstance(end, Constant)]
     are_whole = len(ends) == 2 and all(isinstance(n, int | float) and n % 1 == 0 for n in ends)
-    if are_whole and ends[0] <= ends[1]:
+    # The runtime takes Python's int for a double, which R writes as 1e+05 from here on.
+    if are_whole and ends[0] <= ends[1] < 100_000:
         first, stop = (literal(int(end)) for end in (ends[0], ends[1] + 1))
-        return python("range(A, B)", A=first, B=stop), NUMBER.but(native=True), ends[1] - ends[0]
+        return python("range(A, B)", A=first, B=stop), COUNT.but(native=True), ends[1] - ends[0]
     code = t.expression(node)
     if code.type == SEQUENCE:
         return code, NUMBER, float("inf")

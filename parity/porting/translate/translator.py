@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 from parity.models.common.parts import Fault
 from parity.porting.translate.code import (
+    COUNT,
     NUMBER,
     UNKNOWN,
     Code,
@@ -75,7 +76,7 @@ class Notes:
     prints_otherwise: bool = False
     #: Whether it makes a picture, which the end of the script must show.
     draws: bool = False
-    #: The options of a chart that the Python lacks.
+    #: The options of a chart, or of printed text, that the Python lacks.
     dropped: list[str] = field(default_factory=list)
     #: The fault of R that would account for a difference.
     fault: Fault | None = None
@@ -151,6 +152,10 @@ class Translator:
         """Say that the statement has an effect that cannot be compared with R's."""
         self.notes.unchecked = self.notes.unchecked or reason
         self.notes.prints_otherwise |= prints_otherwise
+
+    def leave_out(self, *options: str) -> None:
+        """Name options that change only how something looks, and that the Python lacks."""
+        self.notes.dropped = list(dict.fromkeys([*self.notes.dropped, *options]))
 
     # Statements inside expressions.
 
@@ -323,7 +328,8 @@ def _constant(node: Constant) -> Code:
     if node.value is not None or node.type == "NULL":
         if node.type == "double" and math.isnan(node.value):
             return python("rlike.NAN", NUMBER)
-        return literal(node.value)
+        code = literal(node.value)
+        return python("np.int64(X)", COUNT, X=code) if node.type == "integer" else code
     if node.type == "character":
         return python("rlike.as_character(pd.NA)")
     return literal(math.nan) if node.type in ("double", "integer") else python("pd.NA")

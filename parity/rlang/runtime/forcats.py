@@ -152,6 +152,8 @@ def fct_lump_n(f: Any, n: Any, *, other_level: Any = "Other") -> Any:
 
 
 def fct_lump(f: Any, n: Any = None, prop: Any = None, *, other_level: Any = "Other") -> Any:
+    if n is not None and prop is not None:
+        raise DataError("fct_lump() takes n or prop, not both")
     if n is not None:
         return fct_lump_n(f, n, other_level=other_level)
     if prop is None:

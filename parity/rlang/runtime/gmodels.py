@@ -5,13 +5,15 @@ from typing import Any
 from parity.rlang.runtime.base.printing import Overview, show
 from parity.rlang.runtime.base.tables import prop_table, table
 from parity.rlang.runtime.stats.tables import add_margins
-from parity.rlang.values.vectors import lift
+from parity.rlang.values.vectors import Unsupported, lift
 
 __all__ = ["cross_table"]
 
 
 def cross_table(x: Any, y: Any = None, *, dnn: Any = None) -> Any:
     """Print counts with their totals, and their shares, in the place of gmodels' ``CrossTable``."""
+    if lift(x).dim and (y is not None or dnn is not None):
+        raise Unsupported("CrossTable() of a table, with y= or dnn=")
     counts = x if lift(x).dim else table(*([x] if y is None else [x, y]), names=dnn)
     totals = add_margins(counts) if len(lift(counts).dim) == 2 else counts
     return show(Overview(f"{totals}\n\n{prop_table(counts).round(3)}"))

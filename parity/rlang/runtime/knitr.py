@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.rlang.runtime.arguments import count, words
+from parity.rlang.runtime.arguments import words
 from parity.rlang.runtime.base.printing import Overview
 from parity.rlang.values.vectors import Unsupported, is_data, lift
 
@@ -21,8 +21,9 @@ def _as_table(x: Any) -> pd.DataFrame:
 def kable(x: Any, *, digits: Any = None, col_names: Any = None, caption: Any = None) -> Overview:
     """Return a whole table as text, in the place of the functions that lay one out for a page."""
     cells = _as_table(x)
-    if len(lift(digits)) == 1:
-        cells = cells.round(count(digits))
+    if digits is not None:
+        places = lift(digits).recycled(cells.shape[1]).numbers().astype(int).tolist()
+        cells = cells.round(dict(zip(cells.columns, places, strict=True)))
     if len(names := words(col_names)) >= cells.shape[1] > 0:
         cells = cells.set_axis(names[-cells.shape[1] :], axis=1)
     return Overview("\n".join([*words(caption), cells.to_string()]))

@@ -12,6 +12,7 @@ list                           dict if every element has a name of its own, else
 data frame                     DataFrame. Row 1 has the label 0.
 ============================== ==============================================================
 
+Python's own numbers are R's doubles, as R's literals are. NumPy's integers are R's integers.
 A Series that has a name is a column, so its index labels rows and is not R's ``names``.
 No function of the runtime changes its arguments, so values may share memory.
 """
@@ -27,7 +28,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from parity.base.errors import DataError
-from parity.rlang.text.number_format import as_character
 from parity.rlang.values.coercion import Value, as_numeric, from_column, labelled
 from parity.rlang.values.columns import MAX_INTEGER
 from parity.rlang.values.number_options import number_text
@@ -394,12 +394,6 @@ def lift(value: Any) -> Vec:
     raise Unsupported(f"this needs data, and was given a {type(value).__name__}")
 
 
-def lift_whole(value: Any) -> Vec:
-    """Like `lift`, but Python's ints are integers, for a function that gives ints for ints."""
-    items = value if type(value) in (list, tuple) and len(value) else [value]
-    return lift(np.array(items)) if all(type(item) is int for item in items) else lift(value)
-
-
 def joined(parts: Sequence[Vec]) -> Vec:
     """Return the elements in a row, in the most general of their types, as R's ``c`` does."""
     parts = [part for part in parts if part.type != "NULL"]
@@ -455,13 +449,9 @@ def _from_scalar(value: Any) -> Vec:
         return Vec("logical", np.array([NA]))
     if not isinstance(value, int | float | np.integer | np.floating):
         return _cells(pd.Series([value]))
-    # A Python int stands for R's literal, which is a double. A double such as 1e+05 is not
-    # written as an int, so that such an int is a count, and R writes those in full.
-    whole = isinstance(value, np.integer) or (
-        isinstance(value, int) and value % 100_000 == 0 and "e" in as_character(float(value))
-    )
-    type: Type = "integer" if whole and abs(float(value)) <= MAX_INTEGER else "double"
-    return Vec(type, np.array([value], float))
+    if isinstance(value, np.integer):
+        return _from_array(np.array([value]))
+    return Vec("double", np.array([value], float))  # Python's int stands for R's plain literal.
 
 
 def _cells(series: pd.Series) -> Vec:

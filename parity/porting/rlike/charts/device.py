@@ -1,11 +1,14 @@
 """R's graphics device: pages, the panels of ``par(mfrow=)``, and files. pyplot holds the pages."""
 
+import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from parity.base.errors import ParityWarning
 from parity.rlang.runtime.arguments import number, text, words
 from parity.rlang.runtime.base.printing import Console
 from parity.rlang.values.vectors import Unsupported, lift
@@ -65,6 +68,12 @@ def is_checking() -> bool:
 def note(kind: str, **columns: Any) -> None:
     if is_checking():
         DRAWN.marks.append((kind, columns))
+
+
+def leave_out(options: Iterable[str]) -> None:
+    """Say which options a picture lacks, where that depends on the kind of its data."""
+    if names := ", ".join(f"{name}=" for name in options if name != "xname"):
+        warnings.warn(f"left out of this picture: {names}", ParityWarning, stacklevel=3)
 
 
 def plain(value: Any) -> str:

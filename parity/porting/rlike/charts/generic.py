@@ -1,7 +1,7 @@
 """``plot``, ``lines``, ``points`` and ``text``. A class of model registers its own pictures."""
 
 from collections.abc import Callable
-from functools import singledispatch
+from functools import partial, singledispatch
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from parity.porting.rlike.charts.additions import abline
 from parity.porting.rlike.charts.bars import barplot, mosaicplot, spineplot
 from parity.porting.rlike.charts.boxes import boxplot
 from parity.porting.rlike.charts.density import Density
-from parity.porting.rlike.charts.device import last_panel
+from parity.porting.rlike.charts.device import last_panel, leave_out
 from parity.porting.rlike.charts.histograms import Histogram, draw_histogram
 from parity.porting.rlike.charts.marks import (
     FRAME,
@@ -36,13 +36,18 @@ def _among(options: dict[str, Any], *names: str) -> dict[str, Any]:
     return {name: value for name, value in options.items() if name in names}
 
 
+def _only(options: dict[str, Any], *names: str) -> dict[str, Any]:
+    leave_out(name for name in options if name not in names)
+    return _among(options, *names)
+
+
 def _need_data(x: Any, function: str) -> None:
     if not is_data(x):
         raise Unsupported(f"{function}() of a {type(x).__name__}")
 
 
 def _scatter(x: Any, y: Any, **options: Any) -> Any:
-    ax = begin(**_among(options, *FRAME))
+    ax = begin(**_among(_only(options, *FRAME, *PEN), *FRAME))
     draw_xy(ax, *coordinates(x, y), **_among(options, *PEN))
     if y is not None and lift(x).type == "date":
         ax.xaxis_date()
@@ -60,25 +65,25 @@ def plot(x: Any, y: Any = None, type: Any = None, **options: Any) -> Any:
         raise Unsupported(f"plot() with {min(unknown)}=")
     options |= {} if type is None else {"type": type}
     if is_frame(x) and x.shape[1] > 2:
-        return pairs(x, **_among(options, "main", "col", "pch", "bg", "cex"))
+        return pairs(x, **_only(options, "main", "col", "pch", "bg", "cex"))
     if is_frame(x):
         if x.shape[1] < 2:
             raise Unsupported("plot() of a table with one column")
         titles, x, y = list(map(str, x.columns)), x.iloc[:, 0], x.iloc[:, 1]
         x, y = (as_factor(v) if lift(v).type == "character" else v for v in (x, y))
-    first, filled = lift(x), _among(options, *FRAME, "col")
+    first, filled = lift(x), partial(_only, options, *FRAME, "col")
     if y is not None:
         named: dict[str, Any] = dict(zip(("xlab", "ylab"), titles, strict=False))
         if first.type != "factor":
             _scatter(x, y, **named | options)
         elif lift(y).type == "factor":
-            spineplot(x, y, **named | filled)
+            spineplot(x, y, **named | filled())
         else:
-            return boxplot(y, by=[x], **named | filled | _among(options, "horizontal", "names"))
+            return boxplot(y, by=[x], **named | filled("horizontal", "names"))
     elif first.type == "factor":
-        return barplot(table(x), **filled)
+        return barplot(table(x), **filled("border"))
     elif first.is_table and len(first.dim) == 2:
-        mosaicplot(x, **{"main": titles[0]} | filled)
+        mosaicplot(x, **{"main": titles[0]} | filled())
     elif first.is_table:
         places = numbers_of(first.names)
         places = np.arange(1.0, len(first) + 1) if np.isnan(places).any() else places
@@ -95,7 +100,7 @@ def plot(x: Any, y: Any = None, type: Any = None, **options: Any) -> Any:
 def plot_against(y: Any, x: Any, **options: Any) -> None:
     """R's ``plot(y ~ x)``."""
     if lift(y).type == "factor":
-        spineplot(x, y, **_among(options, *FRAME, "col"))
+        spineplot(x, y, **_only(options, *FRAME, "col"))
     else:
         plot(x, y, **options)
 
@@ -167,7 +172,7 @@ def matplot(x: Any, y: Any = None, type: str = "p", **options: Any) -> None:
     """Plot each column of a matrix."""
     ups = cells_of(x if y is None else y).grid()
     acrosses = np.arange(1.0, len(ups) + 1)[:, None] if y is None else cells_of(x).grid()
-    ax = begin(**_among(options, *FRAME))
+    ax = begin(**_among(_only(options, *FRAME, *PEN), *FRAME))
     usual = {"col": range(1, 7), "lty": range(1, 6), "pch": list("1234567890")}
     pens = {name: lift(v).items() for name, v in (usual | _among(options, *PEN)).items()}
     for at in range(max(ups.shape[1], acrosses.shape[1])):

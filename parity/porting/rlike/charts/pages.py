@@ -7,7 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from parity.porting.rlike.charts.device import DEVICES, PAGE, is_checking, new_page, plain
+from parity.porting.rlike.charts.device import (
+    DEVICES,
+    PAGE,
+    is_checking,
+    leave_out,
+    new_page,
+    plain,
+)
 from parity.porting.rlike.charts.generic import plot
 from parity.porting.rlike.charts.grammar import SESSION, Chart, Page, Picture
 
@@ -62,7 +69,8 @@ def _place(
 
 
 @plot.register
-def _plot(picture: Picture, **ignored: Any) -> None:
+def _plot(picture: Picture, **options: Any) -> None:
+    leave_out(options)
     if not is_checking():
         show(picture)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from parity.models.rpart.model import Tree
 from parity.porting.rlike.charts.colours import colours_of
-from parity.porting.rlike.charts.device import current_axes, new_axes
+from parity.porting.rlike.charts.device import current_axes, leave_out, new_axes
 from parity.porting.rlike.charts.generic import plot, text
 from parity.porting.rlike.charts.marks import title
 from parity.rlang.runtime.arguments import words
@@ -48,6 +48,7 @@ def plot_tree(fit: Tree, draw: Callable[..., Any], **options: Any) -> TreePictur
 def _plot(fit: Tree, main: Any = None, **looks: Any) -> None:
     from parity.plot.tree import prp
 
+    leave_out(looks)
     plot_tree(fit, prp)
     title(main)
 
@@ -57,6 +58,7 @@ def _text(fit: Tree, use_n: bool = False, all: bool = False, digits: Any = 4, **
     """R's ``plot`` draws only the branches, so the tree is drawn again with these labels."""
     from parity.plot.tree import prp
 
+    leave_out(looks)
     ax = current_axes()
     heading = ax.get_title()
     ax.clear()

@@ -14,7 +14,6 @@ from parity.porting.translate.translator import Sink, Translator
 from parity.rlang.syntax.expression import Call, Node
 
 _FILE = {"file": "path", "fileEncoding": "encoding"}
-_UNUSED = ["encoding", "fill"]
 # R's write.csv() sets these itself, whatever it is told.
 _OVERRULED = ["append", "col.names", "sep", "dec", "qmethod"]
 
@@ -27,7 +26,7 @@ def _written(t: Translator, node: Node, context: Context) -> Code:
 def _reader(name: str, function: Any, **preset: Any) -> Rule:
     preset["nullable"] = True
     return Rule(
-        name, function, TABLE, _FILE, _UNUSED, {"path": path}, preset=preset, like=rlike.read_table
+        name, function, TABLE, _FILE, (), {"path": path}, preset=preset, like=rlike.read_table
     )
 
 

@@ -40,14 +40,30 @@ def _result(x: Type, y: Type, cells: Cells) -> Type:
     return Type("vector", cells, longer.rows) if is_column else Type(None, cells)
 
 
-def _as_double(number: Code, other: Code) -> Code:
-    """R's literals are doubles, and make a vector of integers one of doubles."""
-    is_whole = type(number.constant) is int and other.type.shape == "vector"
-    return (
-        python("X", number.type, X=ast.Constant(float(number.constant)))
-        if is_whole and number.constant >= 0
-        else number
-    )
+def _as_double(number: Code, other: Code, operator: str) -> Code:
+    """R's literals are doubles, and make doubles of integers, which NumPy's would stay."""
+    matters = other.type.shape == "vector" or other.type.count or operator == "*"
+    if type(number.constant) is not int or number.type.count or other.type.native or not matters:
+        return number
+    return python(repr(float(number.constant)), number.type)
+
+
+def _as_integer(x: Code) -> Code:
+    return python("np.int64(X)", X=x) if x.type.count and x.type.native else x
+
+
+def _keeps_type(x: Code, y: Code, operator: str) -> bool:
+    """Tell whether Python's operator gives a double where R's does, and R's cannot overflow."""
+    if operator == "/":
+        return True
+    if x.type.native and y.type.native:
+        return not (operator == "*" and x.type.count and y.type.count)
+    if operator == "^":
+        return not x.type.count
+    if any(side.constant is not ... and not side.type.count for side in (x, y)):
+        return True
+    is_mixed = operator == "*" and x.type.native != y.type.native
+    return not (is_mixed or any(side.type.count and not side.type.native for side in (x, y)))
 
 
 @special(*_ARITHMETIC)
@@ -58,15 +74,15 @@ def arithmetic(t: Translator, call: Call) -> Code:
     function, operator = _ARITHMETIC[call.name]
     type = _result(x.type, y.type, "number")
     is_plain = x.type.cells == y.type.cells == "number" and _lined_up(x.type, y.type)
-    native = x.type.native and y.type.native
+    native, are_counts = x.type.native and y.type.native, x.type.count and y.type.count
     if call.name == "/":
         is_plain &= not native or y.constant not in (0, ...)
     if call.name == "^":  # NumPy's other powers round otherwise than the C library's.
         is_plain &= y.constant == 2
-    if operator is None or not is_plain:
-        return invoke(function, x, y, gives=type)
+    if operator is None or not is_plain or not _keeps_type(x, y, call.name):
+        return invoke(function, *(map(_as_integer, (x, y)) if are_counts else (x, y)), gives=type)
     if call.name not in "/^":
-        x, y = _as_double(x, y), _as_double(y, x)
+        x, y = _as_double(x, y, call.name), _as_double(y, x, call.name)
     return Code(ast.BinOp(x.tree, operator(), y.tree), type.but(native=native))
 
 

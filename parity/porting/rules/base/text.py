@@ -8,6 +8,7 @@ from parity.porting.translate.readers import target
 from parity.porting.translate.rule_table import Rule, invoke, matched, rows, snake, special
 from parity.porting.translate.statements import drop, form, statement
 from parity.porting.translate.translator import Sink, Translator
+from parity.rlang.syntax.deparse import deparse
 from parity.rlang.syntax.expression import Call
 
 _LAYOUT = ["give.attr", "vec.len", "max.level", "list.len", "strict.width", "width", "give.head"]
@@ -54,7 +55,7 @@ rows(
     Rule("cat", rlike.cat, NOTHING, reads={"file": target}),
     Rule("message", rlike.message, NOTHING),
     Rule("writeLines", rlike.write_lines, NOTHING, reads={"con": target}),
-    Rule("str", rlike.describe, NOTHING, renamed={"object": "x"}, ignored=_LAYOUT),
+    Rule("str", rlike.describe, NOTHING, renamed={"object": "x"}, looks=_LAYOUT),
     Rule("glimpse", rlike.describe, visible=False),
 )
 
@@ -76,18 +77,23 @@ def summary(t: Translator, call: Call) -> Code:
     return Code(invoke(rlike.summary, x, dots=options).tree, visible=x.type.kind != "rpart")
 
 
+def _printed(t: Translator, call: Call) -> Code:
+    """Python prints a value in its own way, so the options of R's ``print`` are left out."""
+    given, options = matched(call, "x", "...")
+    need("x" in given, "print() of nothing")
+    t.leave_out(*(f"{name}=" if name else deparse(node) for name, node in options))
+    return t.expression(given["x"])
+
+
 @special("print")
 def print_inside(t: Translator, call: Call) -> Code:
-    given, _ = matched(call, "x", "...")
-    x = t.expression(given["x"])
+    x = _printed(t, call)
     return Code(invoke(rlike.show, x).tree, x.type, visible=False)
 
 
 @form("print")
 def print_statement(t: Translator, call: Call, sink: Sink) -> list[ast.stmt]:
-    given, _ = matched(call, "x", "...")
-    need("x" in given, "print() of nothing")
-    x = t.expression(given["x"])
+    x = _printed(t, call)
     if isinstance(x.tree, ast.Name):
         return lines("print(X)", X=x) + sink(Code(x.tree, x.type, visible=False))
     is_unused = not sink(Code(ast.Name("_"), visible=False))
@@ -97,6 +103,7 @@ def print_statement(t: Translator, call: Call, sink: Sink) -> list[ast.stmt]:
 @special("options")
 def options(t: Translator, call: Call) -> Code:
     given = {name: node for name, node in call.arguments if name in ("digits", "scipen")}
+    t.leave_out(*(f"{name}=" for name, _ in call.arguments if name and name not in given))
     pairs = [(name, t.expression(node)) for name, node in given.items()]
     return invoke(rlike.options, dots=pairs, gives=NOTHING) if pairs else DONE
 

@@ -4,6 +4,7 @@ import ast
 
 from parity.porting import rlike
 from parity.porting.translate.code import (
+    COUNT,
     FLAG,
     FORMULA,
     NUMBER,
@@ -17,7 +18,7 @@ from parity.porting.translate.code import (
 )
 from parity.porting.translate.functions import delayed, function
 from parity.porting.translate.lab_syntax import DRAWS, called_in
-from parity.porting.translate.readers import as_double, elementwise, same_cells
+from parity.porting.translate.readers import elementwise, same_cells
 from parity.porting.translate.rule_table import Context, Rule, invoke, rows, special
 from parity.porting.translate.translator import Translator
 from parity.rlang.syntax.expression import EMPTY, Call, Node
@@ -33,7 +34,7 @@ def _numbers(types: list[Type]) -> Type:
 
 def _branch(t: Translator, node: Node, context: Context) -> Code:
     """R evaluates a branch of ``ifelse`` only if an element takes it, which an effect shows."""
-    return (delayed if called_in(node) & _EFFECTS else as_double)(t, node, context)
+    return delayed(t, node, context) if called_in(node) & _EFFECTS else t.expression(node)
 
 
 def _renamed(types: list[Type]) -> Type:
@@ -67,9 +68,7 @@ def make_list(t: Translator, call: Call) -> Code:
 @special("nrow")
 def row_count(t: Translator, call: Call) -> Code:
     x = t.expression(call.operands[0])
-    if x.type.shape == "table":
-        return python("len(X)", NUMBER.but(native=True), X=x)
-    return invoke(rlike.nrow, x)
+    return invoke(rlike.nrow, x, gives=COUNT if x.type.shape == "table" else UNKNOWN)
 
 
 @special(":")
@@ -91,7 +90,7 @@ rows(
     Rule("rev", rlike.rev, same_cells),
     Rule("append", rlike.append),
     Rule("unlist", rlike.unlist),
-    Rule("length", rlike.length, NUMBER),
+    Rule("length", rlike.length, COUNT),
     Rule("vector", rlike.vector),
     Rule("numeric double", rlike.numeric, NUMBERS),
     Rule("integer", rlike.integer, NUMBERS),
@@ -151,8 +150,8 @@ rows(
     Rule("unname", rlike.unname),
     Rule("dim", rlike.dim),
     Rule("ncol", rlike.ncol),
-    Rule("NROW", rlike.row_count, NUMBER),
-    Rule("NCOL", rlike.column_count, NUMBER),
+    Rule("NROW", rlike.row_count, COUNT),
+    Rule("NCOL", rlike.column_count, COUNT),
     # Factors.
     Rule("factor", rlike.factor, _SAME_SIZE),
     Rule("as.factor", rlike.as_factor, _SAME_SIZE),
@@ -161,7 +160,7 @@ rows(
     Rule("cut", rlike.cut, _SAME_SIZE),
     Rule("levels", rlike.levels),
     Rule("levels<-", rlike.set_levels, _SAME_SIZE),
-    Rule("nlevels", rlike.nlevels, NUMBER),
+    Rule("nlevels", rlike.nlevels, COUNT),
     Rule("relevel", rlike.relevel, _SAME_SIZE),
     Rule("contrasts", rlike.contrasts),
     Rule("droplevels", rlike.droplevels),

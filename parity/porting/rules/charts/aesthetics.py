@@ -4,7 +4,6 @@ import ast
 import re
 
 from parity.porting.rlike.charts.grammar import AESTHETICS
-from parity.porting.rules.charts.options import drop
 from parity.porting.translate.code import TABLE, Code, Type, literal, need, python
 from parity.porting.translate.readers import over_columns
 from parity.porting.translate.rule_table import invoke, matched, special
@@ -97,7 +96,7 @@ def mapping(t: Translator, given: dict[str, Node]) -> Code:
         if spelled(name) in AESTHETICS:
             pairs.append((spelled(name), aesthetic(t, node)))
         else:
-            drop(t, f"the aesthetic {name}")
+            t.leave_out(f"the aesthetic {name}")
     return invoke(gg("aes"), dots=pairs, gives=Type(kind="ggplot part"))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from parity.porting import rlike
 from parity.porting.rlike.charts.marks import FRAME, PEN
-from parity.porting.rules.charts.options import drop, kept, without, worded
+from parity.porting.rules.charts.options import kept, without, worded
 from parity.porting.translate.code import DONE, NOTHING, UNKNOWN, Code, Type, lines, need
 from parity.porting.translate.formulas import terms_of
 from parity.porting.translate.readers import path
@@ -61,6 +61,8 @@ def _titled(call: Call, **titles: Node) -> Call:
 def drawn(t: Translator, call: Call, target: Callable[..., Any], gives: Type = NOTHING) -> Code:
     """Translate a call of a drawing function, less the looks that it lacks."""
     t.notes.draws, own = True, _options(target)
+    if call.operands and t.type_of(call.operands[0]).kind == "rpart":
+        own = {"main"}
     call = without(t, call, {name for name in _LOOKS if snake(name) not in own})
     renamed = {old: new for old, new in _RENAMED.items() if new in own and old not in own}
     if "frame" in own and target not in (rlike.plot, rlike.curve):
@@ -206,6 +208,7 @@ def corrplot(t: Translator, call: Call) -> Code:
 @special("box")
 def box(t: Translator, call: Call) -> Code:
     """Every plot has its box already."""
+    t.leave_out(*(f"{name or 'which'}=" for name, _ in call.arguments))
     return DONE
 
 
@@ -221,7 +224,7 @@ def layout(t: Translator, call: Call) -> Code:
     t.unchecked("a plot")
     given, dots = matched(call, "mat", "...")
     for name, _ in dots:
-        drop(t, f"{name or 'widths'}=")
+        t.leave_out(f"{name or 'widths'}=")
     return invoke(rlike.layout, t.expression(given["mat"]), gives=NOTHING)
 
 

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 from parity.porting.rlike.charts.grammar import AESTHETICS, GEOMS, LEGENDS, NO_PLOTNINE, STATS
 from parity.porting.rules.charts.aesthetics import facet_variables, gg, mapping, spelled
-from parity.porting.rules.charts.options import drop, worded
+from parity.porting.rules.charts.options import worded
 from parity.porting.translate.code import NOTHING, Code, Type, Untranslatable, literal, need
 from parity.porting.translate.functions import function
 from parity.porting.translate.lab_syntax import word
@@ -85,7 +85,7 @@ def _chosen(t: Translator, given: dict[str, Node], known: Sequence[str]) -> dict
     known = [n for n in known if not operands_of(given.get(n), "rel", "unit", "margin")]
     for name in given:
         if name not in known and name != "na.rm":
-            drop(t, f"{name}=")
+            t.leave_out(f"{name}=")
     return {snake(name): t.expression(worded(x)) for name, x in given.items() if name in known}
 
 
@@ -104,7 +104,7 @@ def ggplot(t: Translator, call: Call) -> Code:
     _need_plotnine(t)
     given = _named(call, "data", "mapping")
     for name in given.keys() - {"data", "mapping"}:
-        drop(t, f"{name}=")
+        t.leave_out(f"{name}=")
     parts = [t.expression(given[name]) for name in ("data", "mapping") if name in given]
     return invoke(gg("ggplot"), *parts, gives=CHART)
 
@@ -124,7 +124,7 @@ def addition(t: Translator, call: Call) -> Code:
     left, right = call.operands
     chart = t.expression(left)
     if isinstance(right, Call) and right.name in _FOREIGN and not t.is_function(right.name):
-        drop(t, f"{right.name}()")
+        t.leave_out(f"{right.name}()")
         return chart
     operator = {"+": ast.Add, "|": ast.BitOr, "/": ast.Div}[call.name]
     t.notes.draws = True
@@ -134,7 +134,7 @@ def addition(t: Translator, call: Call) -> Code:
 
 @special(*_FOREIGN)
 def foreign(t: Translator, call: Call) -> Code:
-    drop(t, f"{call.name}()")
+    t.leave_out(f"{call.name}()")
     return _part("theme")
 
 
@@ -180,7 +180,7 @@ def layer(t: Translator, call: Call) -> Code:
     if call.name.startswith("geom"):  # Only stat_summary() still heeds this old name.
         kept = tuple((name, node) for name, node in call.arguments if name != "fun.y")
         if len(kept) < len(call.arguments):
-            drop(t, "fun.y=")
+            t.leave_out("fun.y=")
         call = Call(call.function, kept)
     return _layer(t, call.name, _named(call, "mapping", "data"))
 
@@ -240,7 +240,7 @@ def scale(t: Translator, call: Call) -> Code:
             "waiver", "pretty_breaks", "breaks_pretty", "expansion", "expand_scale", "guide_legend",
             "guide_colourbar", "guide_colorbar", "guide_axis",
         ):  # fmt: skip
-            drop(t, f"{name}=")
+            t.leave_out(f"{name}=")
             del given[name]
     return _part(call.name, **_chosen(t, given, _SCALE_OPTIONS[call.name]), **options)
 

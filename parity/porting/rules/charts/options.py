@@ -7,11 +7,6 @@ from parity.rlang.syntax.deparse import deparse
 from parity.rlang.syntax.expression import Argument, Call, Constant, Node, operands_of
 
 
-def drop(t: Translator, what: str) -> None:
-    if what not in t.notes.dropped:
-        t.notes.dropped.append(what)
-
-
 def worded(node: Node) -> Node:
     """Return a title in R's notation for mathematics as plain text."""
     inner = operands_of(node, "expression")
@@ -27,7 +22,7 @@ def kept(t: Translator, arguments: Iterable[Argument], dropped: Container[str]) 
     result = []
     for name, node in arguments:
         if name and name in dropped:
-            drop(t, f"{name}=")
+            t.leave_out(f"{name}=")
         else:
             result.append((name, node))
     return result

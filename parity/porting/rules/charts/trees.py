@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from parity.porting import rlike
-from parity.porting.rules.charts.options import drop
 from parity.porting.translate.code import DONE, NOTHING, Code, lines, literal, need, python
 from parity.porting.translate.rule_table import invoke, matched, snake, special
 from parity.porting.translate.translator import Translator
@@ -29,7 +28,7 @@ def _options(t: Translator, given: dict[str, Node], known: tuple[str, ...]) -> d
         if len(near) == 1:
             result[snake(near[0])] = t.expression(node)
         else:
-            drop(t, f"{name}=")
+            t.leave_out(f"{name}=")
     t.unchecked("a plot")
     t.notes.draws = True
     return result
@@ -40,6 +39,7 @@ def tree(t: Translator, call: Call) -> Code:
     draw, leading, implied = _PICTURES[call.name]
     given, dots = matched(call, *leading, "...")
     need(leading[0] in given, f"this {call.name}()")
+    need(all(name for name, _ in dots), f"{call.name}() with so many arguments")
     fit = t.expression(given.pop(leading[0]))
     options = {name: literal(value) for name, value in implied.items()}
     known = ("main",) if call.name == "post" else _OPTIONS
@@ -61,6 +61,7 @@ def party_tree(t: Translator, call: Call) -> Code:
 @special("plotcp")
 def plotcp(t: Translator, call: Call) -> Code:
     given, dots = matched(call, "x", "minline", "...")
+    need(all(name for name, _ in dots), "plotcp() with so many arguments")
     fit = t.expression(given.pop("x"))
     options = _options(t, given | {n: x for n, x in dots if n}, ("minline", "upper", "main"))
     return invoke(rlike.plotcp, fit, dots=options.items(), gives=NOTHING)

@@ -5,6 +5,7 @@ import ast
 from parity.porting import rlike
 from parity.porting.rules.tidy.columns import by_name, key, listed, selection
 from parity.porting.translate.code import (
+    COUNT,
     FLAG,
     NOTHING,
     NUMBER,
@@ -213,7 +214,7 @@ def brackets(t: Translator, call: Call) -> Code:
     )
 
 
-special(".N")(lambda t, call: python("np.int64(len(X))", NUMBER, X=t.table))
+special(".N")(lambda t, call: python("np.int64(len(X))", COUNT, X=t.table))
 special(".SD")(lambda t, call: invoke(rlike.subset_of_data, t.table, gives=DATA_TABLE))
 
 

@@ -81,7 +81,7 @@ def dcast(t: Translator, call: Call) -> Code:
 def cross_table(t: Translator, call: Call) -> Code:
     shares = ["prop.r", "prop.c", "prop.t", "prop.chisq", "digits", "format"]
     t.unchecked("a table that R lays out for a page", prints_otherwise=True)
-    return Rule("CrossTable", rlike.cross_table, ignored=shares, visible=False)(t, call)
+    return Rule("CrossTable", rlike.cross_table, looks=shares, visible=False)(t, call)
 
 
 _APPLIES = {"variables": _variables, "fun": applied}
@@ -100,6 +100,6 @@ rows(
     Rule("melt", rlike.melt, TABLE, when=lambda t, call: home(t, call, "reshape") != "reshape"),
     Rule("recode", rlike.car_recode, when=from_package("car", "dplyr")),
     Rule("Recode", rlike.car_recode),
-    Rule("kable kbl datatable pander", rlike.kable, renamed={"data": "x"}, ignored=_LOOKS),
+    Rule("kable kbl datatable pander", rlike.kable, renamed={"data": "x"}, looks=_LOOKS),
     Rule("describe skim", rlike.overview),
 )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from parity.porting import rlike
 from parity.porting.rules.tidy.columns import by_name, key, listed, selection
 from parity.porting.translate.code import (
+    COUNT,
     FLAG,
     NUMBER,
     NUMBERS,
@@ -123,7 +124,6 @@ _making(Rule("summarise summarize", rlike.summarise), summarises=True)
 _KEYS = {"...": key, "named": masked, "wt": masked}
 _CHOICES = {"...": selection, **_PLACES}
 _MASKED = {"...": masked, "order_by": masked, "wt": masked, "weight": masked, **_PLACES}
-_JOIN = ["relationship"]
 
 _verb(Rule("group_by", rlike.group_by, _same_columns, reads=_KEYS, titles=_key_title, verb=True))
 _verb(Rule("count", rlike.count, TABLE, reads=_KEYS, titles=_key_title, verb=True))
@@ -135,6 +135,8 @@ _verb(Rule("select", rlike.select, TABLE, reads=_CHOICES, verb=True))
 _verb(Rule("rename", rlike.rename, TABLE, reads=_CHOICES, verb=True))
 _verb(Rule("bind_rows", rlike.bind_rows, TABLE))
 _verb(Rule("bind_cols", rlike.bind_cols, TABLE))
+
+_ANY_RELATIONSHIP = ("relationship", Constant("character", "many-to-many"))
 
 rows(
     Rule("filter", rlike.filter, verb_rows, reads=_MASKED, verb=True),
@@ -166,7 +168,7 @@ rows(
         verb=True,
     ),
     *(
-        Rule(name, getattr(rlike, name), TABLE, ignored=_JOIN, reads={"by": _keys}, verb=True)
+        Rule(name, getattr(rlike, name), TABLE, reads={"by": _keys}, verb=True)
         for name in ("left_join", "inner_join", "right_join", "full_join")
     ),
     Rule("semi_join", rlike.semi_join, verb_rows, reads={"by": _keys}, verb=True),
@@ -236,7 +238,7 @@ def tribble(t: Translator, call: Call) -> Code:
 
 @special("n")
 def group_size(t: Translator, call: Call) -> Code:
-    return python("np.int64(len(X))", NUMBER, X=t.table)
+    return python("np.int64(len(X))", COUNT, X=t.table)
 
 
 @special("row_number")
@@ -254,3 +256,13 @@ def case_when(t: Translator, call: Call) -> Code:
     pairs = [ast.Tuple([t.expression(x).tree for x in operands_of(case, "~")]) for _, case in cases]
     default = t.optional(given.get(".default"))
     return invoke(getattr(rlike, call.name), *first, *pairs, _default=default)
+
+
+@special(
+    "left_join", "inner_join", "right_join", "full_join",
+    when=lambda t, call: _ANY_RELATIONSHIP in call.arguments,
+)  # fmt: skip
+def unchecked_join(t: Translator, call: Call) -> Code:
+    """Any other relationship is a check of the keys, which the runtime does not make."""
+    arguments = tuple(pair for pair in call.arguments if pair != _ANY_RELATIONSHIP)
+    return t.expression(Call(call.function, arguments))

@@ -86,7 +86,7 @@ def identical(x: Any, y: Any) -> bool:
     if (a.undefined != b.undefined).any():
         raise Unsupported("identical() of NA and NaN")
     if a.type != b.type or words(class_(x)) != words(class_(y)):
-        # 1 and 1L are both a Python int.
+        # Python's own arithmetic does not always give R's type.
         raise Unsupported("identical() of equal values that may differ in their type")
     return True
 

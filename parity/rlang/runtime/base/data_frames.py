@@ -32,7 +32,6 @@ from parity.rlang.values.vectors import (
     is_frame,
     joined,
     lift,
-    lift_whole,
     matrix_of,
 )
 
@@ -193,9 +192,7 @@ def expand_grid(
     pairs = [(name, lift(part)) for name, part in dots(parts, named)]
     if len(pairs) == 1 and (only := pairs[0][1]).type == "list":
         names = only.names or [""] * len(only)
-        pairs = [
-            (name or "", lift_whole(part)) for name, part in zip(names, only.data, strict=True)
-        ]
+        pairs = [(name or "", lift(part)) for name, part in zip(names, only.data, strict=True)]
     rows, columns, run = np.arange(math.prod(len(x) for _, x in pairs)), [], 1
     for number, (name, x) in enumerate(pairs, 1):
         if x.type == "character" and strings_as_factors:
@@ -219,7 +216,7 @@ def subset(
         else:
             x = take_rows(x, np.flatnonzero(np.resize(kept, max(len(x), len(kept)))))
     if select is None:
-        return x
+        return at(x, ..., ..., drop=True) if drop and getattr(x, "ndim", 0) == 2 else x
     places = {str(name): np.int64(place) for place, name in enumerate(x.columns, 1)}
     return at(x, ..., select(places), drop=drop)
 

@@ -48,6 +48,7 @@ def file_lines(path: PathLike, encoding: str) -> list[str]:
     content = Path(path).read_bytes()
     content = gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
     try:
-        return re.split("\r\n?|\n", content.decode(encoding.replace("-BOM", "-sig")))
-    except UnicodeError:
+        codec = "utf-8" if encoding in ("", "unknown") else encoding.removesuffix("-BOM")
+        return re.split("\r\n?|\n", content.decode(codec).removeprefix("\ufeff"))
+    except (UnicodeError, LookupError):
         raise DataError(f"{str(path)!r} is not {encoding} text; name its encoding") from None

@@ -11,7 +11,6 @@ from parity.rlang.values.vectors import (
     integers,
     joined,
     lift,
-    lift_whole,
     logicals,
     matrix_of,
     unclassed,
@@ -35,13 +34,10 @@ def ifelse(test: Any, yes: Any, no: Any) -> Any:
     # Only a branch that some element takes counts for the type of the result.
     for outcome, branch in ((1, yes), (0, no)):
         if len(places := np.flatnonzero(truth.data == outcome)):
-            value = unclassed(lift_whole(branch() if callable(branch) else branch))
+            value = unclassed(lift(branch() if callable(branch) else branch))
             source[places] = sum(map(len, parts)) + places % max(len(value), 1)
             parts.append(value if len(value) else value.take(np.array([-1])))
-    result = joined(parts).take(source)
-    if result.type == "integer" and result.missing.any() and int in (type(yes), type(no)):
-        result = result.to("double")
-    return result.shaped_like(truth).python()
+    return joined(parts).take(source).shaped_like(truth).python()
 
 
 def which(x: Any, arr_ind: bool = False) -> Any:

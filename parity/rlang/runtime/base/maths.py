@@ -12,8 +12,9 @@ from parity.rlang.runtime import arithmetic
 from parity.rlang.runtime.base.operators import on_numbers, with_nan
 from parity.rlang.text import number_format
 from parity.rlang.values.coercion import Value
+from parity.rlang.values.columns import MAX_INTEGER
 from parity.rlang.values.frames import cellwise
-from parity.rlang.values.vectors import NA, Unsupported, Vec, doubles, from_kernel, lift
+from parity.rlang.values.vectors import NA, Unsupported, Vec, doubles, from_kernel, integers, lift
 
 __all__ = [
     "abs_",
@@ -140,7 +141,7 @@ def _rounded(function: Callable[[float, int], float], x: Any, digits: Any) -> An
             NA if d != d else function(n, math.floor(min(max(d, -400), 400) + 0.5)) if n == n else n
             for n, d in pairs
         ]
-        return Vec("double" if values.type == "double" else "integer", np.array(data, float))
+        return doubles(data)
 
     return cellwise(compute, x, lift(digits).bare())
 
@@ -163,7 +164,9 @@ def signif(x: Any, digits: Any = 6) -> Any:
 def _running(function: Callable[[Any], Any], x: Any, whole: bool = True) -> Any:
     value = lift(x)
     data = function(value.to("double").data)
-    result = Vec("integer" if whole and value.type in ("integer", "logical") else "double", data)
+    result = doubles(data)
+    if whole and value.type in ("integer", "logical"):  # One overflow spoils all that follows.
+        result = integers(np.where(np.maximum.accumulate(np.abs(data)) <= MAX_INTEGER, data, NA))
     return (result.with_names(value.names) if value.dim else result.shaped_like(value)).python()
 
 

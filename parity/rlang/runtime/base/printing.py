@@ -103,10 +103,11 @@ def summary(x: Any, /, **options: Any) -> Any:
     if not is_data(x):
         raise Unsupported(f"the summary of a {type(x).__name__}")
     value = lift(x)
-    if is_frame(x) or len(value.dim) == 2:
+    is_grid = is_frame(x) or len(value.dim) == 2
+    if unmet := options.keys() & {"digits", "quantile_type", *(["maxsum"] if is_grid else [])}:
+        raise Unsupported(f"summary() with {min(unmet)}=")
+    if is_grid:
         return Overview(pd.DataFrame(x).describe(include="all").to_string())
-    if options.keys() & {"digits", "quantile_type"}:
-        raise Unsupported("summary() with these options")
     absent = int(value.missing.sum())
     if value.type == "factor":
         names, counts = [*value.levels], np.bincount(value.data[~value.missing].astype(int) - 1)

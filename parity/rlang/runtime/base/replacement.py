@@ -34,7 +34,6 @@ from parity.rlang.values.vectors import (
     is_scalar,
     labels_of,
     lift,
-    lift_whole,
     list_of,
     logicals,
     most_general,
@@ -247,7 +246,5 @@ def put(x: Any, position: int, value: Any) -> Any:
     """
     if not is_scalar(value) or (len(lift(x)) and lift(x).type == "list"):
         return set_item(lift(x).to("list"), position + 1, value=value)
-    cells = replaced(
-        lift_whole(x if len(lift(x)) else None), np.array([position]), lift_whole(value)
-    )
+    cells = replaced(lift(x if len(lift(x)) else None), np.array([position]), lift(value))
     return np.asarray(with_float_gaps(cells.series()))

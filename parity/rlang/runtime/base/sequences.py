@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from parity.base.errors import DataError
 from parity.rlang.runtime import arithmetic
 from parity.rlang.runtime.arguments import count, number
+from parity.rlang.runtime.base.operators import subtract
 from parity.rlang.runtime.base.vectors import length
 from parity.rlang.values.coercion import numeric
-from parity.rlang.values.vectors import Unsupported, from_kernel, lift, lift_whole
+from parity.rlang.values.vectors import Unsupported, from_kernel, lift
 
 __all__ = ["diff", "rep", "rep_len", "seq", "seq_along", "seq_len"]
 
@@ -54,7 +55,7 @@ def seq(
     if by is None:
         return from_kernel(arithmetic.sequence(numeric([first]), numeric([last]))).array()
     step = number(by, "by")
-    is_whole = lift_whole(start).type == lift_whole(by).type == "integer"
+    is_whole = _are_integers(start, by) and _are_integers(stop, by)
     if first == last:
         return np.array([first], np.int64 if is_whole else float)
     if step == 0 or (last - first) / step < 0:
@@ -64,6 +65,10 @@ def seq(
     return values.astype(np.int64) if is_whole else values
 
 
+def _are_integers(*parts: Any) -> bool:
+    return all(lift(part).type == "integer" for part in parts)
+
+
 def _of_length(start: Any, stop: Any, by: Any, size: int) -> NDArray[Any]:
     steps = np.arange(size, dtype=float)
     if start is None and stop is None and by is None:
@@ -71,8 +76,11 @@ def _of_length(start: Any, stop: Any, by: Any, size: int) -> NDArray[Any]:
     if start is None or stop is None:
         step = 1.0 if by is None else number(by, "by")
         if stop is None:
-            return (1.0 if start is None else number(start)) + steps * step
-        return number(stop) - steps[::-1] * step
+            values = (1.0 if start is None else number(start)) + steps * step
+        else:
+            values = number(stop) - steps[::-1] * step
+        is_whole = _are_integers(start if stop is None else stop, by)
+        return values.astype(np.int64) if is_whole else values
     if by is not None:
         raise DataError("seq() was given too many arguments")
     first, last = number(start), number(stop)
@@ -103,5 +111,4 @@ def diff(x: Any, lag: int = 1) -> Any:
     if len(value.dim) > 1:
         raise Unsupported("diff() of a matrix")
     later = value.take(np.arange(int(lag), len(value)))
-    type = "double" if value.type == "double" else "integer"
-    return later.but(type=type, data=later.numbers() - value.data[: len(later)]).python()
+    return subtract(later, value.bare().take(np.arange(len(later))))

@@ -131,7 +131,7 @@ def is_numeric(x: Any) -> bool:
 
 
 def typeof(x: Any) -> str:
-    if type(x) in (int, list, range) or not is_data(x):
+    if type(x) is int or not is_data(x):  # The counter of a loop is an int too.
         raise Unsupported("the type of a model, or of a number as the lab writes it")
     kind = lift(x).type
     return {"factor": "integer", "date": "double"}.get(kind, kind)

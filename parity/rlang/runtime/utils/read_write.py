@@ -71,6 +71,7 @@ def read_table(
     row_names: int | str | None = None,
     check_names: bool = True,
     strip_white: bool = False,
+    fill: bool = True,
     skip: int = 0,
     nrows: int | None = None,
     encoding: str = "utf-8-sig",
@@ -95,6 +96,8 @@ def read_table(
     names = names if col_names is None else words(col_names)
     names = make_names(names, unique=True) if check_names else names
     rows = rows if nrows is None or nrows < 0 else rows[: count(nrows)]
+    if not fill and any(len(row) != width for row in rows):
+        raise DataError(f"not every line of {str(path)!r} has {width} cells; use fill=True")
     cells = list(zip_longest(*rows, fillvalue="")) if rows else [()] * len(names)
     labels: list[str | None] | None = list(cells.pop(0)) if labelled else None
     if len(cells) != len(names):
@@ -107,6 +110,8 @@ def read_table(
         for at, (name, column, kind) in enumerate(zip(names, cells, classes, strict=True))
         if kind != "NULL"
     ]
+    if labelled and row_names not in (None, 1):
+        raise Unsupported("row_names= for a file whose first column has the row names")
     if row_names is not None and not labelled:
         if len(lift(row_names)) != 1:
             raise Unsupported("row names that are not a column of the file")

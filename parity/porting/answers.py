@@ -85,7 +85,7 @@ class Answers:
                     stop = max(stops[step["stop"]], start)
                     observe(code[done:start], namespace)
                     observed, done = observe(code[start:stop], namespace), stop
-                    match = Matcher(version=content["version"])
+                    match = Matcher()
                     expected = _expected_from_json(step["expected"], pool)
                     results[step["name"]] = mismatches(expected, observed, namespace, match)
                     close_figures(keep_last=True)

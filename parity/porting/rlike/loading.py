@@ -8,10 +8,9 @@ from urllib.parse import unquote
 
 from parity.base.atomic_write import PathLike, replacing
 from parity.porting.values.forms import python_form
-from parity.porting.values.stored import VALUE, decoded, read_value
+from parity.porting.values.stored import read_value
 from parity.rlang.rng import set_state
 from parity.rlang.runtime.arguments import text
-from parity.rlang.values.frames import with_float_gaps
 
 __all__ = ["in_port", "load", "restore_file", "restore_stream"]
 
@@ -24,9 +23,7 @@ def load(path: PathLike) -> Any:
     DataError
         If R computed it from a file that has changed since.
     """
-    value = python_form(read_value(path))
-    # A lab with files of version 1 is written for floats with NaN.
-    return with_float_gaps(value) if decoded(VALUE, path)["version"] == 1 else value
+    return python_form(read_value(path))
 
 
 def restore_stream(path: PathLike) -> None:

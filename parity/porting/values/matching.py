@@ -18,8 +18,8 @@ from parity.check.same import RTOL
 from parity.models.common.parts import Fault
 from parity.porting.values.forms import has_form, python_form
 from parity.rlang.runtime.base.printing import Overview
-from parity.rlang.values.robject import RObject, named_list
-from parity.rlang.values.vectors import Names, Vec, is_data, is_scalar, labels_of, lift
+from parity.rlang.values.robject import RObject
+from parity.rlang.values.vectors import Names, Vec, is_data, labels_of, lift
 
 _NUMERAL = re.compile(r"(-?\d+\.?\d*(?:e[-+]?\d+)?)")
 _ROW_NUMBER = re.compile(r"(\d+|NA)(\.\d+)*")
@@ -89,11 +89,8 @@ def close_text(ours: str, theirs: str) -> bool:
 class Matcher:
     """Finds differences. It keeps the faults of R that account for others, and what it skipped."""
 
-    def __init__(self, rtol: float = RTOL, version: int = 2) -> None:
+    def __init__(self, rtol: float = RTOL) -> None:
         self.rtol = rtol
-        #: A lab with answers of version 1 keeps no name on a scalar, no number on the copies of a
-        #: row and no default in rpart's controls, and writes 1e+05 in full.
-        self._lenient = version == 1
         self.faults: list[Fault] = []
         self.uncompared: list[str] = []
 
@@ -110,8 +107,6 @@ class Matcher:
         if "port_formula" in theirs.attributes and isinstance(ours, str):
             same = "".join(ours.split()) == "".join(theirs.data[0].split())
             return [] if same else [said(path, ours, theirs.data[0])]
-        if self._lenient and isinstance(ours, dict) and "minsplit" in theirs.names:
-            theirs = named_list({name: theirs.get(name) for name in ours})
         if theirs.type == "list" and not theirs.classes and "dim" not in theirs.attributes:
             return self._lists(ours, theirs.names, theirs.data, path, self)
         if not has_form(theirs):
@@ -138,8 +133,7 @@ class Matcher:
         if len(b.dim) > 2 and (a.dim, a.dimnames) != (b.dim, b.dimnames):
             return [said(f"{path}.index", a.dimnames, b.dimnames)]
         given = ours.index if isinstance(ours, pd.Series) else pd.RangeIndex(len(a))
-        is_excused = self._lenient and (is_scalar(ours) or not given.is_unique)
-        found = _labels(given, None if is_excused else b.names, f"{path}.index", rows=not b.dim)
+        found = _labels(given, b.names, f"{path}.index", rows=not b.dim)
         return found + self._cells(a, b, path, single=not hasattr(ours, "shape") or not ours.shape)
 
     def _lists(
@@ -159,12 +153,7 @@ class Matcher:
             return [said(f"{path}.shape", ours.shape, theirs.shape)]
         sides = [None if side.dtype.kind == "i" else labels_of(side) for side in theirs.axes]
         is_table = theirs.attrs.get("r_class") == "table"
-        found = _labels(
-            ours.index,
-            None if self._lenient and not ours.index.is_unique else sides[0],
-            f"{path}.index",
-            not is_table,
-        )
+        found = _labels(ours.index, sides[0], f"{path}.index", not is_table)
         # The rows of a table that has been transposed.
         are_rows = isinstance(ours.columns, pd.RangeIndex) and not is_table
         found += _labels(ours.columns, sides[1], f"{path}.columns", are_rows)
@@ -195,9 +184,7 @@ class Matcher:
             return same
         if ours.type == "character":
             pairs = zip(ours.data, theirs.data, strict=True)
-            return np.array(
-                [(same_text if self._lenient else close_text)(str(a), str(b)) for a, b in pairs]
-            )
+            return np.array([close_text(str(a), str(b)) for a, b in pairs])
         if ours.type == theirs.type == "double":
             return np.isclose(ours.data, theirs.data, self.rtol, 0)
         return same | (np.isclose(ours.data, theirs.data, self.rtol, 0) & (ours.data % 1 != 0))

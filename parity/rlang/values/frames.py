@@ -189,13 +189,3 @@ def _over_columns(
     if as_matrix:
         return matrix_of(joined(results), rows, count, own_row_names(data), [*names]).python()
     return frame_of(zip(names, results, strict=True), data.index)
-
-
-def with_float_gaps(value: Any) -> Any:
-    """Return a column or a table in which integers with missing values are floats."""
-    if isinstance(value, pd.Series) and isinstance(value.dtype, pd.Int64Dtype):
-        return value.astype(float)
-    for at, dtype in enumerate(value.dtypes if isinstance(value, pd.DataFrame) else ()):
-        if isinstance(dtype, pd.Int64Dtype):
-            value = with_column(value, at, value.iloc[:, at].astype(float))
-    return value

@@ -7,8 +7,9 @@ from hypothesis import given, strategies as st
 
 from parity import ParityError
 from parity.porting import rlike
-from parity.porting.answers import Answers
-from parity.porting.values.stored import Pool, value_file
+from parity.porting.answers import ANSWERS_FILE, Answers
+from parity.porting.values.matching import Matcher
+from parity.porting.values.stored import ANSWERS, Pool, decoded, read_value, value_file
 from parity.rlang.values.robject import doubles, named_list, strings
 
 VERSION_1 = """{"format": "parity-port-value", "version": 1, "value": {
@@ -24,11 +25,23 @@ def test_a_file_of_version_1_loads(tmp_path):
     assert frame["f"].cat.codes.tolist() == [1, -1]
 
 
-def test_a_port_of_version_1_still_agrees_with_its_answers(tmp_path):
+def test_the_values_and_answers_of_the_first_ports_open_whole():
+    folder = Path(__file__).parents[1] / "port_v1"
+    table = rlike.load(folder / "r_values" / "line3_d.json")
+    assert (table.shape, table["g"].cat.categories.tolist()) == ((30, 3), ["a", "b"])
+    assert len(read_value(folder / "r_values" / "line3_stream.json").data) == 626
+    assert len(Answers(folder / "lab.py").statements) == 8
+    content = decoded(ANSWERS, folder / ANSWERS_FILE)
+    pool = Pool(content["values"])
+    values = [pool.get(number) for number in range(len(pool.entries))]
+    answer = values[content["steps"][1]["expected"]["variables"]["d"]]
+    assert Matcher(rtol=0)(table[["x", "g"]], answer, "d") == []
+
+
+def test_the_first_answers_can_still_be_checked(tmp_path):
     folder = shutil.copytree(Path(__file__).parents[1] / "port_v1", tmp_path / "port")
     answers = Answers(folder / "lab.py")
     assert answers.check() == {statement: [] for statement in answers.statements}
-    assert len(answers.statements) == 8
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,6 @@ def _written(t: Translator, node: Node, context: Context) -> Code:
 
 
 def _reader(name: str, function: Any, **preset: Any) -> Rule:
-    preset["nullable"] = True
     return Rule(
         name, function, TABLE, _FILE, (), {"path": path}, preset=preset, like=rlike.read_table
     )

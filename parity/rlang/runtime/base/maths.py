@@ -26,7 +26,6 @@ __all__ = [
     "cummin",
     "cumprod",
     "cumsum",
-    "each",
     "exp",
     "expm1",
     "factorial",
@@ -121,17 +120,6 @@ def trunc(x: Any) -> Any:
 
 def sign(x: Any) -> Any:
     return _through(arithmetic.elementwise(np.sign), x)
-
-
-def each(function: Callable[[float], float], x: Any) -> Any:
-    """Apply a function of `math` to each number. NumPy's own can differ from R's in the last bit.
-
-    Examples
-    --------
-    >>> each(math.log, [1.0, 1.0]).tolist()
-    [0.0, 0.0]
-    """
-    return cellwise(lambda v: doubles([function(n) for n in v.numbers().tolist()]), x)
 
 
 def _rounded(function: Callable[[float, int], float], x: Any, digits: Any) -> Any:

@@ -14,14 +14,7 @@ from parity.rlang.runtime.base.subscripts import (
     row_positions,
 )
 from parity.rlang.runtime.growth import appended, is_plain_list, one_place, plain_cells
-from parity.rlang.values.frames import (
-    column_names,
-    columns_of,
-    frame_of,
-    row_index,
-    with_column,
-    with_float_gaps,
-)
+from parity.rlang.values.frames import column_names, columns_of, frame_of, row_index, with_column
 from parity.rlang.values.python_forms import RList
 from parity.rlang.values.vectors import (
     NA,
@@ -40,7 +33,7 @@ from parity.rlang.values.vectors import (
     unclassed,
 )
 
-__all__ = ["assign", "own", "put", "replace", "set_at", "set_item", "set_missing"]
+__all__ = ["assign", "own", "replace", "set_at", "set_item", "set_missing"]
 
 
 def replaced(x: Vec, places: Positions, value: Vec, least: int = 0) -> Vec:
@@ -234,17 +227,3 @@ def assign(x: Any, /, **parts: Any) -> Any:
     for name, value in parts.items():
         x = set_item(x if is_frame(x) else lift(x).to("list"), name, value=value)
     return x
-
-
-def put(x: Any, position: int, value: Any) -> Any:
-    """Return `x` with `value` at a position from 0, made longer if need be, as R's vectors are.
-
-    Examples
-    --------
-    >>> put([], 1, 0.5).tolist()
-    [nan, 0.5]
-    """
-    if not is_scalar(value) or (len(lift(x)) and lift(x).type == "list"):
-        return set_item(lift(x).to("list"), position + 1, value=value)
-    cells = replaced(lift(x if len(lift(x)) else None), np.array([position]), lift(value))
-    return np.asarray(with_float_gaps(cells.series()))

@@ -29,8 +29,8 @@ from parity.rlang.values.frames import ROWWISE, frame_of, is_tibble, marked, wit
 from parity.rlang.values.vectors import Unsupported, integers, lift, strings
 
 __all__ = [
-    "add_count", "by_group", "count", "group_by", "group_size", "group_vars", "mutate", "n_groups",
-    "rowwise", "summarise", "summarize", "tally", "transmute", "ungroup",
+    "add_count", "count", "group_by", "group_size", "group_vars", "mutate", "n_groups",
+    "rowwise", "summarise", "tally", "transmute", "ungroup",
 ]  # fmt: skip
 
 Measure = Callable[[pd.DataFrame], Any]
@@ -165,26 +165,6 @@ def summarise(
     if kept is None:
         raise Unsupported(f"a summary with .groups = {_groups!r}")
     return marked(frame_of(columns.items(), pd.RangeIndex(len(groups))), is_tibble(data), kept)
-
-
-def summarize(data: pd.DataFrame, by: list[str], measures: dict[str, Measure]) -> pd.DataFrame:
-    """Return `summarise` by these columns, as a table without groups."""
-    parts = [Named(name, measure) for name, measure in measures.items()]
-    return marked(summarise(group_by(data, *by), *parts), tibble=False)
-
-
-def by_group(data: pd.DataFrame, by: list[str], compute: Measure) -> pd.Series:
-    """Compute a column within each group.
-
-    Examples
-    --------
-    >>> data = pd.DataFrame({"g": ["a", "b", "a"], "x": [1, 5, 3]})
-    >>> by_group(data, ["g"], lambda d: d["x"] / d["x"].sum()).tolist()
-    [0.25, 1.0, 0.75]
-    """
-    groups = group_rows(data, by)
-    column = scattered([compute(part_of(data, rows)) for rows in groups], groups)
-    return pd.Series(column.array(), data.index)
 
 
 def _counter(wt: Any) -> Measure:

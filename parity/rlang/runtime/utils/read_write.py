@@ -17,13 +17,7 @@ from parity.rlang.runtime.base.factors import factor
 from parity.rlang.runtime.base.files import file_lines, write_text
 from parity.rlang.runtime.base.subscripts import positions
 from parity.rlang.text.names import make_names
-from parity.rlang.values.frames import (
-    column_names,
-    columns_of,
-    frame_of,
-    row_index,
-    with_float_gaps,
-)
+from parity.rlang.values.frames import column_names, columns_of, frame_of, row_index
 from parity.rlang.values.vectors import (
     Names,
     Type,
@@ -75,13 +69,13 @@ def read_table(
     skip: int = 0,
     nrows: int | None = None,
     encoding: str = "utf-8-sig",
-    nullable: bool = False,
+    nullable: bool = True,
 ) -> pd.DataFrame:
     """Return R's ``read.table``: its column names, its types and its doubles.
 
     The options are R's, with underscores. Unlike `parity.read_table`, it takes the file as R does,
-    with no search for the separator or the header. With `nullable`, whole numbers stay integers
-    where some are missing, as in R; without it they become floats, as in pandas.
+    with no search for the separator or the header. Whole numbers stay integers where some are
+    missing, as in R; with ``nullable=False`` they become floats, as in pandas.
     """
     source = file_lines(path, encoding) if text is None else "\n".join(words(text)).split("\n")
     rows = list(_rows("\n".join(source[count(skip) :]), sep, quote, comment_char, strip_white))
@@ -117,8 +111,12 @@ def read_table(
             raise Unsupported("row names that are not a column of the file")
         [at] = positions(row_names, len(columns), lambda: [name for name, _ in columns])
         labels = columns.pop(at)[1].texts()
-    frame = frame_of(columns, row_index(labels, len(rows)))
-    return frame if nullable else with_float_gaps(frame)
+    if not nullable:
+        gaps = [x.type == "integer" and x.missing.any() for _, x in columns]
+        columns = [
+            (n, x.to("double") if gap else x) for (n, x), gap in zip(columns, gaps, strict=True)
+        ]
+    return frame_of(columns, row_index(labels, len(rows)))
 
 
 def _rows(content: str, sep: str, quote: str, comment: str, strip: bool) -> Iterator[list[str]]:

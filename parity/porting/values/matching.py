@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from parity.check.same import RTOL
+from parity.check.same.same_cells import Cells, Tolerance, unequal
 from parity.models.common.parts import Fault
 from parity.porting.values.forms import has_form, python_form
 from parity.rlang.runtime.base.printing import Overview
@@ -164,33 +165,31 @@ class Matcher:
     def _cells(self, ours: Vec, theirs: Vec, path: str, single: bool = False) -> list[str]:
         if "list" in (ours.type, theirs.type):
             return self._lists(ours.bare(), [], theirs.items(), path, self.values)
-        unequal = ours.missing != theirs.missing
-        both = ~ours.missing & ~theirs.missing
-        if both.any() or theirs.type == "factor":
-            if ours.type != theirs.type and not (ours.is_number and theirs.is_number):
-                return [said(f"the type of {path}", ours.type, theirs.type)]
-            if (ours.levels, ours.ordered) != (theirs.levels, theirs.ordered):
-                return [said(f"the levels of {path}", _levels(ours), _levels(theirs))]
-            unequal |= both & ~self._close(ours, theirs)
-        if not unequal.any():
-            return []
-        at = int(np.argmax(unequal))
-        a, b = (_cell(x, at) for x in (ours, theirs))
-        return [said(path if single and len(ours) == 1 else f"{path}.iloc[{at}]", a, b)]
-
-    def _close(self, ours: Vec, theirs: Vec) -> Any:
-        same = ours.data == theirs.data
-        if same.all() or not self.rtol:
-            return same
-        if ours.type == "character":
-            pairs = zip(ours.data, theirs.data, strict=True)
-            return np.array([close_text(str(a), str(b)) for a, b in pairs])
-        if ours.type == theirs.type == "double":
-            return np.isclose(ours.data, theirs.data, self.rtol, 0)
-        return same | (np.isclose(ours.data, theirs.data, self.rtol, 0) & (ours.data % 1 != 0))
+        a, b = _as_cells(ours), _as_cells(theirs)
+        if (a.missing | b.missing).all() and theirs.type != "factor":
+            apart = a.missing != b.missing  # What is missing has no type to compare.
+        elif a.kind != b.kind:
+            return [said(f"the type of {path}", ours.type, theirs.type)]
+        elif (ours.levels, ours.ordered) != (theirs.levels, theirs.ordered):
+            return [said(f"the levels of {path}", _levels(ours), _levels(theirs))]
+        else:
+            apart = unequal(a, b, Tolerance(self.rtol))
+        for at in np.flatnonzero(apart):
+            texts = ours.data[at], theirs.data[at]
+            if not (self.rtol and all(isinstance(x, str) for x in texts) and close_text(*texts)):
+                place = path if single and len(ours) == 1 else f"{path}.iloc[{at}]"
+                return [said(place, _cell(ours, at), _cell(theirs, at))]
+        return []
 
 
-def _cell(x: Vec, at: int) -> str:
+def _as_cells(x: Vec) -> Cells:
+    missing = x.missing
+    values = x.data if x.type == "character" else np.where(missing, 0, x.data)
+    whole = values if x.type == "integer" else None
+    return Cells("numbers" if x.is_number else x.type, values, missing, missing, whole=whole)
+
+
+def _cell(x: Vec, at: Any) -> str:
     if x.missing[at]:
         return "NA"
     return repr(float(x.data[at]) if x.type == "double" else x.take(np.array([at])).texts()[0])

@@ -1,6 +1,6 @@
 # The R side of parity's bridge: one serialized request in, one serialized reply out.
 #
-# This file and those named bridge_*.R are read into an environment whose parent is R's
+# This file, paths.R and those named bridge_*.R are read into an environment whose parent is R's
 # base, so nothing that a user defines can mask what they call.
 
 start <- function() {

@@ -19,43 +19,27 @@ used_packages <- function() {
   union(setdiff(.packages(), state$packages), intersect(state$named, loadedNamespaces()))
 }
 
-replace_in_base <- function(name, value) {
-  unlockBinding(name, baseenv())
-  assign(name, value, baseenv())
-  lockBinding(name, baseenv())
-}
-
 # A file can name such functions too, however deep the source() call.
 note_source <- function(file) {
   if (!is.character(file) || length(file) != 1L || !file.exists(file)) return()
   note_names(all.names(tryCatch(parse(file, keep.source = FALSE), error = function(e) NULL)))
 }
 
-watch_sourcing <- function(name) {
-  watched <- get(name, baseenv())
-  body(watched) <- bquote({
-    if (!missing(file)) .(note_source)(file)
-    .(body(watched))
-  })
-  replace_in_base(name, watched)
-}
-
 # A namespace stays loaded after a reset, so the options that it set on loading must stay too.
 watch_loading <- function() {
   load <- loadNamespace
-  replace_in_base("loadNamespace", function(package, ...) {
+  replace_function("loadNamespace", function(package, ...) {
     if (isNamespaceLoaded(as.character(package)[[1L]])) return(load(package, ...))
     before <- names(options())
     namespace <- load(package, ...)
     added <- setdiff(names(options()), c(before, names(state$options)))
     state$options[added] <- options()[added]
     invisible(namespace)
-  })
+  }, "base")
 }
 
 watch_state <- function() {
-  watch_sourcing("source")
-  watch_sourcing("sys.source")
+  for (name in c("source", "sys.source")) precede(name, bquote(if (!missing(file)) .(note_source)(file)))
   watch_loading()
   state$named <- character()
   state$options <- options()

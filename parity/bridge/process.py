@@ -16,7 +16,6 @@ from parity.base.shipped import shipped
 from parity.bridge import worker
 from parity.bridge.home import Launch
 
-_SCRIPTS = ("bridge.R", "bridge_state.R", "bridge_files.R", "bridge_rpart.R", "bridge_forest.R")
 _START_SECONDS = 120
 #: How long an idle R is given to close its files and devices.
 _FINISH_SECONDS = 10
@@ -38,7 +37,10 @@ class Worker:
         temporary = self._scratch if self._scratch.split() == [self._scratch] else "/tmp"
         with requests, replies, lifeline:
             theirs = [pipe.fileno() for pipe in (requests, replies, lifeline)]
-            scripts = [str(shipped("r_scripts", name)) for name in _SCRIPTS]
+            scripts = [
+                shipped("r_scripts", "paths.R"),
+                *sorted(shipped("r_scripts").glob("bridge*.R")),
+            ]
             self._process = subprocess.Popen(
                 [*launch.python, worker.__file__, *map(str, theirs), self._scratch, *scripts],
                 env=launch.environment | {"TMPDIR": temporary},

@@ -4,7 +4,6 @@ import atexit
 import errno
 import gc
 import os
-import signal
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
@@ -16,6 +15,7 @@ from typer.core import TyperGroup
 
 from parity import __version__
 from parity.base.errors import ParityError
+from parity.base.signals import ending_cleanly
 from parity.cli import compare, cutpoints, explain, export, fit, lab, port, predict, r, validate
 from parity.cli.options import example
 
@@ -92,10 +92,8 @@ def _options(
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run the command line, and exit with its status."""
-    # Leaving by an exception lets a file that is being written remove its draft.
-    before = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
-        with warnings.catch_warnings():
+        with ending_cleanly(), warnings.catch_warnings():
             warnings.showwarning = _show_warning
             app(arguments, prog_name="parity")
     except ParityError as error:
@@ -110,8 +108,6 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         _fail(str(error))
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
-    finally:
-        signal.signal(signal.SIGTERM, before)
     sys.exit(0)
 
 

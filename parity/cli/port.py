@@ -59,7 +59,7 @@ def port(
 ) -> None:
     """Port an R lab to Python, checked against R statement by statement.
 
-    The lab is run with your rights, as Rscript would run it.
+    The lab is run with your rights, as Rscript would run it, but writes only in a scratch folder.
     """
     from parity.porting.packages import provide_packages
     from parity.porting.port import check_arguments, port as port_lab

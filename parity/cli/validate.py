@@ -55,14 +55,18 @@ def validate(
         Path | None,
         typer.Option(metavar="DIR", help="Copy this folder, not only each script's own."),
     ] = None,
+    writable: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="Let the scripts write here too. Can be repeated."),
+    ] = None,
     timeout: Annotated[
         float, typer.Option(metavar="SECONDS", help="The limit for each script.")
     ] = 600,
 ) -> None:
     """Run an R script and a Python script, and compare their variables and files by name.
 
-    Each runs with your rights, in a scratch copy of its folder. Exits with 1 on a difference, and
-    with 2 if a script fails or nothing can be compared.
+    Each runs with your rights, in a scratch copy of its folder, and writes only there. Exits with 1
+    on a difference, and with 2 if a script fails or nothing can be compared.
     """
     from rich.console import Console
     from rich.progress import Progress, TextColumn, TimeElapsedColumn
@@ -89,6 +93,7 @@ def validate(
             pairs=pairs,
             ignore=ignore or (),
             root=root,
+            writable=writable or (),
             timeout=timeout,
             say=lambda line: bar.update(task, description=line),
         )

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from parity.base.atomic_write import PathLike
+from parity.base.confinement import guard_files
 from parity.porting.values.matching import Matcher
 from parity.porting.values.stored import ANSWERS, Pool, decoded
 from parity.porting.verify.checks import Expected, close_figures, mismatches, observe, working_in
@@ -110,4 +111,5 @@ def _lined_up(ported: list[str], current: list[str]) -> tuple[list[int], list[in
 
 if __name__ == "__main__":
     # `port` runs the finished lab so, in a process of its own, and reads a line for each statement.
+    guard_files()
     Answers(sys.argv[1]).check(lambda *result: print(json.dumps(result), flush=True))

@@ -7,12 +7,14 @@ import subprocess
 import sys
 import tempfile
 import time
-import warnings
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import parity
 from parity.base.atomic_write import PathLike
+from parity.base.confinement import confined
 from parity.base.errors import ControlError, DataError, ParityError
 from parity.bridge.session import R
 from parity.porting.answers import ANSWERS_FILE
@@ -23,7 +25,7 @@ from parity.porting.verify.disturb import DISTURBANCES
 from parity.porting.verify.porter import Porter
 from parity.porting.verify.script import is_document, read_lab
 from parity.porting.verify.steps import Report, Status
-from parity.porting.verify.trace import PATIENCE, SUPPLIED_SEED, Statement, Tracer
+from parity.porting.verify.trace import PATIENCE, SUPPLIED_SEED, Block, Statement, Tracer
 from parity.porting.verify.trials import try_disturbed
 
 
@@ -40,7 +42,7 @@ def port(
 ) -> Report:
     """Run a lab in real R, and write Python that is checked against it statement by statement.
 
-    The lab runs with the user's rights. While it does, this process works in a scratch folder.
+    The lab runs with the user's rights, but writes only in a scratch folder.
 
     Parameters
     ----------
@@ -71,13 +73,24 @@ def port(
     check_arguments(folder, folders, force, timeout)
     folders = [path.resolve() for path in (*folders, source.parent)]
     blocks = read_lab(source, encoding, folders, timeout)
+    work = partial(_checked_port, source, blocks, folders, quick, timeout)
+    files, report = confined(work, progress)
+    write_folder(folder, files)
+    progress(1)
+    return replace(report, files=[folder / path for path in files])
 
-    with (
-        tempfile.TemporaryDirectory(prefix="parity-port-") as scratch,
-        working_in(Path(scratch)),
-        R() as r,
-        warnings.catch_warnings(action="ignore"),
-    ):
+
+def _checked_port(
+    source: Path,
+    blocks: list[Block],
+    folders: list[Path],
+    quick: bool,
+    timeout: float,
+    scratch: Path,
+    progress: Callable[[float], None],
+) -> tuple[dict[str, bytes | Path], Report]:
+    """Do all that runs the lab's code. Return the port's files, the Python lab first."""
+    with working_in(scratch), R() as r:
         tracer = Tracer(r, Path(scratch, "r"), folders, timeout)
         pieces = [tracer.split(block) if block.is_code else [] for block in blocks]
         statements = [piece for part in pieces for piece in part if isinstance(piece, Statement)]
@@ -115,10 +128,10 @@ def port(
     if is_document(source):
         written[f"{name}.ipynb"] = writer.notebook()
     written |= {f"test_{name.replace('.', '_')}.py": writer.test(f"{name}.py")} | answers
-    write_folder(folder, porter.files | written)
-    progress(1)
-    files = [folder / path for path in (*written, *porter.files)]
-    return Report(steps, files, seed, None if quick else [trial for trial in trials if trial])
+    tried = None if quick else [trial for trial in trials if trial]
+    return written | {n: c for n, c in porter.files.items() if n not in written}, Report(
+        steps, [], seed, tried
+    )
 
 
 def check_arguments(output: Path, folders: list[Path], force: bool, timeout: float) -> None:

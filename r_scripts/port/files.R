@@ -1,7 +1,5 @@
 # Where a lab's paths lead: reads to a copy of the user's file, writes into the scratch folder.
 
-is_path <- function(x) is.character(x) && length(x) == 1L && !is.na(x) && grepl("^[^\n]+$", x)
-
 forward <- function(path) gsub("\\", "/", path, fixed = TRUE)
 
 is_address <- function(path) grepl("^[A-Za-z]+://", path)
@@ -19,10 +17,6 @@ file_name <- function(path) {
 by_name <- function(name) {
   files <- list.files(c(lab$folders, file.path(lab$folders, "data")), full.names = TRUE)
   c(file.path(lab$folders, name), files[tolower(basename(files)) == tolower(name)])
-}
-
-is_under <- function(path, folders) {
-  any(startsWith(paste0(path, "/"), paste0(folders, "/"))) && !grepl("/[.][.](/|$)", path)
 }
 
 # A package may work in a folder of its own for a while.
@@ -127,6 +121,11 @@ output <- function(given) {
 either <- function(given) {
   is_there <- is_installed(given) || is_address(given) || !is.null(find_input(given))
   if (is_temporary(given) || is_there) input(given) else output(given)
+}
+
+guard_files <- function(room) {
+  confine(room, function(path, how) switch(how, read = input, either = either, output)(path))
+  replace_function("url", function(description, open = "", ...) file(description, open), "base")
 }
 
 # A connection that one statement makes is read by a later one.

@@ -2,7 +2,7 @@
 
 lab <- list2env(list(printing = FALSE, sinks = -1L))
 
-begin <- function(scratch, folders, skipped, seed) {
+begin <- function(scratch, room, folders, skipped, seed) {
   lab$scratch <- normalizePath(scratch)
   lab$folders <- folders
   lab$skipped <- skipped
@@ -10,7 +10,7 @@ begin <- function(scratch, folders, skipped, seed) {
   lab$sent <- list()
   setwd(lab$scratch)
   offer_stand_ins()
-  guard_files()
+  guard_files(c(scratch, room))
   disarm_functions()
   suppressPackageStartupMessages(library(rpart))
   lab$seed <- seed

@@ -6,6 +6,7 @@ local({
   # Any file here may add to these. `portables` has, by class, what cuts a value down for Python.
   # A watcher is a list of start() and seen(), which are called around each statement.
   port$portables <- port$watchers <- list()
+  sys.source(file.path(dirname(folder), "paths.R"), port)
   for (part in setdiff(list.files(folder, "[.]R$", recursive = TRUE), "start.R")) {
     sys.source(file.path(folder, part), port)
   }

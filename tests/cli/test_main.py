@@ -63,8 +63,12 @@ def test_a_closed_pipe_ends_quietly(arguments):
     assert (done.returncode, done.stderr) == (141, b"")
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_during_a_write_leaves_the_old_file(cli, tmp_path, monkeypatch, number):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_during_a_write_leaves_the_old_file(cli, tmp_path, monkeypatch, request, name):
+    number = getattr(signal, name, None) or pytest.skip("Windows has no such signal")
+    # A background job ignores SIGINT, and one under nohup SIGHUP.
+    before = signal.signal(number, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(number, before))
     (tmp_path / "fit.json").write_text("old")
 
     def half(path, content):

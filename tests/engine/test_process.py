@@ -29,8 +29,9 @@ def read_until(terminal, text):
 def test_a_long_fit_shows_progress_and_stops_on_ctrl_c():
     # Left alone, these 100,000 folds would take hours.
     code = """
-import threading, parity
+import signal, threading, parity
 from benchmarks.workloads import mixed
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
 try:
     parity.rpart("y ~ .", mixed(100_000), xval=100_000, n_jobs=2)
 except KeyboardInterrupt:

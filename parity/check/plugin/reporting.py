@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from parity.base.atomic_write import write_whole
+from parity.base.opened import watch_files
 from parity.check.report.facts import (
     Check,
     Fingerprint,
@@ -23,7 +24,7 @@ from parity.check.report.facts import (
     python_versions,
     shown_path,
 )
-from parity.check.report.opened import is_library, watch_files
+from parity.check.report.opened import is_library
 
 if TYPE_CHECKING:
     from parity.check.plugin.recorder import FixtureSession

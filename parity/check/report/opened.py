@@ -1,37 +1,12 @@
-"""Which files Python code opens."""
+"""Which of the files that code opens are no part of a project."""
 
-import os
 import sys
-from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-_WRITING = os.O_WRONLY | os.O_RDWR
 _SYSTEM = (
     *("/bin/", "/dev/", "/etc/", "/lib/", "/lib64/", "/proc/", "/run/", "/sbin/", "/sys/", "/usr/"),
     *("/var/db/", "/var/cache/", "/private/etc/", "/System/", "/Library/"),
 )
-_CHANGES = {"os.remove": 1, "os.rmdir": 1, "os.truncate": 1, "shutil.rmtree": 1, "os.rename": 2}
-
-
-def watch_files(touched: Callable[[Path, bool], None]) -> None:
-    """From now on, call `touched` with each file and whether it is about to be changed."""
-
-    def audit(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open":
-            paths, changing = arguments[:1], bool(arguments[2] & _WRITING)
-        elif event in _CHANGES:
-            paths, changing = arguments[: _CHANGES[event]], True
-        else:
-            return
-        for path in paths:
-            # The working directory itself may just have been removed.
-            with suppress(FileNotFoundError):
-                if not isinstance(path, int):
-                    touched(Path(os.path.abspath(os.fsdecode(path))), changing)
-
-    sys.addaudithook(audit)
 
 
 def is_library(path: Path) -> bool:

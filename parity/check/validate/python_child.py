@@ -12,8 +12,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from parity.base.confinement import guard_files
+from parity.base.opened import watch_files
 from parity.check.report.facts import numerical_modules
-from parity.check.report.opened import is_library, watch_files
 
 _SCALARS = (type(None), Number, str, bytes, dt.date, dt.timedelta, range)
 _ARRAY_LIBRARIES = ("numpy", "pandas", "xarray")
@@ -22,8 +23,7 @@ _ARRAY_LIBRARIES = ("numpy", "pandas", "xarray")
 @dataclass(frozen=True)
 class Job:
     script: Path
-    #: The user's folder, and the one under which its copy lies.
-    folder: Path
+    #: The folder under which the copy of the user's lies.
     mirror: Path
     #: The variables to hand over if they exist, and the expressions to evaluate at the end.
     names: list[str]
@@ -81,19 +81,13 @@ def _confine(job: Job) -> set[Path]:
     written: set[Path] = set()
 
     def touched(path: Path, changing: bool) -> None:
-        if not changing:
-            read.update({path} - written)
-            return
-        written.add(path)
-        hidden = any(part.startswith(".") for part in path.parts)
-        cache = (hidden or is_library(path)) and not path.is_relative_to(job.folder)
-        if not (cache or path.is_relative_to(job.mirror.parent) or path.is_relative_to("/dev")):
-            raise PermissionError(f"it may not write {str(path)!r}, outside the copy of its folder")
+        (written if changing else read).update({path} - written)
 
     def move(path: Any, chdir: Any = os.chdir) -> None:
         copy = path if isinstance(path, int) else f"{job.mirror}{os.path.realpath(path)}"
         chdir(copy if os.path.isdir(copy) else path)
 
+    guard_files()
     watch_files(touched)
     os.chdir = move
     return read

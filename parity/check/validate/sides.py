@@ -6,9 +6,11 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from parity.base.confinement import DENIED, explained, writable
 from parity.base.errors import DataError, ParityError
 from parity.bridge.messages import Request
 from parity.bridge.results import result_value
@@ -27,7 +29,9 @@ class ScriptError(ParityError):
 
     def __init__(self, scratch: Scratch, message: str) -> None:
         self.script = scratch.original(scratch.script)
-        if "../" in message:
+        if "it may not write" in explained(message):
+            message = f"{explained(message)}. If that is a cache, name it with --writable."
+        elif "../" in message:
             message += "\nOnly the script's own folder is copied; --root names a larger one."
         super().__init__(message.replace(str(scratch.mirror), ""))
 
@@ -37,12 +41,13 @@ class RSide:
 
     def __init__(self, r: R, scratch: Scratch, timeout: float) -> None:
         self._r, self._timeout = r, timeout
-        text, values = (str(scratch.script), str(scratch.mirror)), {"folder": scratch.folder}
+        text, values = (str(scratch.script), str(scratch.mirror)), {"room": writable()}
         reply = r.exchange(Request("script", text, to_r(values), watch=True), timeout)
         if reply.error is not None:
             # What a session adds about its next call does not apply.
             message = reply.error.partition(". The next call")[0].removeprefix("Error: ")
-            raise ScriptError(scratch, message)
+            denials = (warning for warning in reply.warnings if DENIED in warning)
+            raise ScriptError(scratch, "; ".join([message, *islice(denials, 1)]))
         for touch in reply.touched:
             if touch.how == "update" and Path(touch.path).is_relative_to(scratch.folder):
                 raise ScriptError(scratch, f"it changed {touch.path!r}, outside the copy")
@@ -74,7 +79,7 @@ class PythonSide:
         self, scratch: Scratch, names: list[str], expressions: list[str], timeout: float
     ) -> None:
         file = scratch.mirror.with_name("answer")
-        job = Job(scratch.script, scratch.folder, scratch.mirror, names, expressions, file)
+        job = Job(scratch.script, scratch.mirror, names, expressions, file)
         self._answer = _run(job, scratch, timeout)
         self.names = self._answer.names
         self.inputs, self.written = scratch.inputs(self._answer.read), scratch.written()
@@ -88,9 +93,8 @@ class PythonSide:
 
 
 def _run(job: Job, scratch: Scratch, timeout: float) -> Answer:
-    temporary, log = job.answer.with_name("temporary"), job.answer.with_name("output")
-    temporary.mkdir()
-    settings = {"MPLBACKEND": "agg", "TMPDIR": str(temporary), "PYTHONUNBUFFERED": "1"}
+    log = job.answer.with_name("output")
+    settings = {"MPLBACKEND": "agg", "PYTHONUNBUFFERED": "1"}
     with (
         log.open("wb") as output,
         subprocess.Popen(

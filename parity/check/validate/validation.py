@@ -1,13 +1,14 @@
 """Pair what two scripts left behind, and compare it."""
 
 import os
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from parity.base.confinement import confined
 from parity.base.errors import ControlError, DataError
 from parity.bridge.session import R
 from parity.check.report.facts import Check, Fingerprint, Note, Report, python_versions, shown_path
@@ -31,25 +32,40 @@ def validate(
     pairs: Sequence[tuple[str, str]] = (),
     ignore: Collection[str] = (),
     root: Path | None = None,
+    writable: Sequence[Path] = (),
     timeout: float = 600,
     say: Callable[[str], None] = lambda line: None,
 ) -> Report:
     """Run both scripts, each in a copy of its folder or of `root`, and compare their results.
 
     Each of `pairs` is a file, a variable or an expression of R's, and Python's counterpart.
+    Outside the copies, the scripts can write only in the folders of `writable`.
     """
     scripts = [_checked(r_script, ".r", root), _checked(python_script, ".py", root)]
     folders = [root.resolve() if root else script.parent for script in scripts]
+    work = partial(_validated, scripts, folders, rules, pairs, ignore, timeout)
+    return confined(work, say, writable)
+
+
+def _validated(
+    scripts: list[Path],
+    folders: list[Path],
+    rules: Rules,
+    pairs: Sequence[tuple[str, str]],
+    ignore: Collection[str],
+    timeout: float,
+    scratch: Path,
+    say: Callable[[str], None],
+) -> Report:
     start = Path(os.path.commonpath(folders))
     report = Report(" and ".join(shown_path(script, start) for script in scripts))
     report.python, read = python_versions(()), set(scripts)
-    with R(timeout) as r, tempfile.TemporaryDirectory(prefix="parity-validate-") as temporary:
-        scratch = Path(temporary).resolve()
+    with R(timeout) as r:
         try:
-            say(f"Running {r_script.name}")
+            say(f"Running {scripts[0].name}")
             theirs = RSide(r, Scratch(folders[0], scripts[0], scratch / "r"), timeout)
             report.r, read = theirs.versions, read | theirs.inputs
-            say(f"Running {python_script.name}")
+            say(f"Running {scripts[1].name}")
             wanted = [_python_name(name) for name in theirs.names]
             expressions = [b for a, b in pairs if os.path.normpath(a) not in theirs.written]
             copy = Scratch(folders[1], scripts[1], scratch / "python")

@@ -1,13 +1,14 @@
 """Read a lab: an R script, or the prose and the code of R Markdown, Quarto or an R notebook."""
 
 import json
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from parity.base.confinement import confined
 from parity.base.errors import ControlError, DataError
 from parity.bridge.session import R
 from parity.porting.verify.trace import Block, Tracer
+from parity.rlang.values.robject import RObject
 
 __all__ = ["MAX_BYTES", "SUFFIXES", "Block", "is_document", "lab_text", "read_lab"]
 
@@ -34,12 +35,15 @@ def read_lab(
         return _cells(path, text)
     if suffix == ".r":
         return [Block(True, 1, text)]
-    with tempfile.TemporaryDirectory(prefix="parity-read-") as scratch, R() as r:
-        tracer = Tracer(r, Path(scratch, "r"), [*folders, path.parent.resolve()], timeout)
-        parts = tracer.knit(text.split("\n"), quarto=suffix == ".qmd")
+
+    def knit(scratch: Path, tell: object) -> RObject:
+        with R() as r:
+            tracer = Tracer(r, scratch / "r", [*folders, path.parent.resolve()], timeout)
+            return tracer.knit(text.split("\n"), quarto=suffix == ".qmd")
+
     return [
         Block(bool(p.get("is_code").data[0]), int(p.get("line").data[0]), p.get("text").data[0])
-        for p in parts.data
+        for p in confined(knit).data
     ]
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from parity.base.confinement import explained, writable
 from parity.base.errors import DataError, RError
 from parity.base.shipped import shipped
 from parity.bridge.messages import Reply, Request
@@ -152,7 +153,7 @@ class Tracer:
         written = [path for path, stamp in self._listing().items() if before.get(path) != stamp]
         error = _TERMINAL_STYLE.sub("", "".join(report.get("error").data or []))
         return Effects(
-            error=None if report.get("error").type == "NULL" else error,
+            error=None if report.get("error").type == "NULL" else explained(error),
             visible=bool(report.get("visible").data[0]),
             shown=report.get("shown").data,
             printed=[None if other else text for other, text in _PRINTED.findall(reply.output)],
@@ -175,8 +176,10 @@ class Tracer:
         self._scratch.mkdir()
         self._r.source(shipped("r_scripts", "port", "start.R"))
         folders = strings(map(str, self._folders))
-        arguments = strings(str(self._scratch)), folders, strings(SKIPPED), doubles([SUPPLIED_SEED])
-        self._checked(self._call(".port_begin", *arguments))
+        places = strings(str(self._scratch)), strings(writable()), folders
+        self._checked(
+            self._call(".port_begin", *places, strings(SKIPPED), doubles([SUPPLIED_SEED]))
+        )
         if self._files or self._data_sets:
             self._fill()
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from parity.base.confinement import explained
 from parity.base.errors import ParityError
 from parity.models.common.parts import Fault
 from parity.porting.translate.lab_syntax import called_in, read_in, word
@@ -71,12 +72,12 @@ def _time_limit(seconds: float) -> Iterator[None]:
 
 
 def _cause(error: Exception) -> str:
-    first = str(error).split("\n")[0]
+    first = explained(str(error).split("\n")[0])
     if isinstance(error, Unsupported):
         return f"no rule for {first}"
     if isinstance(error, NameError):
         return f"{error.name} was not translated"
-    if isinstance(error, ParityError | TimeoutError):
+    if isinstance(error, ParityError | TimeoutError | PermissionError):
         return first
     return f"no rule for these values: {type(error).__name__}: {first:.100}"
 

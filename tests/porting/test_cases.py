@@ -113,8 +113,10 @@ def test_a_stored_column_is_all_that_is_stored_and_knows_its_file(ported):
         data=[CASES / "clean"],
     )
     assert lab.statuses == ["checked", "checked", "loaded", "checked", "loaded"]
-    [loading] = lab.step("d$smooth").loading
-    assert loading == "d = rlike.assign(d, smooth=rlike.load('r_values/line3_d_smooth.json'))"
+    assert lab.step("d$smooth").loading == [
+        "rlike.expect_unchanged('r_values/line3_used.json', d=d)",
+        "d = rlike.assign(d, smooth=rlike.load('r_values/line3_d_smooth.json'))",
+    ]
     assert [(m["name"], m["stored"]) for m in lab.report.models] == [
         ("free", []),
         ("fit", [3]),

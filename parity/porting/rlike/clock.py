@@ -1,7 +1,7 @@
 """The time that a lab takes, which is never R's."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from parity.porting.values.matching import Matcher, compare_model
 from parity.rlang.values.robject import RObject
@@ -13,7 +13,7 @@ __all__ = ["now"]
 class Seconds:
     """A reading of the clock, or the time between two."""
 
-    count: float
+    count: float = field(compare=False)  # No two runs agree.
     is_reading: bool = False
 
     def __sub__(self, earlier: "Seconds") -> "Seconds":

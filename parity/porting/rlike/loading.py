@@ -7,23 +7,42 @@ from typing import Any
 from urllib.parse import unquote
 
 from parity.base.atomic_write import PathLike, replacing
+from parity.porting.values.digests import file_value, has_changed
 from parity.porting.values.forms import python_form
-from parity.porting.values.stored import read_value
-from parity.rlang.rng import set_state
+from parity.porting.values.stored import USED, changed_files, decoded, read_value, stale
+from parity.rlang.rng import get_state, set_state
 from parity.rlang.runtime.arguments import text
 
-__all__ = ["in_port", "load", "restore_file", "restore_stream"]
+__all__ = ["expect_unchanged", "in_port", "load", "restore_file", "restore_stream"]
 
 
 def load(path: PathLike) -> Any:
-    """Return a value that ``parity port`` stored: one that R computed, or one of R's data sets.
+    """Return a value that ``parity port`` stored: one that R computed, or one of R's data sets."""
+    return python_form(read_value(path))
+
+
+def expect_unchanged(path: PathLike, /, **variables: Any) -> None:
+    """Stop unless the variables, files and random stream are those that R's statement used.
 
     Raises
     ------
     DataError
-        If R computed it from a file that has changed since.
+        If one has changed by more than rounding, so that R's stored result would be stale.
     """
-    return python_form(read_value(path))
+    used, folder = decoded(USED, path), Path(path).parent.parent
+    changed = [*map(repr, changed_files(path, used["inputs"]))]
+    for name, stored in used["variables"].items():
+        if name not in variables or has_changed(stored, variables[name]):
+            sources = changed_files(path, used["sources"])
+            changed.append(f"{name}, and so from {sources[0]!r}" if sources else name)
+    for name, stored in used["written"].items():
+        file = folder / name
+        if not file.is_file() or has_changed(stored, file_value(file.read_bytes())):
+            changed.append(repr(name))
+    if used["stream"] and has_changed(used["stream"], get_state()):
+        changed.append("the random stream")
+    if changed:
+        raise stale(used["line"], changed[0])
 
 
 def restore_stream(path: PathLike) -> None:

@@ -69,8 +69,11 @@ def _place(t: Translator, node: Node, folders: set[str]) -> Code:
     while inner := operands_of(node, "url", "file"):
         node = inner[0]
     code = t.expression(node)
-    if isinstance(code.constant, str):
-        return literal(t.places.get(code.constant, code.constant))
+    if isinstance(given := code.constant, str):
+        if given in t.places or given.startswith("/dev/") or rlike.in_port(given) == given:
+            return literal(t.places.get(given, given))
+        if not folders:  # R has not come to this path, which leads out of the port.
+            return literal(rlike.in_port(given))
     # Even a path that stayed inside the port may lead out of it in another run.
     return invoke(rlike.in_port, code, *map(literal, sorted(folders)))
 

@@ -1,4 +1,4 @@
-"""The files that hold R's values: one value for a lab to load, or all answers for its test."""
+"""A port's files: a value for the lab to load, what R used for it, and the test's answers."""
 
 import hashlib
 import json
@@ -10,7 +10,7 @@ from parity.base.errors import DataError
 from parity.rlang.values.json_form import layout, value_from_json, value_to_json
 from parity.rlang.values.robject import RObject
 
-VALUE, ANSWERS = "parity-port-value", "parity-port-answers"
+VALUE, USED, ANSWERS = "parity-port-value", "parity-port-used", "parity-port-answers"
 #: The formats that are past version 1. Each version only adds members to the one before.
 _VERSIONS = {VALUE: 2, ANSWERS: 2}
 #: Above this many characters a file is written on one line, which is much faster.
@@ -47,24 +47,34 @@ def fingerprint(content: bytes) -> str:
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
 
 
-def value_file(value: RObject, line: int = 0, inputs: dict[str, str] | None = None) -> bytes:
-    """Return the file for a value, with its line in the lab and its inputs' fingerprints."""
-    origin = {"line": line, "inputs": inputs} if inputs else {}
-    return encoded(VALUE, origin | {"value": value_to_json(value)})
+def value_file(value: RObject) -> bytes:
+    return encoded(VALUE, {"value": value_to_json(value)})
 
 
 def read_value(path: PathLike) -> RObject:
-    """Return a stored value, unless a file from which R computed it has changed since."""
+    """Return a stored value. One of version 2 may itself name the files that it came from."""
     content = decoded(VALUE, path)
-    for name, digest in content.get("inputs", {}).items():
-        source = Path(path).parent.parent / name
-        if not source.is_file() or fingerprint(source.read_bytes()) != digest:
-            raise DataError(
-                f"line {content['line']} of the R lab was not translated, and R computed its "
-                f"stored result from {name!r}, which has changed since. Port the lab again with "
-                "the new file, or write that line in Python"
-            )
+    for name in changed_files(path, content.get("inputs", {})):
+        raise stale(content["line"], repr(name))
     return value_from_json(content["value"])
+
+
+def changed_files(stored: PathLike, fingerprints: dict[str, str]) -> list[str]:
+    """Return the input files, of the port that has this stored file, that are not as they were."""
+    files = {name: Path(stored).parent.parent / name for name in fingerprints}
+    return [
+        name
+        for name, file in files.items()
+        if not file.is_file() or fingerprint(file.read_bytes()) != fingerprints[name]
+    ]
+
+
+def stale(line: int, what: str) -> DataError:
+    return DataError(
+        f"line {line} of the R lab was not translated, and R computed its stored result from "
+        f"{what}, which has changed since. Change the R lab or its files likewise and port it "
+        "again, or write that line in Python"
+    )
 
 
 class Pool:

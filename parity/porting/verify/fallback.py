@@ -50,8 +50,8 @@ class Fallback:
         self._names = names
         #: The contents of the files, by their paths in the port.
         self.files: dict[str, bytes] = {}
-        #: The line of the statement at hand, and the fingerprints of the files that it depends on.
-        self.origin: tuple[int, dict[str, str]] = 0, {}
+        #: The line of the statement at hand.
+        self.line = 0
 
     def variables(self, effects: Effects, tables: dict[str, RObject]) -> list[str]:
         """Load each variable or, where it is one of `tables` with other columns, only those."""
@@ -82,7 +82,7 @@ class Fallback:
     def files_written(self, effects: Effects) -> list[str]:
         statements = []
         for path, content in effects.files.items():
-            kept = Path(self._keep(self.origin[0], Path(path).stem, Path(path).suffix, content))
+            kept = Path(self.keep(self.line, Path(path).stem, Path(path).suffix, content))
             about = self._value(f"{kept.stem.partition('_')[2]}_file", strings(kept.name))
             statements += lines("rlike.restore_file(A, B)", A=about, B=literal(path))
         return source(statements)
@@ -95,20 +95,20 @@ class Fallback:
         value = effects.shown[0] if is_value else strings(effects.output.rstrip())
         return source(lines("print(X)", X=self._load("printed", value)))
 
-    def stream(self, effects: Effects, line: int, inputs: dict[str, str]) -> list[str]:
+    def stream(self, stream: RObject, line: int) -> list[str]:
         """This is asked for later than the rest, once it is known that something draws again."""
-        if not is_our_stream(effects.stream):
+        if not is_our_stream(stream):
             return []
-        path = self._keep(line, "stream", ".json", value_file(effects.stream, line, inputs))
+        path = self.keep(line, "stream", ".json", value_file(stream))
         return source(lines("rlike.restore_stream(X)", X=literal(path)))
 
     def _load(self, stem: str, value: RObject) -> Code:
         return invoke(rlike.load, self._value(stem, value))
 
     def _value(self, stem: str, value: RObject) -> Code:
-        return literal(self._keep(self.origin[0], stem, ".json", value_file(value, *self.origin)))
+        return literal(self.keep(self.line, stem, ".json", value_file(value)))
 
-    def _keep(self, line: int, stem: str, suffix: str, content: bytes) -> str:
+    def keep(self, line: int, stem: str, suffix: str, content: bytes) -> str:
         taken, number = {path.lower() for path in self.files}, 1
         path = f"{FOLDER}/line{line}_{stem[:40]}{suffix}"
         while path.lower() in taken:

@@ -1,14 +1,37 @@
 """What each variable of a lab comes from: input files, stored results, and failed statements."""
 
+import re
 from dataclasses import dataclass
 
 from parity.porting.translate.lab_syntax import assigned_in, read_in
 from parity.porting.verify.trace import Effects
-from parity.rlang.syntax.expression import Function, Node, operands_of, walk
+from parity.rlang.syntax.expression import Constant, Function, Node, operands_of, walk
+from parity.rlang.values.robject import RObject
 
 _STREAM = ".Random.seed"
 #: These reach variables that the code does not name.
-_BY_TEXT = {"get", "get0", "mget", "eval", "source", "sys.source", "save.image"}
+_BY_TEXT = {
+    *("get", "get0", "mget", "exists", "ls", "objects", "ls.str", "match.fun", "do.call", "exec"),
+    *("eval", "evalq", "eval.parent", "eval_tidy", "parse", "str2lang", "str2expression", "call"),
+    *("as.name", "as.symbol", "sym", "syms", "parse_expr", "as.formula", "formula", "reformulate"),
+    *("globalenv", ".GlobalEnv", "environment", "parent.frame", "sys.frame", "as.environment"),
+    *("source", "sys.source", "save", "save.image", "dump", "knit", "render"),
+    *("glue", "str_glue", "str_interp", "sqldf"),
+}  # fmt: skip
+_FORMULA_TEXT = re.compile(r"~\s*($|[\w.(`-])")
+
+
+@dataclass(frozen=True)
+class Used:
+    """What one statement may have read."""
+
+    names: set[str]
+    #: Whether that cannot be told, so that the names are all that there are.
+    everything: bool
+    #: Paths in the port, and those that the lab has written itself.
+    files: list[str]
+    written: set[str]
+    stream: bool
 
 
 @dataclass(frozen=True)
@@ -31,24 +54,47 @@ class Lineage:
         self._sources: dict[str, Sources] = {}
         #: The names that a function reads when it is called.
         self._reads: dict[str, set[str]] = {}
+        #: Those that R may look up whenever a formula, a model or the like is used.
+        self._looks_up: dict[str, set[str]] = {}
+        self._written: set[str] = set()
 
     def names_read(self, node: Node) -> set[str]:
         """Return the names that a statement reads, itself or through the lab's functions."""
-        names, waiting = set[str](), read_in(node)
-        while waiting:
-            names |= waiting
-            waiting = {inner for name in waiting for inner in self._reads.get(name, ())} - names
-        return names
+        return _reached(self._named(node), self._reads)
 
-    def of(self, node: Node, effects: Effects) -> Sources:
+    def _named(self, node: Node) -> set[str]:
+        """Text can name a function, as in ``sapply(x, "f")``, or be a formula."""
+        parts = (part for part in walk(node) if isinstance(part, Constant))
+        texts = {part.value for part in parts if isinstance(part.value, str)}
+        formulas = {"as.formula" for text in texts if _FORMULA_TEXT.search(text)}
+        return read_in(node) | (texts & self._reads.keys()) | formulas
+
+    def _within_reach(self, node: Node) -> set[str]:
+        """Return all that R may read for a statement, also through the lab's methods."""
+        links = self._reads | self._looks_up
+        names = _reached(self._named(node), links)
+        methods = {name for name in self._reads if name.partition(".")[0] in {"print", *names}}
+        return _reached(names | methods, links)
+
+    def used(self, node: Node, effects: Effects, only_in_r: bool = True) -> Used:
+        """A translated statement is known to read no more than it names."""
+        names = self._within_reach(node) if only_in_r else self.names_read(node)
+        everything = only_in_r and bool((names - self._sources.keys()) & _BY_TEXT)
+        variables = {name for name in self._sources if name[:1] != "/" and name != _STREAM}
+        stream = effects.moved and not operands_of(node, "set.seed")
+        written = self._written.intersection(effects.read)
+        return Used(
+            variables if everything else variables & names,
+            everything,
+            effects.read,
+            written,
+            stream,
+        )
+
+    def of(self, used: Used) -> Sources:
         """Return what a statement's results come from."""
-        names = self.names_read(node) | {f"/{place}" for place in effects.read}
-        if names & _BY_TEXT:
-            names |= self._sources.keys()
-        if effects.moved and not operands_of(node, "set.seed"):
-            names.add(_STREAM)
         result = Sources()
-        for name in names:
+        for name in (*used.names, *(f"/{place}" for place in used.files), *[_STREAM] * used.stream):
             result |= self._sources.get(name, Sources())
         return result
 
@@ -63,11 +109,37 @@ class Lineage:
         for name in assigned_in(node) if effects.error is not None else ():
             self._sources[name] = self._sources.get(name, Sources()) | sources
         self._sources |= dict.fromkeys([*names, _STREAM] if effects.moved else names, sources)
+        self._written |= effects.files.keys()
         functions = [part for part in walk(node, False) if isinstance(part, Function)]
+        own = {name for f in functions for name in self._named(f.body) - dict(f.parameters).keys()}
+        is_definition = any(isinstance(part, Function) for part in operands_of(node, "<-"))
+        reach = self._within_reach(node)
         for name, value in effects.changed.items():
-            is_function = "port_opaque" in value.classes and value.data == ["function"]
-            self._reads[name] = {
-                read
-                for function in (functions if is_function else ())
-                for read in read_in(function.body) - dict(function.parameters).keys()
-            }
+            self._reads.pop(name, None)
+            self._looks_up.pop(name, None)
+            if is_function(value):
+                self._reads[name] = own
+            if _holds_code(value) and not is_definition:
+                self._looks_up[name] = reach
+
+
+def _reached(start: set[str], links: dict[str, set[str]]) -> set[str]:
+    names, waiting = set[str](), start
+    while waiting:
+        names |= waiting
+        waiting = {inner for name in waiting for inner in links.get(name, ())} - names
+    return names
+
+
+def is_function(value: RObject) -> bool:
+    return "port_opaque" in value.classes and value.data == ["function"]
+
+
+def _holds_code(value: RObject) -> bool:
+    """Say whether R may look up variables when a value is used, as for a formula or a model."""
+    if value.attributes.keys() & {"port_formula", "port_model"} or "port_opaque" in value.classes:
+        return True
+    if value.type == "character":
+        return any(_FORMULA_TEXT.search(text or "") for text in value.data[:100])
+    is_list = value.type == "list" and "data.frame" not in value.classes
+    return is_list and any(map(_holds_code, value.data))

@@ -4,7 +4,6 @@ import ast
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import parity.porting.rules  # noqa: F401
@@ -29,8 +28,9 @@ from parity.porting.translate.statements import drop, show, statement as transla
 from parity.porting.translate.translator import ABSENT, FUNCTION, Notes, Translator
 from parity.porting.values.forms import has_form
 from parity.porting.values.stored import fingerprint, value_file
+from parity.porting.verify.dependence import Dependence, Guard
 from parity.porting.verify.fallback import Fallback
-from parity.porting.verify.lineage import Lineage, Sources
+from parity.porting.verify.lineage import Lineage, Sources, is_function
 from parity.porting.verify.steps import Status, Step
 from parity.porting.verify.trace import Effects, Statement, Tracer
 from parity.porting.verify.workspace import Workspace, is_our_stream
@@ -40,10 +40,6 @@ from parity.rlang.values.robject import RObject
 #: Python gets this many times R's time limit, since its first tree may have to be compiled.
 PYTHON_PATIENCE = 5
 _CELLS: dict[str, Cells] = {"integer": "number", "double": "number", "character": "text"}
-
-
-def _is_function(value: RObject) -> bool:
-    return "port_opaque" in value.classes and value.data == ["function"]
 
 
 def _model_class(value: RObject) -> str | None:
@@ -68,6 +64,12 @@ def type_of(value: RObject) -> Type:
     return Type("table", columns=columns, closed=closed, numbered=numbered, kind=kind)
 
 
+def _is_followed(step: Step) -> bool:
+    """Say whether the translation leaves the random stream where R's is."""
+    is_ours = step.is_translated or step.status is Status.DIFFERING
+    return is_ours and step.expected is not None and step.expected.watch_stream
+
+
 class Porter:
     """Takes a lab's statements in order. It works in the current folder, which must be scratch."""
 
@@ -82,14 +84,17 @@ class Porter:
         self.inputs: dict[str, bytes | Path] = {}
         #: R's name and value of the data sets among them.
         self.data_sets: dict[str, tuple[str, RObject]] = {}
-        self._fingerprints: dict[str, str] = {}
+        self._dependence = Dependence(self.names, self._fallback)
         #: R's value of each table in the workspace, and the step that defines each function.
         self._tables: dict[str, RObject] = {}
         self._definitions: dict[str, Step] = {}
         self._missing_packages: list[str] = []
         #: For each model or other value that only R has, the line that it goes back to.
         self._only_in_r: dict[str, int] = {}
-        self._unrestored: tuple[Callable[[], list[str]], Step] | None = None
+        #: What puts the stream where R's is, after a statement that drew only in R.
+        self._unrestored: list[Guard] = []
+        #: Whether the finished script has the stream that R has, once that is restored.
+        self._has_stream = False
         #: None until the stream is first touched; then whether that was not by set.seed().
         self.needs_seed: bool | None = None
 
@@ -126,33 +131,56 @@ class Porter:
             own = Sources(failed=frozenset([statement.first_line]))
         else:
             self._translate(step, node, effects)
-        step.sources = self._lineage.of(node, effects)
-        inputs = {path: self._fingerprints[path] for path in sorted(step.sources.files)}
-        self._fallback.origin = statement.first_line, inputs
+        step.sources = self._lineage.of(self._lineage.used(node, effects, not step.is_translated))
+        self._fallback.line = statement.first_line
         if step.python:
             self._judge(step, node, effects)
-        self._keep_stream(step, node, effects)
-        if step.status in (Status.LOADED, Status.DIFFERING, Status.FAILED):
-            self._load(step, node, effects)
+        is_stored = step.status in (Status.LOADED, Status.DIFFERING, Status.FAILED)
+        guard = self._guard(step, node, effects, is_stored)
+        self._keep_stream(step, node, effects, guard)
+        if is_stored:
+            self._load(step, node, effects, guard)
             if step.status is not Status.FAILED or step.loading:
                 own |= Sources(stored=frozenset([statement.first_line]))
         self._settle(step, node, effects, step.sources | own)
         return step
 
-    def _keep_stream(self, step: Step, node: Node, effects: Effects) -> None:
+    def _guard(self, step: Step, node: Node, effects: Effects, is_stored: bool) -> Guard:
+        """Note what the step used, if a stored result may come to rest on it."""
+        binary = [path for path, content in effects.files.items() if b"\0" in content]
+        guard = Guard(None, [])
+        if is_stored or binary or (effects.moved and not _is_followed(step)):
+            used = self._lineage.used(node, effects)
+            earlier = self._unrestored if used.stream else []
+            used = replace(used, stream=used.stream and self._has_stream)
+            guard = self._dependence.guard(step, used, self._workspace.namespace, *earlier)
+        for name in (*effects.removed, *effects.changed):
+            is_ours = not is_stored or name in effects.removed or has_form(effects.changed[name])
+            self._dependence.made(name, None if is_ours else guard)
+        for path in effects.files:
+            self._dependence.made(f"/{path}", guard if is_stored or path in binary else None)
+        is_silent = not (step.has_effects or effects.output or effects.watched)
+        if step.status is Status.LOADED and is_silent:
+            self._dependence.had_hidden_effect(guard)
+        if effects.moved or operands_of(node, "set.seed"):
+            self._has_stream = is_our_stream(effects.stream)
+        return guard
+
+    def _keep_stream(self, step: Step, node: Node, effects: Effects, guard: Guard) -> None:
         """After a statement that drew only in R, load the stream, but only if Python draws next."""
         differs = step.status is Status.DIFFERING
-        is_ours = step.is_translated or differs
         # A branch that was not taken may draw on other data.
         may_draw = effects.moved or bool({"set.seed", "if"} & self._lineage.names_read(node))
-        is_followed = is_ours and step.expected is not None and step.expected.watch_stream
-        if is_ours and may_draw and (is_followed or effects.changed):
-            if self._unrestored is not None and not operands_of(node, "set.seed"):
-                loading, earlier = self._unrestored
-                earlier.loading += loading()
-            self._unrestored = None
-        if differs or (effects.moved and not is_followed):
-            self._unrestored = partial(self._fallback.stream, effects, *self._fallback.origin), step
+        if (step.is_translated or differs) and may_draw and (_is_followed(step) or effects.changed):
+            for restoring in () if operands_of(node, "set.seed") else self._unrestored:
+                restoring.need()
+            self._unrestored = []
+        if differs or (effects.moved and not _is_followed(step)):
+            stream, line = effects.stream, step.statement.first_line
+            restoring = Guard(
+                lambda: step.loading.extend(self._fallback.stream(stream, line)), [guard]
+            )
+            self._unrestored = [restoring]
             self._workspace.follow_stream(effects)
 
     def _follow(self, node: Node, effects: Effects) -> None:
@@ -176,6 +204,7 @@ class Porter:
         seeds = "set.seed" in called_in(node) and not operands_of(node, "<-", "for", "if")
         if self.needs_seed is None and (effects.moved or seeds):
             self.needs_seed = not seeds and not called_in(node) & {"RNGkind", "RNGversion"}
+            self._has_stream = self.needs_seed
 
     def _data_set(self, name: str, value: RObject) -> str:
         """Return the path that one of R's data sets gets in the port, if the Python reads it."""
@@ -191,7 +220,7 @@ class Porter:
     def _take_in(self, place: str, content: bytes | Path) -> None:
         self.inputs[place] = content
         data = content.read_bytes() if isinstance(content, Path) else content
-        self._fingerprints[place] = fingerprint(data)
+        self._dependence.inputs[place] = fingerprint(data)
         Path(place).parent.mkdir(parents=True, exist_ok=True)
         Path(place).write_bytes(data)
 
@@ -247,7 +276,7 @@ class Porter:
             step.differs("; ".join(verdict.differences[:3]))
         elif verdict.uncompared:
             step.status, step.note = Status.UNCHECKED, verdict.uncompared[0]
-        elif any(map(_is_function, effects.changed.values())):
+        elif any(map(is_function, effects.changed.values())):
             step.status, step.note = Status.UNCHECKED, "no checked statement calls it"
         else:
             for name in self._lineage.names_read(node) & self._definitions.keys():
@@ -256,7 +285,7 @@ class Porter:
         if verdict.fault is not None:
             step.note = f"R's fault {verdict.fault.name}: {verdict.fault.explanation}"
 
-    def _load(self, step: Step, node: Node, effects: Effects) -> None:
+    def _load(self, step: Step, node: Node, effects: Effects, guard: Guard) -> None:
         fallback, differs = self._fallback, step.status is Status.DIFFERING
         # What a translation that differs has done to a table is no base to build on.
         read = set() if differs or len(effects.changed) > 1 else self._lineage.names_read(node)
@@ -264,6 +293,9 @@ class Porter:
         step.loading = fallback.variables(effects, tables)
         step.loading += [] if differs else fallback.files_written(effects)
         step.loading += fallback.output(effects) if step.status is Status.LOADED else []
+        # A table that R left as it was needs no line, and may not stay so on other data.
+        if step.loading or any(map(has_form, effects.changed.values())):
+            guard.need()
         if step.status is Status.LOADED and begins_plot(effects.watched):
             step.loading += ["rlike.skip_plot()"]
         self._workspace.adopt(step, effects)
@@ -289,9 +321,9 @@ class Porter:
             if not has_form(value) and not is_ours:
                 scope.types[name] = ABSENT
                 scope.functions.pop(name, None)
-                if not _is_function(value):
+                if not is_function(value):
                     self._only_in_r[name] = step.follows or step.statement.first_line
-            elif _is_function(value):
+            elif is_function(value):
                 scope.types[name], self._definitions[name] = FUNCTION, step
             elif seen != UNKNOWN or not step.is_translated or name not in scope.types:
                 scope.types[name] = seen
@@ -308,7 +340,7 @@ class Porter:
     def _cause(self, node: Node, effects: Effects) -> str:
         """Return R's message, with what is known of its cause."""
         cause = " ".join((effects.error or "").split())
-        failed = self._lineage.of(node, effects).failed
+        failed = self._lineage.of(self._lineage.used(node, effects)).failed
         if failed and "not found" in cause and "function" not in cause:
             return f"{cause}, since line {max(failed)} failed"
         for name in names_in(node) if "predict" in called_in(node) else ():

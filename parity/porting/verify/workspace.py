@@ -1,6 +1,7 @@
 """The Python side of a port: a lab's statements run one by one, each held against R's effects."""
 
 import ast
+import linecache
 import signal
 import threading
 from collections.abc import Iterator
@@ -105,12 +106,14 @@ class Workspace:
         HAZARDS.untranslated, HAZARDS.tied = None, set()
 
     def _compiled(self, python: list[str]) -> tuple[Any, ast.AST]:
-        tree = ast.parse("\n".join(python))
+        text = "\n".join(python)
+        tree, file = ast.parse(text), f"<lab {hash(text)}>"
+        linecache.cache[file] = len(text), None, text.splitlines(True), file  # For `digest`.
         for name in {
             node.id for node in ast.walk(tree) if isinstance(node, ast.Name)
         } & IMPORTS.keys():
             exec(IMPORTS[name], self.namespace)
-        return compile(tree, "<lab>", "exec"), tree
+        return compile(tree, file, "exec"), tree
 
     def run(self, python: list[str]) -> None:
         observe([self._compiled(python)[0]], self.namespace)

@@ -54,8 +54,9 @@ def run_case(r, case, jobs=(1,)):
         theirs, failure = _ask_r(r, case, arguments)
         faults = r_faults(fits[0], xval=arguments.get("xval"), r_frame=_r_frame(theirs))
         names = tuple(fault.name for fault in faults)
-        if any(fault.spoils == "tree" for fault in faults):
-            return Outcome(names, {})
+        if spoiling := [fault.name for fault in faults if fault.spoils == "tree"]:
+            shown = any(_is_shown(name, case, theirs) for name in spoiling)
+            return Outcome(names, {} if shown else {"fault": f"only parity sees {spoiling}"})
         if failure:
             return Outcome(names, {"R": failure})
         if fits[0].method in ("poisson", "exp"):
@@ -70,6 +71,15 @@ def run_case(r, case, jobs=(1,)):
                 if gap and name.removeprefix("pruned ") not in excused:
                     differences[f"{name} (n_jobs={n})"] = gap
     return Outcome(names, differences)
+
+
+def _is_shown(fault, case, theirs):
+    """Nothing is compared after such a fault, so the inputs or R must bear it out."""
+    if fault == "stray-memory":
+        columns = case.data[list(case.predictors)].select_dtypes(["number", "bool"])
+        bucket = case.options.get("minbucket", round(case.options.get("minsplit", 20) / 3))
+        return bucket == 0 and not columns.empty
+    return (theirs is None) == (fault == "one-class")
 
 
 def shrink(r, case, jobs):

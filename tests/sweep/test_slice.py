@@ -10,6 +10,7 @@ from benchmarks import workloads
 from parity.engine.growth import whole_fit as engine
 from parity.engine.prefetch import CACHED_ROWS
 from parity.engine.row_order import RADIX_SORT_ROWS
+from parity.models.rpart.faults import ONE_CLASS, STRAY_MEMORY
 from tests.sweep import differential
 from tests.sweep.cases import METHODS, make_case
 from tests.sweep.differential import load, run_case, shrink
@@ -59,6 +60,13 @@ def test_a_table_beyond_the_cache_equals_r(r):
         ours = parity.rpart(formula, table, n_jobs=n_jobs, **arguments)
         parity.assert_same(ours, theirs)
         assert (ours.predict(table, n_jobs=n_jobs).to_numpy() == predicted).all()
+
+
+@pytest.mark.parametrize("fault", [ONE_CLASS, STRAY_MEMORY], ids=lambda fault: fault.name)
+def test_a_fault_is_not_taken_on_trust(r, monkeypatch, fault):
+    monkeypatch.setattr(differential, "r_faults", lambda *args, **kwargs: [fault])
+    load(r)
+    assert "fault" in run_case(r, make_case(4, rows=(60, 60))).differences
 
 
 def test_one_wrong_bit_is_found_and_the_case_shrunk(r, monkeypatch):

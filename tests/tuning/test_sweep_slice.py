@@ -1,7 +1,10 @@
 """A slice of the sweep, and small cases that replay with no R on any platform."""
 
+import warnings
+
 import pytest
 
+import parity
 from parity.tuning import resamples
 from tests.tuning.sweep import scores, splitters
 from tests.tuning.sweep.run import load, run
@@ -29,6 +32,19 @@ def test_random_calls_of_train_equal_r(r, seeds):
 @pytest.mark.parametrize("subject", splitters.NAMES)
 def test_small_splits_equal_r(r, subject):
     check(r, subject, range(1000, 1005), most_rows=45)
+
+
+@pytest.mark.live_r
+def test_a_train_that_always_warns_is_not_excused(r, monkeypatch):
+    def anxious(*args, **options):
+        warnings.warn("the fit did not converge", parity.ParityWarning, stacklevel=2)
+        return train(*args, **options)
+
+    train = parity.train
+    monkeypatch.setattr(parity, "train", anxious)
+    load(r)
+    outcomes, failures = run(r, "train", range(2), methods=("rpart",))
+    assert outcomes == {"differ": 2} and "only one side warns" in failures[0]
 
 
 @pytest.mark.live_r

@@ -94,7 +94,11 @@ answer_train <- function(case) {
   # R would compile caret's model functions afresh in every call, which takes most of the time.
   level <- compiler::enableJIT(0)
   on.exit(compiler::enableJIT(level))
-  capture.output(m <- do.call(caret::train, train_arguments(case)))
+  separated <- FALSE
+  capture.output(m <- withCallingHandlers(
+    do.call(caret::train, train_arguments(case)),
+    warning = function(w) separated <<- separated || grepl("converge|0 or 1", conditionMessage(w))
+  ))
   state <- .Random.seed
   afresh <- function(value) {
     on.exit(assign(".Random.seed", state, globalenv()))
@@ -104,6 +108,7 @@ answer_train <- function(case) {
   final <- m$finalModel
   final$call <- quote(rpart())
   list(
+    separated = separated, metric = m$metric,
     index = spelt(m$control$index), best = m$bestTune[[1]], results = m$results,
     resample = m$resample, text = shown(m), tree = if (inherits(final, "rpart")) final,
     raw = unname(predicted("raw")), prob = if (is.factor(case$d$out)) predicted("prob"),

@@ -165,17 +165,22 @@ def compare(name, case, theirs):
     index = [(key, " ".join(map(str, rows + 1))) for key, rows in ours.index.items()]
     if case["options"]["resampling"] != "none":
         assert index == list(theirs["index"].items()), "the resamples differ"
-    if any("converge" in str(w.message) or "0 or 1" in str(w.message) for w in caught):
+    # A case is set aside for its inputs or for what R says, and never for what parity says.
+    warned = any("converge" in str(w.message) or "0 or 1" in str(w.message) for w in caught)
+    assert warned == theirs["separated"], "only one side warns of separated classes"
+    if theirs["separated"]:
         return "a glm separates the classes"
-    if ours.method == "rf" and case["formula"] is None and "s" in case["d"]:
+    method = case["options"]["method"]
+    if method == "rf" and case["formula"] is None and "s" in case["d"]:
         text = case["d"]["s"]
-        held_out = (text.drop(text.index[rows]) for rows in ours.index.values())
+        fitted = (np.array(rows.split(), int) - 1 for rows in theirs["index"].values())
+        held_out = (text.drop(text.index[rows]) for rows in fitted)
         if any(len(part) and set(part) != set(text) for part in held_out):
             return "R recodes held-out text for a forest"
-    rtol = RTOL if ours.method in ("lm", "glm") else 0
+    rtol = RTOL if method in ("lm", "glm") else 0
     _same_table(ours.results, theirs["results"], rtol)
-    merits = theirs["results"].get(ours.report.metric, [])
-    if ours.method == "lm" and len(merits) == 2 and np.ptp(merits) < RTOL:
+    merits = theirs["results"].get(theirs["metric"], [])
+    if method == "lm" and len(merits) == 2 and np.ptp(merits) < RTOL:
         return "rounding picks between equal linear models"
     assert [*ours.best_tune.values()] == np.ravel(theirs["best"]).tolist()
     assert (ours.resample is None) == (theirs["resample"] is None)

@@ -8,12 +8,16 @@ import numpy as np
 import pandas as pd
 
 import parity
+from parity.base.errors import RSessionError
 from parity.bridge.forest import forest_call
 from parity.check.same import differences
 from parity.check.same.same_forests import first_different_tree
 from parity.models.forest.faults import comparable, find_faults
 from parity.models.forest.r_reader import forest_from_r
 from parity.rlang.rng import Stream
+
+#: The seconds that R gets to grow a forest of which parity says that it cannot be grown.
+PATIENCE = 20
 
 
 @dataclass
@@ -64,13 +68,16 @@ def _run(r, case):
         ours = parity.random_forest(*case.form(), **case.options | {"seed": stream})
     except parity.ParityError as error:
         refusal = str(error)
-        if "no tree can be grown" in refusal:
-            return Outcome(["never-returns"])
     sent = forest_call(*case.form(), case.options).request.values
+    endless = refusal is not None and "no tree can be grown" in refusal
+    code = "forest_answers(sent$call, sent$variables, sent$seed, new)"
     try:
-        said = r.eval_object(
-            "forest_answers(sent$call, sent$variables, sent$seed, new)", sent=sent, new=case.new
-        )
+        said = r.eval_object(code, timeout=PATIENCE if endless else None, sent=sent, new=case.new)
+    except RSessionError:
+        if not endless:
+            raise
+        load(r)
+        return Outcome(["never-returns"])
     except parity.RError as error:
         return Outcome(refused=True) if refusal else Outcome([], [f"only R refuses: {error}"])
 

@@ -33,6 +33,16 @@ def test_a_table_beyond_short_ranks_equals_r(r, classes):
     parity.assert_same(ours, r.random_forest("y ~ .", table, **options))
 
 
+def test_a_refusal_is_not_taken_on_trust(r, monkeypatch):
+    def refusing(*args, **kwargs):
+        raise parity.DataError("no tree can be grown")
+
+    monkeypatch.setattr(differential.parity, "random_forest", refusing)
+    load(r)
+    (difference,) = run_case(r, make_case(3, rows=(60, 60))).differences
+    assert difference.startswith("only parity refuses")
+
+
 def test_one_wrong_bit_is_found(r, monkeypatch):
     def off_by_one_bit(*args, **kwargs):
         fit = grow(*args, **kwargs)

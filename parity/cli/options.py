@@ -109,30 +109,12 @@ def model_options(
     n_jobs: Annotated[int | None, _option("N", "The most threads to use (all cores).")] = None,
 ) -> dict[str, Any]:
     """Return the keyword arguments for `parity.rpart` that were given."""
-    parms = {
-        "split": split,
-        "prior": None if prior is None else numbers("--prior", prior),
-        "loss": None if loss is None else _matrix(loss),
-        "shrink": shrink,
-    }
-    return _given(
-        method=method,
-        cp=cp,
-        minsplit=minsplit,
-        minbucket=minbucket,
-        maxdepth=maxdepth,
-        maxcompete=maxcompete,
-        maxsurrogate=maxsurrogate,
-        usesurrogate=usesurrogate,
-        surrogatestyle=surrogatestyle,
-        xval=xval,
-        seed=seed,
-        weights=weights,
-        subset=subset,
-        cost=dict(map(_cost, cost)) if cost else None,
-        parms=_given(**parms) or None,
-        n_jobs=n_jobs,
-    )
+    given = _given(locals() | {"cost": dict(map(_cost, cost)) if cost else None})
+    shares = functools.partial(numbers, "--prior")
+    readers: dict[str, Any] = {"split": str, "prior": shares, "loss": _matrix, "shrink": float}
+    if parms := {name: read(given.pop(name)) for name, read in readers.items() if name in given}:
+        given["parms"] = parms
+    return given
 
 
 def table_options(
@@ -153,9 +135,7 @@ def table_options(
     ] = None,
 ) -> dict[str, Any]:
     """Return the keyword arguments for `open_data` that were given."""
-    return _given(
-        skip=skip, na=na, encoding=encoding, sheet=sheet, text=text, decimal=decimal, dates=dates
-    )
+    return _given(locals())
 
 
 def numbers(option: str, text: str, separator: str = ",") -> list[float]:
@@ -200,7 +180,7 @@ def check_suffix(option: str, file: Path | None, suffixes: Sequence[str]) -> Non
         raise ControlError(f"{option} needs a name that ends in {listed}, not {str(file)!r}")
 
 
-def _given(**values: Any) -> dict[str, Any]:
+def _given(values: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 

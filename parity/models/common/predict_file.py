@@ -75,10 +75,8 @@ def predict_file(
             predicted = model.predict(batch, type := "class", unseen=unseen)
         if isinstance(predicted, pd.Series):
             predicted = predicted.to_frame(predicted.name or "prediction")
-        blank = np.flatnonzero(predicted.isna().all(axis=1))
-        if len(blank) and not lacking:
-            first = done + int(blank[0]) + 1
-        lacking += len(blank)
+        blank = (np.flatnonzero(predicted.isna().all(axis=1)) + done + 1).tolist()
+        lacking, first = lacking + len(blank), first or next(iter(blank), 0)
         for label, values in predicted.items():
             name = label if isinstance(label, str) else f"V{label + 1}"
             while name in kept:

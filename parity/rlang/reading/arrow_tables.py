@@ -26,7 +26,7 @@ def index_names(schema: Any) -> list[str]:
 
 def arrow_frame(table: Any) -> pd.DataFrame:
     """Return an Arrow table as a DataFrame, with the index that pandas stored in it."""
-    columns = map(arrow_column, table.schema, table.columns)
+    columns = map(arrow_column, table.columns, (field.metadata for field in table.schema))
     frame = pd.DataFrame(dict(enumerate(columns)), pd.RangeIndex(len(table)), copy=False)
     frame.columns = pd.Index(table.column_names)
     if names := index_names(table.schema):
@@ -35,25 +35,23 @@ def arrow_frame(table: Any) -> pd.DataFrame:
     return frame
 
 
-def arrow_column(field: Any, cells: Any) -> pd.Series:
-    """Convert a column. One that NumPy has no type for stays in Arrow, so none can fail."""
-    type, types = cells.type, pa.types
-    if types.is_integer(type) or types.is_boolean(type):
+def arrow_column(cells: Any, notes: Any = None) -> pd.Series:
+    """Convert a column, whose field has these `notes`.
+
+    One that NumPy has no type for stays in Arrow, so none can fail. A polars Categorical comes with
+    its levels in the order in which the process met them, and gets them in R's order.
+    """
+    cells, type = pa.chunked_array(cells), cells.type
+    if pa.types.is_integer(type) or pa.types.is_boolean(type):
         return spread(cells.drop_null().to_numpy(), cells.is_valid().to_numpy())
     with suppress(pa.ArrowException, ValueError, LookupError):
-        if types.is_dictionary(type):
-            return _categories(field, cells)
+        if pa.types.is_dictionary(type):
+            # Older pyarrow cannot convert codes without a sign.
+            coded = cells.cast(pa.dictionary(pa.int32(), type.value_type, type.ordered)).to_pandas()
+            from_polars = "_PL_CATEGORICAL" in str(notes) or type.index_type == pa.uint32()
+            if from_polars and not type.ordered and "ENUM" not in str(notes):
+                return coded.cat.set_categories(r_sorted(coded.dropna().unique()))
+            return coded
         if any(test(type) for test in _CONVERTED):
             return cells.to_pandas()
     return pd.Series(pd.arrays.ArrowExtensionArray(cells))
-
-
-def _categories(field: Any, cells: Any) -> pd.Series:
-    """A polars Categorical has its levels in the order in which the process met them."""
-    type, notes = cells.type, str(field.metadata)
-    # Older pyarrow cannot convert codes without a sign.
-    series = cells.cast(pa.dictionary(pa.int32(), type.value_type, type.ordered)).to_pandas()
-    from_polars = "_PL_CATEGORICAL" in notes or type.index_type == pa.uint32()
-    if not from_polars or type.ordered or "ENUM" in notes:
-        return series
-    return series.cat.set_categories(r_sorted(series.dropna().unique()))

@@ -1,8 +1,7 @@
 """Read a file of any size in batches, with its columns' types taken from a model."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -11,10 +10,10 @@ import pyarrow.compute as pc
 from parity.base.atomic_write import PathLike
 from parity.base.errors import ParityWarning
 from parity.rlang.reading import type_convert as conversion
-from parity.rlang.reading.blocks import Block, Blocks, joined, seekable
+from parity.rlang.reading.blocks import Block, Start, from_the_top, joined
 from parity.rlang.reading.column_types import Spelling, are_numbers, typed
 from parity.rlang.reading.datasets import data_file
-from parity.rlang.reading.dates import check_dates, fitting_all
+from parity.rlang.reading.dates import check_dates, parsed
 from parity.rlang.reading.decimal_mark import MarkEvidence
 from parity.rlang.reading.entries import Entries, Marks
 from parity.rlang.reading.expected import Column
@@ -24,7 +23,7 @@ from parity.rlang.reading.odd_rows import row_of_totals
 from parity.rlang.reading.options import Options, checked_options, listed, reading
 from parity.rlang.reading.sheet import Sheet
 from parity.rlang.reading.stored_tables import parquet_batches, r_table, without_marks
-from parity.rlang.reading.text_file import QUOTED_NA, TextFile
+from parity.rlang.reading.text_file import QUOTED_NA
 from parity.rlang.reading.whole_table import Progress, has_plain_numbers
 from parity.rlang.text.decimals import matches
 from parity.rlang.text.names import ColumnNames
@@ -58,15 +57,7 @@ def read_batches(
     given, kept = checked_options(**options), listed(text)
     with reading(data_file(source), given) as (file, kind):
         if kind in ("text", "sheet"):
-            with seekable(file) as stream, ExitStack() as readers:
-                sheet = Sheet(stream, given, progress) if kind == "sheet" else None
-
-                def start() -> Blocks:
-                    if sheet:
-                        return Blocks(sheet)
-                    reader = TextFile(stream, given, *_needs(columns))
-                    return Blocks(readers.enter_context(closing(reader)))
-
+            with from_the_top(file, kind, given, progress, *_needs(columns)) as start:
                 yield from _Guided(start, given, columns, kept).batches(rows, progress)
             return
         wanted = [*(column.name for column in columns), *kept]
@@ -100,11 +91,7 @@ class _Guided:
     """
 
     def __init__(
-        self,
-        start: Callable[[], Blocks],
-        options: Options,
-        columns: Sequence[Column],
-        text: list[str],
+        self, start: Start, options: Options, columns: Sequence[Column], text: list[str]
     ) -> None:
         blocks = start()
         blocks.warn_of_short_header()
@@ -115,7 +102,7 @@ class _Guided:
         self.unlabelled = [at for at, column in self.expected.items() if not column.labelled]
         self.unused = [at for at in positions if at not in self.expected]
         self.verbatim = {positions[at] for name in text for at in names.find(name)}
-        self.marks = {at: Marks(options.na) for at in positions}
+        self.marks = dict.fromkeys(positions, Marks(options.na))
         self.marks |= {at: Marks([*options.na, *c.na]) for at, c in self.expected.items()}
         self.decimal = options.decimal or self._decimal_mark()
         #: For a column that may have several types or formats, rows that show which it has.
@@ -139,8 +126,9 @@ class _Guided:
         readings: dict[int, Any] = {}
         for block in map(self._told_apart, self.start() if unsure else ()):
             for at in unsure:
-                cells, formats = self._with_sample(block, at), self.options.dates
-                fitting = formats[1:] and fitting_all(self._entries(cells, at, None), formats)
+                cells = self._with_sample(block, at)
+                texts = self._entries(cells, at, None).cells if self.options.dates else None
+                fitting = [parsed(texts, form).notna().all() for form in self.options.dates]
                 reading = str(self._typed(cells, at).dtype), fitting
                 if reading != readings.get(at):
                     readings[at], self.samples[at] = reading, cells
@@ -178,14 +166,14 @@ class _Guided:
                 series.append(self._typed(self._with_sample(block, at), at).iloc[: len(block)])
             if at in self.verbatim:
                 labels.append(("text", name) if at in self.expected else name)
-                series.append(conversion.text_series(block.columns[at]))
+                series.append(block.columns[at].to_pandas())
         table = pd.DataFrame(dict(enumerate(series)), range(len(block)), copy=False)
         table.columns = pd.Index(labels, tupleize_cols=False)
         table.attrs["header"] = tuple(self.layout.names)
         if self.layout.row_names is None:
             table.index = pd.RangeIndex(done, done + len(block))
         else:
-            table.index = pd.Index(conversion.text_series(block.columns[self.layout.row_names]))
+            table.index = pd.Index(block.columns[self.layout.row_names].to_pandas())
         return table
 
     def _told_apart(self, block: Block) -> Block:

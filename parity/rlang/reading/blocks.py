@@ -2,10 +2,11 @@
 
 import io
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,10 +15,13 @@ from numpy.typing import NDArray
 from parity.base.errors import DataError, ParityWarning, did_you_mean
 from parity.engine.extended.numerals import expect_numerals
 from parity.rlang.reading.header import TOP_ROWS, Row, find_layout
+from parity.rlang.reading.options import Kind, Options
 from parity.rlang.reading.sheet import Sheet
 from parity.rlang.reading.text_file import TextFile
 from parity.rlang.reading.type_convert import is_filled
 from parity.rlang.text.names import ColumnNames
+
+Start = Callable[[], "Blocks"]
 
 
 @dataclass(frozen=True)
@@ -43,9 +47,17 @@ def joined(blocks: Sequence[Block]) -> Block:
     return Block(list(map(pa.concat_arrays, columns)), lines)
 
 
-def seekable(file: Path) -> BinaryIO:
-    """Open a file so that it can be read twice, even if it is a pipe."""
-    return file.open("rb") if file.is_file() else io.BytesIO(file.read_bytes())
+@contextmanager
+def from_the_top(
+    file: Path, kind: Kind, options: Options, progress: Callable[[float], None], *needs: bool
+) -> Iterator[Start]:
+    """Yield a function that starts on a file's blocks afresh, even if the file is a pipe."""
+    stream = file.open("rb") if file.is_file() else io.BytesIO(file.read_bytes())
+    with stream, ExitStack() as kept:
+        sheet = Sheet(stream, options, progress) if kind == "sheet" else None
+        yield lambda: Blocks(
+            sheet or kept.enter_context(closing(TextFile(stream, options, *needs)))
+        )
 
 
 class Blocks:

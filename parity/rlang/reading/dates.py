@@ -113,9 +113,9 @@ def _cast(column: Entries, cells: Any, type: Any) -> Any:
 
 def stated_times(column: Entries, formats: Sequence[str]) -> Any | None:
     """Return the cells read by the first format that fits them all, or else by any that fits."""
-    if not formats or not any(_parsed(column.cells[:1], form).notna().any() for form in formats):
+    if not formats or not any(parsed(column.cells[:1], form).notna().any() for form in formats):
         return None
-    readings = {form: _parsed(column.cells, form) for form in formats}
+    readings = {form: parsed(column.cells, form) for form in formats}
     whole = [form for form, reading in readings.items() if reading.notna().all()]
     used = whole[:1] or [form for form, reading in readings.items() if reading.notna().any()]
     moments = pc.coalesce(*(pa.array(readings[form]).cast(pa.timestamp("us")) for form in used))
@@ -129,11 +129,7 @@ def stated_times(column: Entries, formats: Sequence[str]) -> Any | None:
     return moments if re.search("%[HI]", fields) else moments.cast(pa.date32())
 
 
-def fitting_all(column: Entries, formats: Sequence[str]) -> list[str]:
-    return [form for form in formats if _parsed(column.cells, form).notna().all()]
-
-
-def _parsed(cells: Any, form: str) -> pd.DatetimeIndex:
+def parsed(cells: Any, form: str) -> pd.DatetimeIndex:
     return pd.to_datetime(cells.to_pylist(), format=form, errors="coerce", utc=True)
 
 
@@ -147,7 +143,7 @@ def check_dates(column: Entries, formats: Sequence[str]) -> None:
     if timed.any() and not timed.all() and are_strays(column, ~timed):
         raise stray_error(column, "times", ~timed)
     if formats:
-        read = np.any([_parsed(cells, form).notna() for form in formats], axis=0)
+        read = np.any([parsed(cells, form).notna() for form in formats], axis=0)
         if read.any() and are_strays(column, ~read):
             raise stray_error(column, "dates", ~read)
     like = matches(cells, _OTHER)
@@ -196,4 +192,4 @@ def _formats_like(cells: Any) -> dict[str, NDArray[np.bool_]]:
         clock += re.sub("[^ ]+", "%z", offset or "")
         clock += zone or ""  # An abbreviation may name several zones, so the time stays local.
     forms = [weekday + day + clock for day in _DAY_FORMATS if day or clock]
-    return {f: _parsed(cells, f).notna() for f in forms if _parsed(cells[:1], f).notna()[0]}
+    return {f: parsed(cells, f).notna() for f in forms if parsed(cells[:1], f).notna()[0]}

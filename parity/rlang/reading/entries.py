@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from parity.rlang.reading import type_convert as conversion
+from parity.rlang.reading.arrow_tables import arrow_column
 from parity.rlang.reading.type_convert import is_among
 from parity.rlang.text.decimals import scan_cells
 
@@ -76,14 +77,9 @@ class Entries:
         rows = positions[self._codes]
         if isinstance(values, np.ndarray):
             return conversion.spread(values[rows[rows >= 0]], rows >= 0)
-        return values.take(pa.array(rows, mask=rows < 0)).to_pandas(types_mapper=calendar_dtype)
+        return arrow_column(values.take(pa.array(rows, mask=rows < 0)))
 
     def text(self, missing: list[str]) -> pd.Series:
         """Return the column as written, but for its marks and the cells that equal `missing`."""
         absent = np.append(self.marked | is_among(self.written, missing), True)[self._codes]
-        return conversion.text_series(self.written.take(pa.array(self._codes, mask=absent)))
-
-
-def calendar_dtype(type: Any) -> pd.ArrowDtype | None:
-    """Keep dates and times of day as Arrow has them, since NumPy has no such types."""
-    return pd.ArrowDtype(type) if pa.types.is_date(type) or pa.types.is_time(type) else None
+        return self.written.take(pa.array(self._codes, mask=absent)).to_pandas()

@@ -54,12 +54,9 @@ def check_first_row(block: Block, layout: Layout, free: Collection[int], marks: 
 
 def row_of_totals(column: Entries, last_line: int) -> str | None:
     """Say so if the last row is a spreadsheet's totals, which would pass for one more case."""
-    at = len(column.cells) - 1
+    at, name = len(column.cells) - 1, column.name
     if at < 0 or not _SUMMARY.fullmatch(column.cells[at].as_py()):
         return None
-    if column.line(at) != f"line {last_line:,}":
-        return None
-    return (
-        f"{column.line(at)} ({column.shown(at)}) looks like a row of totals. Delete it, or "
-        f"if it is data, pass {option('text', column.name)}"
-    )
+    doubt = f"looks like a row of totals. Delete it, or if it is data, pass {option('text', name)}"
+    is_last = column.line(at) == f"line {last_line:,}"
+    return f"{column.line(at)} ({column.shown(at)}) {doubt}" if is_last else None

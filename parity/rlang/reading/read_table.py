@@ -1,7 +1,6 @@
 """Read a table from a file, typed as R types it."""
 
 from collections.abc import Iterable
-from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Literal
 
@@ -9,12 +8,10 @@ import pandas as pd
 
 from parity.base.atomic_write import PathLike
 from parity.base.terminal import progress_bar
-from parity.rlang.reading.blocks import Blocks, seekable
+from parity.rlang.reading.blocks import from_the_top
 from parity.rlang.reading.entries import Marks
 from parity.rlang.reading.options import Kind, Options, checked_options, reading
-from parity.rlang.reading.sheet import Sheet
 from parity.rlang.reading.stored_tables import parquet_table, r_table, without_marks
-from parity.rlang.reading.text_file import TextFile
 from parity.rlang.reading.whole_table import Progress, whole_table
 
 
@@ -87,11 +84,5 @@ def _table(file: Path, kind: Kind, options: Options, progress: Progress) -> pd.D
         return without_marks(parquet_table(file, progress), Marks(options.na))
     if kind == "r":
         return without_marks(r_table(file, options.encoding), Marks(options.na))
-    with seekable(file) as stream, ExitStack() as readers:
-
-        def start() -> Blocks:
-            if kind == "sheet":
-                return Blocks(Sheet(stream, options, progress))
-            return Blocks(readers.enter_context(closing(TextFile(stream, options))))
-
+    with from_the_top(file, kind, options, progress) as start:
         return whole_table(start, options, progress)

@@ -53,7 +53,7 @@ def type_convert(
         return spread(logicals(given), present)
     numerals = with_point(trimmed(given), dec)
     if not matches(numerals, NUMBER).all():
-        return text_series(column)
+        return column.to_pandas()
     if matches(given, r"[\s\v]*" + INTEGER).all():
         whole = integers(numerals)
         if (np.abs(whole) <= MAX_INTEGER).all():
@@ -95,10 +95,6 @@ def logicals(cells: Any) -> NDArray[np.bool_]:
 
 def integers(cells: Any) -> NDArray[np.int64]:
     return pc.ascii_ltrim(cells, "+").cast(pa.int64()).to_numpy()
-
-
-def text_series(cells: Any) -> pd.Series:
-    return cells.to_pandas()
 
 
 def spread(values: NDArray[Any], present: NDArray[np.bool_]) -> pd.Series:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from parity.base.errors import DataError
 from parity.rlang.reading import type_convert as conversion
-from parity.rlang.reading.blocks import Block, Blocks
+from parity.rlang.reading.blocks import Block, Blocks, Start
 from parity.rlang.reading.column_types import Spelling, are_numbers, typed
 from parity.rlang.reading.dates import check_dates
 from parity.rlang.reading.decimal_mark import MarkEvidence
@@ -28,7 +28,7 @@ Progress = Callable[[float], None]
 _THREAD_BELOW = 0.05
 
 
-def whole_table(start: Callable[[], Blocks], options: Options, progress: Progress) -> pd.DataFrame:
+def whole_table(start: Start, options: Options, progress: Progress) -> pd.DataFrame:
     """Return the table. `start` gives its blocks from the top, and may be called twice."""
     blocks, marks = start(), Marks(options.na)
     layout, separator = blocks.layout, blocks.reader.separator
@@ -132,4 +132,4 @@ def _index(names: Any) -> pd.Index:
     if len(given) and conversion.all_match(given, "0|-?[1-9][0-9]{0,17}"):
         present = names.is_valid().to_numpy(zero_copy_only=False)
         return pd.Index(conversion.spread(conversion.integers(given), present))
-    return pd.Index(conversion.text_series(names))
+    return pd.Index(names.to_pandas())

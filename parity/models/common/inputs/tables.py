@@ -32,14 +32,14 @@ def as_table(data: Any) -> pd.DataFrame:
 def as_series(values: Any, name: str | None = None) -> pd.Series:
     """Return a flat sequence as a Series. One of polars or Arrow keeps its levels."""
     if isinstance(values, pa.Array | pa.ChunkedArray):
-        return arrow_column(pa.field("", values.type), pa.chunked_array(values)).rename(name)
+        return arrow_column(values).rename(name)
     if not hasattr(values, "to_arrow"):
         return pd.Series(values, name=name)
     try:
         column = pa.table(values.to_frame())
     except pa.ArrowException:  # polars has types that Arrow lacks.
         return pd.Series(values.to_list(), dtype=object, name=name or values.name)
-    return arrow_column(column.field(0), column[0]).rename(name or values.name or None)
+    return arrow_column(column[0], column.field(0).metadata).rename(name or values.name or None)
 
 
 def as_data_frame(data: Any, used: Iterable[str] = ()) -> pd.DataFrame:
@@ -53,6 +53,8 @@ def as_data_frame(data: Any, used: Iterable[str] = ()) -> pd.DataFrame:
         if isinstance(data, pd.Series):
             label = 0 if data.name is None else data.name
             return pd.DataFrame([data.tolist()], [label], data.index)
+        if hasattr(data, "get_columns"):
+            data = data.to_dict()  # One column that Arrow cannot take would stop them all.
         if isinstance(data, Mapping):
             names = ColumnNames(data)
             keys = [names.labels[at] for name in used for at in names.find(name)] or data
@@ -61,8 +63,6 @@ def as_data_frame(data: Any, used: Iterable[str] = ()) -> pd.DataFrame:
             return pd.DataFrame({key: _converted(values) for key, values in data.items()})
         if isinstance(data, list | tuple) and all(isinstance(row, Mapping) for row in data):
             return pd.DataFrame([dict(row) for row in data])
-        if hasattr(data, "get_columns"):
-            return pd.DataFrame({each.name: as_series(each) for each in data.get_columns()})
         if hasattr(data, "__arrow_c_stream__"):
             return arrow_frame(pa.table(data))
     except (ValueError, TypeError, pa.ArrowException) as error:

@@ -1,4 +1,7 @@
-"""Choose a model's terms by AIC, one term at a time."""
+"""Choose a model's terms by AIC, one term at a time.
+
+What the help pages leave open was observed, and tests/models/linear/test_step.py asks R again.
+"""
 
 import math
 import warnings
@@ -24,6 +27,9 @@ from parity.rlang.values.robject import NA_REAL
 
 #: A term, as the names of its variables.
 _Key = frozenset[str]
+_Fit = Solution | LinearModel
+#: A step whose model, once fitted, has an AIC higher by this much is the last, and is not listed.
+_SETBACK = 1e-7
 _ROWS_CHANGE = (
     "the terms differ in their missing rows, so AIC cannot compare them; drop those first"
 )
@@ -38,7 +44,7 @@ class _Move:
     df: int
     deviance: float
     #: The fit that it is measured against.
-    base: Solution | LinearModel
+    base: _Fit
 
 
 def step(
@@ -114,8 +120,8 @@ def step(
                 raise DataError(_ROWS_CHANGE)
             if trace:
                 print("\n" + _heading("Step", after, k))
-            worse, model = _criterion(after, k) >= _criterion(model, k) + 1e-7, after
-            if worse:
+            rise, model = _criterion(after, k) - _criterion(model, k), after
+            if rise >= _SETBACK:
                 break
             path.append((move.label, model))
     return replace(model, steps=_path_table(path, k))
@@ -197,13 +203,7 @@ def _additions(request: Request, problem: Problem, upper: Crossed) -> list[_Move
     ]
 
 
-def _move(
-    sign: str,
-    crossed: Crossed,
-    term: tuple[int, ...],
-    fit: Solution,
-    before: Solution | LinearModel,
-) -> _Move:
+def _move(sign: str, crossed: Crossed, term: tuple[int, ...], fit: Solution, before: _Fit) -> _Move:
     label, text = crossed.label(term), crossed.written(term)
     return _Move(f"{sign} {label}", f"{sign} {text}", fit.rank - before.rank, fit.deviance, before)
 

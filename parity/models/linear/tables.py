@@ -1,6 +1,7 @@
 """Tables of estimates and tests, laid out as R lays them out.
 
 R's NA, for a cell that does not apply, is told apart from NaN, for one that cannot be computed.
+What the help pages leave open was observed, and tests/models/linear/test_tables.py asks R again.
 """
 
 import math
@@ -12,12 +13,22 @@ import pandas as pd
 
 from parity.models.common.parts import Floats
 from parity.models.linear.families import EPSILON
-from parity.rlang.text.number_format import format_number, format_numbers, round_to
+from parity.rlang.text.number_format import format_numbers, round_to
 from parity.rlang.text.padding import LINE_WIDTH, escape, pad, width
 from parity.rlang.values.robject import doubles
 
 _STARS = {0.001: "***", 0.01: "**", 0.05: "*", 0.1: "."}
-_LEGEND = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
+_LEGEND = "Signif. codes:  0 {***} 0.001 {**} 0.01 {*} 0.05 {.} 0.1 { } 1".translate(
+    str.maketrans("{}", "\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}")
+)
+#: What R shows for a probability below EPSILON: by the digits asked for, and then by the length
+#: of the longest other entry, from 0 for none. The last holds for all greater lengths.
+_TINY = {
+    3: (*["<2e-16"] * 7, "< 2e-16"),
+    4: ("< 2.2e-16", *["<2e-16"] * 6, "< 2e-16", "< 2.2e-16"),
+}
+#: Probabilities below this do not share their notation and decimals with the others.
+_SMALL = 0.0001
 _TESTS = ("F", "F value", "t value", "z value")
 
 
@@ -42,16 +53,13 @@ def zapped(values: Floats, digits: int) -> list[float]:
 
 
 def p_value_texts(values: Sequence[float], digits: int) -> list[str]:
-    """Write probabilities: the ordinary and the small each in one format, the tiny as a bound."""
-    texts: dict[float, str] = {}
-    for low, high in ((1e-4, math.inf), (EPSILON, 1e-4)):
-        group = [p for p in values if low <= p < high]
-        texts.update(zip(group, format_numbers(group, digits), strict=True))
-    shown, widest = max(digits - 2, 1), max(map(len, texts.values()), default=0)
-    if texts and widest < shown + 6:
-        shown = max(widest - 7, 1)
-    bound = ("<" if shown == 1 and widest <= 6 else "< ") + format_number(EPSILON, shown)
-    return ["NaN" if math.isnan(p) else texts.get(p, bound) for p in values]
+    """Write probabilities to 3 or 4 digits."""
+    known = [p for p in values if p >= EPSILON]
+    small, large = [p for p in known if p < _SMALL], [p for p in known if p >= _SMALL]
+    texts = [*format_numbers(small, digits), *format_numbers(large, digits)]
+    tiny = _TINY[digits][: max(map(len, texts), default=0) + 1][-1]
+    written = dict(zip(small + large, texts, strict=True))
+    return ["NaN" if math.isnan(p) else written.get(p, tiny) for p in values]
 
 
 def table_lines(table: pd.DataFrame, digits: int, absent: str) -> list[str]:
@@ -73,15 +81,8 @@ def table_lines(table: pd.DataFrame, digits: int, absent: str) -> list[str]:
     last, legend = list(values)[-1], []
     if last.startswith("Pr(") and (values[last] < 0.1).any():
         marks = (next((s for cut, s in _STARS.items() if p <= cut), "") for p in values[last])
-        cells[""], legend = pad(list(marks)), ["---", _curly(_LEGEND)]
+        cells[""], legend = pad(list(marks)), ["---", _LEGEND]
     return _blocks(map(str, table.index), cells) + legend
-
-
-def _curly(text: str) -> str:
-    parts = text.split("'")
-    for at in range(1, len(parts), 2):
-        parts[at] = f"\N{LEFT SINGLE QUOTATION MARK}{parts[at]}\N{RIGHT SINGLE QUOTATION MARK}"
-    return "".join(parts)
 
 
 def _estimates(values: Floats, digits: int) -> list[str]:

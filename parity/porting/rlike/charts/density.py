@@ -1,4 +1,7 @@
-"""R's kernel density estimate."""
+"""R's kernel density estimate, as the help pages of ``density`` and ``bw.nrd0`` give it.
+
+What they leave open was observed, and tests/porting/charts/test_density.py asks R again.
+"""
 
 from typing import Any
 
@@ -15,6 +18,8 @@ __all__ = ["density"]
 
 #: R convolves by Fourier transform, which leaves noise of this size beside the peak's.
 _NOISE = 1e-12
+#: The factors in Silverman's rule of thumb and in Scott's.
+_RULES = {"nrd0": 0.9, "nrd": 1.06}
 #: Each kernel has a standard deviation of 1.
 _KERNELS = {
     "gaussian": lambda u: np.exp(-u * u / 2) / np.sqrt(2 * np.pi),
@@ -32,16 +37,18 @@ class Density(dict[str, Any]):
 def _bandwidth(x: Any, rule: Any) -> float:
     if not isinstance(rule, str):
         return number(rule, "bw")
-    if rule.lower() not in ("nrd0", "nrd"):
+    if rule.lower() not in _RULES:
         raise Unsupported(f"the bandwidth {rule}")
     if len(x) < 2:
         raise DataError("a bandwidth needs at least 2 values")
     lower, upper = np.quantile(x, (0.25, 0.75))
-    deviation = np.std(x, ddof=1) if np.ptp(x) else 0
-    spread = min(deviation, (upper - lower) / 1.34)
-    if rule.lower() == "nrd":
-        return 1.06 * spread * len(x) ** -0.2
-    return 0.9 * (spread or deviation or abs(x[0]) or 1) * len(x) ** -0.2
+    if lower < upper or rule.lower() == "nrd":
+        spread = min(np.std(x, ddof=1), (upper - lower) / 1.34)
+    elif np.ptp(x):
+        spread = np.std(x, ddof=1)
+    else:
+        spread = abs(lower) or 1
+    return _RULES[rule.lower()] * spread * len(x) ** -0.2
 
 
 def density(

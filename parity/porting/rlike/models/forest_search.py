@@ -1,4 +1,7 @@
-"""randomForest's ``tuneRF``, which looks for the mtry with the least out-of-bag error."""
+"""randomForest's ``tuneRF``, which looks for the mtry with the least out-of-bag error.
+
+What its help page leaves open was observed, and tests/porting/test_forest_search.py asks R again.
+"""
 
 import math
 from typing import Any

@@ -7,18 +7,27 @@ WORKERS := -n auto --maxprocesses 4 --dist worksteal
 PYTEST := $(PY) -m pytest $(WORKERS)
 # What the tests compare with, beyond the packages that every private R has.
 R_PACKAGES := caret randomForest caTools tidymodels ipred pROC ROCR e1071 haven readr data.table \
-	stringr tidyr forcats lubridate purrr plyr reshape2 yaml ranger writexl nanoparquet gridExtra
+	stringr tidyr forcats lubridate purrr plyr reshape2 yaml ranger fs writexl nanoparquet \
+	gridExtra
 
-.PHONY: help demo test lint r test-wheel sweep sweep-forest bench
+.PHONY: help demo test test-long test-blas lint r test-wheel sweep sweep-forest bench
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 16
 
-demo: r ## Compare Python, R and scikit-learn on the Titanic data
+demo: $(VENV)/.usable ## Compare Python, R and scikit-learn on the Titanic data
+	$(PARITY) r install
 	$(PARITY) compare "Survived ~ Pclass + Sex + Age + SibSp + Parch + Fare + Embarked" titanic_train --cp 0.005 --seed 1
 
 test: r ## Run the tests against live R
-	$(PYTEST) --r=live
+	$(PYTEST) --r=live -m "not long"
+
+test-long: r ## Run the long tests: ports of R's help pages and idioms, and the manual's examples
+	$(PYTEST) --r=live -m long
+
+# OpenBLAS picks its code by the processor, and each kind rounds in its own way.
+test-blas: r ## Run the tests that touch BLAS as on other processors
+	for core in Haswell Sandybridge; do OPENBLAS_CORETYPE=$$core $(PYTEST) --r=live -m blas || exit; done
 
 lint: $(VENV)/.installed ## Check style, types and the layering of packages
 	$(VENV)/bin/ruff check .
@@ -42,8 +51,12 @@ bench: r ## Time parity, R and the other rivals
 r: $(VENV)/.installed
 	$(PARITY) r install $(addprefix --with ,$(R_PACKAGES))
 
-$(VENV)/.installed: pyproject.toml
+$(VENV)/.usable: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
+	$(PY) -m pip install --quiet -e .
+	touch $@
+
+$(VENV)/.installed: $(VENV)/.usable
 	$(PY) -m pip install --quiet -e ".[dev]"
 	touch $@
 

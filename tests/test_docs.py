@@ -50,6 +50,7 @@ def plain(text):
 
 
 @pytest.mark.live_r
+@pytest.mark.long
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_the_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, capsys):
     if page.stem in ("README", "why-trees-differ") and not ROUTES_MISSING_VALUES:

@@ -10,7 +10,7 @@ from parity.porting.port import port
 from parity.porting.translate.rule_table import GUARDED, RULES
 from parity.porting.translate.statements import FORMS
 
-pytestmark = pytest.mark.live_r
+pytestmark = [pytest.mark.live_r, pytest.mark.long]
 
 # The statements that call only known functions, page by page.
 EXAMPLES = """

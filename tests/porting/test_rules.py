@@ -6,7 +6,7 @@ import pytest
 
 from parity.base.shipped import shipped
 
-pytestmark = pytest.mark.live_r
+pytestmark = [pytest.mark.live_r, pytest.mark.long]
 
 IDIOMS = sorted(Path(__file__).with_name("idioms").rglob("*.R"))
 

@@ -60,9 +60,9 @@ def test_lab_is_translated_with_every_tree_and_loop_checked(reports, name):
 def test_labs_run_and_draw_with_no_r(reports, tmp_path):
     done = without_r(tmp_path, "-c", RUN_ALL, *(report.files[0] for report in reports.values()))
     assert done.returncode == 0, done.stderr
-    kaggle = reports["titanic_kaggle.R"]
-    [theirs] = [text for s in kaggle.steps if s.expected for text in s.expected.files.values()]
-    assert (kaggle.files[0].parent / "submission.csv").read_text() == theirs
+    writer = reports["ports_of_call.R"]
+    [theirs] = [text for s in writer.steps if s.expected for text in s.expected.files.values()]
+    assert (writer.files[0].parent / "ports.csv").read_text() == theirs
     assert not list(tmp_path.iterdir())
 
 

@@ -2,14 +2,14 @@ library(MASS)
 d <- read.csv("titanic3.csv", na.strings = "")
 d <- d[sample(1:nrow(d)), c("survived", "pclass", "sex", "age", "fare", "embarked")]
 rownames(d) <- NULL
-part <- function(rows, share = 0.8, first = TRUE) {
-  leading <- 1:(share * nrow(rows))
-  if (first) return(rows[leading, ]) else return(rows[-leading, ])
+side <- function(rows, aside = FALSE, fifths = 1) {
+  top <- 1:(nrow(rows) * fifths / 5)
+  if (aside) return(rows[top, ]) else return(rows[-top, ])
 }
-tr <- part(d); te <- part(d, first = FALSE)
+te <- side(d, aside = TRUE); tr <- side(d)
 tune <- function(fit) {
-  hits <- table(te$survived, predict(fit, te, type = "class"))
-  sum(diag(hits)) / sum(hits)
+  agreed <- diag(table(predict(fit, te, type = "class"), te$survived))
+  sum(agreed) / nrow(te)
 }
 fit <- rpart(survived ~ ., tr, method = "class", control = list(minsplit = 4, cp = 0.005))
 describe <- function(model, rows) {
@@ -61,7 +61,7 @@ predict(fit, list(pclass = 1, sex = "male", age = 3, fare = 3, embarked = "S"), 
 predict(fit, te[1, ], type = "class")
 as.character(predict(fit, te[1, ], type = "class"))
 birthwt[c("low", "race")] <- lapply(birthwt[c("low", "race")], as.factor)
-s <- c(sample(1:50, 25), sample(51:100, 25), sample(101:150, 25))
+s <- c(sample(1:75, 50), sample(76:150, 40))
 it <- rpart(Species ~ ., data = iris, subset = s)
 table(predict(it, iris[-s, ], type = "class"), iris[-s, "Species"])
 x <- iris[, 1:4]; y <- iris[, 5]

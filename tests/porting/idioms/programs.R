@@ -19,8 +19,8 @@ for (k in 1:5) { if (k == 2) next; if (k > 4) break; acc[k] = k / 7 }
 acc <- vector("numeric", 3)
 grid <- expand.grid(a = 1:2, b = c(.1, .2))
 for (r in 1:nrow(grid)) { print(paste("row", r, grid$a[r], grid[r, "b"])) }
-folds <- cut(seq(1, nrow(d)), breaks = 10, labels = FALSE)
-for (k in 1:2) { ti <- which(folds == k, arr.ind = TRUE); a <- d[ti, ]; b <- d[-ti, ] }
+stretch <- cut(seq(1, nrow(d)), labels = FALSE, breaks = 7)
+for (k in c(7, 1)) { at <- which(k == stretch, arr.ind = TRUE); a <- d[-at, ]; b <- d[at, ] }
 fs <- lapply(1:3, function(k) rpart(Survived ~ Age + Fare, d, maxdepth = k))
 sapply(fs, function(f) nrow(f$frame))
 errs <- sapply(1:3, function(k) { f <- rpart(Fare ~ Age + Pclass, d, maxdepth = k); mean(residuals(f)^2) })
@@ -46,7 +46,7 @@ z <- 1:10; z[3] <- 2.5; z[z > 8] <- 0; z
 w <- c("a", "b"); w[3] <- "ccc"; w
 l <- list(a = 1, b = "x"); l$c <- 1:3; l$c; l[["a"]]
 library(survival)
-pf <- rpart(Surv(pgtime, pgstat) ~ age + eet + g2 + grade, data = stagec)
+pf <- rpart(Surv(pgtime, pgstat) ~ ploidy + gleason + g2 + age, data = stagec)
 print(pf)
 sk <- rpart(skips ~ ., data = solder.balance, method = "poisson")
 set.seed(3, sample.kind = "Rounding")

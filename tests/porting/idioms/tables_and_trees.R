@@ -69,8 +69,8 @@ d2[d2$Fare > 100, ]$Fare <- 100
 d$Age <- ifelse(is.na(d$Age), mean(d$Age, na.rm = TRUE), d$Age)
 d$z <- (d$Fare - mean(d$Fare)) / sd(d$Fare)
 d$lf <- log(d$Fare + 1)
-normalize <- function(x) { return((x - min(x)) / (max(x) - min(x))) }
-nn <- as.data.frame(lapply(iris[1:4], normalize))
+spread_of <- function(v) { return((v - median(v)) / (max(v) - min(v))) }
+nn <- as.data.frame(lapply(iris[2:4], spread_of))
 d <- subset(d, select = -c(Name, Ticket, Cabin, PassengerId))
 colnames(d)[colnames(d) == "lf"] <- "logfare"
 idx <- sample(1:nrow(d), 0.7 * nrow(d), replace = FALSE)

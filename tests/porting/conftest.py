@@ -1,4 +1,6 @@
 import textwrap
+import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -37,6 +39,23 @@ def ported(tmp_path):
         return Ported(port(tmp_path / "lab.R", tmp_path / "out", quick=quick, **options))
 
     return port_code
+
+
+@pytest.fixture(scope="session")
+def assert_checked():
+    """Assert that R checked every statement of a file but those that not_checked.toml lists."""
+    listed = tomllib.loads(Path(__file__).with_name("not_checked.toml").read_text("utf-8"))
+
+    def check(name, report):
+        found, notes = {}, []
+        for step in report.steps:
+            if step.status not in ("checked", "setup", "skipped"):
+                start = step.statement.text.split("\n")[0][:40].strip()
+                found.setdefault(str(step.status), []).append(start)
+                notes.append(f"{start}: {step.note}")
+        assert found == listed.get(name, {}), "\n".join(notes)
+
+    return check
 
 
 @pytest.fixture

@@ -46,10 +46,9 @@ def test_there_are_ten_and_two_are_documents():
 
 
 @pytest.mark.parametrize("name", [lab.name for lab in LABS])
-def test_lab_is_translated_with_every_tree_and_loop_checked(reports, name):
+def test_lab_is_translated_with_every_tree_and_loop_checked(reports, assert_checked, name):
     report = reports[name]
-    assert report.counts["differing"] == report.counts["failed"] == 0
-    assert report.counts["translated"] >= 0.8 * report.counts["statements"]
+    assert_checked(name, report)
     central = [s for s in report.steps if called_in(s.statement.node) & {"rpart", "for", "while"}]
     assert central
     for step in central:

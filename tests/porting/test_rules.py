@@ -12,7 +12,12 @@ IDIOMS = sorted(Path(__file__).with_name("idioms").rglob("*.R"))
 
 
 @pytest.mark.parametrize("file", IDIOMS, ids=lambda file: file.stem)
-def test_idioms(ported, file):
+def test_idioms(ported, assert_checked, file):
     lab = ported(file.read_text(), quick=False, data=[shipped("data")])
-    others = [s for s in lab.report.steps if s.status not in ("checked", "unchecked", "setup")]
-    assert [(step.statement.text, step.note) for step in others] == []
+    assert_checked(file.name, lab.report)
+    assert "skipped" not in lab.statuses
+
+
+def test_a_statement_that_is_no_longer_checked_is_found(ported, assert_checked):
+    with pytest.raises(AssertionError, match="str"):
+        assert_checked("preparing.R", ported("str(cars)").report)

@@ -10,9 +10,9 @@ pytestmark = pytest.mark.live_r
 
 
 @pytest.mark.parametrize("name", ["base_graphics.R", "ggplot.R"])
-def test_every_chart_shows_rs_data(ported, name):
+def test_every_chart_shows_rs_data(ported, assert_checked, name):
     code = Path(__file__).with_name(name).read_text("utf-8")
     lab = ported(code, quick=False, data=[shipped("data")])
-    others = [s for s in lab.report.steps if s.status not in ("checked", "unchecked", "setup")]
-    assert [(step.statement.text, step.note) for step in others] == []
+    assert_checked(name, lab.report)
+    assert "skipped" not in lab.statuses
     print(name, lab.report.counts)

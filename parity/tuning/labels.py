@@ -1,6 +1,5 @@
 """A sequence from the caller, as the numbers or the classes that R would see."""
 
-import datetime as dt
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +9,7 @@ import pandas as pd
 from parity.base.errors import DataError
 from parity.models.common.inputs.tables import as_series
 from parity.rlang.text.number_format import as_character
-from parity.rlang.values.columns import as_vector, coded
+from parity.rlang.values.columns import as_vector, coded, moment_type
 from parity.rlang.values.vector import Vector
 
 
@@ -19,18 +18,6 @@ class Moments(Vector):
     """Dates, times or durations, as numbers. To caret each distinct one is a class."""
 
     classes: Vector = field(kw_only=True)
-
-
-def _moments(series: pd.Series, vector: Vector) -> Vector:
-    """Return the numbers of a column as `Moments`, if that is what they stand for."""
-    first = series.iloc[int(vector.missing.argmin())]
-    if isinstance(first, dt.timedelta | np.timedelta64):
-        series = pd.Series(vector.values)
-    elif not isinstance(first, dt.date | dt.time | np.datetime64):
-        return vector
-    positions, distinct = pd.factorize(series, sort=True)
-    classes = as_vector(pd.Series(pd.Categorical.from_codes(positions, distinct)))
-    return Moments("numeric", vector.values, classes=classes)
 
 
 def read_column(name: str, values: Any) -> Vector:
@@ -43,7 +30,11 @@ def read_column(name: str, values: Any) -> Vector:
         raise DataError(f"{name} is empty")
     series = as_series(values, name)
     vector = as_vector(series)
-    return _moments(series, vector) if vector.kind == "numeric" else vector
+    if (kind := moment_type(series, vector)) is None:
+        return vector
+    positions, distinct = pd.factorize(vector.values if kind == "duration" else series, sort=True)
+    classes = as_vector(pd.Series(pd.Categorical.from_codes(positions, distinct)))
+    return Moments("numeric", vector.values, classes=classes)
 
 
 def read_pair(names: tuple[str, str], first: Any, second: Any) -> tuple[Vector, Vector]:

@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from parity.base.errors import DataError
 from parity.models.common.parts import Floats
 from parity.rlang.random_stream import Stream
-from parity.rlang.runtime.factors import cut
+from parity.rlang.runtime.base.cut import cut
 from parity.rlang.text.collate import sort_key
-from parity.rlang.values.coercion import logical, numeric
+from parity.rlang.values.columns import as_vector
 from parity.rlang.values.vector import Vector
 from parity.tuning.labels import Moments, as_classes
 
@@ -40,7 +40,7 @@ def _binned(values: Floats, shares: Floats, right: bool = True) -> Vector:
         edges = np.unique(np.where(below == above, below, (1 - part) * below + part * above))
     if len(edges) < 2:
         return Vector("factor", (~np.isnan(values)).astype(np.int32), ("all",))
-    return cut(numeric(values), numeric(edges), include_lowest=logical([1]), right=logical([right]))
+    return as_vector(cut(values, edges, include_lowest=True, right=right))
 
 
 def _caret_classes(y: Vector, bounds: int) -> Vector:

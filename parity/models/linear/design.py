@@ -17,8 +17,7 @@ from parity.models.common.json_values import dump_array, load_array, load_text, 
 from parity.models.common.model_json import Members, dump_inputs, dump_variables, load_variables
 from parity.models.common.parts import Floats, Variable
 from parity.rlang.formula.terms import Term, parse_term
-from parity.rlang.runtime.scaling import orthogonal
-from parity.rlang.values.coercion import Refusal
+from parity.rlang.runtime.stats.poly import orthogonal
 
 INTERCEPT = "(Intercept)"
 #: The most columns of a model matrix, and the most cells, which take 4 GB.
@@ -47,7 +46,7 @@ def polynomial_scores(count: int) -> Floats:
     """
     try:
         return orthogonal(np.arange(1.0, count + 1), count - 1)[0]
-    except Refusal:
+    except DataError:
         raise DataError(
             f"an ordered factor with {count} levels is past what polynomial scores can tell "
             "apart; use its codes as a number, or make it unordered"

@@ -1,35 +1,49 @@
 """Compute an expression on a table by walking its tree. Nothing is run as Python."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
 
 from parity.base.errors import DataError, did_you_mean
-from parity.rlang.formula.term_functions import FUNCTIONS, is_operation, parameters_of
-from parity.rlang.runtime import arithmetic, logic
-from parity.rlang.runtime.scaling import Polynomials
-from parity.rlang.syntax.expression import Call, Constant, Name, Node, chain, operands_of, walk
-from parity.rlang.syntax.parser import INFIX
-from parity.rlang.text.names import ColumnNames, quote_name
-from parity.rlang.values.coercion import (
-    Refusal,
-    Value,
-    from_column,
-    labelled,
-    logical,
-    numeric,
-    single,
+from parity.rlang.formula import limits
+from parity.rlang.formula.calls import called, operated
+from parity.rlang.formula.term_functions import FUNCTIONS, is_operation, package_of
+from parity.rlang.syntax.expression import (
+    EMPTY,
+    Call,
+    Constant,
+    Name,
+    Node,
+    chain,
+    operands_of,
+    walk,
 )
-from parity.rlang.values.columns import as_vector
-from parity.rlang.values.robject import NA_REAL
-from parity.rlang.values.vector import Vector
+from parity.rlang.syntax.parser import COMPARISONS, INFIX
+from parity.rlang.text.names import ColumnNames, quote_name
+from parity.rlang.values.columns import as_vector, coded
+from parity.rlang.values.vector import Kind, Vector
+from parity.rlang.values.vectors import (
+    MOMENTS,
+    NA,
+    NAN,
+    Vec,
+    doubles,
+    from_column,
+    logicals,
+    strings,
+)
 
 #: Names that R knows, unless the table has a column so named.
-BUILT_IN = {"T": logical([1]), "F": logical([0]), "pi": numeric([math.pi])}
-
-_ON_MATRICES = ("(", "I")
-_ON_DATES = (*_ON_MATRICES, "as.Date", "as.numeric", "as.integer", "is.na", *logic.COMPARISONS)
+BUILT_IN = {"T": logicals([1]), "F": logicals([0]), "pi": doubles([math.pi])}
+_AS_THEY_ARE = ("(", "I")
+_ON_DATES = (
+    *_AS_THEY_ARE, *COMPARISONS, "as.Date", "as.double", "as.integer", "as.numeric", "is.na",
+    "months", "weekdays", *(name for name in FUNCTIONS if package_of(name) == "lubridate"),
+)  # fmt: skip
+_ONLY_COEFS = "list() can only give the coefs of poly()"
 _SHOWN_COLUMNS = 12
 
 # The terms of a formula are evaluated one after another on one table, and an Index never changes.
@@ -69,15 +83,24 @@ def evaluate(node: Node, data: pd.DataFrame) -> Vector:
     if name := column_name(node):
         return as_vector(_column(name, data))
     value = value_of(node, data)
-    if len(value) != len(data):
-        fault = f"a term needs one value for each of the {len(data):,} rows, not {len(value):,}"
+    if value.type == "list":
+        raise DataError(node.span.pointed(_ONLY_COEFS))
+    if (size := len(value.grid())) != len(data):
+        fault = f"a term needs one value for each of the {len(data):,} rows, not {size:,}"
         raise DataError(node.span.pointed(fault))
-    if value.coded:
-        return Vector(value.kind, value.values, value.levels)
-    return Vector(value.kind, np.where(np.isnan(value.values), np.nan, value.values))
+    if value.is_text:
+        kind: Kind = (
+            "ordered" if value.ordered else "factor" if value.type == "factor" else "character"
+        )
+        return coded(kind, *value.labelled())
+    numbers = value.but(data=np.where(value.missing, np.nan, value.data))
+    if value.dim:
+        is_surv = operands_of(unwrapped(node), "Surv")
+        return Vector("surv" if is_surv else "matrix", np.ascontiguousarray(numbers.grid()))
+    return Vector("logical" if value.type == "logical" else "numeric", numbers.data)
 
 
-def value_of(node: Node, data: pd.DataFrame) -> Value:
+def value_of(node: Node, data: pd.DataFrame) -> Vec:
     """Return the value of any part of a term, whatever its length."""
     with np.errstate(all="ignore"):
         return _value(node, data)
@@ -98,6 +121,19 @@ def names_in(node: Node) -> list[Name]:
     ]
 
 
+def reads_columns(node: Node, data: pd.DataFrame) -> bool:
+    """Say whether an expression has a name that is not R's own T, F or pi."""
+    names = (name.name for name in names_in(node))
+    return any(name not in BUILT_IN or column_names(data).find(name) for name in names)
+
+
+def unwrapped(node: Node) -> Node:
+    """Return an expression without the parentheses and the ``I()`` around it."""
+    while inside := operands_of(node, *_AS_THEY_ARE):
+        node = inside[0]
+    return node
+
+
 def _column(node: Name, data: pd.DataFrame) -> pd.Series:
     names = column_names(data)
     at = position(node, names)
@@ -106,81 +142,60 @@ def _column(node: Name, data: pd.DataFrame) -> pd.Series:
     return data[label] if type(label) is str and data.columns.is_unique else data.iloc[:, at]
 
 
-def _value(node: Node, data: pd.DataFrame) -> Value:
+def _value(node: Node, data: pd.DataFrame) -> Vec:
     if isinstance(node, Constant):
         return _constant(node)
-    if isinstance(node, Name):
-        if node.name in BUILT_IN and not column_names(data).find(node.name):
-            return BUILT_IN[node.name]
-        return from_column(_column(node, data))
-    assert isinstance(node, Call)
+    if isinstance(node, Name) and not reads_columns(node, data):
+        return BUILT_IN[node.name]
     if name := column_name(node):
         return from_column(_column(name, data))
+    assert isinstance(node, Call)
     first, operations = chain(node, *INFIX)
-    try:
-        if node.name == "[":
-            return _matrix_column(_value(node.operands[0], data), _value(node.operands[2], data))
-        if not operations:
-            return _call(node, [_value(operand, data) for operand in node.operands])
-        result = _value(first, data)
-        for node in operations:
-            result = _infix(node.name, result, _value(node.operands[1], data))
-        return result
-    except Refusal as refusal:
-        raise DataError(node.span.pointed(str(refusal))) from None
+    if not operations:
+        return _call(node, data)
+    result = _value(first, data)
+    for operation in operations:
+        operands = [result, _value(operation.operands[1], data)]
+        with _pointing_at(operation, operands):
+            result = operated(operation.name, *operands)
+    return result
 
 
-def _constant(node: Constant) -> Value:
+def _call(node: Call, data: pd.DataFrame) -> Vec:
+    operands, held = list[Vec](), 0
+    for operand in (part for part in node.operands if part != EMPTY):
+        operands.append(_value(operand, data))
+        if (held := held + len(operands[-1])) > limits.most_held(len(data)):
+            raise DataError(node.span.pointed("these arguments have too many values in all"))
+    with _pointing_at(node, operands):
+        if is_operation(node):
+            return operated(node.name, *operands)
+        return called(node, operands, [reads_columns(operand, data) for operand in node.operands])
+
+
+def _constant(node: Constant) -> Vec:
     if node.type == "character":
-        return labelled("character", np.array([-(node.value is None)]), [str(node.value)])
-    values = np.array([NA_REAL if node.value is None else float(node.value)])
-    if node.type == "logical":
-        return Value("logical", values)
-    return numeric(values, node.type == "integer")
+        return strings([node.value])
+    value = NA if node.value is None else NAN if math.isnan(node.value) else node.value
+    return Vec(node.type, np.array([value], float))  # type: ignore[arg-type]
 
 
-def _matrix_column(matrix: Value, number: Value) -> Value:
-    columns = matrix.values.reshape(len(matrix), 1) if matrix.values.ndim == 1 else matrix.values
-    at = single(number, "a column's number")
-    if matrix.coded or at not in range(1, columns.shape[1] + 1):
-        raise Refusal(f"there is no column {at:g} here")
-    return numeric(columns[:, int(at) - 1])
-
-
-def _check(operation: str, *operands: Value) -> None:
-    for operand in operands:
-        if operand.values.ndim > 1 and operation not in _ON_MATRICES:
-            raise Refusal("cbind(), poly() and Surv() must stand alone, as a whole term")
-        if isinstance(operand, Polynomials) and operation != "poly":
-            raise Refusal("list() can only give the coefs of poly()")
-        if operand.moment is not None and operation not in _ON_DATES:
-            raise Refusal("this needs numbers and was given dates; put as.numeric() around them")
-
-
-def _infix(operator: str, left: Value, right: Value) -> Value:
-    _check(operator, left, right)
-    if operator in logic.COMPARISONS:
-        return logic.compare(operator, left, right)
-    if operator in ("&", "|"):
-        return logic.connect(operator, left, right)
-    if operator == "%in%":
-        return logic.among(left, right)
-    if operator == ":":
-        return arithmetic.sequence(left, right)
-    return arithmetic.arithmetic(operator, left, right)
-
-
-def _call(node: Call, operands: list[Value]) -> Value:
-    _check(node.name, *operands)
-    if is_operation(node):
-        if node.name == "!":
-            return logic.negate(operands[0])
-        return operands[0] if node.name == "(" else arithmetic.signed(node.name, operands[0])
-    if (positions := parameters_of(node)) is None:
-        # The only named argument that is not one more operand.
-        names = [name for name, _ in node.arguments]
-        if node.name in ("pmin", "pmax") and "na.rm" in names:
-            na_rm = operands.pop(names.index("na.rm"))
-            return FUNCTIONS[node.name](*operands, na_rm=na_rm)
-        return FUNCTIONS[node.name](*operands)
-    return FUNCTIONS[node.name](**{name: operands[at] for name, at in positions.items()})
+@contextmanager
+def _pointing_at(node: Call, operands: list[Vec]) -> Iterator[None]:
+    """Check that a call can take such operands, and say where it stands if it fails."""
+    try:
+        for operand in operands:
+            if operand.dim and node.name not in (*_AS_THEY_ARE, "["):
+                raise DataError("cbind(), poly() and Surv() must stand alone, as a whole term")
+            if operand.type == "list" and node.name != "poly":
+                raise DataError(_ONLY_COEFS)
+            if operand.type in MOMENTS and node.name not in _ON_DATES:
+                raise DataError(
+                    "this needs numbers and was given dates; put as.numeric() around them"
+                )
+        yield
+    except DataError as error:
+        raise DataError(node.span.pointed(str(error))) from None
+    except (ArithmeticError, LookupError, ValueError) as error:
+        fault = f"{node.name}() cannot take these values ({error!s:.100})"
+        raise DataError(node.span.pointed(fault)) from None

@@ -1,17 +1,18 @@
 """The columns of the terms that have several: ``poly(x, 2)`` and ``cbind(a, b)``."""
 
+from parity.rlang.formula.evaluate import unwrapped
 from parity.rlang.formula.term_functions import arguments_of
-from parity.rlang.runtime.scaling import MAX_DEGREE
-from parity.rlang.syntax.expression import EMPTY, Call, Constant, Name, Node, call, operands_of
+from parity.rlang.syntax.expression import EMPTY, Call, Constant, Name, Node, call
 
 
 def matrix_columns(node: Node) -> dict[str, Node]:
     """Return each column's expression by what R adds to the term's name; nothing for one column."""
-    while inside := operands_of(node, "I", "("):
-        node = inside[0]
+    node = unwrapped(node)
     if not isinstance(node, Call):
         return {}
     if node.name == "poly":
+        from parity.rlang.runtime.stats.poly import MAX_DEGREE
+
         degree = arguments_of(node).get("degree", Constant("double", 1.0))
         if not isinstance(degree, Constant) or degree.value not in range(1, MAX_DEGREE + 1):
             raise degree.span.error(

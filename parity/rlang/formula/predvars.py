@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 from parity.base.errors import DataError, FormulaError, ModelFileError
+from parity.rlang.formula.term_functions import arguments_of
 from parity.rlang.formula.terms import Term, parse_term
 from parity.rlang.syntax.deparse import deparse
+from parity.rlang.syntax.expression import Call
 from parity.rlang.syntax.language import from_language
 from parity.rlang.values.robject import RObject
 
@@ -30,6 +32,9 @@ def _term(name: str, kind: str, code: RObject) -> Term | None:
     try:
         term = parse_term(deparse(from_language(code), exact=True))
         if code.type != "symbol":
+            # The model has the levels in their order, and finds each by its label.
+            while isinstance(term.node, Call) and term.node.name == "relevel":
+                term = term.computed_by(arguments_of(term.node)["x"])
             term = replace(term, label=name, name=name)
         if kind.startswith("nmatrix.") and kind != f"nmatrix.{len(term.split())}":
             return None

@@ -1,118 +1,92 @@
-"""The functions that a formula may call."""
+"""The functions that a formula may call: those of the runtime that work row by row.
+
+A formula can come from a file, so only functions whose time and memory have a bound are here.
+A module is imported when a formula first calls one of its functions.
+"""
 
 import inspect
-import math
+import re
 from collections.abc import Callable
 from functools import cache
-
-import numpy as np
+from importlib import import_module
+from typing import Any
 
 from parity.base.errors import did_you_mean
-from parity.rlang.runtime import arithmetic, as_date, bounds, factors, logic, scaling
 from parity.rlang.syntax.arguments import match_arguments
 from parity.rlang.syntax.deparse import deparse
-from parity.rlang.syntax.expression import Call, Name, Node, walk
-from parity.rlang.values.coercion import (
-    Refusal,
-    Value,
-    aligned,
-    as_logical,
-    as_numeric,
-    as_text,
-    combine,
-    integers,
-    numbers,
-    texts,
-    warn,
-)
-from parity.rlang.values.robject import NA_REAL
+from parity.rlang.syntax.expression import Call, Name, Node, operands_of, walk
 
-
-def _unchanged(x: Value) -> Value:
-    return x
-
-
-def _offset(object: Value) -> Value:
-    numbers(object)
-    return object
-
-
-def _as_integer(x: Value) -> Value:
-    return integers(np.trunc(as_numeric(x).values))
-
-
-def _cbind(*columns: Value) -> Value:
-    if not columns:
-        raise Refusal("cbind() needs at least one column")
-    parts = [as_numeric(part) if part.is_factor else part for part in aligned(*columns)]
-    return Value("matrix", np.column_stack([numbers(part) for part in parts]))
-
-
-def _surv(
-    time: Value, time2: Value | None = None, event: Value | None = None, type: Value | None = None
-) -> Value:
-    if (time2 is not None and event is not None) or (type is not None and texts(type) != ["right"]):
-        raise Refusal(
-            "rpart fits only right-censored times, Surv(time, status); "
-            "start and stop times are not supported"
-        )
-    given = event if time2 is None else time2
-    status = np.ones(len(time)) if given is None else numbers(given)
-    if len(status) != len(time):
-        raise Refusal("time and status have different lengths")
-    present = status[~np.isnan(status)]
-    status = status - (present.max(initial=0) == 2)
-    valid = (status == 0) | (status == 1)
-    if (invalid := len(present) - valid.sum()) > 0:
-        warn(
-            f"a status is 0/1, 1/2 or logical, so {invalid} other values count as missing; "
-            "name the event, as in Surv(time, status == 2)"
-        )
-    return Value("surv", np.column_stack([numbers(time), np.where(valid, status, NA_REAL)]))
-
-
-FUNCTIONS: dict[str, Callable[..., Value]] = {
-    "I": _unchanged,
-    "Surv": _surv,
-    "abs": arithmetic.absolute,
-    "as.Date": as_date.as_date,
-    "as.character": lambda x: as_text(x),
-    "as.factor": factors.as_factor,
-    "as.integer": _as_integer,
-    "as.logical": lambda x: as_logical(x),
-    "as.numeric": lambda x: as_numeric(x),
-    "as.ordered": factors.as_ordered,
-    "c": combine,
-    "cbind": _cbind,
-    "ceiling": arithmetic.elementwise(np.ceil),
-    "cut": factors.cut,
-    "exp": arithmetic.elementwise(np.exp, math.exp),
-    "factor": factors.factor,
-    "floor": arithmetic.elementwise(np.floor),
-    "ifelse": logic.ifelse,
-    "is.na": logic.is_na,
-    "list": scaling.polynomials,
-    "log": arithmetic.log,
-    "log10": arithmetic.log10,
-    "log1p": arithmetic.elementwise(np.log1p, math.log1p),
-    "log2": arithmetic.log2,
-    "offset": _offset,
-    "ordered": factors.ordered,
-    "pmax": bounds.pmax,
-    "pmin": bounds.pmin,
-    "poly": scaling.poly,
-    "round": bounds.rounded,
-    "scale": scaling.scale,
-    "sqrt": arithmetic.elementwise(np.sqrt),
+#: By module of the runtime, R's names. Python's is the same in snake case, or follows a colon.
+_BY_MODULE = {
+    "base.binding": "cbind",
+    "base.cut": "cut findInterval",
+    "base.dates": "as.Date:dates_of months weekdays",
+    "base.factors": "as.factor as.ordered factor ordered",
+    "base.logic": "ifelse",
+    "base.maths": """abs:abs_ atan ceiling cos exp expm1 factorial floor log log10 log1p log2 pmax
+        pmin round:round_ sign signif sin sqrt tan tanh trunc""",
+    "base.operators": "is.element:is_in xor",
+    "base.regex": "grepl gsub sub",
+    "base.scale": "scale",
+    "base.sets": "match",
+    "base.text": """endsWith:ends_with_text nchar nzchar paste paste0 startsWith:starts_with_text
+        substr substring tolower toupper trimws""",
+    "base.types": """I:as_is as.character as.double:as_numeric as.integer as.logical as.numeric
+        is.finite is.infinite is.na is.nan""",
+    "base.vectors": "c list:list_",
+    "dplyr.conditions": "between coalesce if_else na_if near",
+    "lubridate": "day:mday dmy mday mdy month quarter wday week yday year ymd",
+    "readr": "parse_number",
+    "stats.distributions": "dnorm plogis pnorm qlogis qnorm",
+    "stats.factors": "relevel",
+    "stats.offset": "offset",
+    "stats.poly": "poly",
+    "stringr": """str_c str_count str_detect str_ends str_extract str_length str_remove
+        str_remove_all str_replace str_replace_all str_squish str_starts str_sub str_to_lower
+        str_to_title str_to_upper str_trim""",
+    "survival": "Surv",
 }
-_VARIADIC = ("c", "cbind", "pmin", "pmax")
-_R_NAMES = {"include_lowest": "include.lowest", "dig_lab": "dig.lab"}
+#: By R's name, the module and Python's name.
+FUNCTIONS = {
+    name: (module, own or re.sub(r"\.|(?<=[a-z])(?=[A-Z])", "_", name).lower())
+    for module, entries in _BY_MODULE.items()
+    for name, _, own in (entry.partition(":") for entry in entries.split())
+}
+#: The parameters that take a value for each row, as R's dots do. Any other holds for all rows.
+_BY_ROW = {
+    "x", "y", "base", "condition", "digits", "end", "event", "false", "first", "last", "left",
+    "missing", "no", "object", "p", "prefix", "q", "right", "start", "stop", "string", "suffix",
+    "test", "text", "time", "time2", "true", "yes",
+}  # fmt: skip
+_R_NAMES = {"skipna": "na.rm", "ordered_result": "ordered_result"}
+#: Those whose dots may have names, which change no value.
+_NAMED_DOTS = ("c", "cbind", "list", "pmin", "pmax")
 
 
 @cache
-def _parameters(function: str) -> dict[str, inspect.Parameter]:
-    parameters = inspect.signature(FUNCTIONS[function]).parameters
-    return {_R_NAMES.get(name, name): parameter for name, parameter in parameters.items()}
+def function_of(name: str) -> Callable[..., Any]:
+    module, own = FUNCTIONS[name]
+    return getattr(import_module(f"parity.rlang.runtime.{module}"), own)
+
+
+def package_of(name: str) -> str:
+    return FUNCTIONS[name][0].partition(".")[0]
+
+
+@cache
+def parameters_of(function: str) -> dict[str, inspect.Parameter]:
+    """Return the parameters by R's names. ``collapse`` would join the rows, so it is not one."""
+    mark = "." if package_of(function) in ("base", "stats") else "_"
+    return {
+        "..." if p.kind == p.VAR_POSITIONAL else _R_NAMES.get(name, name.replace("_", mark)): p
+        for name, p in inspect.signature(function_of(function)).parameters.items()
+        if p.kind != p.VAR_KEYWORD and name != "collapse"
+    }
+
+
+def is_by_row(parameter: inspect.Parameter) -> bool:
+    is_flag = isinstance(parameter.default, bool)
+    return parameter.kind == parameter.VAR_POSITIONAL or (parameter.name in _BY_ROW and not is_flag)
 
 
 def is_operation(node: Call) -> bool:
@@ -126,35 +100,41 @@ def checked(root: Node) -> Node:
     """Return a parsed expression, unless it calls a function that formulas lack, or wrongly."""
     for node in walk(root):
         if isinstance(node, Call) and not is_operation(node):
-            name = node.name if isinstance(node.function, Name) else deparse(node.function)
-            if name not in FUNCTIONS and name != "survival::Surv":
+            name, head = node.name, node.function
+            if name not in FUNCTIONS:
                 nearest = did_you_mean(name[:100], FUNCTIONS)
                 advice = nearest or " Compute the term as a column of the table first."
-                raise node.function.span.error(f"a formula has no function {name[:100]!r}.{advice}")
-            parameters_of(node)
+                raise head.span.error(f"a formula has no function {deparse(head)[:100]!r}.{advice}")
+            if (given := operands_of(head, "::")) and given[0] != Name(package_of(name)):
+                raise head.span.error(f"a formula has only {package_of(name)}::{name}")
+            if given and name == "offset":
+                raise head.span.error("R takes this for a predictor; write offset() alone")
+            matched_names(node)
     return root
 
 
 def arguments_of(node: Call) -> dict[str, Node]:
     """Return the arguments of a function by the names of its parameters, as R spells them."""
-    positions = parameters_of(node) or {}
-    return {_R_NAMES.get(name, name): node.operands[at] for name, at in positions.items()}
+    return dict(zip(matched_names(node), node.operands, strict=True))
 
 
-def parameters_of(node: Call) -> dict[str, int] | None:
-    """Return the position of each parameter's argument; None if it takes any number of them."""
-    if node.name in _VARIADIC:
-        return None
-    parameters = _parameters(node.name)
-    leading = [name for name, p in parameters.items() if p.kind != p.KEYWORD_ONLY]
+def matched_names(node: Call) -> list[str]:
+    """Return the name of the parameter that takes each argument; "..." for R's dots."""
+    parameters = parameters_of(node.name)
     named = [(name, at) for at, (name, _) in enumerate(node.arguments)]
-    matched, extra = match_arguments(named, list(parameters))
+    known = [name for name in parameters if name != "..."]
+    has_dots = "..." in parameters
+    matched, extra = match_arguments(named, *(([], known) if has_dots else (known, [])))
     takes = f"{node.name}() takes {', '.join(parameters)}"
-    for name in filter(None, (name for name, _ in extra)):
-        raise node.span.error(f"the argument {name[:40]!r} is unknown or repeated; {takes}")
-    if extra or any(key not in leading and not named[at][0] for key, at in matched.items()):
+    for name, _ in extra:
+        if name and (node.name not in _NAMED_DOTS or name in known):
+            raise node.span.error(f"the argument {name[:40]!r} is unknown or repeated; {takes}")
+    unnamed = [parameters[key] for key, at in matched.items() if not named[at][0]]
+    if (extra and not has_dots) or any(p.kind == p.KEYWORD_ONLY for p in unnamed):
         raise node.span.error(f"there are too many arguments; {takes}")
+    found = {at: name for name, at in matched.items()}
+    names = [found.get(at, "...") for at in range(len(named))]
     for name, parameter in parameters.items():
-        if parameter.default is parameter.empty and name not in matched:
+        if (parameter.default is parameter.empty or name == "x") and name not in names:
             raise node.span.error(f"the argument {name!r} is missing; {takes}")
-    return {parameters[name].name: at for name, at in matched.items()}
+    return names

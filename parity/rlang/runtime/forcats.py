@@ -8,21 +8,16 @@ from numpy.typing import NDArray
 
 from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import dots, number, text, words
-from parity.rlang.runtime.base.factors import as_coded
-from parity.rlang.runtime.ordering import ordering, sort_numbers
+from parity.rlang.runtime.base.factors import as_coded, relabelled, with_levels
 from parity.rlang.runtime.stats.summaries import median
-from parity.rlang.values.vectors import NA, Unsupported, Vec, coded, joined, lift, strings
+from parity.rlang.values.ordering import ordering, sort_numbers
+from parity.rlang.values.vectors import Unsupported, Vec, joined, lift
 
 __all__ = [
     "as_factor_in_order", "fct_collapse", "fct_drop", "fct_explicit_na", "fct_infreq",
     "fct_inorder", "fct_lump", "fct_lump_min", "fct_lump_n", "fct_lump_prop", "fct_other",
     "fct_recode", "fct_relevel", "fct_reorder", "fct_rev",
 ]  # fmt: skip
-
-
-def _with_levels(f: Vec, levels: Iterable[str]) -> Any:
-    new = tuple(dict.fromkeys(levels))
-    return f.but(data=coded(f, new), levels=new).python()
 
 
 def _codes(f: Vec) -> NDArray[np.intp]:
@@ -35,10 +30,8 @@ def _counts(f: Vec) -> NDArray[np.intp]:
 
 def _renamed(f: Vec, new: dict[str, str | None], last: str | None = None) -> Any:
     names = [new.get(level, level) for level in f.levels]
-    present = dict.fromkeys(name for name in names if name is not None)
-    levels = tuple(sorted(present, key=lambda name: name == last))
-    codes = np.append(NA, coded(strings(names), levels))
-    return f.but(data=codes[_codes(f)], levels=levels).python()
+    result = relabelled(f.labelled()[0], names, sorted(names, key=lambda name: name == last))
+    return f.but(data=result.data, levels=result.levels).python()
 
 
 def fct_relevel(f: Any, /, *levels: Any, after: Any = 0) -> Any:
@@ -46,30 +39,30 @@ def fct_relevel(f: Any, /, *levels: Any, after: Any = 0) -> Any:
     moved = [level for part in levels for level in words(part) if level in x.levels]
     rest = [level for level in x.levels if level not in moved]
     cut = int(min(number(after), len(rest)))
-    return _with_levels(x, [*rest[:cut], *moved, *rest[cut:]])
+    return with_levels(x, [*rest[:cut], *moved, *rest[cut:]]).python()
 
 
 def fct_rev(f: Any) -> Any:
     x = as_coded(f)
-    return _with_levels(x, reversed(x.levels))
+    return with_levels(x, reversed(x.levels)).python()
 
 
 def fct_inorder(f: Any) -> Any:
     x = as_coded(f)
-    return _with_levels(x, [*(word for word in x.texts() if word is not None), *x.levels])
+    return with_levels(x, [*(word for word in x.texts() if word is not None), *x.levels]).python()
 
 
 def as_factor_in_order(x: Any) -> Any:
     """Return forcats' ``as_factor``, for which the levels of text come as they first appear."""
     value = lift(x)
     if value.type == "logical":
-        return _with_levels(as_coded(x), ["FALSE", "TRUE"])
+        return with_levels(as_coded(x), ["FALSE", "TRUE"]).python()
     return fct_inorder(x) if value.type == "character" else as_coded(x).python()
 
 
 def fct_infreq(f: Any) -> Any:
     x = as_coded(f)
-    return _with_levels(x, (x.levels[at] for at in np.argsort(-_counts(x), kind="stable")))
+    return with_levels(x, (x.levels[at] for at in np.argsort(-_counts(x), kind="stable"))).python()
 
 
 def fct_reorder(
@@ -87,12 +80,16 @@ def fct_reorder(
     if any(len(result) != 1 for result in results):
         raise DataError("fct_reorder() needs one value for each level")
     keys = sort_numbers(joined(results))
-    return _with_levels(factor, (factor.levels[at] for at in ordering([-keys if _desc else keys])))
+    return with_levels(
+        factor, (factor.levels[at] for at in ordering([-keys if _desc else keys]))
+    ).python()
 
 
 def fct_drop(f: Any) -> Any:
     x = as_coded(f)
-    return _with_levels(x, (level for level, n in zip(x.levels, _counts(x), strict=True) if n))
+    return with_levels(
+        x, (level for level, n in zip(x.levels, _counts(x), strict=True) if n)
+    ).python()
 
 
 def fct_explicit_na(f: Any, na_level: Any = "(Missing)", always: bool = False) -> Any:

@@ -1,6 +1,5 @@
-"""lubridate's functions of dates. Times of day have no form here."""
+"""lubridate's functions of dates."""
 
-import datetime
 import re
 from collections.abc import Callable
 from typing import Any
@@ -9,55 +8,44 @@ import numpy as np
 import pandas as pd
 
 from parity.rlang.runtime.arguments import count
-from parity.rlang.values.vectors import NA, Unsupported, Vec, doubles, integers, lift
+from parity.rlang.runtime.base.dates import MONTH_NUMBERS, MONTHS, dates_of, day_number
+from parity.rlang.values.vectors import (
+    MOMENTS,
+    NA,
+    Unsupported,
+    Vec,
+    by_label,
+    doubles,
+    integers,
+    lift,
+)
 
 __all__ = ["dmy", "mday", "mdy", "month", "quarter", "wday", "week", "yday", "year", "ymd"]
 
-_MONTHS = (
-    "January", "February", "March", "April", "May", "June", "July", "August", "September",
-    "October", "November", "December",
-)  # fmt: skip
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-_MONTH_NUMBERS = {
-    form.lower(): at for at, name in enumerate(_MONTHS, 1) for form in (name, name[:3])
-}
 _FIELDS = {
     "y": r"(?P<y>\d{4}|\d\d)",
     "m": r"(?P<m>\d\d?|[a-z]+)",
     "d": r"(?P<d>\d\d?)(?:st|nd|rd|th)?",
 }
-#: A year of two digits up to this one lies in the 2000s.
-_LAST_SHORT_YEAR = 68
-_EPOCH = datetime.date(1970, 1, 1)
 
 
-def _day(cell: str | None, order: str) -> float:
-    if cell is None or not re.search(r"\d", cell):
+def _day(cell: str, order: str) -> float:
+    if not re.search(r"\d", cell):
         return float(NA)
     gap = "" if re.fullmatch(r"\d{8}|\d{6}", cell) else r"[-/., ]+"
     found = re.fullmatch(gap.join(_FIELDS[letter] for letter in order), cell.strip().lower())
-    if not found or not (found["m"].isdigit() or found["m"] in _MONTH_NUMBERS):
+    if not found or not (found["m"].isdigit() or found["m"] in MONTH_NUMBERS):
         raise Unsupported("a date in this form")
     if len(cell) == 6 and not gap:
         fields = {letter: cell[2 * at : 2 * at + 2] for at, letter in enumerate(order)}
     else:
         fields = found.groupdict()
-    year = int(fields["y"])
-    if len(fields["y"]) == 2:
-        year += 2000 if year <= _LAST_SHORT_YEAR else 1900
-    try:
-        day = datetime.date(
-            year, int(_MONTH_NUMBERS.get(fields["m"], fields["m"])), int(fields["d"])
-        )
-    except ValueError:
-        return float(NA)
-    return (day - _EPOCH).days
+    return day_number(fields["y"], fields["m"], fields["d"], len(fields["y"]) == 2)
 
 
 def _parsed(x: Any, order: str) -> Any:
-    texts = lift(x).texts()
-    days = {cell: _day(cell, order) for cell in set(texts)}
-    return Vec("date", np.array([days[cell] for cell in texts], float)).python()
+    return Vec("date", by_label(lift(x), lambda cell: _day(cell, order))).python()
 
 
 def ymd(x: Any) -> Any:
@@ -74,7 +62,9 @@ def dmy(x: Any) -> Any:
 
 def _part(x: Any, part: Callable[[pd.DatetimeIndex], Any]) -> Any:
     value = lift(x)
-    if value.type != "date":
+    if value.type in MOMENTS:
+        value = dates_of(value)
+    else:
         if not all(re.fullmatch(r"\d{4}-\d\d-\d\d", w) for w in value.texts() if w is not None):
             raise Unsupported("a part of what is not a date")
         value = lift(ymd(value))
@@ -93,7 +83,7 @@ def year(x: Any) -> Any:
 
 def month(x: Any, label: bool = False, abbr: bool = True) -> Any:
     numbers = lift(x).data if lift(x).is_number else _part(x, lambda days: days.month)
-    return _labelled(numbers, _MONTHS, label, abbr)
+    return _labelled(numbers, MONTHS, label, abbr)
 
 
 def mday(x: Any) -> Any:
@@ -101,11 +91,11 @@ def mday(x: Any) -> Any:
 
 
 def yday(x: Any) -> Any:
-    return doubles(_part(x, lambda days: days.dayofyear)).python()
+    return doubles(_part(x, lambda days: days.day_of_year)).python()
 
 
 def week(x: Any) -> Any:
-    return doubles(_part(x, lambda days: (days.dayofyear - 1) // 7 + 1)).python()
+    return doubles(_part(x, lambda days: (days.day_of_year - 1) // 7 + 1)).python()
 
 
 def quarter(x: Any) -> Any:
@@ -114,5 +104,5 @@ def quarter(x: Any) -> Any:
 
 def wday(x: Any, label: bool = False, abbr: bool = True, week_start: Any = 7) -> Any:
     first = count(week_start) - 1
-    numbers = _part(x, lambda days: (days.dayofweek - first) % 7 + 1)
+    numbers = _part(x, lambda days: (days.day_of_week - first) % 7 + 1)
     return _labelled(numbers, _DAYS[first:] + _DAYS[:first], label, abbr)

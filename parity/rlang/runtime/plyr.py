@@ -14,9 +14,9 @@ from parity.rlang.runtime.dplyr.groups import first_rows
 from parity.rlang.runtime.dplyr.joins import matching_rows, stacked_tables
 from parity.rlang.runtime.dplyr.rows import sort_keys
 from parity.rlang.runtime.dplyr.select import others, renamed
-from parity.rlang.runtime.ordering import first_matches, firsts, ordering
 from parity.rlang.runtime.tidyr.pivot import sorted_groups, taken
 from parity.rlang.values.frames import Columns, column_names, frame_of, take_rows
+from parity.rlang.values.ordering import first_matches, firsts, ordering
 from parity.rlang.values.vectors import Unsupported, integers, is_frame, lift, strings
 
 __all__ = [

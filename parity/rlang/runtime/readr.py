@@ -14,6 +14,7 @@ import pandas as pd
 from parity.base.atomic_write import PathLike
 from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import count, number, text, words
+from parity.rlang.runtime.base.factors import with_levels
 from parity.rlang.runtime.base.files import write_text
 from parity.rlang.runtime.dplyr.joins import repaired
 from parity.rlang.runtime.lubridate import ymd
@@ -24,7 +25,6 @@ from parity.rlang.values.vectors import (
     Names,
     Unsupported,
     Vec,
-    coded,
     doubles,
     integers,
     lift,
@@ -89,8 +89,7 @@ def _column(cells: Names, kind: str) -> Vec:
     if kind == "c":
         return strings(cells)
     if kind == "f":
-        levels = tuple(dict.fromkeys(cell for cell in cells if cell is not None))
-        return Vec("factor", coded(strings(cells), levels), levels)
+        return with_levels(strings(cells), strings(cells).labelled()[1])
     if kind == "D":
         return lift(ymd(strings(c if c and _DATE.fullmatch(c) else None for c in cells))).bare()
     truths = _TRUTHS | {"1": 1.0, "0": 0.0}

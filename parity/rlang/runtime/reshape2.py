@@ -8,22 +8,14 @@ import pandas as pd
 
 from parity.rlang.reading.type_convert import type_convert
 from parity.rlang.runtime.arguments import text, words
+from parity.rlang.runtime.base.factors import with_levels
 from parity.rlang.runtime.base.vectors import length
 from parity.rlang.runtime.dplyr.groups import first_rows
 from parity.rlang.runtime.dplyr.select import others, selected
-from parity.rlang.runtime.ordering import identities
 from parity.rlang.runtime.tidyr.pivot import labels, molten, sorted_groups, taken, widened
 from parity.rlang.values.frames import Columns, column_names, columns_of, frame_of, is_data_table
-from parity.rlang.values.vectors import (
-    Names,
-    Unsupported,
-    Vec,
-    coded,
-    integers,
-    is_frame,
-    lift,
-    strings,
-)
+from parity.rlang.values.ordering import identities
+from parity.rlang.values.vectors import Names, Unsupported, Vec, integers, is_frame, lift, strings
 
 __all__ = ["dcast", "melt"]
 
@@ -33,10 +25,7 @@ def _side(names: Names | None, size: int) -> Vec:
     if names is None:
         return integers(np.arange(size) + 1)
     read = lift(type_convert(words(strings(names)), ["NA"], ".")).bare()
-    if read.type != "character":
-        return read
-    levels = tuple(dict.fromkeys(name for name in read.texts() if name is not None))
-    return Vec("factor", coded(read, levels), levels)
+    return with_levels(read, read.labelled()[1]) if read.type == "character" else read
 
 
 def _cells(x: Vec, varnames: Any, value_name: str, skipna: bool) -> pd.DataFrame:

@@ -10,11 +10,12 @@ MAX_LENGTH = 2_000_000
 MAX_NESTING = 100
 
 _OR, _AND, _NOT, _COMPARISON, _SUM, _PRODUCT, _SPECIAL, _RANGE, _SIGN, _POWER = range(1, 11)
+COMPARISONS = ("==", "!=", "<", ">", "<=", ">=")
 _PREFIX = {"!": _NOT, "-": _SIGN, "+": _SIGN}
 _INFIX: dict[str | None, int] = {
     "|": _OR,
     "&": _AND,
-    **dict.fromkeys(("==", "!=", "<", ">", "<=", ">="), _COMPARISON),
+    **dict.fromkeys(COMPARISONS, _COMPARISON),
     **dict.fromkeys(("+", "-"), _SUM),
     **dict.fromkeys(("*", "/"), _PRODUCT),
     **dict.fromkeys(("%in%", "%%", "%/%"), _SPECIAL),

@@ -1,7 +1,8 @@
 """A pandas column as R would hold it."""
 
+import datetime as dt
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -56,6 +57,20 @@ def as_vector(series: pd.Series) -> Vector:
     if isinstance(dtype, pd.StringDtype) or pd.api.types.is_object_dtype(dtype):
         return _from_objects(series)
     raise _unusable(series, f"has the type {dtype}")
+
+
+def moment_type(
+    series: pd.Series, vector: Vector
+) -> Literal["date", "time", "zoned time", "duration"] | None:
+    """Say what a column's numbers stand for, unless they are plain numbers."""
+    if series.dtype.kind in "fiub" or vector.kind != "numeric" or vector.missing.all():
+        return None
+    first = series.iloc[int(vector.missing.argmin())]
+    if isinstance(first, dt.datetime | np.datetime64):
+        return "time" if str(getattr(first, "tzinfo", None)) in ("None", "UTC") else "zoned time"
+    if isinstance(first, dt.time | dt.timedelta | np.timedelta64):
+        return "duration"
+    return "date" if isinstance(first, dt.date) else None
 
 
 def coded(kind: Kind, positions: NDArray[Any], labels: Sequence[str]) -> Vector:

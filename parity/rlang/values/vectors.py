@@ -19,22 +19,31 @@ No function of the runtime changes its arguments, so values may share memory.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import warnings
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from parity.base.errors import DataError
-from parity.rlang.values.coercion import Value, as_numeric, from_column, labelled
-from parity.rlang.values.columns import MAX_INTEGER
+from parity.base.errors import DataError, ParityWarning
+from parity.rlang.text.collate import sort_key
+from parity.rlang.text.decimals import NUMBER, matches, read_doubles, trimmed
+from parity.rlang.values.columns import MAX_INTEGER, as_vector, moment_type
 from parity.rlang.values.number_options import number_text
 from parity.rlang.values.python_forms import R_CLASS, RList
 from parity.rlang.values.robject import NA_REAL
+from parity.rlang.values.vector import Vector
 
-Type = Literal["NULL", "logical", "integer", "double", "character", "list", "factor", "date"]
+#: Only a formula has the last three, which are seconds. See `from_column`.
+Type = Literal[
+    "NULL", "logical", "integer", "double", "character", "list", "factor", "date",
+    "time", "zoned time", "duration",
+]  # fmt: skip
+Floats = NDArray[np.float64]
 Names = list[str | None]
 
 NA = NA_REAL
@@ -42,10 +51,18 @@ NA = NA_REAL
 NAN = np.array([0xFFF8000000000000], np.uint64).view(np.float64)[0]
 #: The key in `attrs` that marks a Series whose row numbers are R's names, as a prediction's are.
 NAMED = "r_named"
+MOMENTS = ("date", "time", "zoned time", "duration")
 _RANKS: tuple[Type, ...] = ("NULL", "logical", "integer", "double", "character", "list")
 _TRUTHS = dict.fromkeys(("T", "TRUE", "true", "True"), 1.0) | dict.fromkeys(
     ("F", "FALSE", "false", "False"), 0.0
 )
+
+
+_WRITERS: dict[Type, Callable[[float], str]] = {
+    "logical": lambda cell: "TRUE" if cell else "FALSE",
+    "integer": lambda cell: str(int(cell)),
+    "date": lambda cell: str(np.datetime64(int(cell), "D")),
+}
 
 
 class Unsupported(DataError):
@@ -71,6 +88,8 @@ class Vec:
     dimnames: tuple[Names | None, ...] = ()
     titles: tuple[str, ...] = ()
     is_table: bool = False
+    #: Some `data` with what `labelled` gives for it, if a column came with that.
+    encoding: tuple[NDArray[Any], NDArray[np.intp], list[str]] | None = None
 
     def __len__(self) -> int:
         return len(self.data)
@@ -81,6 +100,11 @@ class Vec:
     @property
     def is_number(self) -> bool:
         return self.type in ("integer", "double")
+
+    @property
+    def is_text(self) -> bool:
+        """Whether it is text or a factor, which R compares by their labels."""
+        return self.type in ("character", "factor")
 
     @property
     def missing(self) -> NDArray[np.bool_]:
@@ -140,7 +164,7 @@ class Vec:
             return self
         if length and not len(self):
             raise DataError("a value of length zero cannot be repeated")
-        return self.bare().take(np.arange(length) % max(len(self), 1))
+        return self.bare().but(data=np.tile(self.data, -(-length // max(len(self), 1)))[:length])
 
     def to(self, type: Type) -> Vec:
         """Return the elements in a basic type, as ``as.numeric`` and its kin do. Names stay."""
@@ -151,11 +175,32 @@ class Vec:
     def texts(self) -> Names:
         return self.to("character").data.tolist()
 
-    def numbers(self) -> NDArray[np.float64]:
+    def numbers(self) -> Floats:
         """Return the data of something that must be numeric or logical."""
-        if self.type not in ("NULL", "logical", "integer", "double"):
-            raise DataError(f"this needs numbers, and was given a {self.type} value")
-        return self.data
+        if self.type in ("NULL", "logical", "integer", "double"):
+            return self.data
+        labels = self.labelled()[1] if self.is_text else []
+        example = f", such as {min(labels, key=sort_key)!r}" if labels else ""
+        kind = "text" if self.type == "character" else f"a {self.type}"
+        raise DataError(f"this needs numbers and was given {kind}{example}")
+
+    def labelled(self) -> tuple[NDArray[np.intp], list[str]]:
+        """Return each element's position among some labels, or -1 for NA, and those labels.
+
+        They are a factor's levels, the distinct texts, or the distinct numbers in ascending order.
+        """
+        if self.type == "factor":
+            return np.nan_to_num(self.data).astype(np.intp) - 1, list(self.levels)
+        if self.encoding is not None and self.encoding[0] is self.data:
+            return self.encoding[1:]
+        if self.data.dtype == object:
+            positions, texts = pd.factorize(self.to("character").data)
+            return positions, texts.tolist()
+        positions, distinct = pd.factorize(self.data, sort=True)
+        labels = list(map(_WRITERS.get(self.type, number_text), distinct.tolist()))
+        if (undefined := self.undefined).any():
+            return np.where(undefined, len(labels), positions), [*labels, "NaN"]
+        return positions, labels
 
     def grid(self) -> NDArray[Any]:
         return self.data.reshape(self.dim or (len(self), 1), order="F")
@@ -168,20 +213,7 @@ class Vec:
             return [self.bare().take(np.array([at])).python() for at in range(len(self))]
         return [_scalar(self.type, cell) for cell in self.data]
 
-    def kernel(self) -> Value:
-        """Return the form that the arithmetic, logic and factors shared with formulas work on."""
-        if self.type == "list":
-            raise Unsupported("this needs a vector, and was given a list")
-        if self.type == "character":
-            codes, labels = pd.factorize(self.data)
-            return labelled("character", codes, list(labels))
-        if self.type == "factor":
-            codes = np.nan_to_num(self.data).astype(np.int32)
-            return Value("ordered" if self.ordered else "factor", codes, self.levels)
-        kind: Any = "logical" if self.type == "logical" else "numeric"
-        return Value(kind, self._marked(), integer=self.type == "integer")
-
-    def _marked(self) -> NDArray[np.float64]:
+    def marked(self) -> Floats:
         """Return the numbers with R's own NA, which stays NA when pandas changes its sign."""
         missing = np.isnan(self.data)
         return np.where(missing & ~self.undefined, NA, self.data) if missing.any() else self.data
@@ -191,13 +223,13 @@ class Vec:
         if self.type == "list":
             return self.data
         if self.type == "double":
-            return self._marked()
+            return self.marked()
         missing = self.missing
         if self.type == "character":
             return pd.array(self.data, "string") if missing.all() else self.data
         if self.type == "date":
             days = np.floor(np.nan_to_num(self.data)).astype(np.int64).astype("M8[D]")
-            return np.where(missing, np.datetime64("NaT"), days)
+            return np.where(missing, np.datetime64("NaT", "D"), days)
         whole = np.where(missing, 0, self.data).astype(bool if self.type == "logical" else np.int64)
         if self.type == "factor":
             return pd.Categorical.from_codes(whole - 1, text_index(self.levels), self.ordered)
@@ -256,7 +288,7 @@ class Vec:
             return self._many_ways()
         cells = self.array()
         if isinstance(cells, np.ndarray) or self.type == "integer":
-            grid = (cells if isinstance(cells, np.ndarray) else self._marked()).reshape(
+            grid = (cells if isinstance(cells, np.ndarray) else self.marked()).reshape(
                 self.dim, order="F"
             )
             if self.dimnames == (None, None) and not self.is_table:
@@ -273,6 +305,10 @@ class Vec:
 NULL = Vec("NULL", np.empty(0))
 
 
+def warn(message: str) -> None:
+    warnings.warn(message, ParityWarning, stacklevel=2)
+
+
 def objects(items: Iterable[Any]) -> NDArray[np.object_]:
     return np.fromiter(items, object)
 
@@ -283,6 +319,13 @@ def doubles(values: Any) -> Vec:
 
 def integers(values: Any) -> Vec:
     return Vec("integer", np.asarray(values, float).reshape(-1))
+
+
+def within_integers(values: Floats) -> Vec:
+    """Return whole numbers as R's integers, which have no NaN, no -0 and a limited range."""
+    if (np.isfinite(values) & (np.abs(values) > MAX_INTEGER)).any():
+        warn("a result is too large for R's integers and is missing; use as.numeric() first")
+    return integers(np.where(np.abs(values) <= MAX_INTEGER, values + 0.0, NA))
 
 
 def logicals(values: Any, missing: Any = False) -> Vec:
@@ -354,15 +397,28 @@ def is_data(value: Any) -> bool:
     return value is None or isinstance(value, (*containers, extension)) or is_scalar(value)
 
 
-def from_kernel(value: Value) -> Vec:
-    if value.kind == "character":
-        return Vec("character", objects([None, *value.levels])[value.values])
-    if value.coded:
-        codes = np.where(value.values == 0, NA, value.values)
-        return Vec("factor", codes, value.levels, value.kind == "ordered")
-    if value.kind == "logical":
-        return Vec("logical", value.values)
-    return Vec("integer" if value.integer else "double", value.values)
+def _decoded(vector: Vector) -> Vec:
+    if vector.kind == "character":
+        data = objects([None, *vector.levels])[vector.values]
+        return Vec("character", data, encoding=(data, vector.values - 1, list(vector.levels)))
+    codes = np.where(vector.missing, NA, vector.values)
+    return Vec("factor", codes, vector.levels, vector.kind == "ordered")
+
+
+def from_column(series: pd.Series) -> Vec:
+    """Return a column of a model's table, which may be of any type that `as_vector` takes.
+
+    Unlike in a lab's values, every NaN there is NA, and every ``datetime64`` is a time.
+    """
+    vector = as_vector(series)
+    if vector.coded:
+        return _decoded(vector)
+    data = np.where(vector.missing, NA, vector.values)
+    if vector.kind == "logical":
+        return Vec("logical", data)
+    whole = series.dtype.kind in "iu" or pd.api.types.infer_dtype(series) == "integer"
+    is_integer = whole and not (np.abs(data) > MAX_INTEGER).any()
+    return Vec("integer" if is_integer else moment_type(series, vector) or "double", data)
 
 
 def lift(value: Any) -> Vec:
@@ -423,13 +479,16 @@ def most_general(parts: Iterable[Vec]) -> Type:
     return max((unclassed(part).type for part in parts), key=_RANKS.index)
 
 
-def coded(x: Vec, levels: Sequence[str]) -> NDArray[np.float64]:
+def coded(x: Vec, levels: Sequence[str]) -> Floats:
     """Return each element's place among the levels, from 1, and NA if it is none of them."""
-    place = {level: float(at) for at, level in enumerate(levels, 1)}
-    if x.type == "factor":
-        codes = np.array([NA, *(place.get(level, NA) for level in x.levels)])
-        return codes[np.nan_to_num(x.data).astype(int)]
-    return np.array([place.get(text, NA) if text is not None else NA for text in x.texts()], float)
+    place = {level: at for at, level in reversed(list(enumerate(levels, 1)))}
+    return by_label(x, lambda label: place.get(label, NA))
+
+
+def by_label(x: Vec, number: Callable[[str], float]) -> Floats:
+    """Return a number for each element, which is computed once for each label. NA stays."""
+    positions, labels = x.labelled()
+    return np.array([*map(number, labels), NA], float)[positions]
 
 
 def _scalar(type: Type, cell: Any) -> Any:
@@ -457,7 +516,7 @@ def _from_scalar(value: Any) -> Vec:
 def _cells(series: pd.Series) -> Vec:
     dtype = series.dtype
     if isinstance(dtype, pd.CategoricalDtype):
-        return from_kernel(from_column(series))
+        return _decoded(as_vector(series))
     if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
         return _from_array(series.to_numpy())
     if dtype.kind in "fiub":
@@ -542,26 +601,23 @@ def _converted(x: Vec, type: Type) -> NDArray[Any]:
         if any(len(item) != 1 or item.type == "list" for item in items):
             raise Unsupported(f"a list of longer elements cannot become {type}")
         return np.concatenate([_converted(unclassed(item), type) for item in [NULL, *items]])
-    if type == "character":
-        return x.data if x.type == "character" else _as_texts(x)
-    if type == "logical" and x.type in ("character", "factor"):
-        return np.array([_TRUTHS.get(text or "", NA) for text in x.texts()], float)
-    data = as_numeric(x.kernel()).values if x.type == "character" else x.data
+    if type == "character" != x.type:
+        positions, labels = x.labelled()
+        return objects([*labels, None])[positions]
+    if type == "logical" and x.is_text:
+        return by_label(x, lambda label: _TRUTHS.get(label, NA))
+    data = _spelled_numbers(x) if x.type == "character" != type else x.data
     if type == "logical":
         return np.where(np.isnan(data), NA, data != 0)
-    if type == "integer":
-        return np.where(np.abs(data) <= MAX_INTEGER, np.trunc(data) + 0.0, NA)
-    return data
+    return within_integers(np.trunc(data)).data if type == "integer" else data
 
 
-def _as_texts(x: Vec) -> NDArray[np.object_]:
-    if x.type == "factor":
-        return objects([None, *x.levels])[np.nan_to_num(x.data).astype(int)]
-    codes, distinct = pd.factorize(x.data)
-    if x.type == "logical":
-        labels = ["TRUE" if cell else "FALSE" for cell in distinct]
-    elif x.type == "date":
-        labels = [str(np.datetime64(int(cell), "D")) for cell in distinct]
-    else:
-        labels = [str(int(n)) if x.type == "integer" else number_text(n) for n in distinct.tolist()]
-    return np.where(x.undefined, "NaN", objects([*labels, None])[codes])
+def _spelled_numbers(x: Vec) -> Floats:
+    positions, labels = x.labelled()
+    cells = trimmed(pa.array(labels, pa.string()))
+    valid = matches(cells, NUMBER)
+    numbers = np.full(len(cells) + 1, NA)
+    numbers[:-1][valid] = read_doubles(cells.filter(valid))
+    if lost := cells.filter(~valid & ~matches(cells, "|NA")).to_pylist():
+        warn(f"text that is not a number, such as {min(lost, key=sort_key)!r}, became missing")
+    return np.where(np.isnan(numbers) & np.append(valid, False), NAN, numbers)[positions]

@@ -1,7 +1,9 @@
 import datetime as dt
 import re
+import subprocess
 import sys
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ from hypothesis import given, settings, strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from parity import DataError, ParityError, ParityWarning
+from parity.rlang.formula.term_functions import FUNCTIONS, is_by_row, parameters_of
 from parity.rlang.formula.terms import parse_term
 
 TEXT = ["b", "a", "C", "a", None, "10", "b", "2"]
@@ -73,6 +76,13 @@ scale(x)[, 1]; scale(i, FALSE)[, 1]; scale(x, scale = F)[, 1]; scale(l, 0.3, 7)[
 poly(x, 3, raw = TRUE); poly(x, 2, coefs = list(alpha = c(.1, 2), norm2 = c(1, 7, 3, 11)))[, 2]
 as.Date(day); as.Date(time); as.Date(i); as.Date(i, origin = '1899-12-30')
 day > as.Date('2024/1/3')
+trunc(x); sign(z); signif(x / 7, 2); round(z, i); is.nan(log(x)); is.finite(z); xor(l, x > 1)
+toupper(s); tolower(f); nchar(s); nchar(x); substr(s, 1, i); paste(s, i, sep = '_'); paste0(f, x)
+grepl('^[a-c]', s, ignore.case = TRUE); sub('(a|b)', '<\\\\1>', s); startsWith(s, 'a'); nzchar(s)
+relevel(f, 'a'); relevel(factor(i), ref = 2); match(s, c('b', 'a')); findInterval(x, c(0, 2))
+base::cut(x, 3); stats::relevel(f, '2'); dplyr::if_else(l, s, 'z', 'gap'); dplyr::coalesce(x, z, 0)
+lubridate::year(day); lubridate::wday(time, label = TRUE); weekdays(day); dplyr::between(x, 0, z)
+stringr::str_sub(s, -1); stringr::str_detect(f, '\\\\d'); readr::parse_number(s); as.double(f)
 """
 
 
@@ -119,6 +129,7 @@ def test_label_and_values_are_rs(r, line):
             "round(x, 2)",
             "round(x * 1e3, -2)",
             "scale(x)[, 1]",
+            "sin(x)",
         ),
     ],
 )
@@ -171,6 +182,8 @@ TWO_ARGUMENTS = [
     "scale",
     "poly",
     "as.Date",
+    *("paste", "substring", "grepl", "relevel", "match", "findInterval", "coalesce", "na_if"),
+    *("signif", "month", "wday", "nchar", "str_sub", "pnorm", "startsWith", "parse_number"),
 ]
 WRAPPERS = ["I({})", "factor({})", "cut({},3)", "cut({},c(-1,0,2.5))", "ifelse(l,{},s)"]
 
@@ -245,6 +258,20 @@ def test_ill_typed_terms_give_a_column_or_a_clear_error(code, rows):
         ("as.Date(zoned)", "in a zone"),
         ("log(list(1, 1:3))", "coefs of poly"),
         ("x %in% 1:1e9", "at most 1,000,000"),
+        ("relevel(s, 'a')", "put factor"),
+        ("relevel(f, 'z')", "'z' is not a level"),
+        ("trimws(s, 'x')", "cannot take these values"),
+        ("weekdays(s)", "put as.Date"),
+        ("grepl(s, 'a')", "pattern holds for all rows"),
+        ("paste(s, c('a', 'b'))", "only single values"),
+        ("substr('abc', i, i)", "one row's value"),
+        ("x + ifelse(TRUE, z, 0)", "one row's value"),
+        ("grepl('(a+)+$', s)", "cannot repeat a group"),
+        ("grepl('.*.*.*.*x', s)", "many repeats"),
+        (f"gsub('', '{'x' * 101}', s)", "at most 100 characters"),
+        ("gsub('.', 'xxxxxxxxxxx', " * 4 + "s))))", "can add at most 1,000"),
+        ("paste(1:9999, 'a')", "at most 1,000 characters or values"),
+        (f"pmin(x{', 1:999999' * 99})", "too many values"),
         ("c(x, x)", "one value for each of the 8 rows, not 16"),
     ],
 )
@@ -269,6 +296,23 @@ def test_errors_name_the_cause(code, fault):
 def test_what_r_allows_but_is_rarely_meant_warns(code, doubt):
     with pytest.warns(ParityWarning, match=doubt):
         parse_term(code).evaluate(TABLE)
+
+
+def test_the_manual_lists_the_functions_and_each_is_there():
+    page = (Path(__file__).parents[3] / "docs" / "formulas.md").read_text("utf-8")
+    table = page[page.index("| For | Functions |") :].partition("\n\n")[0]
+    assert set(re.findall("`(.*?)`", table)) == set(FUNCTIONS)
+    assert all(any(map(is_by_row, parameters_of(name).values())) for name in FUNCTIONS)
+
+
+def test_plain_columns_need_no_function_of_the_runtime():
+    code = """if True:
+        import sys, pandas
+        from parity.rlang.formula.terms import parse_formula
+        parse_formula("y ~ x").terms().response.evaluate(pandas.DataFrame({"y": [1]}))
+        print([name for name in sys.modules if "rlang.runtime" in name])
+    """
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 
 
 def test_a_column_hides_a_built_in_name():

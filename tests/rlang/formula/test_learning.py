@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -26,10 +28,12 @@ cut(x, 2, c('lo', 'hi')); as.numeric(factor(s)); as.integer(as.factor(i)); facto
 ordered(s, labels = c('a', 'b', 'c')) > 'a'; scale(x); scale(x, FALSE); I(scale(d$x, scale = F)^2)
 ifelse(x > 3, factor(s), 0); i %in% (i + 2)
 cbind(factor(s), x)[, 1]; ordered(s) < 'M'; as.numeric((factor(s)))
+relevel(factor(s), 'S'); as.double(relevel(relevel(f, 'L'), 2))
 """
 OTHERS = """
 as.numeric(f); o < 'L'; as.Date(when); ifelse(x > 3, 'far', i); ifelse(x > 3, x, TRUE); log(d$x)
 factor(s) == factor(o, ordered = FALSE); cut(x, c(0, 2, Inf)); factor(s); poly(x, 2, raw = T)[, 2]
+nchar(ifelse(x > 3, s, NA)); paste(f, i); if_else(x > 3, f, 'near'); month(ymd(when), label = TRUE)
 """
 
 
@@ -129,3 +133,32 @@ def test_rs_own_rpart_is_given_the_table_that_a_dollar_names(r):
     cars = r.eval("mtcars")
     formula = "cars$mpg ~ scale(wt) + cars$hp"
     parity.assert_same(parity.rpart(formula, cars, seed=1), r.rpart(formula, cars, seed=1))
+
+
+@pytest.mark.parametrize("fit", [parity.lm, partial(parity.rpart, minsplit=2, xval=0)])
+def test_a_model_predicts_a_new_text_alone_as_among_others(fit):
+    model = fit(
+        "x ~ I(nchar(s) * i) + grepl('S|L', s) + sin(i) + relevel(factor(o > 'S'), 'TRUE')", TABLE
+    )
+    new = pd.DataFrame({"s": ["XXL", "M", None], "i": [1, 2, 3], "o": ["S", "L", "M"]})
+    alone = [model.predict(new.iloc[[row]]).iloc[0] for row in range(3)]
+    assert_allclose(alone, model.predict(new), rtol=1e-12)
+    assert np.isfinite(alone[:2]).all()
+
+
+def test_an_export_writes_a_function_of_levels_and_names_any_other():
+    options = {"minsplit": 2, "xval": 0}
+    tree = parity.rpart("x ~ factor(grepl('M', f)) + tolower(o)", TABLE, **options)
+    exported = {}
+    exec(tree.to_python(), exported)
+    assert [*map(exported["predict"], TABLE.to_dict("records"))] == tree.predict(TABLE).tolist()
+    for term, name in (("sin(i)", "sin"), ("toupper(s)", "toupper"), ("paste(f, o)", "paste")):
+        with pytest.raises(parity.ParityError, match=rf"{name}(\(\) cannot be| would have)"):
+            parity.rpart(f"x ~ {term}", TABLE, **options).to_python()
+
+
+def test_rs_model_with_relevel_predicts(r):
+    code = "terms(model.frame(as.formula(formula, globalenv()), d))"
+    theirs = r.eval_object(code, formula="x ~ relevel(factor(i), '3')", d=TABLE[["x", "i"]])
+    *_, term = saved_terms(theirs).values()
+    assert cells(term.evaluate(TABLE.tail(1))) == ["8"]

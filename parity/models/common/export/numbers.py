@@ -26,8 +26,7 @@ from parity.models.common.export.expressions import (
     missing,
     truth,
 )
-from parity.rlang.formula.term_functions import FUNCTIONS
-from parity.rlang.values.coercion import numeric
+from parity.rlang.formula.term_functions import function_of
 
 # exp overflows above the first of these, and is 0 below the second.
 _EXP_RANGE = 709.782712893384, -745.1332191019411
@@ -171,11 +170,9 @@ RISING: dict[str, Callable[..., Expression]] = {
 
 
 def rising(name: str, x: Expression, **settings: float) -> Expression:
-    given = {key: numeric([value]) for key, value in settings.items()}
-
     def function(value: float) -> float:
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-            return float(FUNCTIONS[name](numeric([value]), **given).values[0])
+            return float(function_of(name)(value, **settings))
 
     return Expression("rising", (x, RISING[name](x, **settings)), function)
 

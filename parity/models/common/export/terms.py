@@ -21,22 +21,26 @@ from parity.models.common.inputs.column_types import spellings
 from parity.models.common.inputs.conform import level_of
 from parity.models.common.inputs.remembered import Inputs
 from parity.models.common.parts import Variable
-from parity.rlang.formula.evaluate import BUILT_IN, column_name, names_in, value_of
+from parity.rlang.formula.evaluate import BUILT_IN, column_name, names_in, unwrapped, value_of
 from parity.rlang.formula.term_functions import arguments_of
 from parity.rlang.formula.terms import Term
 from parity.rlang.reading.expected import Column
-from parity.rlang.runtime.logic import COMPARISONS
 from parity.rlang.syntax.expression import Call, Constant, Name, Node, call, operands_of, walk
-from parity.rlang.syntax.parser import INFIX
+from parity.rlang.syntax.parser import COMPARISONS, INFIX
 from parity.rlang.text.number_format import as_character
-from parity.rlang.values.coercion import Value, texts
 from parity.rlang.values.columns import MAX_INTEGER
+from parity.rlang.values.vectors import Vec, lift
 
 #: Stands for every text that the model does not name.
 _OTHER = "\0other"
 _LABELLING = ("factor", "ordered", "as.factor", "as.ordered", "as.character")
 #: What gives the same for any two texts that it does not name, or passes them on.
 _BLIND = (*_LABELLING, "is.na", "==", "!=", "%in%")
+#: What the export can compute from numbers. Any function can be applied to a factor's levels.
+_CALCULATED = (
+    *INFIX, *numbers.RISING, *_LABELLING, "!", "abs", "as.Date", "as.double", "as.integer",
+    "as.logical", "as.numeric", "cut", "is.na", "pmax", "pmin", "scale",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -63,14 +67,16 @@ def export_term(term: Term, variable: Variable, inputs: Inputs) -> Expression:
     return e.lookup(zip(result.conditions, positions, strict=True))
 
 
-def _fixed(node: Node) -> Value:
+def _fixed(node: Node) -> Vec:
     return value_of(node, pd.DataFrame())
 
 
-def _array(value: Value) -> Any:
-    if value.is_factor:
-        return pd.Categorical.from_codes(value.values - 1, value.levels, value.kind == "ordered")
-    return np.array(texts(value), object)
+def _array(value: Vec) -> Any:
+    return value.array() if value.type == "factor" else value.data
+
+
+def _is_whole(value: Vec) -> bool:
+    return value.type in ("integer", "logical")
 
 
 def _same_label(number: float) -> tuple[float, float]:
@@ -83,6 +89,8 @@ def _same_label(number: float) -> tuple[float, float]:
 class _Compiler:
     def __init__(self, term: Term, variable: Variable, inputs: Inputs) -> None:
         self.term, self.variable, self.inputs = term, variable, inputs
+        #: The calls on text that have turned out to give TRUE and FALSE.
+        self.truths: list[Node] = []
 
     def is_fixed(self, node: Node) -> bool:
         names = (name.name for name in names_in(node))
@@ -93,9 +101,9 @@ class _Compiler:
             fixed = _fixed(node)
             if len(fixed) != 1:
                 raise NoForm("it repeats several values over the rows")
-            if fixed.coded:
+            if fixed.is_text:
                 return Choices([e.ALWAYS], _array(fixed))
-            return e.constant(fixed.values[0], fixed.whole)
+            return e.constant(fixed.data[0], _is_whole(fixed))
         if name := column_name(node):
             return self.column(name.name)
         assert isinstance(node, Call)
@@ -155,26 +163,28 @@ class _Compiler:
     def applied(self, node: Call, at: int, choices: Choices) -> Expression | Choices:
         """Apply a function to each choice."""
         others = [_fixed(part) for k, part in enumerate(node.operands) if k != at]
-        by_number = node.name in INFIX and not others[0].coded if others else False
+        by_number = node.name in INFIX and not others[0].is_text if others else False
         if choices.open and (node.name not in _BLIND or by_number):
             raise NoForm(f"{node.name} would have to read or sort text as R does")
         arguments = list(node.arguments)
         arguments[at] = (arguments[at][0], Name("x"))
         table = pd.DataFrame({"x": choices.values})
         result = value_of(replace(node, arguments=tuple(arguments)), table)
-        if not result.coded:
-            pairs = zip(choices.conditions, result.values.tolist(), strict=True)
-            return e.lookup(pairs, result.whole)
+        if result.type == "logical":
+            self.truths.append(node)
+        if not result.is_text:
+            pairs = zip(choices.conditions, result.data.tolist(), strict=True)
+            return e.lookup(pairs, _is_whole(result))
         still_open = choices.open and not any(name == "levels" for name, _ in node.arguments)
         return Choices(choices.conditions, _array(result), still_open)
 
     def cut(self, node: Call, at: int, x: Expression) -> Expression | Choices:
-        edges = _fixed(arguments_of(node)["breaks"]).values
+        edges = _fixed(arguments_of(node)["breaks"]).data
         edges = edges[~np.isnan(edges)]
         starts = np.unique([-math.inf, *edges, *np.nextafter(edges, math.inf), math.inf])
         table = pd.DataFrame({"x": starts})
         arguments = [(k, Name("x") if n == at else v) for n, (k, v) in enumerate(node.arguments)]
-        codes = np.nan_to_num(value_of(replace(node, arguments=tuple(arguments)), table).values)
+        codes = np.nan_to_num(value_of(replace(node, arguments=tuple(arguments)), table).data)
         starts = starts[np.append(True, codes[1:] != codes[:-1])].tolist()
         ranges = [
             e.all_of([e.at_least(x, low) if low > -math.inf else e.ALWAYS, e.below(x, high)])
@@ -198,10 +208,11 @@ class _Compiler:
         return Choices([*conditions, e.otherwise(x, conditions), e.missing(x)], values, open=True)
 
     def is_logical(self, node: Node) -> bool:
-        if inside := operands_of(node, "I", "("):
-            return self.is_logical(inside[0])
+        node = unwrapped(node)
+        if node in self.truths:
+            return True
         if self.is_fixed(node):
-            return _fixed(node).kind == "logical"
+            return _fixed(node).type == "logical"
         if name := column_name(node):
             column = self.inputs.column(name.name)
             return column is not None and column.type == "logical"
@@ -215,7 +226,7 @@ class _Compiler:
             if isinstance(node, Constant):
                 parts.append(node.value)
             elif operands_of(node, ":", "-") and self.is_fixed(node):
-                parts += _fixed(node).values.tolist()
+                parts += _fixed(node).data.tolist()
         for part in parts:
             with suppress(ValueError, TypeError):
                 if not math.isnan(number := float(part)):
@@ -242,21 +253,22 @@ class _Compiler:
     def matrix_column(self, node: Any) -> Expression:
         degree = 1
         if node.name == "[":
-            degree, node = int(_fixed(node.operands[2]).values[0]), node.operands[0]
-        while inside := operands_of(node, "I", "("):
-            node = inside[0]
+            degree, node = int(_fixed(node.operands[2]).data[0]), node.operands[0]
+        node = unwrapped(node)
         if columns := operands_of(node, "cbind"):
             return self.number(call("as.numeric", columns[degree - 1]))
         if not operands_of(node, "poly"):
             raise NoForm("it takes a column of a matrix")
         given = arguments_of(node)
         x = self.number(given["x"])
-        if "raw" in given and _fixed(given["raw"]).values[0]:
+        if "raw" in given and _fixed(given["raw"]).data[0]:
             return numbers.power(x, e.constant(degree))
-        coefs: Any = _fixed(given["coefs"])
-        return numbers.polynomial(x, degree, coefs.values.tolist(), coefs.norm2.tolist())
+        alpha, norm2 = (lift(part).data.tolist() for part in _fixed(given["coefs"]).data)
+        return numbers.polynomial(x, degree, alpha, norm2)
 
     def calculation(self, node: Call, given: dict[int, Expression | Choices]) -> Expression:
+        if node.name not in _CALCULATED:
+            raise NoForm(f"{node.name}() cannot be exported; compute it as a column before the fit")
         name, x = node.name, self.as_number(next(iter(given.values())))
         if name == "%in%":
             return self.among(x, _fixed(node.operands[1]))
@@ -267,7 +279,7 @@ class _Compiler:
             )
             return numbers.infix(name, left, right)
         if name in ("pmin", "pmax"):
-            skip = any(key == "na.rm" and _fixed(v).values[0] for key, v in node.arguments)
+            skip = any(key == "na.rm" and _fixed(v).data[0] for key, v in node.arguments)
             parts = [self.number(part) for key, part in node.arguments if key != "na.rm"]
             return numbers.extreme(name, parts, skip)
         if len(given) > 1:
@@ -278,31 +290,31 @@ class _Compiler:
                 raise NoForm(f"only the first argument of {name}() may come from a column")
             values = {key: _fixed(part) for key, part in settings.items()}
             if name != "scale":
-                return numbers.rising(name, x, **{k: float(v.values[0]) for k, v in values.items()})
+                return numbers.rising(name, x, **{k: float(v.data[0]) for k, v in values.items()})
             for key, operator in (("center", "-"), ("scale", "/")):
-                if values[key].kind != "logical":
-                    x = numbers.infix(operator, x, e.constant(values[key].values[0]))
+                if values[key].type != "logical":
+                    x = numbers.infix(operator, x, e.constant(values[key].data[0]))
             return replace(x, whole=False)
         return self.unary(name, x)
 
     def operand(self, node: Node, operation: Call, at: int) -> Expression:
         """Return a constant. Beside a column of dates, text is a date."""
         fixed, other = _fixed(node), operation.operands[1 - at]
-        if not fixed.coded or len(fixed) != 1:
+        if not fixed.is_text or len(fixed) != 1:
             return self.number(node)
         name = column_name(other)
         column = name and self.inputs.column(name.name)
         if operands_of(other, "as.Date") or (column and column.type == "date"):
             return self.number(call("as.Date", node))
         if column and column.type == "datetime":
-            return e.constant(pd.Timestamp(texts(fixed)[0], tz="UTC").timestamp())
+            return e.constant(pd.Timestamp(fixed.texts()[0], tz="UTC").timestamp())
         raise NoForm("it compares numbers with text")
 
     @staticmethod
-    def among(x: Expression, table: Value) -> Expression:
-        if table.coded:
+    def among(x: Expression, table: Vec) -> Expression:
+        if table.is_text:
             raise NoForm("it compares numbers with text")
-        found = e.among(x, table.values[~table.missing].tolist())
+        found = e.among(x, table.data[~table.missing].tolist())
         absent, other = e.missing(x), e.otherwise(x, [found])
         if table.missing.any():
             return e.truth(e.any_of([found, absent]), other)
@@ -318,7 +330,7 @@ class _Compiler:
             return replace(e.apply("*", -1, x), whole=x.whole)
         if name == "abs":
             return replace(e.apply("abs", x), whole=x.whole)
-        if name == "as.numeric":
+        if name in ("as.numeric", "as.double"):
             return replace(x, whole=False)
         if name == "as.integer":
             return numbers.truncated(x)

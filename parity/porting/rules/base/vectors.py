@@ -153,7 +153,7 @@ rows(
     Rule("NROW", rlike.row_count, COUNT),
     Rule("NCOL", rlike.column_count, COUNT),
     # Factors.
-    Rule("factor", rlike.factor, _SAME_SIZE),
+    Rule("factor", rlike.factor, _SAME_SIZE, refused=["nmax"]),
     Rule("as.factor", rlike.as_factor, _SAME_SIZE),
     Rule("ordered", rlike.ordered, _SAME_SIZE),
     Rule("as.ordered", rlike.as_ordered, _SAME_SIZE),

@@ -55,7 +55,7 @@ def _side_by_side(pairs: list[tuple[str, Any]], turn: bool) -> Any:
     if not parts:
         if all(_value(given) is None for _, given in pairs):
             return None
-        raise Unsupported("a matrix of empty vectors")
+        parts = [(tag, lift(_value(given))) for tag, given in pairs]
     heights = {x.dim[0] for _, x in parts if len(x.dim) == 2}
     if len(heights) > 1:
         raise DataError("the matrices to be joined have different sizes")

@@ -1,32 +1,21 @@
 """Factors: categoricals whose categories are text, in R's order."""
 
 import math
+from collections.abc import Iterable
 from itertools import product
 from typing import Any
 
 import numpy as np
 
 from parity.base.errors import DataError
-from parity.rlang.runtime import factors
-from parity.rlang.runtime.arguments import count, words
-from parity.rlang.values.coercion import Value
+from parity.rlang.runtime.arguments import count, number, words
+from parity.rlang.text.collate import sort_key
 from parity.rlang.values.frames import columns_of, frame_of
-from parity.rlang.values.vectors import (
-    NA,
-    Names,
-    Unsupported,
-    Vec,
-    coded,
-    from_kernel,
-    is_frame,
-    lift,
-    strings,
-)
+from parity.rlang.values.vectors import NA, Names, Unsupported, Vec, coded, is_frame, lift, strings
 
 __all__ = [
     "as_factor",
     "as_ordered",
-    "cut",
     "droplevels",
     "factor",
     "gl",
@@ -38,11 +27,25 @@ __all__ = [
 ]
 
 
-def _kernel(x: Any) -> Value | None:
-    if x is None:
-        return None
-    value = lift(x)
-    return (value.to("character") if value.type in ("date", "list") else value).kernel()
+def with_levels(x: Vec, levels: Iterable[str]) -> Vec:
+    """Return a factor with these levels, each once. An element that is none of them is NA."""
+    new = tuple(dict.fromkeys(levels))
+    return x.but(type="factor", data=coded(x, new), levels=new)
+
+
+def relabelled(positions: Any, names: Names, levels: Iterable[str | None] | None = None) -> Vec:
+    """Return the factor of ``names[positions]``, in which -1 is NA and equal names are merged."""
+    new = tuple(dict.fromkeys(name for name in levels or names if name is not None))
+    return Vec("factor", np.append(coded(strings(names), new), NA)[positions], new)
+
+
+def labels_for(labels: Any, levels: int) -> Names:
+    names = lift(labels).texts()
+    if len(names) != levels:
+        raise DataError(f"there are {len(names)} labels for {levels} levels")
+    if None in names:
+        raise DataError("a label cannot be NA")
+    return names
 
 
 def as_coded(x: Any) -> Vec:
@@ -51,8 +54,10 @@ def as_coded(x: Any) -> Vec:
     return value if value.type == "factor" else lift(factor(value))
 
 
-def factor(x: Any = (), levels: Any = None, labels: Any = None, ordered: Any = None) -> Any:
-    """Return R's ``factor``.
+def factor(
+    x: Any = (), levels: Any = None, labels: Any = None, *, ordered: Any = None, nmax: Any = None
+) -> Any:
+    """Return R's ``factor``. With `nmax` the `levels` are all there can be, so another is refused.
 
     Examples
     --------
@@ -60,10 +65,25 @@ def factor(x: Any = (), levels: Any = None, labels: Any = None, ordered: Any = N
     ['2', '10']
     """
     value = lift(x)
-    given = _kernel(value)
-    assert given is not None
-    made = factors.factor(given, _kernel(levels), _kernel(labels), ordered=_kernel(ordered))
-    result = from_kernel(made)
+    positions, own = value.labelled()
+    used = [own[at] for at in np.flatnonzero(np.bincount(positions + 1, minlength=1)[1:])]
+    if levels is None:
+        names = sorted(used, key=sort_key) if value.data.dtype == object else [*dict.fromkeys(used)]
+    else:
+        names = [name for name in lift(levels).texts() if name is not None]
+    if labels is None and len(set(names)) < len(names):
+        raise DataError("a level is listed twice")
+    if nmax is not None and (unknown := set(used).difference(names)):
+        raise DataError(f"the level {min(unknown)!r} was not there when the model was fitted")
+    result = Vec("factor", np.append(coded(strings(own), names), NA)[positions], tuple(names))
+    if labels is not None:
+        if len(lift(labels)) == 1 != len(names):
+            stem = labels_for(labels, 1)[0]
+            labels = [f"{stem}{at + 1}" for at in range(max(len(names), 1))]
+        result = relabelled(
+            result.labelled()[0], labels_for(labels, len(names) or len(lift(labels)))
+        )
+    result = result.but(ordered=value.ordered if ordered is None else bool(number(ordered)))
     return (result.with_names(value.names) if value.dim else result.shaped_like(value)).series()
 
 
@@ -77,30 +97,6 @@ def ordered(x: Any, levels: Any = None, labels: Any = None) -> Any:
 
 def as_ordered(x: Any) -> Any:
     return x if lift(x).ordered else ordered(x)
-
-
-def cut(
-    x: Any,
-    breaks: Any,
-    labels: Any = None,
-    include_lowest: bool = False,
-    right: bool = True,
-    dig_lab: int = 3,
-    ordered_result: bool = False,
-) -> Any:
-    """Return R's ``cut``, with its labels.
-
-    Examples
-    --------
-    >>> cut([3, 50], [0, 6.5, 90]).tolist()
-    ['(0,6.5]', '(6.5,90]']
-    """
-    value = lift(x)
-    if value.type == "date":
-        raise Unsupported("cut() of dates")
-    options = map(_kernel, (labels, include_lowest, right, dig_lab, ordered_result))
-    result = from_kernel(factors.cut(value.kernel(), lift(breaks).kernel(), *options))
-    return result.shaped_like(value.unnamed()).series()
 
 
 def levels(x: Any) -> Any:
@@ -125,9 +121,8 @@ def set_levels(x: Any, value: Any) -> Any:
         names = order = given.texts()
     if len(names) < len(old.levels):
         raise DataError(f"there are {len(names)} names for {len(old.levels)} levels")
-    new = tuple(dict.fromkeys(name for name in order if name is not None))
-    codes = np.concatenate([[NA], coded(strings(names), new)])
-    return old.but(data=codes[np.nan_to_num(old.data).astype(int)], levels=new).python()
+    new = relabelled(old.labelled()[0], names, order)
+    return old.but(data=new.data, levels=new.levels).python()
 
 
 def droplevels(x: Any) -> Any:

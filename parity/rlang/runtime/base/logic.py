@@ -14,6 +14,7 @@ from parity.rlang.values.vectors import (
     logicals,
     matrix_of,
     unclassed,
+    warn,
 )
 
 __all__ = ["all_", "any_", "ifelse", "which"]
@@ -26,7 +27,7 @@ def ifelse(test: Any, yes: Any, no: Any) -> Any:
 
     Examples
     --------
-    >>> ifelse([True, pd.NA, False], "up", "down").fillna("?").tolist()
+    >>> ifelse([1, np.nan, 0], "up", "down").fillna("?").tolist()
     ['up', '?', 'down']
     """
     truth = lift(test).to("logical")
@@ -34,9 +35,12 @@ def ifelse(test: Any, yes: Any, no: Any) -> Any:
     # Only a branch that some element takes counts for the type of the result.
     for outcome, branch in ((1, yes), (0, no)):
         if len(places := np.flatnonzero(truth.data == outcome)):
-            value = unclassed(lift(branch() if callable(branch) else branch))
-            source[places] = sum(map(len, parts)) + places % max(len(value), 1)
-            parts.append(value if len(value) else value.take(np.array([-1])))
+            value = lift(branch() if callable(branch) else branch)
+            if value.type == "factor":
+                warn("ifelse() gives a factor's codes, as in R; as.character() gives its labels")
+            taken = places if len(value) > 1 else np.zeros(1, np.intp)
+            source[places] = sum(map(len, parts)) + np.arange(len(taken))
+            parts.append(unclassed(value).bare().take(taken % max(len(value), 1)))
     return joined(parts).take(source).shaped_like(truth).python()
 
 

@@ -2,19 +2,27 @@
 
 import math
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
 from parity.engine import extended
-from parity.rlang.runtime import arithmetic
-from parity.rlang.runtime.base.operators import on_numbers, with_nan
+from parity.rlang.runtime.base.operators import on_numbers, through_libm
 from parity.rlang.text import number_format
-from parity.rlang.values.coercion import Value
 from parity.rlang.values.columns import MAX_INTEGER
 from parity.rlang.values.frames import cellwise
-from parity.rlang.values.vectors import NA, Unsupported, Vec, doubles, from_kernel, integers, lift
+from parity.rlang.values.vectors import (
+    NA,
+    Floats,
+    Type,
+    Unsupported,
+    Vec,
+    doubles,
+    integers,
+    lift,
+    warn,
+)
 
 __all__ = [
     "abs_",
@@ -47,91 +55,107 @@ __all__ = [
 ]
 
 
-def _through(kernel: Callable[..., Value], *operands: Any) -> Any:
-    def compute(*parts: Vec) -> Vec:
-        return with_nan(from_kernel(kernel(*(part.kernel() for part in parts))), *parts)
+def _exactly(rough: np.ufunc, exact: Callable[[float], float] | None, given: Floats) -> Floats:
+    """Apply the R function that NumPy's `rough` comes near, and that `exact` is."""
+    result = rough(given) if exact is None else through_libm(exact, rough(given), given)
+    if (lost := np.isnan(result) & ~np.isnan(given)).any():
+        warn(f"{rough.__name__}({given[lost][0]:g}) is not a number, so it counts as missing")
+    return result
 
-    return cellwise(compute, *operands)
+
+def _of_each(x: Any, rough: np.ufunc, exact: Callable[[float], float] | None = None) -> Any:
+    return on_numbers(partial(_exactly, rough, exact), x)
+
+
+def _type_of(*parts: Vec) -> Type:
+    return "double" if any(part.type == "double" for part in parts) else "integer"
 
 
 def abs_(x: Any) -> Any:
-    return _through(arithmetic.absolute, x)
+    return cellwise(lambda v: Vec(_type_of(v), np.where(v.missing, v.numbers(), np.abs(v.data))), x)
 
 
 def sqrt(x: Any) -> Any:
-    return _through(arithmetic.elementwise(np.sqrt), x)
+    return _of_each(x, np.sqrt)
 
 
 def exp(x: Any) -> Any:
-    return _through(arithmetic.elementwise(np.exp, math.exp), x)
+    return _of_each(x, np.exp, math.exp)
 
 
 def log(x: Any, base: Any = None) -> Any:
-    return _through(arithmetic.log, x) if base is None else _through(arithmetic.log, x, base)
+    ln = partial(_exactly, np.log, math.log)
+
+    def compute(values: Floats, bases: Floats) -> Floats:
+        result = ln(values) / ln(bases)
+        for special, rough, exact in ((2, np.log2, math.log2), (10, np.log10, math.log10)):
+            result[bases == special] = _exactly(rough, exact, values[bases == special])
+        return result
+
+    return on_numbers(ln, x) if base is None else on_numbers(compute, x, base)
 
 
 def log2(x: Any) -> Any:
-    return _through(arithmetic.log2, x)
+    return _of_each(x, np.log2, math.log2)
 
 
 def log10(x: Any) -> Any:
-    return _through(arithmetic.log10, x)
+    return _of_each(x, np.log10, math.log10)
 
 
 def log1p(x: Any) -> Any:
-    return _through(arithmetic.elementwise(np.log1p, math.log1p), x)
+    return _of_each(x, np.log1p, math.log1p)
 
 
 def sin(x: Any) -> Any:
-    return _through(arithmetic.elementwise(np.sin, math.sin), x)
+    return _of_each(x, np.sin, math.sin)
 
 
 def cos(x: Any) -> Any:
-    return _through(arithmetic.elementwise(np.cos, math.cos), x)
+    return _of_each(x, np.cos, math.cos)
 
 
 def tan(x: Any) -> Any:
-    return _through(arithmetic.elementwise(np.tan, math.tan), x)
+    return _of_each(x, np.tan, math.tan)
 
 
 def atan(x: Any) -> Any:
-    return _through(arithmetic.elementwise(np.arctan, math.atan), x)
+    return _of_each(x, np.arctan, math.atan)
 
 
 def tanh(x: Any) -> Any:
-    return _through(arithmetic.elementwise(np.tanh, math.tanh), x)
+    return _of_each(x, np.tanh, math.tanh)
 
 
 def expm1(x: Any) -> Any:
-    return _through(arithmetic.elementwise(np.expm1, math.expm1), x)
+    return _of_each(x, np.expm1, math.expm1)
 
 
 def floor(x: Any) -> Any:
-    return _through(arithmetic.elementwise(np.floor), x)
+    return _of_each(x, np.floor)
 
 
 def ceiling(x: Any) -> Any:
-    return _through(arithmetic.elementwise(np.ceil), x)
+    return _of_each(x, np.ceil)
 
 
 def trunc(x: Any) -> Any:
-    return _through(arithmetic.elementwise(np.trunc), x)
+    return _of_each(x, np.trunc)
 
 
 def sign(x: Any) -> Any:
-    return _through(arithmetic.elementwise(np.sign), x)
+    return _of_each(x, np.sign)
 
 
 def _rounded(function: Callable[[float, int], float], x: Any, digits: Any) -> Any:
-    def compute(values: Vec, places: Vec) -> Vec:
-        pairs = zip(values.numbers().tolist(), places.numbers().tolist(), strict=True)
-        data = [
-            NA if d != d else function(n, math.floor(min(max(d, -400), 400) + 0.5)) if n == n else n
-            for n, d in pairs
-        ]
-        return doubles(data)
+    def compute(values: Floats, wanted: Floats) -> Any:
+        places = np.floor(np.clip(wanted, -400, 400) + 0.5)
+        if function is number_format.round_to and not places.any():
+            return np.rint(values)
+        pairs = zip(values.tolist(), places.tolist(), strict=True)
+        return [function(n, int(d)) if n == n and d == d else NA for n, d in pairs]
 
-    return cellwise(compute, x, lift(digits).bare())
+    return on_numbers(compute, x, lift(digits).bare())
 
 
 def round_(x: Any, digits: Any = 0) -> Any:
@@ -174,20 +198,22 @@ def cummin(x: Any) -> Any:
     return _running(np.minimum.accumulate, x)
 
 
-def _parallel(function: np.ufunc, parts: tuple[Any, ...]) -> Any:
+def _parallel(beats: np.ufunc, parts: tuple[Any, ...], skipna: bool) -> Any:
+    def better(best: Floats, other: Floats) -> Floats:
+        return np.where(beats(other, best) | np.isnan(best if skipna else other), other, best)
+
     def compute(*values: Vec) -> Vec:
-        data = reduce(function, (value.numbers() for value in values))
-        return Vec("double" if any(v.type == "double" for v in values) else "integer", data)
+        return Vec(_type_of(*values), reduce(better, (value.numbers() for value in values)))
 
     return cellwise(compute, parts[0], *(lift(part).bare() for part in parts[1:]))
 
 
 def pmin(*parts: Any, skipna: bool = False) -> Any:
-    return _parallel(np.fmin if skipna else np.minimum, parts)
+    return _parallel(np.less, parts, skipna)
 
 
 def pmax(*parts: Any, skipna: bool = False) -> Any:
-    return _parallel(np.fmax if skipna else np.maximum, parts)
+    return _parallel(np.greater, parts, skipna)
 
 
 def _counted(function: Callable[..., int], *operands: Any) -> Any:

@@ -10,7 +10,6 @@ import pandas as pd
 from parity.base.errors import DataError
 from parity.engine import extended
 from parity.rlang.runtime.arguments import count
-from parity.rlang.runtime.base.operators import divide, subtract
 from parity.rlang.values.frames import cells_of, columns_of, frame_of
 from parity.rlang.values.number_options import number_texts
 from parity.rlang.values.vectors import (
@@ -32,7 +31,6 @@ __all__ = [
     "matrix",
     "row_means",
     "row_sums",
-    "scale",
     "t",
 ]
 
@@ -130,27 +128,3 @@ def row_means(x: Any, skipna: bool = False) -> pd.Series:
 
 def col_means(x: Any, skipna: bool = False) -> pd.Series:
     return _along(x, 1, skipna, extended.row_means)
-
-
-def _per_column(given: Any, grid: Any, default: Callable[[Any], float]) -> Any:
-    value = lift(given)
-    if value.type == "logical" and len(value) == 1:
-        return np.array([default(v[~np.isnan(v)]) for v in grid.T]) if value.data[0] else None
-    if len(value) != grid.shape[1]:
-        raise DataError("scale() needs one centre and one scale for each column")
-    return value.numbers()
-
-
-def _root_mean_square(present: Any) -> float:
-    return math.sqrt(extended.total(present * present) / max(len(present) - 1, 1))
-
-
-def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
-    """Return a matrix whose columns have been centred and then divided."""
-    value = as_grid(x)
-    value.numbers()
-    rows = value.dim[0]
-    centres = _per_column(center, value.grid(), lambda v: extended.mean(v, refine=False))
-    value = value if centres is None else lift(subtract(value, np.repeat(centres, rows)))
-    sizes = _per_column(scale, value.grid(), _root_mean_square)
-    return value.python() if sizes is None else divide(value, np.repeat(sizes, rows))

@@ -12,8 +12,8 @@ from parity.rlang.runtime.base.binding import stacked
 from parity.rlang.runtime.base.data_frames import as_data_frame
 from parity.rlang.runtime.base.subscripts import column_positions
 from parity.rlang.runtime.data_table.tables import merge_data_tables
-from parity.rlang.runtime.ordering import first_matches, ordering, sort_numbers
 from parity.rlang.values.frames import Columns, column_names, columns_of, frame_of, is_data_table
+from parity.rlang.values.ordering import first_matches, ordering, sort_numbers
 from parity.rlang.values.vectors import Vec, labels_of, lift, strings
 
 __all__ = ["merge"]

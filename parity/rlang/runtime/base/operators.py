@@ -1,5 +1,7 @@
 """R's operators: by position, with recycling, and missing where an operand is."""
 
+import datetime as dt
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -7,10 +9,28 @@ from typing import Any
 import numpy as np
 
 from parity.base.errors import DataError
-from parity.rlang.runtime import arithmetic, logic
-from parity.rlang.runtime.ordering import first_matches
+from parity.engine import extended
+from parity.rlang.values import robject
 from parity.rlang.values.frames import cellwise
-from parity.rlang.values.vectors import NA, NAN, Vec, doubles, from_kernel, lift, logicals
+from parity.rlang.values.ordering import first_matches, identities, sort_numbers
+from parity.rlang.values.times import SECONDS_PER_UNIT
+from parity.rlang.values.vectors import (
+    MOMENTS,
+    NA,
+    NAN,
+    Floats,
+    Unsupported,
+    Vec,
+    by_label,
+    coded,
+    doubles,
+    lift,
+    logicals,
+    strings,
+    unclassed,
+    warn,
+    within_integers,
+)
 
 __all__ = [
     "NAN",
@@ -39,21 +59,90 @@ __all__ = [
 ]
 
 
-def with_nan(result: Vec, *operands: Vec) -> Vec:
-    """Return a computed result that is NA where an operand was, and NaN where it has no value."""
-    if result.type != "double" or not (lost := np.isnan(result.data)).any():
-        return result
-    absent = np.any([x.missing & ~x.undefined for x in operands], axis=0)
-    return result.but(data=np.where(lost, np.where(absent, NA, NAN), result.data))
+def through_libm(function: Callable[..., float], rough: Floats, *operands: Floats) -> Floats:
+    """Compute again where NumPy's `rough` result is an ordinary number.
+
+    NumPy's logarithms and powers use SIMD code that rounds otherwise than the C library, which is
+    what R calls. So `function` is one of `math`, and takes one element at a time.
+    """
+    ordinary = np.isfinite(rough) & np.isfinite(operands).all(axis=0)
+    columns = [operand[ordinary].tolist() for operand in operands]
+    rough[ordinary] = np.fromiter(map(function, *columns), np.float64, len(columns[0]))
+    return rough
+
+
+def _power(x: Floats, y: Floats) -> Floats:
+    if (y == 2).all():
+        return x * x
+    result = through_libm(math.pow, np.power(x, y), x, y)
+    # Where R departs from C: zero has no sign, and a negative base needs a whole exponent.
+    result = np.where((x == 0) | ((x == -np.inf) & (y < 0)), np.abs(result), result)
+    result = np.where((x < 0) & (np.isinf(y) | (y != np.floor(y))), np.nan, result)
+    result = np.select([np.isnan(y), np.isnan(x)], [y, x], result)
+    return np.select([(x == 1) | (y == 0), y == 2], [1.0, x * x], result)
+
+
+def _divided(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Return R's quotient and remainder, which it corrects in extended precision."""
+    ratio = x / y
+    corrected, remainder = extended.floor_divide(x, y)
+    remainder = np.where(y == 0, np.nan, remainder)
+    small = np.abs(ratio) < 1
+    opposite = np.sign(x) * np.sign(y) < 0
+    return (
+        np.select([small, np.abs(ratio) <= 2.0**63], [np.where(opposite, -1, 0), corrected], ratio),
+        np.where(small & (np.abs(y) > 2.0**63), np.where(opposite, x + y, x), remainder),
+    )
+
+
+_OPERATIONS: dict[str, Callable[[Floats, Floats], Floats]] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "^": _power,
+    "%/%": lambda x, y: _divided(x, y)[0],
+    "%%": lambda x, y: _divided(x, y)[1],
+}
+
+
+def _meaningless(operator: str, *operands: Vec) -> Vec:
+    warn(f"{operator} has no meaning for a factor, so every value is missing")
+    return logicals(np.zeros(np.broadcast(*(x.data for x in operands)).size), True)
 
 
 def _computed(operator: str, x: Vec, y: Vec) -> Vec:
-    result = with_nan(from_kernel(arithmetic.arithmetic(operator, x.kernel(), y.kernel())), x, y)
-    if "date" not in (x.type, y.type):
-        return result
-    if operator not in ("+", "-"):
+    types = {x.type, y.type}
+    if "factor" in types:
+        return _meaningless(operator, x, y)
+    if "date" in types and operator not in ("+", "-"):
         raise DataError(f"dates have no {operator}")
-    return result if x.type == y.type else result.but(type="date")
+    size = np.broadcast(x.data, y.data).size
+    a, b = (doubles(unclassed(side).numbers()).recycled(size).marked() for side in (x, y))
+    result = _OPERATIONS[operator](a, b)
+    if types <= {"logical", "integer"} and operator not in ("/", "^"):
+        return within_integers(result)
+    # Of an NA and a NaN, the processor chooses one here as it does in R.
+    if (lost := np.isnan(result)).any():
+        result[lost] = np.where(robject.doubles(result[lost]).is_na(), NA, NAN)
+    return Vec("date" if "date" in types and x.type != y.type else "double", result)
+
+
+def binary(operator: str, x: Vec, y: Vec) -> Vec:
+    """Apply an operator to vectors of one length, or of which one is single."""
+    if operator in _OPERATIONS:
+        return _computed(operator, x, y)
+    return _compared(operator, x, y) if operator in _COMPARISONS else _connected(operator, x, y)
+
+
+def unary(operator: str, x: Vec) -> Vec:
+    """Apply ``-``, ``+`` or ``!``."""
+    if x.type == "factor":
+        return _meaningless(operator, x)
+    if operator == "!":
+        return logicals(x.numbers() == 0, x.missing)
+    data = np.where(x.missing | (operator == "+"), x.numbers(), -x.data)
+    return doubles(data) if x.type == "double" else within_integers(data)
 
 
 def add(x: Any, y: Any) -> Any:
@@ -93,18 +182,44 @@ def floor_divide(x: Any, y: Any) -> Any:
 
 def negative(x: Any) -> Any:
     """``-x``"""
-    return cellwise(lambda v: with_nan(from_kernel(arithmetic.signed("-", v.kernel())), v), x)
+    return cellwise(partial(unary, "-"), x)
+
+
+_COMPARISONS = {
+    "==": np.equal,
+    "!=": np.not_equal,
+    "<": np.less,
+    ">": np.greater,
+    "<=": np.less_equal,
+    ">=": np.greater_equal,
+}
 
 
 def _compared(operator: str, x: Vec, y: Vec) -> Vec:
-    x, y = (_flat(side) for side in (x, y))
-    x, y = _as_date(x, y), _as_date(y, x)
-    if operator in ("==", "!=") and (kinds := {x.type, y.type} & {"character", "factor"}):
-        a, b = x.to("character"), y.to("character")
-        # Beside text, NaN is the word. Beside a factor, it is missing.
-        missing = x.missing | y.missing if "factor" in kinds else a.missing | b.missing
-        return logicals((a.data == b.data) == (operator == "=="), missing)
-    return from_kernel(logic.compare(operator, x.kernel(), y.kernel()))
+    x, y = _flat(x), _flat(y)
+    x, y = _as_moments(x, y), _as_moments(y, x)
+    factors = [side for side in (x, y) if side.type == "factor"]
+    is_equality = operator in ("==", "!=")
+    is_unlike = x.ordered != y.ordered or (x.ordered and not is_equality)
+    if len(factors) == 2 and x.levels != y.levels and is_unlike:
+        raise DataError(
+            "these factors differ in their levels or order; compare as.character() of each"
+        )
+    if not is_equality and not all(side.ordered for side in factors):
+        return _meaningless(operator, x, y)
+    a, b = x.data, y.data
+    if factors and not is_equality:
+        a, b = coded(x, factors[0].levels), coded(y, factors[0].levels)
+    elif x.is_text or y.is_text:
+        if not (is_equality or x.type == y.type):
+            warn(f"{operator} compares a number with text alphabetically, as in R")
+        (left, ours), (right, theirs) = x.labelled(), y.labelled()
+        labels = strings([*ours, *theirs])
+        keys = identities([labels]) if is_equality else sort_numbers(labels)
+        a, b = np.append(keys[: len(ours)], NA)[left], np.append(keys[len(ours) :], NA)[right]
+    # Beside text, NaN is the word. Beside a factor, it is missing.
+    missing = np.isnan(a) | np.isnan(b) | ((x.undefined | y.undefined) & bool(factors))
+    return logicals(_COMPARISONS[operator](a, b), missing)
 
 
 def _flat(x: Vec) -> Vec:
@@ -113,10 +228,30 @@ def _flat(x: Vec) -> Vec:
     return x.to("character" if any(lift(item).type == "character" for item in x.data) else "double")
 
 
-def _as_date(x: Vec, other: Vec) -> Vec:
-    if other.type == "date" and x.type == "character":
-        return lift(np.array(x.texts(), "M8[D]"))
-    return x
+def _as_moments(x: Vec, other: Vec) -> Vec:
+    """Read text that is compared with dates or times as values of their kind."""
+    if other.type not in MOMENTS:
+        return x
+    if not x.is_text:
+        if x.type in MOMENTS and x.type.endswith("time") != other.type.endswith("time"):
+            raise DataError("these are different kinds of date; convert one column to the other's")
+        return x
+    if other.type == "duration":
+        raise DataError("only dates can be compared with text; use as.numeric() for the seconds")
+
+    def read(label: str) -> float:
+        try:
+            moment = dt.datetime.fromisoformat(label)
+        except ValueError:
+            raise Unsupported(
+                "a date is written as '2024-12-31' or '2024-12-31 23:59:00'"
+            ) from None
+        if other.type == "zoned time" or moment.tzinfo not in (None, dt.UTC):
+            raise DataError("R would read this text in its machine's time zone; compare in pandas")
+        seconds = moment.replace(tzinfo=dt.UTC).timestamp()
+        return seconds // SECONDS_PER_UNIT["days"] if other.type == "date" else seconds
+
+    return Vec(other.type, by_label(x, read))
 
 
 def eq(x: Any, y: Any) -> Any:
@@ -150,7 +285,12 @@ def ge(x: Any, y: Any) -> Any:
 
 
 def _connected(operator: str, x: Vec, y: Vec) -> Vec:
-    return from_kernel(logic.connect(operator, x.kernel(), y.kernel()))
+    """``&`` and ``|``: a side that settles the answer outweighs a missing one."""
+    if "factor" in (x.type, y.type):
+        return _meaningless(operator, x, y)
+    a, b = x.numbers(), y.numbers()
+    settled = (a == 0) | (b == 0) if operator == "&" else (np.abs(a) > 0) | (np.abs(b) > 0)
+    return logicals(settled == (operator == "|"), ~settled & (x.missing | y.missing))
 
 
 def both(x: Any, y: Any) -> Any:
@@ -165,7 +305,7 @@ def either(x: Any, y: Any) -> Any:
 
 def negate(x: Any) -> Any:
     """``!x``"""
-    return cellwise(lambda v: from_kernel(logic.negate(v.kernel())), x, as_matrix=True)
+    return cellwise(partial(unary, "!"), x, as_matrix=True)
 
 
 def xor(x: Any, y: Any) -> Any:
@@ -207,7 +347,13 @@ def is_in(x: Any, table: Any) -> Any:
 
 
 def on_numbers(function: Callable[..., Any], *operands: Any) -> Any:
+    """Apply a function of arrays. Its NaN is NA where an operand is, and else R's NaN."""
+
     def compute(*parts: Vec) -> Vec:
-        return with_nan(doubles(function(*(part.numbers() for part in parts))), *parts)
+        result = doubles(function(*(part.numbers() for part in parts)))
+        if not (lost := result.missing).any():
+            return result
+        absent = np.any([x.missing & ~x.undefined for x in parts], axis=0)
+        return doubles(np.where(lost, np.where(absent, NA, NAN), result.data))
 
     return cellwise(compute, *operands)

@@ -13,8 +13,8 @@ from parity.rlang.runtime.base.subscripts import (
     positions,
     row_positions,
 )
-from parity.rlang.runtime.growth import appended, is_plain_list, one_place, plain_cells
 from parity.rlang.values.frames import column_names, columns_of, frame_of, row_index, with_column
+from parity.rlang.values.growth import appended, is_plain_list, one_place, plain_cells
 from parity.rlang.values.python_forms import RList
 from parity.rlang.values.vectors import (
     NA,

@@ -7,18 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parity.base.errors import DataError
-from parity.rlang.runtime import arithmetic
 from parity.rlang.runtime.arguments import count, number
 from parity.rlang.runtime.base.operators import subtract
 from parity.rlang.runtime.base.vectors import length
-from parity.rlang.values.coercion import numeric
-from parity.rlang.values.vectors import Unsupported, from_kernel, lift
+from parity.rlang.values.vectors import Unsupported, lift
 
 __all__ = ["diff", "rep", "rep_len", "seq", "seq_along", "seq_len"]
 
 
 #: R's seq() keeps a last step that rounding has pushed this far past the end.
 _SEQ_FUZZ = 1e-10
+#: R allows for this much rounding error at the end of a:b.
+_RANGE_SLACK = float(np.finfo(np.float32).eps)
 
 
 def seq_len(length_out: Any) -> NDArray[np.int64]:
@@ -53,7 +53,11 @@ def seq(
         return seq(1, start) if length(start) == 1 and lift(start).is_number else seq_along(start)
     first, last = (1.0 if end is None else number(end, "each end") for end in (start, stop))
     if by is None:
-        return from_kernel(arithmetic.sequence(numeric([first]), numeric([last]))).array()
+        if not math.isfinite(first + last):
+            raise DataError("each end of a sequence must be finite")
+        steps = np.arange(int(abs(last - first) + 1 + _RANGE_SLACK))
+        span = first + steps if first <= last else first - steps
+        return span.astype(np.int64) if first.is_integer() and abs(span).max() < 2**31 else span
     step = number(by, "by")
     is_whole = _are_integers(start, by) and _are_integers(stop, by)
     if first == last:

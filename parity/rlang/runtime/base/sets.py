@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from parity.rlang.runtime.base.subscripts import rows
-from parity.rlang.runtime.ordering import first_matches, firsts, identities, shared_identities
 from parity.rlang.values.frames import columns_of
+from parity.rlang.values.ordering import first_matches, firsts, identities, shared_identities
 from parity.rlang.values.vectors import (
     NA,
     Unsupported,

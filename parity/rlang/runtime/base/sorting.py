@@ -6,15 +6,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from parity.base.errors import DataError
 from parity.rlang.rng import shared_stream
 from parity.rlang.runtime.arguments import choice
 from parity.rlang.runtime.base.sequences import seq_along
 from parity.rlang.runtime.base.subscripts import at
-from parity.rlang.runtime.ordering import mean_ranks, ordering, sort_numbers
-from parity.rlang.values.vectors import NA, Unsupported, Vec, doubles, integers, lift
+from parity.rlang.values.ordering import mean_ranks, ordering, sort_numbers
+from parity.rlang.values.vectors import NA, Unsupported, doubles, integers, lift
 
-__all__ = ["find_interval", "order", "rank", "rev", "sort"]
+__all__ = ["order", "rank", "rev", "sort"]
 
 
 def rev(x: Any) -> Any:
@@ -76,20 +75,3 @@ def rank(x: Any, na_last: Any = True, ties_method: str = "average") -> Any:
         ranks[value.missing] = np.arange(len(keys), len(value)) + 1
     result = doubles(ranks) if method == "average" else integers(ranks)
     return (result.with_names(value.names) if value.dim else result.shaped_like(value)).python()
-
-
-def find_interval(
-    x: Any,
-    vec: Any,
-    rightmost_closed: bool = False,
-    all_inside: bool = False,
-    left_open: bool = False,
-) -> Any:
-    values, edges = lift(x).to("double").data, lift(vec).numbers()
-    if not (np.diff(edges) >= 0).all() or np.isnan(edges).any():
-        raise DataError("the edges of the intervals must be sorted, and none missing")
-    found = np.searchsorted(edges, values, "left" if left_open else "right")
-    if rightmost_closed and len(edges):
-        found[values == edges[0 if left_open else -1]] = 1 if left_open else len(edges) - 1
-    found = np.clip(found, 1, len(edges) - 1) if all_inside else found
-    return Vec("integer", np.where(np.isnan(values), NA, found)).python()

@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from parity.base.errors import DataError
-from parity.rlang.runtime.growth import is_plain_list, one_place
 from parity.rlang.values.frames import cells_of, column_names, is_data_table, is_tibble, take_rows
+from parity.rlang.values.growth import is_plain_list, one_place
 from parity.rlang.values.vectors import (
     Names,
     Unsupported,

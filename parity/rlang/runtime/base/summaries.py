@@ -7,8 +7,8 @@ import numpy as np
 
 from parity.base.errors import DataError
 from parity.engine import extended
-from parity.rlang.runtime.ordering import sort_numbers
 from parity.rlang.values.frames import cells_of
+from parity.rlang.values.ordering import sort_numbers
 from parity.rlang.values.vectors import (
     NA,
     NAN,

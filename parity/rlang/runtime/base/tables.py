@@ -38,7 +38,7 @@ def table(
 
     Examples
     --------
-    >>> table(pd.Categorical(["a", "a"], ["a", "b"])).to_dict()
+    >>> table(factor(["a", "a"], ["a", "b"])).to_dict()
     {'a': 2, 'b': 0}
     """
     pairs = [(title, lift(given)) for title, given in dots(columns, named)]

@@ -81,7 +81,7 @@ def nchar(x: Any, type: str = "chars") -> Any:
     ]
 
     def lengths(value: Vec) -> Vec:
-        absent = np.nan if value.type == "character" and type[0] != "w" else 2
+        absent = 2 if type[0] == "w" else np.nan
         return integers([absent if word is None else size(word) for word in value.texts()])
 
     return cellwise(lengths, x)

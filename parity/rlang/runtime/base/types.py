@@ -48,6 +48,11 @@ def _as(x: Any, type: Type) -> Any:
     return lift(x).unnamed().to(type).python()
 
 
+def as_is(x: Any) -> Any:
+    """R's ``I``, inside which a formula's operators have their ordinary meaning."""
+    return x
+
+
 def as_numeric(x: Any) -> Any:
     """Return numbers: a factor's codes, or those that text spells."""
     return _as(x, "double")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from parity.rlang.runtime.arguments import Named, count, dots
 from parity.rlang.runtime.base.subscripts import at
-from parity.rlang.runtime.growth import appended, plain_cells
+from parity.rlang.values.growth import appended, plain_cells
 from parity.rlang.values.vectors import (
     Names,
     Unsupported,

@@ -30,7 +30,6 @@ from parity.rlang.runtime.dplyr.joins import join_columns, stacked_tables
 from parity.rlang.runtime.dplyr.rows import sort_keys
 from parity.rlang.runtime.dplyr.select import others, selected
 from parity.rlang.runtime.dplyr.windows import lag
-from parity.rlang.runtime.ordering import grouped_positions, ordering, sort_numbers
 from parity.rlang.values.frames import (
     Columns,
     as_data_table,
@@ -41,6 +40,7 @@ from parity.rlang.values.frames import (
     take_rows,
     with_column,
 )
+from parity.rlang.values.ordering import grouped_positions, ordering, sort_numbers
 from parity.rlang.values.vectors import (
     Unsupported,
     Vec,

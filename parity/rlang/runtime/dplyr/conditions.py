@@ -9,8 +9,8 @@ from parity.rlang.runtime.arguments import dots, number
 from parity.rlang.runtime.base.factors import factor, set_levels
 from parity.rlang.runtime.base.operators import both, eq, ge, is_in, le, negate
 from parity.rlang.runtime.dplyr.groups import as_cells, blank, common, gaps
-from parity.rlang.runtime.ordering import identities, sort_numbers
 from parity.rlang.values.frames import cellwise, columns_of
+from parity.rlang.values.ordering import identities, sort_numbers
 from parity.rlang.values.vectors import Unsupported, Vec, is_frame, lift, logicals, strings
 
 __all__ = [

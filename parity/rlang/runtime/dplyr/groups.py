@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from parity.base.errors import DataError
-from parity.rlang.runtime.ordering import grouped_positions, identities, sort_numbers
 from parity.rlang.values.frames import GROUPS, ROWWISE, take_rows
+from parity.rlang.values.ordering import grouped_positions, identities, sort_numbers
 from parity.rlang.values.vectors import Unsupported, Vec, is_frame, joined, lift
 
 Rows = NDArray[np.intp]

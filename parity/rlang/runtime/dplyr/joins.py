@@ -11,8 +11,8 @@ import pandas as pd
 from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import dots, text, words
 from parity.rlang.runtime.dplyr.groups import Rows, as_cells, common, sliced
-from parity.rlang.runtime.ordering import shared_identities
 from parity.rlang.values.frames import Columns, column_names, columns_of, frame_of, marked
+from parity.rlang.values.ordering import shared_identities
 from parity.rlang.values.vectors import (
     Unsupported,
     is_frame,

@@ -26,8 +26,8 @@ from parity.rlang.runtime.dplyr.groups import (
 from parity.rlang.runtime.dplyr.select import selected
 from parity.rlang.runtime.dplyr.verbs import grouping, with_keys
 from parity.rlang.runtime.dplyr.windows import min_rank
-from parity.rlang.runtime.ordering import firsts, identities, ordering, sort_numbers
 from parity.rlang.values.frames import column_names
+from parity.rlang.values.ordering import firsts, identities, ordering, sort_numbers
 from parity.rlang.values.vectors import Unsupported, doubles, is_frame, joined, lift
 
 __all__ = [

@@ -24,8 +24,8 @@ from parity.rlang.runtime.dplyr.groups import (
     sliced,
 )
 from parity.rlang.runtime.dplyr.select import others, relocate, selected
-from parity.rlang.runtime.ordering import ordering
 from parity.rlang.values.frames import ROWWISE, frame_of, is_tibble, marked, with_column
+from parity.rlang.values.ordering import ordering
 from parity.rlang.values.vectors import Unsupported, integers, lift, strings
 
 __all__ = [

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from parity.rlang.runtime.arguments import count
 from parity.rlang.runtime.dplyr.groups import common
-from parity.rlang.runtime.ordering import ordering, sort_numbers
+from parity.rlang.values.ordering import ordering, sort_numbers
 from parity.rlang.values.vectors import (
     NA,
     Unsupported,

@@ -10,9 +10,9 @@ from parity.rlang.runtime.base.data_frames import as_data_frame
 from parity.rlang.runtime.base.factors import as_coded, interaction
 from parity.rlang.runtime.base.replacement import replaced
 from parity.rlang.runtime.base.summaries import mean
-from parity.rlang.runtime.ordering import grouped_positions
 from parity.rlang.runtime.stats.missing import na_omit
 from parity.rlang.values.frames import columns_of, frame_of
+from parity.rlang.values.ordering import grouped_positions
 from parity.rlang.values.vectors import Unsupported, Vec, is_frame, joined, lift
 
 __all__ = ["aggregate", "aggregate_by_first", "aggregate_others", "ave"]

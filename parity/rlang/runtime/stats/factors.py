@@ -6,23 +6,25 @@ from typing import Any
 import numpy as np
 
 from parity.base.errors import DataError
-from parity.rlang.runtime.arguments import text
+from parity.rlang.runtime.arguments import count, text
 from parity.rlang.runtime.base.apply import tapply
-from parity.rlang.runtime.base.factors import as_coded
+from parity.rlang.runtime.base.factors import as_coded, with_levels
 from parity.rlang.runtime.base.sorting import order
 from parity.rlang.runtime.base.summaries import mean
-from parity.rlang.values.vectors import Unsupported, coded, doubles, lift, matrix_of
+from parity.rlang.values.vectors import Unsupported, doubles, lift, matrix_of
 
 __all__ = ["contrasts", "relevel", "reorder"]
 
 
 def relevel(x: Any, ref: Any) -> Any:
     value = lift(x)
-    first = value.levels[int(ref) - 1] if lift(ref).is_number else text(ref)
-    if first not in value.levels:
+    if value.type != "factor" or value.ordered:
+        raise DataError("relevel() needs a factor that is not ordered; put factor() around it")
+    place = count(ref) if lift(ref).is_number else 0
+    first = value.levels[place - 1] if 0 < place <= len(value.levels) else text(ref)
+    if first not in value.levels or place > len(value.levels):
         raise DataError(f"{first!r} is not a level")
-    new = tuple(dict.fromkeys([first, *value.levels]))
-    return value.but(data=coded(value, new), levels=new).python()
+    return with_levels(value, [first, *value.levels]).python()
 
 
 def contrasts(x: Any) -> Any:
@@ -39,5 +41,4 @@ def reorder(x: Any, by: Any, fun: Callable[[Any], Any] = mean, *, decreasing: bo
     """Return a factor whose levels are in the order of a summary of other values."""
     value = as_coded(x)
     places = order(lift(tapply(by, value, fun)).bare(), decreasing=decreasing)
-    levels = tuple(value.levels[at - 1] for at in places)
-    return value.but(data=coded(value, levels), levels=levels).python()
+    return with_levels(value, (value.levels[at - 1] for at in places)).python()

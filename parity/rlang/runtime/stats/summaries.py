@@ -13,9 +13,9 @@ from parity.rlang.runtime.base.maths import abs_
 from parity.rlang.runtime.base.operators import divide, multiply, subtract
 from parity.rlang.runtime.base.sorting import order
 from parity.rlang.runtime.base.summaries import present, sum_
-from parity.rlang.runtime.ordering import mean_ranks
 from parity.rlang.text.number_format import format_g
 from parity.rlang.values.frames import cells_of
+from parity.rlang.values.ordering import mean_ranks
 from parity.rlang.values.vectors import NA, Vec, doubles, lift, matrix_of
 
 __all__ = [

@@ -21,8 +21,8 @@ from parity.rlang.runtime.dplyr.groups import (
     regrouped,
 )
 from parity.rlang.runtime.dplyr.select import others, selected
-from parity.rlang.runtime.ordering import grouped_positions, sort_numbers
 from parity.rlang.values.frames import Columns, column_names, frame_of, marked
+from parity.rlang.values.ordering import grouped_positions, sort_numbers
 from parity.rlang.values.vectors import Unsupported, Vec, joined, lift, strings
 
 __all__ = ["all_combinations", "gather", "pivot_longer", "pivot_wider", "spread"]

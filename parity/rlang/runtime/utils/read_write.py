@@ -11,8 +11,8 @@ from parity.base.atomic_write import PathLike
 from parity.base.errors import DataError
 from parity.rlang.reading.type_convert import type_convert
 from parity.rlang.runtime.arguments import choice, count, text as one_text, words
-from parity.rlang.runtime.as_date import as_date
 from parity.rlang.runtime.base.data_frames import Unnamed, assembled
+from parity.rlang.runtime.base.dates import dates_of
 from parity.rlang.runtime.base.factors import factor
 from parity.rlang.runtime.base.files import file_lines, write_text
 from parity.rlang.runtime.base.subscripts import positions
@@ -169,7 +169,7 @@ def _typed(cells: Sequence[str], kind: str | None, na: list[str], dec: str, as_f
     if kind in ("character", "factor"):
         return x if kind == "character" else lift(factor(x))
     if kind == "Date":
-        return Vec("date", as_date(x.kernel()).values)
+        return dates_of(x)
     if kind not in _BASIC:
         raise Unsupported(f"a column of the class {kind}")
     guessed = lift(type_convert(cells, na, dec))

@@ -43,3 +43,4 @@ c(tree$parms$prior, tree$parms$split, sum(tree$y))
 tree$frame$yval2[, 4]
 rules <- rpart.plot::rpart.rules(tree, cover = TRUE)
 path.rpart(tree, 2, print.it = FALSE)
+coef(lm(mpg ~ sin(wt) + relevel(factor(cyl), ref = "6") + base::signif(hp, 1), mtcars))

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from parity.rlang.text.collate import sort_key
-from parity.rlang.values.vectors import Unsupported, Vec, joined
+from parity.rlang.values.vectors import Unsupported, Vec, joined, strings
 
 
 def sort_numbers(x: Vec, by_code_point: bool = False) -> NDArray[np.float64]:
@@ -60,10 +60,14 @@ def shared_identities(left: Sequence[Vec], right: Sequence[Vec]) -> tuple[Any, A
 
 def first_matches(x: Vec, table: Vec) -> NDArray[np.intp]:
     """Return where each element first occurs in the table, from 0, and else -1."""
+    rows: Any = slice(None)
+    if x.is_text:  # Each label is looked for once.
+        rows, labels = x.labelled()
+        x = strings([*labels, None])
     ours, theirs = shared_identities([x], [table])
     first = np.full(len(ours) + len(theirs) + 1, -1)
     first[theirs[::-1]] = np.arange(len(theirs))[::-1]
-    return first[ours]
+    return first[ours][rows]
 
 
 def firsts(numbers: NDArray[np.intp]) -> NDArray[np.bool_]:

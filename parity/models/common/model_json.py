@@ -13,6 +13,7 @@ from typing import Any, NoReturn, get_args
 import pandas as pd
 
 from parity.base.errors import ModelFileError
+from parity.models.common.calls import without_values
 from parity.models.common.inputs.remembered import Inputs
 from parity.models.common.json_values import dump_index, load_index, load_text, load_texts, typed
 from parity.models.common.model import Model
@@ -79,7 +80,10 @@ def dump_inputs(inputs: Inputs) -> dict[str, Any]:
 
 def dump_model(model: Model, keep_rows: bool) -> dict[str, Any]:
     """Return a model as a JSON object."""
-    return {"kind": model.kind, "inputs": dump_inputs(model.inputs), **model.to_members(keep_rows)}
+    members = model.to_members(keep_rows)
+    if "call" in members:
+        members["call"] = without_values(members["call"])
+    return {"kind": model.kind, "inputs": dump_inputs(model.inputs), **members}
 
 
 def model_to_json(model: Model, keep_rows: bool) -> bytes:

@@ -260,7 +260,7 @@ class Tree(ReadOnlyArrays, Model):
     def with_rows(self, data: Any, *, weights: Any = None, subset: Any = None) -> Tree:
         """Return a saved tree with its training rows, from the table that it was fitted on.
 
-        `weights` and `subset` are needed only if they were given as arrays.
+        `weights` and `subset` are needed only if they were arrays, or spelled out values.
         """
         from parity.models.rpart.fitting.restore import with_rows
 

@@ -4,21 +4,20 @@ R evaluates the terms in ``predict``, and the call in ``model.frame``, which rpa
 Tree's text may come from any file, so only what our formula parser accepts becomes a call.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import fields
 
 import numpy as np
 
 from parity.base.errors import FormulaError, ModelFileError
+from parity.models.common.calls import call_arguments
 from parity.models.rpart.model import Tree
 from parity.models.rpart.parts import Control, Method
 from parity.rlang.formula.term_functions import checked
 from parity.rlang.formula.terms import Term, parse_formula, parse_term
-from parity.rlang.syntax.expression import Name, Node, operands_of
+from parity.rlang.syntax.expression import Node, operands_of
 from parity.rlang.syntax.language import to_language
-from parity.rlang.syntax.parser import check_length, parse_expression, parse_sides
-from parity.rlang.syntax.tokens import tokenize
+from parity.rlang.syntax.parser import parse_expression, parse_sides
 from parity.rlang.values.robject import (
     GLOBAL_ENVIRONMENT,
     RObject,
@@ -32,7 +31,6 @@ from parity.rlang.values.robject import (
 
 _ARGUMENTS = {"data", "weights", "subset", "method", "model", "x", "y", "parms", "control", "cost"}
 _ARGUMENTS |= {field.name for field in fields(Control)}
-_PER_ROW, _VALUES = ("data", "weights", "subset", "model"), ("c(", "list(", "structure(")
 #: R calls whatever ``na.action`` names.
 _NA_ACTIONS = ("na.rpart", "na.omit", "na.exclude", "na.fail", "na.pass")
 #: Functions that only gather their arguments, allowed in a call beside those of formulas.
@@ -98,39 +96,6 @@ def _learned(whole: Term, learned: dict[str, str]) -> Node:
     text = learned.get(whole.split()[0].text)
     node = parse_term(text).node if text else whole.node
     return (operands_of(node, "[") or [node])[0] if text else node
-
-
-def call_without_rows(tree: Tree) -> str:
-    """Return the tree's call, less any rows that R's ``do.call`` spelled out in it."""
-    if "c(" not in tree.call:
-        return tree.call
-    try:
-        arguments = list(call_arguments(tree.call[tree.call.rindex("(formula = ") :]))
-    except (FormulaError, ValueError):
-        return tree.call if tree.from_sklearn else f"rpart(formula = {tree.formula}, data = data)"
-    spelled = [name for name, text in arguments if name in _PER_ROW and text.startswith(_VALUES)]
-    if not spelled:
-        return tree.call
-    parts = (f"{name} = {name if name in spelled else text}" for name, text in arguments)
-    return f"rpart({', '.join(parts)})"
-
-
-def call_arguments(text: str) -> Iterator[tuple[str | None, str]]:
-    """Yield the name and the text of each argument of a call."""
-    check_length(text)
-    depth = start = 0
-    name = last_name = None
-    for span, mark, leaf in tokenize(text):
-        depth += (mark in ("(", "[", "{")) - (mark in (")", "]", "}"))
-        if mark == "":
-            raise span.error("the call is not complete")
-        if (depth, mark) in ((1, ","), (0, ")")) and (value := text[start : span.start].strip()):
-            yield name, value
-        if (depth, mark) == (0, ")"):
-            return
-        if depth == 1 and mark in ("(", ",", "="):
-            name, start = last_name if mark == "=" else None, span.end
-        last_name = leaf.name if isinstance(leaf, Name) else None
 
 
 def _argument(text: str, depth: int = 0) -> RObject:

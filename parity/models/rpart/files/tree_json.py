@@ -18,7 +18,6 @@ from parity.models.common.json_values import (
 )
 from parity.models.common.model_json import Members, dump_variables, load_variables
 from parity.models.rpart.consistency import validate
-from parity.models.rpart.files.r_code import call_without_rows
 from parity.models.rpart.model import Tree
 from parity.models.rpart.parts import ClassParms, Control, Nodes, RateParms, Splits, Training
 from parity.models.rpart.predict import assumed_inputs
@@ -38,7 +37,7 @@ def tree_members(tree: Tree, keep_rows: bool) -> dict[str, Any]:
     return {
         "method": tree.method,
         "formula": tree.formula,
-        "call": tree.call if keep_rows else call_without_rows(tree),
+        "call": tree.call,
         "variables": dump_variables(tree.variables),
         "ylevels": tree.ylevels,
         "control": {name: int(getattr(tree.control, name)) for name in _CONTROL_INTS}

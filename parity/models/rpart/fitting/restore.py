@@ -8,8 +8,8 @@ import numpy as np
 
 from parity.base.errors import DataError, FormulaError
 from parity.models.common.arguments import thread_count
+from parity.models.common.calls import call_arguments
 from parity.models.common.inputs.tables import as_table, snapshot
-from parity.models.rpart.files.r_code import call_arguments
 from parity.models.rpart.fitting.assemble import make_nodes, make_splits
 from parity.models.rpart.fitting.design import growth_table, prepare
 from parity.models.rpart.fitting.fit import grow

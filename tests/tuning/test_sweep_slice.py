@@ -24,6 +24,7 @@ def test_random_cases_equal_r(r, subject):
 
 
 @pytest.mark.live_r
+@pytest.mark.blas
 @pytest.mark.parametrize("seeds", [range(15), range(15, 30), [*range(30, 40), 290, 520, 539, 675]])
 def test_random_calls_of_train_equal_r(r, seeds):
     check(r, "train", seeds)

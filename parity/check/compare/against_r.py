@@ -9,12 +9,18 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import RError, RNotInstalledError, RSessionError
+from parity.bridge.rpart import columns_for_r
 from parity.bridge.session import R
 from parity.check.compare.results import RCheck
 from parity.check.same import differences
+from parity.models.common.inputs.tables import as_table
+from parity.models.common.model import Model
+from parity.models.common.scores import ROUNDED_SCORES, differ_by_rounding, polynomial_terms
 from parity.models.rpart.faults import r_faults
 from parity.models.rpart.model import Tree
 from parity.models.rpart.parts import class_columns
+from parity.rlang.formula.terms import parse_term
+from parity.rlang.values.robject import named_list
 
 
 def check_against_r(
@@ -40,7 +46,22 @@ def check_against_r(
             raise
         except RError as error:
             return _refused(fit, arguments, error), versions
-    return judge(fit, theirs, arguments.get("xval")), versions
+        check = judge(fit, theirs, arguments.get("xval"))
+        return with_score_fault(check, session, fit, data), versions
+
+
+def with_score_fault(check: RCheck, session: R, fit: Model, data: Any) -> RCheck:
+    """Where the fits differ, ask R for the formula's polynomials, and say if they are not ours."""
+    data, pairs = as_table(data), []
+    for term in map(parse_term, polynomial_terms(fit.inputs) if check.differences else ()):
+        given: dict[str, Any] = {
+            "term": term.text,
+            "columns": named_list(columns_for_r([term], data)),
+        }
+        theirs = session.eval_object("as.numeric(eval(str2lang(term), columns))", **given)
+        pairs.append((term.evaluate(data).values, theirs.data))
+    faults = (*check.faults, ROUNDED_SCORES) if differ_by_rounding(pairs) else check.faults
+    return replace(check, faults=faults)
 
 
 def _refused(fit: Tree, arguments: Mapping[str, Any], error: RError) -> RCheck:

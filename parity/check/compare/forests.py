@@ -13,6 +13,7 @@ from parity.base.atomic_write import PathLike, check_output, write_whole
 from parity.base.errors import ControlError, RError, RNotInstalledError, RSessionError
 from parity.base.terminal import progress_bar
 from parity.bridge.session import R
+from parity.check.compare.against_r import with_score_fault
 from parity.check.compare.pairing import library_versions
 from parity.check.compare.report import count, fault, field, r_verdict
 from parity.check.compare.results import RCheck
@@ -180,7 +181,7 @@ def _against_r(
         except RError as error:
             check = RCheck((f"Python gives a forest, and R an error: {error}",))
         else:
-            check = _judged(fit, theirs, arguments)
+            check = with_score_fault(_judged(fit, theirs, arguments), session, fit, data)
         known = session.versions()
     return check, {name: known[name] for name in ("R", "randomForest") if name in known}
 

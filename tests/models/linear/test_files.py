@@ -10,6 +10,8 @@ from parity.models.common.model_json import model_from_json, model_to_json
 from parity.models.linear.r_objects import model_from_r
 from tests.models.linear.sweep import table
 
+pytestmark = pytest.mark.blas
+
 DATA = table(np.random.default_rng(0), 60).assign(y=np.arange(60) * 7 % 5)
 NAMED = DATA.rename(index="patient-{}".format)
 FORMULA = "y ~ poly(b, 2) * f + o + l + a + twice + cut(c, 2) + offset(log(t))"

@@ -10,6 +10,8 @@ from parity import ControlError, DataError, ParityWarning
 from parity.models.linear.frame import model_frame
 from tests.models.linear.sweep import TERMS, table
 
+pytestmark = pytest.mark.blas
+
 DATA = table(np.random.default_rng(0), 40).assign(
     y=lambda d: d["b"] * 2 + np.sin(np.arange(40)), hit=np.arange(40) % 3 == 0
 )

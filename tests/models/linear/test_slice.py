@@ -4,7 +4,7 @@ import pytest
 
 from tests.models.linear import sweep
 
-pytestmark = pytest.mark.live_r
+pytestmark = [pytest.mark.live_r, pytest.mark.blas]
 
 #: Cases that each showed a habit of R's: in weights, in rounding for print, and in step.
 TELLING = [16, 17, 19, 20, 42, 45, 55, 56, 104, 110, 283, 340]

@@ -12,6 +12,8 @@ rows <- function(n, gaps) {
 set.seed(1)
 d <- rows(160, FALSE)
 gappy <- rows(160, TRUE)
+# A model then holds the scores themselves, whose last bits depend on the processor.
+contrasts(d$slope) <- contrasts(gappy$slope) <- contr.poly(3)
 new <- rows(48, TRUE)[1:6]
 
 once <- function(..., bounds = c(FALSE, FALSE)) {

@@ -74,6 +74,7 @@ def values(table):
     return table.to_numpy(float, na_value=np.nan), None
 
 
+@pytest.mark.blas
 @pytest.mark.parametrize("code", MODELS)
 def test_a_saved_model_predicts_as_in_r_and_so_does_its_json(code, live, saved, tmp_path):
     model, new = parity.load_model(saved(code)), live.eval("new")

@@ -65,6 +65,10 @@ answer_rocr <- function(case) {
 }
 
 train_arguments <- function(case) {
+  # The last bits of R's own scores depend on its processor, so both sides start from ours.
+  if (!is.null(case$formula) && "o" %in% names(case$d)) {
+    contrasts(case$d$o) <- replace(contr.poly(nlevels(case$d$o)), TRUE, case$scores)
+  }
   o <- case$options
   given <- function(...) Filter(Negate(is.null), list(...))
   control <- do.call(caret::trainControl, given(

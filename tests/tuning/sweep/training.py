@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 import parity
+from parity.models.linear.design import polynomial_scores
 from tests.tuning.sweep.columns import pick, some
 from tests.tuning.sweep.scores import RTOL, close, same_text
 
@@ -127,7 +128,8 @@ def make_case(name, rng, methods=METHODS):
     if "number" in options and not missing and "subset" not in options and rng.random() < 0.15:
         options["index"] = {f"part{k}": rng.permutation(n)[: 2 * n // 3] for k in (3, 1, 2)}
         options |= some(rng, seeds=[rng.integers(1, 99, size) for size in (7, 7, 7, 1)])
-    return {"d": d, "new": new, "formula": formula, "options": options}
+    scores = polynomial_scores(ranks).ravel("F")
+    return {"d": d, "new": new, "formula": formula, "options": options, "scores": scores}
 
 
 def fit(case, **more):

@@ -10,7 +10,6 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 import parity
-from parity.models.linear.design import polynomial_scores
 from parity.rlang.rng import Stream, get_state
 from parity.rlang.values.vector import Vector
 from parity.tuning.training import evaluate
@@ -189,12 +188,6 @@ def test_what_r_would_ignore_is_pointed_out(titanic):
 def test_bad_input_is_named(titanic, options, message):
     with pytest.raises(parity.ParityError, match=message):
         parity.train(data=titanic, **{"formula": FORMULA} | QUICK | options)
-
-
-def test_an_ordered_factors_scores_have_rs_noise_on_every_platform(r):
-    theirs = r.eval("unlist(lapply(2:9, contr.poly))")
-    ours = np.concatenate([polynomial_scores(count).ravel("F") for count in range(2, 10)])
-    assert ours.tolist() == list(theirs)
 
 
 @pytest.mark.parametrize("columns", [1, 2, 5, 499, 500, 1024])

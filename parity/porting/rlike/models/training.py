@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from parity.models.common.scores import ROUNDED_SCORES, differ_by_rounding
 from parity.models.forest.model import Forest
 from parity.porting.rlike.models import forests, trees
 from parity.porting.rlike.models.curves import ROUNDED_TIES
@@ -305,9 +306,21 @@ offer_parts(
 )
 
 
+def _has_other_scores(ours: TrainedModel, theirs: RObject) -> bool:
+    """Tell whether this R gives the ordered factors other scores than ours."""
+    effects = () if ours.design is None else ours.design.effects
+    own = [effect.contrast.matrix.ravel("F") for effect in effects if effect.contrast]
+    scores = theirs.attr("port_scores").data
+    return bool(own) and scores is not None and differ_by_rounding([(np.concatenate(own), scores)])
+
+
 @compare_model.register
 def _compare(ours: TrainedModel, theirs: RObject, match: Matcher, path: str) -> list[str]:
     found = compare_parts(ours, theirs, match, path)
+    if found and ours.method not in ("lm", "glm") and _has_other_scores(ours, theirs):
+        match.faults.append(ROUNDED_SCORES)
+        match.uncompared.append("a model of polynomial scores")
+        return []
     if ours.method != "glm" or ours.source is None or not found:
         return found
     rest = [line for line in found if not re.search(r"\['ROC(SD)?'\]", line)]

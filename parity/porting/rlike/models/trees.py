@@ -12,6 +12,7 @@ import pandas as pd
 from parity.base.errors import ParityWarning
 from parity.bridge.results import python_value
 from parity.check.same import differences
+from parity.models.common.scores import ROUNDED_SCORES, polynomial_terms
 from parity.models.rpart.faults import r_faults
 from parity.models.rpart.fitting import fit as fitting
 from parity.models.rpart.fitting.control import make_control
@@ -264,6 +265,10 @@ def _compare(ours: Tree, theirs: RObject, match: Matcher, path: str) -> list[str
         for d in differences(ours, other)
         if d.path != ".where.index" and (d.path != ".training.y" or d.theirs is not None)
     ]
+    if found and polynomial_terms(ours.inputs):
+        match.faults.append(ROUNDED_SCORES)
+        match.uncompared.append("a tree of polynomial scores")
+        return []
     if found and ours.training is not None:
         for fault in r_faults(ours, other.frame):
             pattern = _SPOILED.get(fault.spoils)

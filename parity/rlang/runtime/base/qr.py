@@ -2,20 +2,15 @@
 
 LAPACK's would either keep every column or sort them by size. R's keeps their order and only sets
 aside those that earlier ones determine, which decides the coefficients that are NA. The last bits
-depend on how BLAS was built, in R as here.
+depend on the processor and on how BLAS was built, in R as here.
 """
 
-import math
 from dataclasses import dataclass
-from fractions import Fraction
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
-
-#: From this length BLAS has a kernel for each processor. Below this size nothing overflows.
-_SHORT, _SAFE = 16, 1e150
 
 
 @dataclass(frozen=True)
@@ -52,32 +47,7 @@ def _reflect(reflection: Floats, vectors: list[Floats]) -> None:
     from scipy.linalg.blas import daxpy, ddot  # Slow to import, and trees seldom need it.
 
     for vector in vectors:
-        if len(vector) < _SHORT and np.abs([vector, reflection]).max() < _SAFE:
-            _reflect_short(reflection.tolist(), vector)
-        else:
-            daxpy(reflection, vector, a=-ddot(reflection, vector) / reflection[0])
-
-
-def _reflect_short(reflection: list[float], vector: Floats) -> None:
-    """Round as R's OpenBLAS does on x86-64, where it fuses all but a dot product's whole fours.
-
-    The noise in an ordered factor's scores decides the side of a level that lies on a cut.
-    """
-
-    def fused(a: float, b: float, c: float) -> float:
-        return float(Fraction(a) * Fraction(b) + Fraction(c))
-
-    pairs, dot = list(zip(reflection, vector.tolist(), strict=True)), 0.0
-    for at, (a, b) in enumerate(pairs):
-        dot = dot + a * b if at < len(pairs) // 4 * 4 else fused(a, b, dot)
-    vector[:] = [fused(-dot / reflection[0], a, b) for a, b in pairs]
-
-
-def _length(vector: Floats) -> float:
-    """R's BLAS sums the squares in 80 bits. `hypot` rounds as well as that, on every platform."""
-    from scipy.linalg.blas import dnrm2
-
-    return math.hypot(*vector) if len(vector) < _SHORT else dnrm2(vector)
+        daxpy(reflection, vector, a=-ddot(reflection, vector) / reflection[0])
 
 
 def decompose(matrix: ArrayLike, tolerance: float = 1e-7) -> QR:
@@ -88,14 +58,16 @@ def decompose(matrix: ArrayLike, tolerance: float = 1e-7) -> QR:
     >>> decompose([[1, 2, 0], [1, 2, 1], [1, 2, 5]]).kept.tolist()
     [0, 2]
     """
+    from scipy.linalg.blas import dnrm2
+
     columns = np.array(np.transpose(matrix), np.float64, order="C")
     rows = columns.shape[1]
-    lengths = [_length(column) or 1.0 for column in columns]
+    lengths = [dnrm2(column) or 1.0 for column in columns]
     reflections: list[Floats] = []
     kept: list[int] = []
     for at, column in enumerate(columns):
         start = len(kept)
-        if start == rows or (length := _length(column[start:])) < tolerance * lengths[at]:
+        if start == rows or (length := dnrm2(column[start:])) < tolerance * lengths[at]:
             continue
         kept.append(at)
         if start < rows - 1:

@@ -9,6 +9,7 @@ import parity
 from parity.base.errors import ParityWarning
 from parity.models.forest import fit
 from parity.porting import rlike
+from parity.rlang.values.vectors import Unsupported
 
 SAVED_AND_FOREIGN = """
     set.seed(1)
@@ -67,3 +68,53 @@ def test_a_forest_warns_where_it_follows_r_in_shifting_codes():
     with pytest.warns(ParityWarning, match="takes some values of 'port' for others"):
         assert rlike.predict(forest, new).tolist() == ["n", "y"]
     assert forest.predict(new).tolist() == ["y", "n"]
+
+
+TOWNS = parity.load_dataset("boston")[["medv", "rm", "age"]].head(60)
+
+
+@pytest.mark.parametrize(
+    ("function", "options"),
+    [
+        (rlike.rpart, {"seed": 1}),
+        (rlike.rpart, {"na_action": "na.bridge"}),
+        (rlike.train, {"method": "rpart2", "folds": 3}),
+        (rlike.train, {"method": "rf", "seed": 3}),
+        (rlike.train, {"method": "lm", "offset": 3}),
+        (rlike.random_forest, {"seed": 1}),
+    ],
+)
+def test_a_fit_refuses_by_name_what_it_would_not_use(function, options):
+    with pytest.raises(Unsupported, match=[*options][-1].replace("_", ".")):
+        function("medv ~ rm", TOWNS, **options)
+
+
+def test_predict_passes_over_only_what_r_does():
+    once = {"method": "rpart1SE", "tr_control": rlike.train_control("none")}
+    for function, options in (
+        (rlike.rpart, {}),
+        (rlike.linear_model, {}),
+        (rlike.random_forest, {"ntree": 2}),
+        (rlike.train, once),
+    ):
+        model = function("medv ~ rm", TOWNS, **options)
+        assert len(rlike.predict(model, data=TOWNS.head(3))) == 60
+        for name in ("new", "ty", "unseen"):
+            with pytest.raises(Unsupported, match=f"with {name}="):
+                rlike.predict(model, **{name: TOWNS})
+
+
+def test_a_picture_uses_an_option_or_refuses_it():
+    from parity.porting.rlike.charts.device import current_axes
+
+    forest = rlike.random_forest("medv ~ rm", TOWNS, ntree=3)
+    rlike.plot(forest, log="y", lwd=3, col="red")
+    (line,) = (ax := current_axes()).lines
+    assert (ax.get_yscale(), line.get_linewidth(), line.get_color()[:7].upper()) == (
+        "log",
+        3,
+        "#FF0000",
+    )
+    with pytest.raises(Unsupported, match="with sub="):
+        rlike.plot(forest, sub="errors")
+    rlike.dev_off()

@@ -16,12 +16,14 @@ from parity.models.forest.faults import CLASSLESS_LEAF, NAN_IMPORTANCE
 from parity.models.forest.model import Forest
 from parity.models.forest.r_reader import forest_from_r
 from parity.porting.rlike.models.parts import (
+    PREDICTING,
     compare_parts,
     extended,
     fitting_rows,
     lacking,
     named_numbers,
     offer_parts,
+    pass_over,
     plain_column,
     subtracted_columns,
     unnamed_rows,
@@ -228,9 +230,8 @@ def _predict(
     cutoff: Any = None,
     **others: Any,
 ) -> Any:
-    known = ("newdata", "type", "predict_all", "proximity", "nodes", "cutoff", "norm_votes")
-    if any(full.startswith(name) for name in others for full in known):
-        raise Unsupported("predict() with these options")
+    known = ("predict_all", "proximity", "nodes", "cutoff", "norm_votes", "ties")
+    pass_over("predict", others, (*PREDICTING, *known))
     kind = choice(text(type).lower(), "response", "prob", "vote", "class")
     kind = "response" if kind == "class" or not forest.levels else kind
     options: dict[str, Any] = {"norm_votes": bool(number(norm_votes))}

@@ -13,11 +13,13 @@ from parity.models.linear.r_objects import model_from_r
 from parity.models.linear.summary import Summary
 from parity.porting.rlike.charts.device import is_checking
 from parity.porting.rlike.models.parts import (
+    PREDICTING,
     compare_parts,
     digest_of,
     fitting_rows,
     named_numbers,
     offer_parts,
+    pass_over,
 )
 from parity.porting.values.forms import READERS
 from parity.porting.values.matching import (
@@ -89,10 +91,10 @@ def _predict(
     na_action: str = "na.pass",
     **others: Any,
 ) -> Any:
-    # R passes over arguments that it does not know, such as the common slip data=.
-    known = ("terms", "dispersion", "interval", "se_fit", "newdata", "type", "weights")
-    if na_action != "na.pass" or any(full.startswith(name) for name in others for full in known):
-        raise Unsupported("predict() with these options")
+    known = ("terms", "dispersion", "interval", "level", "se_fit", "weights", "na_action")
+    unusual = ("scale", "df", "pred_var", "rankdeficient", "tol")
+    given = [*others, *(["na_action"] if na_action != "na.pass" else [])]
+    pass_over("predict", given, (*PREDICTING, *known, *unusual))
     kind = None if type is None else choice(type, "link", "response")
     band = "none" if model.family else choice(interval, "none", "confidence", "prediction")
     if (table := model_table(newdata)) is not None and "$" in model.formula.partition("~")[2]:

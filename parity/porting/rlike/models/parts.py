@@ -1,6 +1,6 @@
 """What the models of a ported lab share: their arguments, their parts, and their comparison."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields
 from typing import Any
 
@@ -20,12 +20,27 @@ from parity.tuning.labels import read_column
 
 #: By R's name, what computes each part of a model.
 Parts = Mapping[str, Callable[[Any], Any]]
+#: What every ``predict`` heeds, in R or in parity.
+PREDICTING = ("newdata", "type", "unseen")
 
 
 def plain(value: Any) -> Any:
     """Return a number, a text or an array, as parity's own functions take them."""
     x = lift(value)
     return None if value is None else x.data.tolist()[0] if len(x) == 1 else x.grid().squeeze()
+
+
+def folded(name: str) -> str:
+    """Return an argument's name so that R's spelling and Python's are one."""
+    return name.lower().replace(".", "").replace("_", "")
+
+
+def pass_over(function: str, names: Iterable[Any], heeded: Iterable[str]) -> None:
+    """Refuse an argument that starts one of these names. R ignores any other, such as data=."""
+    known = list(map(folded, heeded))
+    for name in names:
+        if any(each.startswith(folded(name)) for each in known):
+            raise Unsupported(f"{function}() with {name}=")
 
 
 def plain_column(value: Any) -> pd.Series:

@@ -7,7 +7,7 @@ import scipy
 
 from parity.models.forest.model import Forest
 from parity.models.linear.model import LinearModel
-from parity.porting.rlike.charts.colours import colours_of
+from parity.porting.rlike.charts.colours import colours_of, line_styles, markers_of
 from parity.porting.rlike.charts.device import PAGE, current_axes, new_axes, plain
 from parity.porting.rlike.charts.generic import lines, plot
 from parity.porting.rlike.models.curves import Roc
@@ -16,7 +16,7 @@ from parity.porting.rlike.models.inference import leverages
 from parity.porting.rlike.models.rocr import Performance
 from parity.porting.rlike.models.scores import Importance, Resamples
 from parity.rlang.rng import shared_stream
-from parity.rlang.runtime.arguments import count, number, text, words
+from parity.rlang.runtime.arguments import choice, count, number, text, words
 from parity.rlang.runtime.base.printing import Console, Overview
 from parity.rlang.runtime.stats.models import by_row, model_table
 from parity.rlang.values.vectors import Unsupported, doubles, lift, strings
@@ -25,13 +25,38 @@ from parity.tuning.training.model import TrainedModel
 __all__ = ["partial_plot", "plot_resamples", "plot_roc", "var_imp_plot"]
 
 
-def _framed(ax: Any, options: dict[str, Any]) -> None:
+_FRAME = ("main", "xlab", "ylab", "xlim", "ylim", "log", "las", "xname")
+#: For each of R's options, matplotlib's property and its values.
+_PENS: dict[str, tuple[str, Any]] = {
+    "col": ("color", colours_of),
+    "lty": ("linestyle", line_styles),
+    "lwd": ("linewidth", lambda widths: lift(widths).numbers()),
+    "pch": ("marker", lambda symbols: [marker for marker, _ in markers_of(symbols)]),
+    "cex": ("markersize", lambda sizes: 4 * lift(sizes).numbers()),
+}
+
+
+def _framed(ax: Any, options: dict[str, Any], marks: list[Any] | None = None) -> None:
+    """Use R's options on a panel and on its marks, by default all lines. Refuse any other."""
+    given = {name: value for name, value in options.items() if value is not None}
+    for name in sorted(given.keys() - {*_FRAME, *_PENS, "type"}):
+        raise Unsupported(f"this picture with {name}=")
     for name, setter in (("main", ax.set_title), ("xlab", ax.set_xlabel), ("ylab", ax.set_ylabel)):
-        if options.get(name) is not None:
-            setter(plain(options[name]))
-    for name, setter in (("xlim", ax.set_xlim), ("ylim", ax.set_ylim)):
-        if options.get(name) is not None:
-            setter(*lift(options[name]).numbers())
+        if name in given:
+            setter(plain(given[name]))
+    for side in "xy":
+        if side in given.get("log", ""):
+            ax.set(**{f"{side}scale": "log"})
+        if f"{side}lim" in given:
+            ax.set(**{f"{side}lim": tuple(lift(given[f"{side}lim"]).numbers())})
+    if given.get("las") in (2, 3):
+        ax.tick_params("x", labelrotation=90)
+    pens = {key: read(given[name]) for name, (key, read) in _PENS.items() if name in given}
+    for at, mark in enumerate(ax.lines if marks is None else marks):
+        if "type" in given:
+            kind = choice(given["type"], "l", "p", "b", "o")
+            mark.set(linestyle="" if kind == "p" else "-", marker="" if kind == "l" else "o")
+        mark.set(**{key: values[at % len(values)] for key, values in pens.items()})
 
 
 def _caption(words: str) -> None:
@@ -96,7 +121,7 @@ def partial_plot(
 
 
 @plot.register
-def _plot_linear(x: LinearModel, y: Any = (1, 2, 3, 5), **options: Any) -> None:
+def _plot_linear(x: LinearModel, y: Any = (1, 2, 3, 5), which: Any = None, **options: Any) -> None:
     """R's diagnostic plots, each in a panel of its own. `y` is R's ``which``."""
     leverage, standard = leverages(x)
     predicted, ranked = x.predict(), np.sort(standard.dropna())
@@ -111,12 +136,12 @@ def _plot_linear(x: LinearModel, y: Any = (1, 2, 3, 5), **options: Any) -> None:
         5: ("Residuals vs Leverage", "Leverage", sized, leverage, standard),
         6: ("Cook's distance vs Leverage", "Leverage", "Cook's distance", leverage, cook),
     }
-    for which in sorted(lift(options.get("which", y)).numbers().astype(int)):
-        (main, xlab, ylab, across, up), ax = panels[which], new_axes()
+    for panel in sorted(lift(y if which is None else which).numbers().astype(int)):
+        (main, xlab, ylab, across, up), ax = panels[panel], new_axes()
         ax.plot(across, up, "o", color="black", fillstyle="none", markersize=4)
-        if which in (1, 2, 5):
-            ax.axline((np.nanmean(across), 0), slope=float(which == 2), color="gray", linestyle=":")
-        _framed(ax, {"main": main, "xlab": xlab, "ylab": ylab})
+        if panel in (1, 2, 5):
+            ax.axline((np.nanmean(across), 0), slope=float(panel == 2), color="gray", linestyle=":")
+        _framed(ax, {"main": main, "xlab": xlab, "ylab": ylab} | options, ax.lines[:1])
 
 
 @plot.register
@@ -146,15 +171,16 @@ def plot_resamples(x: Any, *, metric: Any = None, main: Any = None) -> None:
     _caption(f"The resamples of {', '.join(x.models)} are drawn.")
 
 
-def plot_roc(x: Roc, *, add: Any = False, col: Any = 1, **options: Any) -> Roc:
+def plot_roc(x: Roc, *, add: Any = False, print_auc: Any = False, **options: Any) -> Roc:
     """Draw sensitivity against falling specificity, as pROC does, and return the curve."""
-    ax = current_axes() if number(add) else new_axes()
+    ax, labels = current_axes() if number(add) else new_axes(), {}
     if not number(add):
         ax.plot([x.scale, 0], [0, x.scale], color="darkgray", linewidth=0.8)
         ax.invert_xaxis()
-        _framed(ax, {"xlab": "Specificity", "ylab": "Sensitivity"} | options)
-    ax.plot(x.rate("specificity"), x.rate("sensitivity"), color=colours_of(col)[0])
-    if options.get("print_auc"):
+        labels = {"xlab": "Specificity", "ylab": "Sensitivity"}
+    curve = ax.plot(x.rate("specificity"), x.rate("sensitivity"), color="black")
+    _framed(ax, labels | options, curve)
+    if number(print_auc):
         ax.text(x.scale / 2, x.scale / 2, f"AUC: {x.auc:.3f}")
     return x
 
@@ -169,16 +195,15 @@ def _add_roc(x: Roc, **options: Any) -> None:
 
 @plot.register
 def _plot_performance(
-    x: Performance, *, add: Any = False, col: Any = 1, colorize: Any = False, **options: Any
+    x: Performance, *, add: Any = False, colorize: Any = False, **options: Any
 ) -> None:
     if x.x is None:
         raise Unsupported("plot() of a single figure")
     ax = current_axes() if number(add) else new_axes()
     drawn = np.isfinite(x.x.data + x.y.data)
     across, up = x.x.data[drawn], x.y.data[drawn]
-    ax.plot(across, up, color=colours_of(col)[0], linewidth=1)
+    curve = ax.plot(across, up, color="black", linewidth=1)
     if number(colorize) and x.alpha is not None:
         marks = ax.scatter(across, up, 9, x.alpha.data[drawn], cmap="rainbow", zorder=3)
         ax.figure.colorbar(marks, ax=ax, label="Cutoff")
-    if not number(add):
-        _framed(ax, {"xlab": x.x_name, "ylab": x.y_name} | options)
+    _framed(ax, ({} if number(add) else {"xlab": x.x_name, "ylab": x.y_name}) | options, curve)

@@ -1,5 +1,6 @@
 """caret's ``train`` in a ported lab."""
 
+import inspect
 import re
 import sys
 from dataclasses import dataclass
@@ -14,11 +15,14 @@ from parity.porting.rlike.models import forests, trees
 from parity.porting.rlike.models.curves import ROUNDED_TIES
 from parity.porting.rlike.models.linear import noting_ties
 from parity.porting.rlike.models.parts import (
+    PREDICTING,
     compare_parts,
     extended,
     fitting_rows,
+    folded,
     lacking,
     offer_parts,
+    pass_over,
     plain,
     plain_column,
     subtracted_columns,
@@ -137,19 +141,23 @@ class FormulaModel(TrainedModel):
 
 def _passed_on(method: str, given: dict[str, Any]) -> dict[str, Any]:
     """Return the arguments for every fit, less those that R's fit would pass over."""
-    pairs = list(given.items())
+    pass_over("train", given.keys() & inspect.signature(tuning.train).parameters, given)
     if method == "rf":
-        found = match_arguments(pairs, forests.PARAMETERS)[0]
-        named = {"nPerm": "n_perm"}
+        # randomForest passes over names that it does not know.
+        pairs = [(folded(name), value) for name, value in given.items()]
+        found = match_arguments(pairs, [*map(folded, forests.PARAMETERS)])[0]
+        idle, named = [*map(folded, forests.IDLE)], {"nperm": "n_perm"}
         return forests.forest_options(
-            {named.get(name, name): x for name, x in found.items() if name not in forests.IDLE}
+            {named.get(k, k): x for k, x in found.items() if k not in idle}
         )
     if not method.startswith("rpart"):
-        if given.keys() - {"family"}:
-            raise Unsupported(f"train() with {min(given.keys() - {'family'})}=")
+        pass_over("train", given.keys() - {"family"}, given)
         return given if method == "glm" else {}
-    controls = trees.controls_of(given) if method == "rpart1SE" else {}
-    controls |= trees.controls_of(given.get("control"))
+    given, rest = match_arguments([*given.items()], ["parms", "control", "cost", "model"])
+    # caret gives rpart and rpart2 a control of its own, which overrides the loose ones.
+    loose = trees.only_controls("train", dict(rest))
+    controls = loose if method == "rpart1SE" else {}
+    controls |= trees.only_controls("train", given.get("control"))
     options = {name: x for name, x in controls.items() if name in LEARNERS[method].accepts}
     return options | {"parms": trees.parms_of(given.get("parms")), "cost": plain(given.get("cost"))}
 
@@ -167,20 +175,22 @@ def train(
     tune_grid: Any = None,
     tune_length: Any = None,
     subset: Any = None,
-    na_action: str = "na.fail",
+    na_action: str | None = None,
     **arguments: Any,
 ) -> TrainedModel:
     """Return `parity.train` of a formula and a table, or of predictors and a response."""
     control = train_control() if tr_control is None else tr_control
     if lift(method).type != "character" or (name := text(method)) not in LEARNERS:
         raise Unsupported("train() with this method")
-    if not isinstance(control, TrainControl) or na_action not in _NA_ACTIONS:
+    if not isinstance(control, TrainControl) or na_action not in (None, *_NA_ACTIONS):
         raise Unsupported("train() with this trControl or na.action")
     is_formula = isinstance(x, str)
     table, subset, weights = fitting_rows(y if is_formula else x, subset, weights)
     inputs: dict[str, Any] = {"x": table}
     if is_formula:
-        inputs = {"formula": x, "data": table, "na_action": _NA_ACTIONS[na_action]}
+        inputs = {"formula": x, "data": table, "na_action": _NA_ACTIONS[na_action or "na.fail"]}
+    elif na_action is not None and name != "rf" and table.isna().any(axis=None):
+        raise Unsupported("train() with x, y and na.action=")  # It would reach each fit.
     else:
         inputs |= {"y": plain_column(y).array, "na_action": "pass"}
     grid = model_table(tune_grid)
@@ -259,8 +269,8 @@ def _predict(
     na_action: str = "na.omit",
     **others: Any,
 ) -> Any:
-    if any("newdata".startswith(name) for name in others) or na_action not in _NA_ACTIONS:
-        raise Unsupported("predict() with these options")
+    given = [*others, *([] if na_action in _NA_ACTIONS else ["na_action"])]
+    pass_over("predict", given, (*PREDICTING, "na_action"))
     kind, table = choice(type, "raw", "prob"), model_table(newdata)
     if (table := model.source if table is None else table) is None:
         raise Unsupported("predict() of a saved model without new rows")

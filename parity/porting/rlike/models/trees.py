@@ -18,7 +18,13 @@ from parity.models.rpart.fitting import fit as fitting
 from parity.models.rpart.fitting.control import make_control
 from parity.models.rpart.model import Tree
 from parity.models.rpart.parts import ClassParms
-from parity.porting.rlike.models.parts import fitting_rows, offer_parts, plain
+from parity.porting.rlike.models.parts import (
+    PREDICTING,
+    fitting_rows,
+    offer_parts,
+    pass_over,
+    plain,
+)
 from parity.porting.values.forms import READERS, python_form
 from parity.porting.values.matching import ECHOES, PRINTED_AS_IN_R, Matcher, compare_model, said
 from parity.rlang.formula.crossing import cross
@@ -66,6 +72,13 @@ def controls_of(given: Any) -> dict[str, Any]:
     return {name: plain(value) for name, value in match_arguments(pairs, CONTROLS)[0].items()}
 
 
+def only_controls(function: str, given: Any) -> dict[str, Any]:
+    """Return controls that R takes only by their whole names."""
+    for name in set(lift(given).names or ()) - set(CONTROLS):
+        raise Unsupported(f"{function}() with {name}=")
+    return controls_of(given)
+
+
 def parms_of(parms: Any) -> dict[Any, Any] | None:
     given = lift(parms)
     values = map(plain, given.items())
@@ -95,7 +108,9 @@ def rpart(
 ) -> Tree:
     """Return `parity.rpart`, for arguments in any of the forms that R takes."""
     table, subset, weights = fitting_rows(data, subset, weights)
-    if na_action != "na.rpart":
+    if na_action not in ("na.rpart", "na.omit"):
+        raise Unsupported(f"rpart() with na.action={na_action}")
+    if na_action == "na.omit":
         crossed = cross(text(formula), table.columns)
         gaps = np.any([term.evaluate(table).missing for term in crossed.variables], axis=0)
         rows = np.arange(1, len(table) + 1) if subset is None else subset
@@ -108,7 +123,7 @@ def rpart(
         subset=subset,
         cost=None if cost is None else lift(cost).numbers(),
         parms=parms_of(parms),
-        **controls_of(controls) | controls_of(control),
+        **only_controls("rpart", controls) | only_controls("rpart", control),
     )
 
 
@@ -168,9 +183,9 @@ def xpred_rpart(fit: Tree, xval: Any = 10, cp: Any = None) -> Any:
 
 @predict.register
 def _predict(fit: Tree, newdata: Any = None, type: Any = None, **others: Any) -> Any:
-    # R passes over arguments that it does not know, such as the common slip data=.
-    if others.get("na_action", "na.pass") != "na.pass":
-        raise Unsupported("predict() with na.action")
+    if others.get("na_action") == "na.pass":
+        del others["na_action"]
+    pass_over("predict", others, (*PREDICTING, "na_action"))
     kind = None if type is None else choice(type, "vector", "prob", "class", "matrix")
     result = by_row(fit.labelled().predict(model_table(newdata), kind))
     if kind == "matrix" and result.ndim == 2:

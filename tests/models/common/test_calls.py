@@ -94,7 +94,7 @@ def test_values_that_r_put_into_the_call(tmp_path):
         f"do.call({forest}, list(d['x'], d$g, ntree = 3, note = d$w))",
         f'caret::train(y ~ x, d, "lm", weights = w, {once})',
         "parsnip::fit(parsnip::set_engine(parsnip::linear_reg(), 'lm', weights = !!d$w), y ~ x, d)",
-        "do.call(ipred::bagging, list(y ~ x, as.list(d), nbagg = 2))",
+        "do.call(ipred::bagging, list(y ~ x, d, nbagg = 2))",
     ]
     with parity.R() as r:
         for code in fits:

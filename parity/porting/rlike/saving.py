@@ -4,8 +4,6 @@ import gzip
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from parity.base.atomic_write import PathLike, write_whole
 from parity.base.errors import DataError
 from parity.porting.values.forms import python_form
@@ -13,8 +11,9 @@ from parity.rlang.serial.r_bytes import from_bytes, to_bytes, workspace_bytes
 from parity.rlang.values import robject
 from parity.rlang.values.frames import GROUPS, is_tibble
 from parity.rlang.values.from_r import NoPythonFormError
-from parity.rlang.values.robject import NA_INTEGER, RObject
-from parity.rlang.values.vectors import Unsupported, Vec, is_data, is_frame, labels_of, lift
+from parity.rlang.values.robject import RObject
+from parity.rlang.values.to_r import to_r
+from parity.rlang.values.vectors import Unsupported, is_data, is_frame, labels_of, lift
 
 __all__ = ["read_rdata", "read_rds", "save_rdata", "save_rds"]
 
@@ -46,26 +45,9 @@ def read_rdata(file: PathLike, *names: str) -> Any:
     return values[0] if len(values) == 1 else values
 
 
-def _cells(x: Vec) -> RObject:
-    if x.type == "NULL":
-        return robject.NULL
-    if x.type == "list":
-        return RObject("list", [_r_form(item) for item in x.data])
-    if x.type == "character":
-        return robject.strings(x.texts())
-    if x.type in ("double", "date"):
-        classes = {"class": robject.strings("Date")} if x.type == "date" else {}
-        return robject.doubles(x.to("double").array(), **classes)
-    whole = np.where(x.missing, NA_INTEGER, x.data)
-    if x.type != "factor":
-        return robject.logicals(whole) if x.type == "logical" else robject.integers(whole)
-    kind = robject.strings(["ordered", "factor"] if x.ordered else "factor")
-    return robject.integers(whole, levels=robject.strings(x.levels), **{"class": kind})
-
-
 def _r_form(value: Any) -> RObject:
-    if hasattr(type(value), "as_r_object"):
-        return value.as_r_object()
+    if value is None or hasattr(type(value), "as_r_object"):
+        return to_r(value)
     if not is_data(value) or (is_frame(value) and GROUPS in value.attrs):
         raise Unsupported(f"saving this {type(value).__name__}")
     x, attributes = lift(value), {}
@@ -83,7 +65,8 @@ def _r_form(value: Any) -> RObject:
         rows = robject.integers(index + 1) if is_numbered else robject.strings(labels_of(index))
         classes = ["tbl_df", "tbl", "data.frame"] if is_tibble(value) else ["data.frame"]
         attributes |= {"row.names": rows, "class": robject.strings(classes)}
-    return _cells(x).with_attributes(attributes)
+    cells = RObject("list", [*map(_r_form, x.data)]) if x.type == "list" else to_r(x.array())
+    return cells.with_attributes(attributes)
 
 
 def _write(file: PathLike, content: bytes) -> None:

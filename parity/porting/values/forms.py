@@ -3,20 +3,25 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from parity.rlang.runtime.dplyr.verbs import rowwise
 from parity.rlang.values.frames import as_data_table, frame_of, marked, row_index
-from parity.rlang.values.from_r import NoPythonFormError
+from parity.rlang.values.from_r import TRANSPARENT, NoPythonFormError, as_vec, row_labels
 from parity.rlang.values.robject import RObject
-from parity.rlang.values.vectors import NA, NAN, Vec, as_list, lift, list_of, objects
+from parity.rlang.values.vectors import Vec, as_list, lift, list_of
 
 #: For a class of R's, what makes a Python model of it. A model's module adds its own.
 READERS: dict[str | None, Callable[[RObject], Any]] = {}
-# Classes that change only how R prints or indexes a vector.
-_KNOWN = {"AsIs", "noquote", "matrix", "array", "table", "xtabs", "summaryDefault"}
-_KNOWN |= {"factor", "ordered", "Date", "IDate", "labelled", "glue", "character"}
+_KNOWN = TRANSPARENT - {"list"} | {
+    "factor",
+    "ordered",
+    "Date",
+    "IDate",
+    "labelled",
+    "glue",
+    "character",
+}
 
 
 def python_form(value: RObject) -> Any:
@@ -60,22 +65,7 @@ def _vector(value: RObject) -> Vec:
         raise NoPythonFormError(str(unknown[0]))
     if value.type == "character" and "AsIs" in value.classes:  # It would become a factor.
         raise NoPythonFormError("AsIs")
-    if value.type == "list":
-        x = list_of(map(python_form, value.data))
-    elif value.type == "character":
-        x = Vec("character", objects(value.data))
-    elif value.type in ("logical", "integer", "double"):
-        data = np.where(np.isnan(value.data), NAN, value.data)
-        x = Vec(value.type, np.where(value.is_na(), NA, data))  # type: ignore[arg-type]
-    else:
-        raise NoPythonFormError(value.type)
-    if "factor" in value.classes:
-        levels = tuple(value.attr("levels").data or ())
-        if None in levels or len(set(levels)) < len(levels):
-            raise NoPythonFormError("factor")
-        x = Vec("factor", x.data, levels, "ordered" in value.classes)
-    elif "Date" in value.classes:
-        x = Vec("date", x.data)
+    x = list_of(map(python_form, value.data)) if value.type == "list" else as_vec(value)
     if "dim" not in value.attributes:
         return x.with_names(value.names if "names" in value.attributes else None)
     dim, sides = tuple(value.attr("dim").data.tolist()), value.attr("dimnames")
@@ -88,15 +78,11 @@ def _vector(value: RObject) -> Vec:
 
 
 def _frame(value: RObject) -> pd.DataFrame:
-    labels = value.attr("row.names")
-    if labels.type == "character":
-        rows = row_index(labels.data, len(labels.data))
-    elif labels.type == "NULL" or not len(labels.data):
-        rows = pd.RangeIndex(0)
-    elif len(labels.data) == 2 and labels.is_na()[0]:  # R's short form of 1:n.
-        rows = pd.RangeIndex(abs(int(labels.data[1])))
+    rows = row_labels(value.attr("row.names"))
+    if isinstance(rows, pd.RangeIndex):  # In a lab, row 1 always has the label 0.
+        rows = pd.RangeIndex(len(rows))
     else:
-        rows = pd.Index(labels.data.astype(np.int64) - 1)
+        rows = rows - 1 if rows.dtype.kind == "i" else row_index([*rows], len(rows))
     columns = []
     for name, column in value.items():
         cells = lift(python_form(column)) if "data.frame" in column.classes else _vector(column)

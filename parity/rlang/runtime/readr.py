@@ -1,7 +1,5 @@
 """readr's files and numbers, whose types and doubles differ from those of ``read.csv``."""
 
-import csv
-import io
 import math
 import re
 from decimal import Decimal
@@ -13,6 +11,7 @@ import pandas as pd
 
 from parity.base.atomic_write import PathLike
 from parity.base.errors import DataError
+from parity.rlang.reading.delimited import in_quotes, split_rows, unquoted
 from parity.rlang.runtime.arguments import count, number, text, words
 from parity.rlang.runtime.base.factors import with_levels
 from parity.rlang.runtime.base.files import write_text
@@ -106,6 +105,11 @@ def _column(cells: Names, kind: str) -> Vec:
     return make([values[cell] for cell in cells])
 
 
+def _cell(written: str, padding: str) -> str:
+    cell = written.strip(padding)
+    return in_quotes().sub(unquoted, cell, 1).strip(padding) if cell.startswith('"') else cell
+
+
 def read_delim(
     path: PathLike,
     delim: str = ",",
@@ -122,10 +126,10 @@ def read_delim(
 
     `col_types` has readr's letter for each column, in order or by name and for ".default".
     """
-    lines = io.StringIO(file_text(path)).readlines()[count(skip) :]
-    split = csv.reader(lines, delimiter=delim, skipinitialspace=trim_ws and delim != " ")
-    rows = [[cell.strip(" \t") for cell in row] if trim_ws else row for row in split]
-    rows = [row for row in rows if row not in ([], [""])]
+    content = "\n".join(file_text(path).split("\n")[count(skip) :])
+    padding = " \t" if trim_ws else ""
+    rows = [[_cell(cell, padding) for cell in row] for row in split_rows(content, delim)]
+    rows = [row for row in rows if row != [""]]
     if not rows:
         raise DataError(f"{str(path)!r} has no rows")
     if isinstance(col_names, bool):

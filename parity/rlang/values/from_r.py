@@ -14,12 +14,13 @@ from parity.rlang.values.labelled import without_value_labels
 from parity.rlang.values.python_forms import R_CLASS, R_COLUMNS, R_TYPE, UNITS, RList
 from parity.rlang.values.robject import DTYPES, RObject
 from parity.rlang.values.times import TIME_CLASSES, times_from_r, unit_of
+from parity.rlang.values.vectors import NA, NAN, Vec, as_list, grid_frame, objects
 
 Models = Mapping[str | None, Callable[[RObject], Any]]
 
 _ATOMIC = {*DTYPES, "character"}
 # Classes that change only how R prints or indexes a value.
-_TRANSPARENT = {"AsIs", "noquote", "matrix", "array", "table", "xtabs", "summaryDefault", "list"}
+TRANSPARENT = {"AsIs", "noquote", "matrix", "array", "table", "xtabs", "summaryDefault", "list"}
 _CLASS_OF_TYPE = {
     "closure": "function",
     "builtin": "function",
@@ -81,7 +82,7 @@ def from_r(value: RObject, r_class: str = "", models: Models | None = None) -> A
 
 
 def _classes(value: RObject) -> list[str | None]:
-    return [name for name in value.classes if name not in _TRANSPARENT]
+    return [name for name in value.classes if name not in TRANSPARENT]
 
 
 def _is_vector(value: RObject) -> bool:
@@ -118,10 +119,7 @@ def _list(value: RObject, models: Models | None) -> Any:
     items = [_inside(convert, item, name, position) for position, (name, item) in enumerate(pairs)]
     if "names" not in value.attributes and not any(value.names):
         return RList(items)
-    names = value.names
-    if all(names) and len(set(names)) == len(names):
-        return dict(zip(names, items, strict=True))
-    return RList(items, names)
+    return as_list(items, value.names) if items else {}
 
 
 # Vectors.
@@ -164,7 +162,8 @@ def _unlabelled(value: RObject) -> Any:
 def _column(value: RObject) -> Any:
     """Return the values as pandas holds them, where a NaN among floats means missing."""
     if "factor" in value.classes:
-        return _factor(value)
+        x = as_vec(value)
+        return pd.Categorical.from_codes(x.labelled()[0], _labels(x.levels), x.ordered)
     if "integer64" in value.classes and value.type == "double":
         whole = value.data.view(np.int64).copy()
         missing = whole == np.iinfo(np.int64).min
@@ -173,19 +172,12 @@ def _column(value: RObject) -> Any:
         return times_from_r(value)
     if value.type == "character":
         return _texts(value.data)
-    values = _plain(value)
-    if value.type == "double":
-        undefined = np.isnan(values)
-        if undefined.any() and (undefined & ~(missing := value.is_na())).any():
-            return pd.arrays.FloatingArray(values, missing)
-        return values
-    missing = _missing(value)
-    if value.type == "raw" or not missing.any():
-        return values
-    if value.type == "complex":
-        return _objects(value)
-    masked = pd.arrays.BooleanArray if value.type == "logical" else pd.arrays.IntegerArray
-    return masked(values, missing)
+    if value.type in ("logical", "integer"):
+        return as_vec(value).array()
+    values, missing = _plain(value), _missing(value)
+    if value.type == "double" and (np.isnan(values) & ~missing).any():
+        return pd.arrays.FloatingArray(values, missing)
+    return _objects(value) if value.type == "complex" and missing.any() else values
 
 
 def _objects(value: RObject) -> NDArray[np.object_]:
@@ -210,15 +202,22 @@ def _series(values: Any, index: pd.Index) -> pd.Series:
     return pd.Series(values, index, values.dtype, copy=False)
 
 
-def _factor(value: RObject) -> pd.Categorical:
+def as_vec(value: RObject) -> Vec:
+    """Return the elements of a plain vector, a factor or dates, without names or shape."""
+    if value.type == "character":
+        return Vec("character", objects(value.data))
+    if value.type not in ("logical", "integer", "double"):
+        raise NoPythonFormError(value.type)
+    data = np.where(value.is_na(), NA, np.where(np.isnan(value.data), NAN, value.data))
+    if "factor" not in value.classes:
+        return Vec("date" if "Date" in value.classes else value.type, data)  # type: ignore[arg-type]
     levels = value.attr("levels").data or []
     for level, count in Counter(levels).items():
         if level is None or count > 1:
             fault = "has NA as a level" if level is None else f"has the level {level!r} twice"
             advice = f"It {fault}, and pandas allows no missing or repeated level"
             raise NoPythonFormError("factor", advice=f"{advice}: use factor(as.character(x)) in R.")
-    codes = np.where(value.is_na(), 0, value.data).astype(np.int64) - 1
-    return pd.Categorical.from_codes(codes, _labels(levels), "ordered" in value.classes)
+    return Vec("factor", data, tuple(levels), "ordered" in value.classes)
 
 
 # Matrices, arrays and tables.
@@ -257,21 +256,13 @@ def _array(value: RObject) -> Any:
     if len(shape) == 1:
         labelled = _series(_column(value), axes[0])
     elif len(shape) == 2:
-        labelled = _matrix(_column(value), *axes)
+        cells = _column(value)
+        labelled = grid_frame(cells, axes[0], axes[1], cells.dtype)
     else:
         labelled = _cube(value, axes)
     plain = "matrix" if len(shape) == 2 else "array"
     labelled.attrs[R_CLASS] = "table" if "table" in value.classes else plain
     return _typed(labelled, value)
-
-
-def _matrix(values: Any, rows: pd.Index, columns: pd.Index) -> pd.DataFrame:
-    if isinstance(values, np.ndarray):
-        grid = values.reshape((len(rows), len(columns)), order="F")
-        return pd.DataFrame(grid, rows, columns, dtype=values.dtype)
-    size = len(rows)
-    parts = {j: values[j * size : (j + 1) * size] for j in range(len(columns))}
-    return pd.DataFrame(parts, index=pd.RangeIndex(size)).set_axis(rows).set_axis(columns, axis=1)
 
 
 def _cube(value: RObject, axes: list[pd.Index]) -> Any:
@@ -307,7 +298,7 @@ def _frame(value: RObject, models: Models | None) -> pd.DataFrame:
             if _hides_type(column) and not suffix:
                 types.append([len(names) - 1, names[-1], column.type])
             columns.append(pd.Series(values, dtype=values.dtype, copy=False))
-    index = _row_labels(value.attr("row.names"))
+    index = row_labels(value.attr("row.names"))
     if any(len(column) != len(index) for column in columns):
         raise NoPythonFormError("data.frame", advice="Its columns have different lengths.")
     frame = pd.DataFrame(dict(enumerate(columns)), pd.RangeIndex(len(index)), copy=False)
@@ -348,7 +339,7 @@ def _values_of(series: pd.Series) -> Any:
     return series.to_numpy() if isinstance(series.dtype, np.dtype) else series.array
 
 
-def _row_labels(names: RObject) -> pd.Index:
+def row_labels(names: RObject) -> pd.Index:
     """R's automatic row numbers become pandas' own, from 0. Any other label keeps its value."""
     if names.type == "character":
         return _labels(names.data)

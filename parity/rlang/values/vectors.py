@@ -36,6 +36,7 @@ from parity.rlang.values.columns import MAX_INTEGER, as_vector, moment_type
 from parity.rlang.values.number_options import number_text
 from parity.rlang.values.python_forms import R_CLASS, RList
 from parity.rlang.values.robject import NA_REAL
+from parity.rlang.values.times import SECONDS_PER_UNIT
 from parity.rlang.values.vector import Vector
 
 #: Only a formula has the last three, which are seconds. See `from_column`.
@@ -286,18 +287,10 @@ class Vec:
             raise Unsupported(f"an array of {len(self.dim)} dimensions and type {self.type}")
         if len(self.dim) > 2:
             return self._many_ways()
-        cells = self.array()
-        if isinstance(cells, np.ndarray) or self.type == "integer":
-            grid = (cells if isinstance(cells, np.ndarray) else self.marked()).reshape(
-                self.dim, order="F"
-            )
-            if self.dimnames == (None, None) and not self.is_table:
-                return grid
-            result = pd.DataFrame(grid, self._side(0), self._side(1))
-        else:
-            rows, count = self.dim
-            result = pd.DataFrame({j: cells[j * rows : (j + 1) * rows] for j in range(count)})
-            result.index, result.columns = self._side(0), self._side(1)
+        cells = self.marked() if self.type == "integer" and self.missing.any() else self.array()
+        if isinstance(cells, np.ndarray) and self.dimnames == (None, None) and not self.is_table:
+            return cells.reshape(self.dim, order="F")
+        result = grid_frame(cells, self._side(0), self._side(1))
         result.attrs[R_CLASS] = "table" if self.is_table else "matrix"
         return result
 
@@ -344,6 +337,15 @@ def matrix_of(cells: Vec, rows: int, columns: int, *dimnames: Names | None) -> V
     """Return a matrix of cells that are given column by column."""
     plain = cells.to("character") if cells.type == "factor" else cells
     return plain.bare().but(dim=(rows, columns), dimnames=dimnames or (None, None))
+
+
+def grid_frame(cells: Any, rows: pd.Index, columns: pd.Index, dtype: Any = None) -> pd.DataFrame:
+    """Return an array of NumPy's or of pandas', given column by column, as a DataFrame."""
+    size = len(rows)
+    if isinstance(cells, np.ndarray):
+        return pd.DataFrame(cells.reshape((size, len(columns)), order="F"), rows, columns, dtype)
+    parts = {j: cells[j * size : (j + 1) * size] for j in range(len(columns))}
+    return pd.DataFrame(parts, index=pd.RangeIndex(size)).set_axis(rows).set_axis(columns, axis=1)
 
 
 def as_list(items: list[Any], names: Sequence[str | None] | None) -> Any:
@@ -507,30 +509,29 @@ def _from_scalar(value: Any) -> Vec:
     if value is pd.NA:
         return Vec("logical", np.array([NA]))
     if not isinstance(value, int | float | np.integer | np.floating):
-        return _cells(pd.Series([value]))
+        return _without_times(pd.Series([value]))
     if isinstance(value, np.integer):
         return _from_array(np.array([value]))
     return Vec("double", np.array([value], float))  # Python's int stands for R's plain literal.
 
 
 def _cells(series: pd.Series) -> Vec:
-    dtype = series.dtype
-    if isinstance(dtype, pd.CategoricalDtype):
-        return _decoded(as_vector(series))
-    if isinstance(dtype, np.dtype) and dtype.kind in "fiub":
+    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "fiubO":
         return _from_array(series.to_numpy())
-    if dtype.kind in "fiub":
-        data = series.to_numpy(float, na_value=NA)
-        kinds: dict[str, Type] = {"b": "logical", "f": "double"}
-        return Vec(kinds.get(dtype.kind, "integer"), data)
-    if isinstance(dtype, pd.StringDtype):
+    if isinstance(series.dtype, pd.StringDtype):
         return Vec("character", series.to_numpy(object, na_value=None))
-    if dtype.kind == "M" and (series.dropna() == series.dropna().dt.normalize()).all():
-        days = series.to_numpy("M8[D]")
-        return Vec("date", np.where(np.isnat(days), NA, days.astype(np.int64)))
-    if dtype.kind != "O":
-        raise Unsupported(f"values of the type {dtype}")
-    return _from_array(series.to_numpy())
+    return _without_times(series)
+
+
+def _without_times(series: pd.Series) -> Vec:
+    """Return `from_column` for a lab, to which ``datetime64`` at midnight is a date."""
+    x = from_column(series)
+    if x.type == "time" or (series.dtype.kind == "M" and x.missing.all()):
+        days = x.data / SECONDS_PER_UNIT["days"]
+        x = x if (days % 1 > 0).any() else Vec("date", days)
+    if x.type in MOMENTS and x.type != "date":
+        raise Unsupported(f"values of the type {series.dtype}")
+    return x
 
 
 def _from_array(array: NDArray[Any]) -> Vec:

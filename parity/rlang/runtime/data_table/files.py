@@ -11,6 +11,7 @@ import pandas as pd
 
 from parity.base.atomic_write import PathLike
 from parity.base.errors import DataError
+from parity.rlang.reading.delimited import in_quotes, split_rows
 from parity.rlang.runtime.arguments import number, text, words
 from parity.rlang.runtime.base.files import write_text
 from parity.rlang.runtime.data_table.tables import text_as_factors
@@ -61,23 +62,10 @@ def _double(cell: str) -> float:
     return -size if negative else size
 
 
-def _rows(content: str, sep: str) -> list[list[str]]:
-    """Return each row's cells, with the quotes of those that have them."""
-    mark = re.escape(sep)
-    cell = re.compile(rf' *(?:("(?:[^"]|"")*") *|([^{mark}\n]*))({mark}|\n)')
-    rows, row = [], []
-    for found in cell.finditer(content.strip("\n") + "\n"):
-        row.append(found[1] or found[2].rstrip(" "))
-        if not found[1] and found[2].startswith('"'):
-            raise Unsupported("a file whose quotes do not pair up")
-        if found[3] == "\n":
-            rows.append(row)
-            row = []
-    return rows
-
-
 def _inside(cell: str) -> str:
     """Return a cell without its quotes. fread leaves a doubled quote in it as it is."""
+    if cell.startswith('"') and not cell.endswith('"'):
+        raise Unsupported("a file whose quotes do not pair up")
     return cell[1:-1] if cell.startswith('"') else cell
 
 
@@ -131,7 +119,10 @@ def fread(
     if not content.strip():
         raise DataError(f"{str(path)!r} has no rows")
     sep = _separator(content) if sep == "auto" else sep
-    rows, absent = _rows(content, sep), set(words(na_strings))
+    if sep == " ":  # fread takes several spaces for one.
+        content = re.sub(f"({in_quotes().pattern})|(?m:^) +| (?= )", lambda m: m[1] or "", content)
+    rows = [[cell.strip(" ") for cell in row] for row in split_rows(content.strip("\n"), sep)]
+    absent = set(words(na_strings))
     if any(len(row) != len(rows[0]) for row in rows):
         raise Unsupported("a file whose rows have different numbers of cells")
     if sep != "," and any(re.fullmatch(r"-?\d+,\d+", cell) for row in rows for cell in row):

@@ -1,6 +1,5 @@
 """Tables in text files, as R reads and writes them."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Any
@@ -9,6 +8,7 @@ import pandas as pd
 
 from parity.base.atomic_write import PathLike
 from parity.base.errors import DataError
+from parity.rlang.reading.delimited import in_quotes, split_rows, unquoted
 from parity.rlang.reading.type_convert import type_convert
 from parity.rlang.runtime.arguments import choice, count, text as one_text, words
 from parity.rlang.runtime.base.data_frames import Unnamed, assembled
@@ -121,36 +121,17 @@ def read_table(
 
 def _rows(content: str, sep: str, quote: str, comment: str, strip: bool) -> Iterator[list[str]]:
     """Yield the cells of each line that has any. Without `sep`, a quote only opens a cell."""
-    ends = re.escape(sep + comment)
-    quoted = "|".join(f"{q}[^{q}]*(?:{q}{q}[^{q}]*)*{q}" for q in map(re.escape, quote)) or "(?!)"
-    if sep:
-        cell = rf"((?:[^\n{ends}{re.escape(quote)}]+|{quoted})*+)"
-    else:
-        cell = rf"[ \t]*({quoted}|[^\s{ends}]*)[ \t]*"
-    remark = rf"(?:{re.escape(comment)}.*)?" if comment else ""
-    field, inside = re.compile(rf"{cell}{remark}(\n|{re.escape(sep)})"), re.compile(quoted)
-    row, start, content = list[str](), 0, content + "\n"
-    plain = re.compile(rf"([^\n{re.escape(quote + comment)}]+)\n")
-    while start < len(content):
-        if sep and not (row or strip) and (whole := plain.match(content, start)):
-            yield whole[1].split(sep)  # Most lines need no more, and this is much faster.
-            start = whole.end()
-            continue
-        if not (found := field.match(content, start)) or found.end() == start:
-            line = content.count("\n", 0, start) + 1
-            raise DataError(f"a quotation mark in line {line} is never closed")
-        word, start = found[1].strip(" \t") if strip else found[1], found.end()
-        if word or row or found[2] != "\n":
-            is_quoted = inside.search(word) if sep else inside.fullmatch(word)
-            row.append(inside.sub(_unquoted, word) if is_quoted else word)
-        if found[2] == "\n" and row:
-            yield row
-            row = []
-
-
-def _unquoted(found: re.Match[str]) -> str:
-    mark = found[0][0]
-    return found[0][1:-1].replace(mark * 2, mark)
+    inside = in_quotes(quote)
+    is_quoted = inside.search if sep else inside.fullmatch
+    for row in split_rows(content, sep, quote, comment, anywhere=True):
+        cells = [cell.strip(" \t") for cell in row] if strip else row
+        if cells != [""]:
+            has_quotes = inside.search("".join(cells))
+            yield (
+                [inside.sub(unquoted, c) if is_quoted(c) else c for c in cells]
+                if has_quotes
+                else cells
+            )
 
 
 def _classes(given: Any, names: list[str], labelled: bool) -> Names:

@@ -8,8 +8,7 @@ import pandas as pd
 
 from parity.base.errors import DataError
 from parity.models.common.inputs.tables import as_series
-from parity.rlang.text.number_format import as_character
-from parity.rlang.values.columns import as_vector, coded, moment_type
+from parity.rlang.values.columns import as_vector, coded, label_of, moment_type
 from parity.rlang.values.vector import Vector
 
 
@@ -49,15 +48,6 @@ def read_pair(names: tuple[str, str], first: Any, second: Any) -> tuple[Vector, 
             "by label, or .to_numpy() to match by position"
         )
     return vectors
-
-
-def label_of(value: Any) -> str:
-    """Return the level that R's ``factor`` makes of a value."""
-    if isinstance(value, bool | np.bool_):
-        return "TRUE" if value else "FALSE"
-    if isinstance(value, float | np.floating):
-        return as_character(float(value))
-    return str(value)
 
 
 def as_classes(vector: Vector) -> Vector:

@@ -52,7 +52,7 @@ def operated(operator: str, x: Vec, y: Vec | None = None) -> Vec:
     if y is None:
         return x if operator == "(" else operators.unary(operator, x)
     if operator == "%in%":
-        return lift(operators.is_in(x, y)).bare()
+        return lift(function_of("is.element")(x, y)).bare()
     if operator == ":":
         from parity.rlang.runtime.base.sequences import seq
 

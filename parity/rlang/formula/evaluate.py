@@ -1,4 +1,4 @@
-"""Compute an expression on a table by walking its tree. Nothing is run as Python."""
+"""Compute an expression on a table by walking its tree. No text is run as Python."""
 
 import math
 from collections.abc import Iterator

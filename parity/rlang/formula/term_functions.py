@@ -22,13 +22,12 @@ _BY_MODULE = {
     "base.cut": "cut findInterval",
     "base.dates": "as.Date:dates_of months weekdays",
     "base.factors": "as.factor as.ordered factor ordered",
-    "base.logic": "ifelse",
+    "base.logic": "ifelse xor",
     "base.maths": """abs:abs_ atan ceiling cos exp expm1 factorial floor log log10 log1p log2 pmax
         pmin round:round_ sign signif sin sqrt tan tanh trunc""",
-    "base.operators": "is.element:is_in xor",
     "base.regex": "grepl gsub sub",
     "base.scale": "scale",
-    "base.sets": "match",
+    "base.sets": "is.element:is_in match",
     "base.text": """endsWith:ends_with_text nchar nzchar paste paste0 startsWith:starts_with_text
         substr substring tolower toupper trimws""",
     "base.types": """I:as_is as.character as.double:as_numeric as.integer as.logical as.numeric

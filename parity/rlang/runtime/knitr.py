@@ -1,4 +1,4 @@
-"""knitr's ``kable``, which also stands for other packages' overviews of a table."""
+"""knitr's ``kable``, which also stands for other packages' ways to lay a table out."""
 
 from typing import Any
 
@@ -9,10 +9,10 @@ from parity.rlang.runtime.arguments import words
 from parity.rlang.runtime.base.printing import Overview
 from parity.rlang.values.vectors import Unsupported, is_data, lift
 
-__all__ = ["kable", "overview"]
+__all__ = ["kable"]
 
 
-def _as_table(x: Any) -> pd.DataFrame:
+def as_table(x: Any) -> pd.DataFrame:
     if not is_data(x):
         raise Unsupported(f"a table of a {type(x).__name__}")
     return x if isinstance(x, pd.DataFrame) else pd.DataFrame(x if np.ndim(x) else [x])
@@ -20,15 +20,10 @@ def _as_table(x: Any) -> pd.DataFrame:
 
 def kable(x: Any, *, digits: Any = None, col_names: Any = None, caption: Any = None) -> Overview:
     """Return a whole table as text, in the place of the functions that lay one out for a page."""
-    cells = _as_table(x)
+    cells = as_table(x)
     if digits is not None:
         places = lift(digits).recycled(cells.shape[1]).numbers().astype(int).tolist()
         cells = cells.round(dict(zip(cells.columns, places, strict=True)))
     if len(names := words(col_names)) >= cells.shape[1] > 0:
         cells = cells.set_axis(names[-cells.shape[1] :], axis=1)
     return Overview("\n".join([*words(caption), cells.to_string()]))
-
-
-def overview(x: Any) -> Overview:
-    """Return pandas' figures for each column, in the place of ``describe`` and ``skim``."""
-    return Overview(_as_table(x).describe(include="all").transpose().to_string())

@@ -1,8 +1,10 @@
 """R's rules for names, and the column of a table that a name refers to."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 
 RESERVED = frozenset(
@@ -59,19 +61,10 @@ def make_names(names: Iterable[str], unique: bool = False) -> list[str]:
     mended = [make_name(name) for name in given]
     if not unique:
         return mended
-    taken = set(mended)
-    suffixes: dict[str, int] = {}
     # A name that needed no mending has the first claim to its spelling.
-    for position in sorted(range(len(given)), key=lambda at: given[at] != mended[at]):
-        stem = mended[position]
-        if stem not in suffixes:
-            suffixes[stem] = 1
-            continue
-        while f"{stem}.{suffixes[stem]}" in taken:
-            suffixes[stem] += 1
-        mended[position] = f"{stem}.{suffixes[stem]}"
-        taken.add(mended[position])
-    return mended
+    order = sorted(range(len(given)), key=lambda at: given[at] != mended[at])
+    placed = dict(zip(order, made_unique([mended[at] for at in order]), strict=True))
+    return [placed[at] for at in range(len(given))]
 
 
 def quote_name(name: str) -> str:
@@ -137,3 +130,17 @@ def _positions(names: list[str]) -> dict[str, list[int]]:
     for position, name in enumerate(names):
         positions.setdefault(name, []).append(position)
     return positions
+
+
+def made_unique(names: Sequence[str], sep: str = ".") -> list[str]:
+    """R's ``make.unique``."""
+    taken, counts, result = set(names), dict[str, int](), []
+    for name in names:
+        new = name
+        while name in counts and new in taken:
+            counts[name] += 1
+            new = f"{name}{sep}{counts[name]}"
+        counts.setdefault(name, 0)
+        taken.add(new)
+        result.append(new)
+    return result

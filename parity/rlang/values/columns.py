@@ -92,16 +92,18 @@ def _labels(categories: pd.Index) -> list[str]:
     if categories.dtype.kind == "M":
         return [_moment_label(value) for value in values]
     integers = all(abs(value) <= MAX_INTEGER for value in values if isinstance(value, int))
-    return [_label(value, integers) for value in values]
+    # Past 2^53 a double would merge distinct categories, so they keep all their digits.
+    as_doubles = (not integers and type(value) is int and abs(value) <= 2**53 for value in values)
+    return [
+        label_of(float(v) if double else v) for v, double in zip(values, as_doubles, strict=True)
+    ]
 
 
-def _label(value: object, integers: bool) -> str:
+def label_of(value: Any) -> str:
+    """Return the level that R's ``factor`` makes of a value."""
     if isinstance(value, bool | np.bool_):
         return "TRUE" if value else "FALSE"
     if isinstance(value, float | np.floating):
-        return as_character(float(value))
-    # Past 2^53 a double would merge distinct categories, so they keep all their digits.
-    if isinstance(value, int) and not integers and abs(value) <= 2**53:
         return as_character(float(value))
     return str(value)
 

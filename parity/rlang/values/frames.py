@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from parity.base.errors import DataError
+from parity.rlang.text.names import made_unique
 from parity.rlang.values.python_forms import R_CLASS
 from parity.rlang.values.vectors import (
     Names,
@@ -19,7 +20,6 @@ from parity.rlang.values.vectors import (
     joined,
     labels_of,
     lift,
-    made_unique,
     matrix_of,
     text_index,
 )

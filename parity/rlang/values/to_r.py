@@ -12,8 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from parity.base.errors import DataError
-from parity.rlang.text.number_format import as_character
-from parity.rlang.values.columns import MAX_INTEGER, as_vector
+from parity.rlang.values.columns import MAX_INTEGER, as_vector, label_of as level_of
 from parity.rlang.values.python_forms import R_CLASS, R_COLUMNS, R_TYPE, UNITS, RList
 from parity.rlang.values.robject import (
     DTYPES,
@@ -233,13 +232,7 @@ def label_of(label: Any) -> str | None:
         return str.__str__(label)
     if isinstance(label, tuple):
         raise DataError("a MultiIndex has no R form; use reset_index()")
-    if pd.isna(label):
-        return None
-    if isinstance(label, bool | np.bool_):
-        return "TRUE" if label else "FALSE"
-    if isinstance(label, float | np.floating):
-        return as_character(float(label))
-    return str(label)
+    return None if pd.isna(label) else level_of(label)
 
 
 def is_row_numbers(index: pd.Index) -> bool:

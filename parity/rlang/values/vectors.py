@@ -32,6 +32,7 @@ from numpy.typing import NDArray
 from parity.base.errors import DataError, ParityWarning
 from parity.rlang.text.collate import sort_key
 from parity.rlang.text.decimals import NUMBER, matches, read_doubles, trimmed
+from parity.rlang.text.names import made_unique
 from parity.rlang.values.columns import MAX_INTEGER, as_vector, moment_type
 from parity.rlang.values.number_options import number_text
 from parity.rlang.values.python_forms import R_CLASS, RList
@@ -363,20 +364,6 @@ def labels_of(index: pd.Index) -> Names:
     if index.dtype.kind not in "iu":
         return [None if pd.isna(label) else str(label) for label in index.tolist()]
     return list(made_unique([str(label + 1) for label in index.tolist()]))
-
-
-def made_unique(names: Sequence[str], sep: str = ".") -> list[str]:
-    """R's ``make.unique``."""
-    taken, counts, result = set(names), dict[str, int](), []
-    for name in names:
-        new = name
-        while name in counts and new in taken:
-            counts[name] += 1
-            new = f"{name}{sep}{counts[name]}"
-        counts.setdefault(name, 0)
-        taken.add(new)
-        result.append(new)
-    return result
 
 
 def is_default(index: pd.Index) -> bool:

@@ -7,13 +7,10 @@ from typing import Any
 import numpy as np
 
 from parity.base.errors import DataError
-from parity.rlang.runtime.arguments import Named, count
-from parity.rlang.runtime.base.arrays import shaped
+from parity.rlang.runtime.arguments import count, dots
 from parity.rlang.runtime.base.factors import as_coded, crossed
 from parity.rlang.runtime.base.functions import Function, argument_pairs, called
 from parity.rlang.runtime.base.matrices import as_grid
-from parity.rlang.runtime.base.names import dim
-from parity.rlang.runtime.base.operators import multiply, subtract
 from parity.rlang.runtime.base.printing import Overview
 from parity.rlang.runtime.base.subscripts import at
 from parity.rlang.runtime.base.tables import margin_axes
@@ -32,19 +29,7 @@ from parity.rlang.values.vectors import (
     matrix_of,
 )
 
-__all__ = [
-    "apply",
-    "by",
-    "lapply",
-    "mapply",
-    "outer",
-    "replicate",
-    "sapply",
-    "split",
-    "sweep",
-    "tapply",
-    "vapply",
-]
+__all__ = ["apply", "by", "lapply", "mapply", "replicate", "sapply", "tapply", "vapply"]
 
 
 def lapply(x: Any, fun: Function) -> Any:
@@ -116,7 +101,7 @@ def apply(x: Any, margin: Any, fun: Function) -> Any:
     return joined([lift(result) for result in results]).with_names(value.dimnames[axis]).python()
 
 
-def _grouping(index: Any) -> tuple[Any, list[Names], Names]:
+def grouping(index: Any) -> tuple[Any, list[Names], Names]:
     given = lift(index)
     factors = [as_coded(x) for x in (given.data if given.type == "list" else [given])]
     return *crossed(factors), (given.type == "list" and given.names) or [""] * len(factors)
@@ -124,7 +109,7 @@ def _grouping(index: Any) -> tuple[Any, list[Names], Names]:
 
 def tapply(x: Any, index: Any, fun: Function) -> Any:
     value = lift(x)
-    cells, sides, titles = _grouping(index)
+    cells, sides, titles = grouping(index)
     if len(cells) != len(value):
         raise DataError("the values and their groups have different lengths")
     filled = np.unique(cells[cells >= 0])
@@ -137,43 +122,6 @@ def tapply(x: Any, index: Any, fun: Function) -> Any:
     return found.take(places).but(**shape).python()
 
 
-def split(x: Any, f: Any, drop: bool = False) -> Any:
-    if isinstance(f, str) and f.startswith("~"):
-        raise Unsupported("split() by a formula")
-    cells, sides, _ = _grouping(f)
-    cells = np.resize(cells, len(x if is_frame(x) else lift(x)))
-    names: Names = sides[0]
-    for side in sides[1:]:
-        names = [f"{first}.{second}" for second in side for first in names]
-    groups = [(name, np.flatnonzero(cells == cell)) for cell, name in enumerate(names)]
-    groups = [(name, rows) for name, rows in groups if len(rows) or not drop]
-    parts = [
-        take_rows(x, rows) if is_frame(x) else lift(x).take(rows).python() for _, rows in groups
-    ]
-    return as_list(parts, [name for name, _ in groups])
-
-
-def outer(x: Any, y: Any, fun: Callable[[Any, Any], Any] | None = None) -> Any:
-    """Return the array of a function, by default the product, of each element with each."""
-    a, b = lift(x), lift(y)
-    theirs, ours = np.divmod(np.arange(len(a) * len(b)), max(len(a), 1))
-    left = a.bare().take(ours) if fun else a.bare().take(ours).to("double")
-    cells = lift((fun or multiply)(left.python(), b.bare().take(theirs).python()))
-    sides = tuple(side for v in (a, b) for side in (v.dimnames or (v.names,)))
-    titles = tuple(title for v in (a, b) for title in (v.titles or [""] * max(len(v.dim), 1)))
-    shape = [size for v in (a, b) for size in (v.dim or (len(v),))]
-    return shaped(cells, shape).but(dimnames=sides, titles=titles).python()
-
-
-def sweep(x: Any, margin: Any, stats: Any, fun: Callable[[Any, Any], Any] = subtract) -> Any:
-    shape = tuple(int(size) for size in lift(dim(x)).data)
-    if len(shape) != 2 or lift(margin).data.tolist() not in ([1], [2]):
-        raise Unsupported("sweep() but over the rows or the columns of a matrix")
-    places = np.arange(math.prod(shape)).reshape(shape, order="F" if count(margin) == 1 else "C")
-    given = lift(stats).bare()
-    return fun(x, matrix_of(given.take(places.ravel(order="F") % len(given)), *shape).python())
-
-
 def mapply(
     fun: Function,
     *parts: Any,
@@ -183,8 +131,7 @@ def mapply(
     **named: Any,
 ) -> Any:
     """Call a function with the first elements of several vectors, then the second, and so on."""
-    given = [(p.name, p.value) if isinstance(p, Named) else ("", p) for p in parts]
-    vectors = [(name, lift(part)) for name, part in [*given, *named.items()]]
+    vectors = [(name, lift(part)) for name, part in dots(parts, named)]
     columns = [(name, x.items()) for name, x in vectors]
     size = max(len(x) for _, x in vectors) if all(len(x) for _, x in vectors) else 0
     results = [

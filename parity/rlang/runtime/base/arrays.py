@@ -1,4 +1,4 @@
-"""Arrays of any number of dimensions, their sides, and places within them."""
+"""Arrays of any number of dimensions: ``array``, ``dim<-``, ``outer`` and ``sweep``."""
 
 import math
 from collections.abc import Callable
@@ -8,52 +8,13 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import DataError
-from parity.rlang.rng import shared_stream
-from parity.rlang.runtime.arguments import choice
-from parity.rlang.runtime.base.matrices import as_grid
-from parity.rlang.runtime.base.names import colnames, dim, rownames, set_colnames, set_rownames
-from parity.rlang.runtime.base.replacement import replaced
-from parity.rlang.runtime.base.vectors import length
-from parity.rlang.values.vectors import (
-    NA,
-    Unsupported,
-    Vec,
-    as_list,
-    integers,
-    is_frame,
-    lift,
-    strings,
-)
+from parity.rlang.runtime.arguments import count
+from parity.rlang.runtime.base.dimensions import dim
+from parity.rlang.runtime.base.names import set_dimnames
+from parity.rlang.runtime.base.operators import multiply, subtract
+from parity.rlang.values.vectors import Unsupported, Vec, lift, matrix_of
 
-__all__ = [
-    "array",
-    "col_numbers",
-    "column_count",
-    "dimnames",
-    "lower_tri",
-    "max_col",
-    "row_count",
-    "row_numbers",
-    "set_diag",
-    "set_dim",
-    "set_dimnames",
-    "upper_tri",
-]
-
-
-#: max.col() takes entries as tied that are this close, as a share of the row's largest size.
-_TIED = 1e-5
-
-
-def row_count(x: Any) -> np.int64:
-    """R's ``NROW``, for which a vector is one column."""
-    return length(x) if dim(x) is None else np.int64(lift(dim(x)).data[0])
-
-
-def column_count(x: Any) -> np.int64:
-    """R's ``NCOL``."""
-    sizes = lift(dim(x)).data
-    return np.int64(sizes[1] if len(sizes) > 1 else x is not None)
+__all__ = ["array", "outer", "set_dim", "sweep"]
 
 
 def shaped(x: Any, sizes: Any) -> Vec:
@@ -77,81 +38,22 @@ def array(data: Any = pd.NA, dim: Any = None, dimnames: Any = None) -> Any:
     return set_dimnames(shaped(cells.take(places), sizes), dimnames)
 
 
-def dimnames(x: Any) -> Any:
-    if is_frame(x):
-        return as_list([rownames(x), colnames(x)], None)
-    value = lift(x)
-    if not any(value.dimnames):
-        return None
-    sides = [None if side is None else strings(side).python() for side in value.dimnames]
-    return as_list(sides, value.titles if value.is_table or any(value.titles) else None)
+def outer(x: Any, y: Any, fun: Callable[[Any, Any], Any] | None = None) -> Any:
+    """Return the array of a function, by default the product, of each element with each."""
+    a, b = lift(x), lift(y)
+    theirs, ours = np.divmod(np.arange(len(a) * len(b)), max(len(a), 1))
+    left = a.bare().take(ours) if fun else a.bare().take(ours).to("double")
+    cells = lift((fun or multiply)(left.python(), b.bare().take(theirs).python()))
+    sides = tuple(side for v in (a, b) for side in (v.dimnames or (v.names,)))
+    titles = tuple(title for v in (a, b) for title in (v.titles or [""] * max(len(v.dim), 1)))
+    shape = [size for v in (a, b) for size in (v.dim or (len(v),))]
+    return shaped(cells, shape).but(dimnames=sides, titles=titles).python()
 
 
-def set_dimnames(x: Any, value: Any) -> Any:
-    """``dimnames(x) <- value``"""
-    given = lift(value)
-    if is_frame(x):
-        return set_colnames(set_rownames(x, given.data[0]), given.data[1])
-    cells = lift(x)
-    sides = [lift(side).texts() or None for side in given.data]
-    sides += [None] * (len(cells.dim) - len(sides))
-    if [len(side) if side else n for side, n in zip(sides, cells.dim, strict=True)] != [*cells.dim]:
-        raise DataError("the names do not fit the array")
-    titles = [*(title or "" for title in given.names or ()), *[""] * len(sides)][: len(sides)]
-    return cells.but(dimnames=tuple(sides), titles=tuple(titles)).python()
-
-
-def _places(x: Any) -> Any:
-    return np.indices(as_grid(x).dim) + 1
-
-
-def row_numbers(x: Any) -> Any:
-    """R's ``row``."""
-    return _places(x)[0]
-
-
-def col_numbers(x: Any) -> Any:
-    """R's ``col``."""
-    return _places(x)[1]
-
-
-def upper_tri(x: Any, diag: bool = False) -> Any:
-    rows, columns = _places(x)
-    return rows <= columns if diag else rows < columns
-
-
-def lower_tri(x: Any, diag: bool = False) -> Any:
-    return ~upper_tri(x, not diag)
-
-
-def set_diag(x: Any, value: Any) -> Any:
-    """``diag(x) <- value``"""
-    cells = lift(x)
-    if len(cells.dim) != 2:
-        raise Unsupported("a diagonal in what is not a matrix")
-    return replaced(cells, np.arange(min(cells.dim)) * (cells.dim[0] + 1), lift(value)).python()
-
-
-def _greatest_at_random(row: Any) -> int:
-    """Each entry that ties with the best so far takes its place with a fair chance."""
-    tolerance, best, ties = _TIED * np.abs(row[np.isfinite(row)]).max(initial=0), 0, 1
-    level = row[0]
-    for at in range(1, len(row)):
-        if row[at] > level + tolerance:
-            level, best, ties = row[at], at, 1
-        elif row[at] >= level - tolerance:
-            ties += 1
-            best = at if ties * shared_stream().runif(1)[0] < 1 else best
-    return best
-
-
-def max_col(m: Any, ties_method: str = "random") -> Any:
-    """Return the column, from 1, with each row's greatest entry."""
-    picks: dict[str, Callable[[Any], Any]] = {
-        "random": _greatest_at_random,
-        "first": np.argmax,
-        "last": lambda row: len(row) - 1 - np.argmax(row[::-1]),
-    }
-    pick = picks[choice(ties_method, *picks)]
-    grid = as_grid(m).to("double").grid()
-    return integers([NA if np.isnan(row).any() else pick(row) + 1 for row in grid]).python()
+def sweep(x: Any, margin: Any, stats: Any, fun: Callable[[Any, Any], Any] = subtract) -> Any:
+    shape = tuple(int(size) for size in lift(dim(x)).data)
+    if len(shape) != 2 or lift(margin).data.tolist() not in ([1], [2]):
+        raise Unsupported("sweep() but over the rows or the columns of a matrix")
+    places = np.arange(math.prod(shape)).reshape(shape, order="F" if count(margin) == 1 else "C")
+    given = lift(stats).bare()
+    return fun(x, matrix_of(given.take(places.ravel(order="F") % len(given)), *shape).python())

@@ -9,7 +9,7 @@ from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import dots
 from parity.rlang.runtime.base.data_frames import Unnamed, assembled
 from parity.rlang.runtime.base.matrices import transposed
-from parity.rlang.text.names import make_names
+from parity.rlang.text.names import made_unique, make_names
 from parity.rlang.values.frames import (
     as_data_table,
     column_names,
@@ -29,7 +29,6 @@ from parity.rlang.values.vectors import (
     joined,
     labels_of,
     lift,
-    made_unique,
     matrix_of,
     unclassed,
 )

@@ -121,13 +121,6 @@ def assembled(
     )
 
 
-def with_factors(data: pd.DataFrame) -> pd.DataFrame:
-    for place, (_, column) in enumerate(columns_of(data)):
-        if column.type == "character":
-            data = with_column(data, place, factor(column))
-    return data
-
-
 def data_frame(
     *parts: Any,
     row_names: Any = ...,

@@ -1,11 +1,13 @@
-"""Functions of truths: ``ifelse``, ``which``, ``any`` and ``all``."""
+"""Functions of truths: ``ifelse``, ``which``, ``any``, ``all``, ``xor`` and ``isTRUE``."""
 
 from typing import Any
 
 import numpy as np
 
 from parity.base.errors import DataError
+from parity.rlang.runtime.base.operators import both, either, negate
 from parity.rlang.runtime.base.summaries import pooled
+from parity.rlang.runtime.base.types import is_logical
 from parity.rlang.values.vectors import (
     Names,
     integers,
@@ -17,7 +19,7 @@ from parity.rlang.values.vectors import (
     warn,
 )
 
-__all__ = ["all_", "any_", "ifelse", "which"]
+__all__ = ["all_", "any_", "ifelse", "is_false", "is_true", "which", "xor"]
 
 
 def ifelse(test: Any, yes: Any, no: Any) -> Any:
@@ -69,3 +71,15 @@ def any_(*parts: Any, skipna: bool = False) -> Any:
 def all_(*parts: Any, skipna: bool = False) -> Any:
     value = pooled(parts, skipna).to("logical")
     return False if (value.data == 0).any() else logicals([1], value.missing.any()).python()
+
+
+def xor(x: Any, y: Any) -> Any:
+    return both(either(x, y), negate(both(x, y)))
+
+
+def is_true(x: Any) -> bool:
+    return is_logical(x) and lift(x).data.tolist() == [1]
+
+
+def is_false(x: Any) -> bool:
+    return is_logical(x) and lift(x).data.tolist() == [0]

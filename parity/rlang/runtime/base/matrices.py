@@ -1,4 +1,4 @@
-"""Matrices."""
+"""Matrices: making them, their diagonals and triangles, and their rows and columns."""
 
 import math
 from collections.abc import Callable
@@ -9,13 +9,17 @@ import pandas as pd
 
 from parity.base.errors import DataError
 from parity.engine import extended
-from parity.rlang.runtime.arguments import count
+from parity.rlang.rng import shared_stream
+from parity.rlang.runtime.arguments import choice, count
+from parity.rlang.runtime.base.replacement import replaced
 from parity.rlang.values.frames import cells_of, columns_of, frame_of
 from parity.rlang.values.number_options import number_texts
 from parity.rlang.values.vectors import (
+    NA,
     Unsupported,
     Vec,
     doubles,
+    integers,
     is_frame,
     labels_of,
     lift,
@@ -26,13 +30,23 @@ from parity.rlang.values.vectors import (
 __all__ = [
     "as_matrix",
     "col_means",
+    "col_numbers",
     "col_sums",
     "diag",
+    "lower_tri",
     "matrix",
+    "max_col",
     "row_means",
+    "row_numbers",
     "row_sums",
+    "set_diag",
     "t",
+    "upper_tri",
 ]
+
+
+#: max.col() takes entries as tied that are this close, as a share of the row's largest size.
+_TIED = 1e-5
 
 
 def matrix(
@@ -128,3 +142,59 @@ def row_means(x: Any, skipna: bool = False) -> pd.Series:
 
 def col_means(x: Any, skipna: bool = False) -> pd.Series:
     return _along(x, 1, skipna, extended.row_means)
+
+
+def _places(x: Any) -> Any:
+    return np.indices(as_grid(x).dim) + 1
+
+
+def row_numbers(x: Any) -> Any:
+    """R's ``row``."""
+    return _places(x)[0]
+
+
+def col_numbers(x: Any) -> Any:
+    """R's ``col``."""
+    return _places(x)[1]
+
+
+def upper_tri(x: Any, diag: bool = False) -> Any:
+    rows, columns = _places(x)
+    return rows <= columns if diag else rows < columns
+
+
+def lower_tri(x: Any, diag: bool = False) -> Any:
+    return ~upper_tri(x, not diag)
+
+
+def set_diag(x: Any, value: Any) -> Any:
+    """``diag(x) <- value``"""
+    cells = lift(x)
+    if len(cells.dim) != 2:
+        raise Unsupported("a diagonal in what is not a matrix")
+    return replaced(cells, np.arange(min(cells.dim)) * (cells.dim[0] + 1), lift(value)).python()
+
+
+def _greatest_at_random(row: Any) -> int:
+    """Each entry that ties with the best so far takes its place with a fair chance."""
+    tolerance, best, ties = _TIED * np.abs(row[np.isfinite(row)]).max(initial=0), 0, 1
+    level = row[0]
+    for at in range(1, len(row)):
+        if row[at] > level + tolerance:
+            level, best, ties = row[at], at, 1
+        elif row[at] >= level - tolerance:
+            ties += 1
+            best = at if ties * shared_stream().runif(1)[0] < 1 else best
+    return best
+
+
+def max_col(m: Any, ties_method: str = "random") -> Any:
+    """Return the column, from 1, with each row's greatest entry."""
+    picks: dict[str, Callable[[Any], Any]] = {
+        "random": _greatest_at_random,
+        "first": np.argmax,
+        "last": lambda row: len(row) - 1 - np.argmax(row[::-1]),
+    }
+    pick = picks[choice(ties_method, *picks)]
+    grid = as_grid(m).to("double").grid()
+    return integers([NA if np.isnan(row).any() else pick(row) + 1 for row in grid]).python()

@@ -1,36 +1,34 @@
-"""The names and the sizes of values."""
+"""The names of elements, rows and columns."""
 
 from functools import singledispatch
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import words
 from parity.rlang.text import names as naming
+from parity.rlang.text.names import made_unique
 from parity.rlang.values.frames import GROUPS, column_names, row_index
 from parity.rlang.values.vectors import (
     Names,
-    integers,
+    as_list,
     is_frame,
     labels_of,
     lift,
-    made_unique,
     strings,
     text_index,
 )
 
 __all__ = [
     "colnames",
-    "dim",
+    "dimnames",
     "make_names",
     "make_unique",
     "names",
-    "ncol",
-    "nrow",
     "rownames",
     "set_colnames",
+    "set_dimnames",
     "set_names",
     "set_rownames",
     "unlabelled",
@@ -114,25 +112,33 @@ def set_colnames(x: Any, value: Any) -> Any:
     return set_names(x, value) if is_frame(x) else _with_side(x, 1, value)
 
 
-def _shape(x: Any) -> tuple[int, ...]:
-    return x.shape if isinstance(x, pd.DataFrame) else lift(x).dim
-
-
-def dim(x: Any) -> Any:
-    return integers(_shape(x)).python() if _shape(x) else None
-
-
-def nrow(x: Any) -> Any:
-    return np.int64(_shape(x)[0]) if _shape(x) else None
-
-
-def ncol(x: Any) -> Any:
-    return integers([*_shape(x), np.nan][1]).python() if _shape(x) else None
-
-
 def make_names(names: Any, unique: bool = False) -> Any:
     return strings(naming.make_names(words(names), unique)).python()
 
 
 def make_unique(names: Any, sep: str = ".") -> Any:
     return strings(made_unique(words(names), sep)).python()
+
+
+def dimnames(x: Any) -> Any:
+    if is_frame(x):
+        return as_list([rownames(x), colnames(x)], None)
+    value = lift(x)
+    if not any(value.dimnames):
+        return None
+    sides = [None if side is None else strings(side).python() for side in value.dimnames]
+    return as_list(sides, value.titles if value.is_table or any(value.titles) else None)
+
+
+def set_dimnames(x: Any, value: Any) -> Any:
+    """``dimnames(x) <- value``"""
+    given = lift(value)
+    if is_frame(x):
+        return set_colnames(set_rownames(x, given.data[0]), given.data[1])
+    cells = lift(x)
+    sides = [lift(side).texts() or None for side in given.data]
+    sides += [None] * (len(cells.dim) - len(sides))
+    if [len(side) if side else n for side, n in zip(sides, cells.dim, strict=True)] != [*cells.dim]:
+        raise DataError("the names do not fit the array")
+    titles = [*(title or "" for title in given.names or ()), *[""] * len(sides)][: len(sides)]
+    return cells.but(dimnames=tuple(sides), titles=tuple(titles)).python()

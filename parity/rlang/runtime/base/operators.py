@@ -12,7 +12,7 @@ from parity.base.errors import DataError
 from parity.engine import extended
 from parity.rlang.values import robject
 from parity.rlang.values.frames import cellwise
-from parity.rlang.values.ordering import first_matches, identities, sort_numbers
+from parity.rlang.values.ordering import identities, sort_numbers
 from parity.rlang.values.times import SECONDS_PER_UNIT
 from parity.rlang.values.vectors import (
     MOMENTS,
@@ -42,7 +42,6 @@ __all__ = [
     "floor_divide",
     "ge",
     "gt",
-    "is_in",
     "le",
     "lt",
     "modulo",
@@ -55,8 +54,17 @@ __all__ = [
     "scalar_or",
     "subtract",
     "truth",
-    "xor",
 ]
+
+
+_COMPARISONS = {
+    "==": np.equal,
+    "!=": np.not_equal,
+    "<": np.less,
+    ">": np.greater,
+    "<=": np.less_equal,
+    ">=": np.greater_equal,
+}
 
 
 def through_libm(function: Callable[..., float], rough: Floats, *operands: Floats) -> Floats:
@@ -185,18 +193,8 @@ def negative(x: Any) -> Any:
     return cellwise(partial(unary, "-"), x)
 
 
-_COMPARISONS = {
-    "==": np.equal,
-    "!=": np.not_equal,
-    "<": np.less,
-    ">": np.greater,
-    "<=": np.less_equal,
-    ">=": np.greater_equal,
-}
-
-
 def _compared(operator: str, x: Vec, y: Vec) -> Vec:
-    x, y = _flat(x), _flat(y)
+    x, y = flat(x), flat(y)
     x, y = _as_moments(x, y), _as_moments(y, x)
     factors = [side for side in (x, y) if side.type == "factor"]
     is_equality = operator in ("==", "!=")
@@ -222,7 +220,7 @@ def _compared(operator: str, x: Vec, y: Vec) -> Vec:
     return logicals(_COMPARISONS[operator](a, b), missing)
 
 
-def _flat(x: Vec) -> Vec:
+def flat(x: Vec) -> Vec:
     if x.type != "list":
         return x
     return x.to("character" if any(lift(item).type == "character" for item in x.data) else "double")
@@ -308,10 +306,6 @@ def negate(x: Any) -> Any:
     return cellwise(partial(unary, "!"), x, as_matrix=True)
 
 
-def xor(x: Any, y: Any) -> Any:
-    return both(either(x, y), negate(both(x, y)))
-
-
 def _one_truth(x: Any) -> Vec:
     value = lift(x)
     if len(value) != 1:
@@ -337,13 +331,6 @@ def truth(x: Any) -> bool:
     if value.missing[0]:
         raise DataError("a condition is missing, where TRUE or FALSE is needed")
     return bool(value.data[0])
-
-
-def is_in(x: Any, table: Any) -> Any:
-    """``x %in% table``, in which NA matches NA."""
-    value = lift(x)
-    found = logicals(first_matches(_flat(value), _flat(lift(table))) >= 0)
-    return found.shaped_like(value.unnamed()).python()
 
 
 def on_numbers(function: Callable[..., Any], *operands: Any) -> Any:

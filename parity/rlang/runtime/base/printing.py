@@ -1,6 +1,5 @@
 """What a lab shows: values, which Python prints in its own way, and text, which is R's."""
 
-import io
 import sys
 import warnings
 from collections.abc import Callable
@@ -26,7 +25,8 @@ from parity.rlang.values.vectors import (
     unclassed,
 )
 
-__all__ = ["cat", "describe", "message", "options", "show", "summary", "warning"]
+__all__ = ["cat", "message", "options", "show", "summary", "warning"]
+
 
 #: R's summary() of a factor lists this many levels.
 _MOST_LEVELS = 100
@@ -86,15 +86,6 @@ def warning(*parts: Any) -> str:
     text = "".join(word for part in parts for word in words(part))
     warnings.warn(text, stacklevel=2)
     return text
-
-
-def describe(x: Any) -> Any:
-    """Print an overview of a value, in the place of R's ``str`` and ``glimpse``."""
-    page = io.StringIO()
-    if isinstance(x, pd.DataFrame | pd.Series):
-        x.info(buf=page)
-    Console.print(Overview(page.getvalue().rstrip() or repr(x)))
-    return x
 
 
 @singledispatch

@@ -1,9 +1,10 @@
-"""Distinct values, matches and sets."""
+"""Distinct values, sets, and matches: ``unique``, ``union``, ``match`` and ``%in%``."""
 
 from typing import Any
 
 import numpy as np
 
+from parity.rlang.runtime.base.operators import flat
 from parity.rlang.runtime.base.subscripts import rows
 from parity.rlang.values.frames import columns_of
 from parity.rlang.values.ordering import first_matches, firsts, identities, shared_identities
@@ -22,6 +23,7 @@ __all__ = [
     "any_duplicated",
     "duplicated",
     "intersect",
+    "is_in",
     "match",
     "setdiff",
     "setequal",
@@ -103,3 +105,10 @@ def union(x: Any, y: Any) -> Any:
     if parts[0].type != parts[1].type:
         parts = [part.to("character") if part.type == "factor" else part for part in parts]
     return unique(joined(parts))
+
+
+def is_in(x: Any, table: Any) -> Any:
+    """``x %in% table``, in which NA matches NA."""
+    value = lift(x)
+    found = logicals(first_matches(flat(value), flat(lift(table))) >= 0)
+    return found.shaped_like(value.unnamed()).python()

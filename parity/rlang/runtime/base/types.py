@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.rlang.runtime.arguments import text
+from parity.rlang.runtime.arguments import text, words
 from parity.rlang.values.frames import (
     FROM_READR,
     GROUPS,
@@ -27,12 +27,38 @@ from parity.rlang.values.vectors import (
 )
 
 __all__ = [
-    "any_na", "as_character", "as_integer", "as_list", "as_logical", "as_numeric", "as_vector",
-    "class_", "is_character", "is_data_frame", "is_double", "is_factor", "is_false", "is_finite",
-    "is_function", "is_infinite", "is_integer", "is_list", "is_logical", "is_matrix", "is_na",
-    "is_nan", "is_null", "is_numeric", "is_ordered", "is_true", "is_vector", "mode", "set_mode",
-    "typeof", "unclass",
-]  # fmt: skip
+    "any_na",
+    "as_character",
+    "as_integer",
+    "as_list",
+    "as_logical",
+    "as_numeric",
+    "as_vector",
+    "class_",
+    "inherits",
+    "is_character",
+    "is_data_frame",
+    "is_double",
+    "is_factor",
+    "is_finite",
+    "is_function",
+    "is_infinite",
+    "is_integer",
+    "is_list",
+    "is_logical",
+    "is_matrix",
+    "is_na",
+    "is_nan",
+    "is_null",
+    "is_numeric",
+    "is_ordered",
+    "is_vector",
+    "mode",
+    "set_mode",
+    "typeof",
+    "unclass",
+]
+
 
 _CLASSES = {"double": "numeric", "date": "Date"}
 _MODES: dict[str, Type] = {
@@ -42,6 +68,10 @@ _MODES: dict[str, Type] = {
     "logical": "logical",
     "character": "character",
 }
+
+
+def inherits(x: Any, what: Any) -> bool:
+    return bool(set(words(class_(x))) & set(words(what)))
 
 
 def _as(x: Any, type: Type) -> Any:
@@ -192,14 +222,6 @@ def is_data_frame(x: Any) -> bool:
 
 def is_matrix(x: Any) -> bool:
     return getattr(x, "ndim", 0) == 2 and not is_frame(x)
-
-
-def is_true(x: Any) -> bool:
-    return is_logical(x) and lift(x).data.tolist() == [1]
-
-
-def is_false(x: Any) -> bool:
-    return is_logical(x) and lift(x).data.tolist() == [0]
 
 
 def is_na(x: Any) -> Any:

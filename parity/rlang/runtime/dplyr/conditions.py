@@ -7,7 +7,8 @@ import numpy as np
 from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import dots, number
 from parity.rlang.runtime.base.factors import factor, set_levels
-from parity.rlang.runtime.base.operators import both, eq, ge, is_in, le, negate
+from parity.rlang.runtime.base.operators import both, eq, ge, le, negate
+from parity.rlang.runtime.base.sets import is_in
 from parity.rlang.runtime.dplyr.groups import as_cells, blank, common, gaps
 from parity.rlang.values.frames import cellwise, columns_of
 from parity.rlang.values.ordering import identities, sort_numbers

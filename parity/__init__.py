@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from parity.check.compare.comparison import compare as compare, compare_trees as compare_trees
     from parity.check.compare.forests import compare_forests as compare_forests
     from parity.check.same import assert_same as assert_same
+    from parity.models.common.load import load_model as load_model
     from parity.models.forest.fit import random_forest as random_forest
     from parity.models.forest.model import Forest as Forest
     from parity.models.linear.anova import anova as anova
@@ -66,7 +67,6 @@ if TYPE_CHECKING:
     from parity.tuning.importance import var_imp as var_imp
     from parity.tuning.metrics import post_resample as post_resample
     from parity.tuning.roc import roc as roc
-    from parity.tuning.saved.load import load_model as load_model
     from parity.tuning.splits import (
         create_data_partition as create_data_partition,
         create_folds as create_folds,
@@ -111,7 +111,7 @@ _HOME = {
     "initial_split": "tuning.splits",
     "lm": "models.linear.fit",
     "load_dataset": "rlang.reading.datasets",
-    "load_model": "tuning.saved.load",
+    "load_model": "models.common.load",
     "load_tree": "models.rpart.files.load",
     "partial_plot": "plot.forest",
     "plot_cutpoints": "plot.scan",

@@ -11,14 +11,8 @@ from numpy.typing import NDArray
 
 from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError
-from parity.engine import extended
-from parity.models.forest.model import Forest
-from parity.models.linear.design import INTERCEPT
-from parity.models.linear.model import LinearModel
-from parity.models.rpart.model import Tree
-from parity.rlang.formula.terms import parse_formula
+from parity.models.common.model import Model
 from parity.rlang.random_stream import Stream
-from parity.rlang.text.collate import r_sorted
 from parity.rlang.text.number_format import format_numbers
 from parity.tuning.confusion_text import wrapped_matrix
 
@@ -32,11 +26,12 @@ _DIGITS = 4
 
 
 def var_imp(model: Any, *, surrogates: bool = False, competes: bool = True) -> pd.DataFrame:
-    """Return caret's ``varImp`` of a tree, a forest or a linear model, a row per variable.
+    """Return caret's ``varImp`` of any model, a row per variable.
 
     For a tree it is the sum of the improvements of a variable's splits: the chosen ones, with
     their `competes` and `surrogates`. This is not rpart's own `Tree.variable_importance`. For a
     linear model it is the absolute t or z value, and for a forest its first kind of importance.
+    Bagged trees have their mean, and a tuned model those of its final model, from 0 to 100.
 
     Examples
     --------
@@ -45,37 +40,9 @@ def var_imp(model: Any, *, surrogates: bool = False, competes: bool = True) -> p
     >>> var_imp(fit)["Overall"].round(2).to_dict()
     {'age': 0.13, 'rm': 0.45}
     """
-    if isinstance(model, Tree):
-        return _of_tree(model, surrogates, competes).to_frame("Overall")
-    if isinstance(model, LinearModel):
-        values = model.summary().coefficients.iloc[:, 2]
-        return values.drop(INTERCEPT, errors="ignore").abs().to_frame("Overall")
-    if not isinstance(model, Forest):
-        raise ControlError(
-            f"var_imp takes a tree, a forest or a linear model, not {type(model).__name__}; "
-            "the result of train has the method .var_imp()"
-        )
-    table = model.importance()
-    if not model.levels or table.shape[1] == 1:
-        return table.iloc[:, 0].to_frame("Overall")
-    table = table.iloc[:, :-2]
-    if len(model.levels) == 2:
-        means = [extended.mean(row) for row in table.to_numpy()]
-        return pd.DataFrame(dict.fromkeys(table.columns, means), table.index)
-    return table
-
-
-def _of_tree(tree: Tree, surrogates: bool, competes: bool) -> pd.Series:
-    splits, sizes = tree.split_rows, np.diff(tree.first_split)
-    place = np.arange(len(splits.var)) - np.repeat(tree.first_split[:-1], sizes)
-    is_surrogate = place > np.repeat(tree.nodes.ncompete, sizes)
-    counted = (place == 0) | np.where(is_surrogate, surrogates, competes)
-    credited = splits.var[counted]
-    totals = extended.group_totals(splits.improve[counted], credited, len(tree.variables))
-    worths = {tree.variables[at].name: totals[at] for at in np.unique(credited)}
-    labels = [term.label for term in parse_formula(tree.formula).terms().whole_predictors]
-    names = [*r_sorted(worths), *(label for label in labels if label not in worths)]
-    return pd.Series([worths.get(name, 0.0) for name in names], names, float)
+    if not isinstance(model, Model):
+        raise ControlError(f"var_imp takes a fitted model, not {type(model).__name__}")
+    return model.importances(surrogates=surrogates, competes=competes)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -8,22 +8,16 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from parity.base.errors import DataError, ModelFileError, ParityWarning
+from parity.base.errors import DataError, FormulaError, ModelFileError, ParityWarning
 from parity.models.common.inputs.remembered import Inputs
-from parity.models.common.json_values import dump_array, load_array, load_text, load_texts, typed
 from parity.models.common.model import Model
-from parity.models.common.model_json import Members, dump_model
 from parity.models.common.parts import Variable
 from parity.models.linear.design import INTERCEPT, Design
 from parity.rlang.formula.terms import parse_term
 from parity.rlang.text.names import quote_name
+from parity.rlang.values.robject import RObject
 from parity.rlang.values.vector import Vector
-from parity.tuning.predicting import (
-    FINAL_KINDS,
-    check_classes,
-    final_prediction,
-    wants_probabilities,
-)
+from parity.tuning.predicting import final_prediction, wants_probabilities
 from parity.tuning.training.preprocess import Preprocess
 from parity.tuning.training.sample import Columns, table_of
 
@@ -104,63 +98,46 @@ class WrappedModel(Model):
             )
         return Vector("factor", codes, variable.levels)
 
-    def to_members(self, keep_rows: bool) -> dict[str, Any]:
-        return {
-            "response": self.response,
+    def importances(self, **options: bool) -> pd.DataFrame:
+        return self.final_model.importances(**options)
+
+    def compared_parts(self) -> dict[str, Any]:
+        # caret renames the rows that its final model sees.
+        parts = {
             "levels": self.levels,
-            "design": None if self.design is None else self.design.to_json(),
-            "terms": self.terms,
-            "lenient": self.lenient,
-            "preprocess": self.preprocess.to_json(),
-            "bounds": dump_array(self.bounds),
-            "final_model": dump_model(self.final_model, keep_rows),
+            "bounds": self.bounds,
+            "final_model": self.final_model.without_rows(),
+        }
+        return parts | {
+            step: dict(sorted(getattr(self.preprocess, step).items()))
+            for step in ("subtract", "divide", "fill")
         }
 
     @classmethod
-    def from_members(cls, saved: Members) -> Self:
-        return cls(**wrapped_fields(saved)).checked()
+    def from_r(cls, fit: RObject) -> Model:
+        from parity.tuning.saved.tidymodels import parsnip_from_r, workflow_from_r
+
+        return workflow_from_r(fit) if "workflow" in fit.classes else parsnip_from_r(fit)
 
     def checked(self) -> Self:
         """Return a model from a file, or raise ModelFileError."""
-        check_classes(self.final_model, self.levels)
+        if len(set(self.levels)) < len(self.levels):
+            raise ModelFileError("there is a duplicate among its classes")
+        try:
+            made = {name: parse_term(text) for name, text in self.terms}
+        except FormulaError as error:
+            raise ModelFileError(f"its terms cannot be read: {error}") from None
         if not self.bounds[0] <= self.bounds[1]:
             raise ModelFileError("its bounds on the predictions are not in order")
         if not set(self.lenient) <= set(self.inputs.by_name):
             raise ModelFileError("it allows new levels in a column that it does not read")
-        made = dict(self.terms) if self.design is None else self.design.names
+        names = made if self.design is None else self.design.names
         for column in self.final_model.inputs.columns:
-            if made and column.name not in made:
+            if names and column.name not in names:
                 raise ModelFileError(
                     f"the model inside it reads {column.name!r}, which parity cannot compute"
                 )
-        return self
-
-
-def wrapped_fields(saved: Members) -> dict[str, Any]:
-    return {
-        "inputs": saved.inputs,
-        "response": saved.read("response", load_text),
-        "levels": saved.read("levels", load_texts),
-        "design": saved.read(
-            "design", lambda each: Design.from_json(each, saved.version), optional=True
-        ),
-        "terms": saved.read("terms", _load_terms),
-        "lenient": saved.read("lenient", load_texts),
-        "preprocess": saved.read("preprocess", Preprocess.from_json),
-        "bounds": saved.read("bounds", _load_bounds),
-        "final_model": saved.model("final_model", FINAL_KINDS),
-    }
-
-
-def _load_terms(saved: Any) -> tuple[tuple[str, str], ...]:
-    return tuple(
-        (name, parse_term(text).text) for name, text in map(load_texts, typed(saved, list))
-    )
-
-
-def _load_bounds(saved: Any) -> tuple[float, float]:
-    low, high = load_array(saved, np.float64).tolist()
-    return low, high
+        return replace(self, final_model=self.final_model.with_outer_levels(self.levels))
 
 
 def plain_terms(names: Any) -> tuple[tuple[str, str], ...]:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -22,16 +23,14 @@ from parity.check.same.same_cells import (
     plain,
     unequal,
 )
-from parity.check.same.same_forests import compare_forest_parts
 from parity.check.same.same_frames import compare_frames
 from parity.check.same.same_labels import pair_labels
-from parity.check.same.same_linear import is_linear, linear_results
-from parity.check.same.same_trees import compare_tree_parts
 from parity.check.same.slips import TRANSPOSED, slip
 from parity.models.common.inputs.classes import as_factor
-from parity.models.forest.model import Forest
-from parity.models.rpart.model import Tree
+from parity.models.common.kinds import KINDS, kind_of
+from parity.models.common.model import Model
 from parity.rlang.values.python_forms import RList
+from parity.rlang.values.record import RRecord
 from parity.rlang.values.robject import RObject
 from parity.rlang.values.to_r import is_default
 
@@ -59,18 +58,10 @@ def compare_values(ours: Any, theirs: Any, path: str, rules: Rules) -> list[Diff
 
     if ours is None and theirs is None:
         return []
-    if is_linear(ours) or is_linear(theirs):
-        ours, theirs = linear_results(ours), linear_results(theirs)
     ours, theirs = _like(ours, theirs, rules), _like(theirs, ours, rules)
     rules = rules.inside(*(side.name for side in (ours, theirs) if isinstance(side, pd.Series)))
-    if both(Tree):
-        rules.tally.models = True
-        rules.tally.values += len(theirs.numbers)
-        return [replace(d, path=path + d.path) for d in compare_tree_parts(ours, theirs)]
-    if both(Forest):
-        rules.tally.models = True
-        rules.tally.values += theirs.ntree
-        return [replace(d, path=path + d.path) for d in compare_forest_parts(ours, theirs)]
+    if both(Model) and ours.kind == theirs.kind:
+        return _models(ours, theirs, path, rules)
     if both(pd.DataFrame):
         return _frames(ours, theirs, path, rules)
     our_grid, their_grid = _grid(ours), _grid(theirs)
@@ -85,11 +76,22 @@ def compare_values(ours: Any, theirs: Any, path: str, rules: Rules) -> list[Diff
     return [Difference(path, _summary(ours, our_grid), _summary(theirs, their_grid))]
 
 
+def _models(ours: Model, theirs: Model, path: str, rules: Rules) -> list[Difference]:
+    if (exact := KINDS[ours.kind].exact) is None:
+        return compare_values(ours.compared_parts(), theirs.compared_parts(), path, rules)
+    rules.tally.models = True
+    rules.tally.values += theirs.extent[0]
+    return [replace(d, path=path + d.path) for d in resolve_name(exact)(ours, theirs)]
+
+
 def _like(value: Any, other: Any, rules: Rules) -> Any:
     """Give labelled values the other side's form, unless labels are to be exact.
 
-    Predicted classes are a factor beside a factor, as R has them.
+    Predicted classes are a factor beside a factor, and R's fit is a model beside a model.
     """
+    if isinstance(value, RRecord) and isinstance(other, Model):
+        kind = kind_of(fit := value.as_r_object())
+        return value if kind is None else kind.model.from_r(fit)
     if isinstance(getattr(other, "dtype", None), pd.CategoricalDtype):
         value = as_factor(value, value)
     if rules.labels == "exact" and not rules.keys:
@@ -103,7 +105,7 @@ def _like(value: Any, other: Any, rules: Rules) -> Any:
 def _summary(value: Any, grid: _Grid | None) -> Any:
     if value is None or (grid and not hasattr(value, "__len__")) or isinstance(value, str):
         return value
-    if isinstance(value, Tree | Forest):
+    if isinstance(value, Model):
         return Words(f"a {type(value).__name__}")
     return Words(
         f"{type(value).__name__} of {_size(getattr(value, 'shape', None) or (len(value),))}"
@@ -116,10 +118,8 @@ def _size(shape: tuple[int, ...]) -> str:
 
 def size_of(value: Any) -> str:
     """Return a value's shape in a few words."""
-    if isinstance(value, Tree):
-        return f"{len(value.numbers):,} nodes"
-    if isinstance(value, Forest):
-        return f"{value.ntree:,} trees"
+    if isinstance(value, Model):
+        return "{:,} {}".format(*value.extent)
     shape = getattr(value, "shape", None)
     if isinstance(value, Mapping):
         return f"{len(value):,} field{'' if len(value) == 1 else 's'}"
@@ -143,7 +143,7 @@ def _by_position(position: tuple[int, ...]) -> str:
 
 
 def _grid(value: Any) -> _Grid | None:
-    if value is None or isinstance(value, Tree | Forest | Mapping | RList):
+    if value is None or isinstance(value, Model | Mapping | RList):
         return None
     if isinstance(value, pd.Series):
         cells, index = cells_of(value), (value.index,)

@@ -1,16 +1,14 @@
-"""Save a model to a file, and open one."""
+"""Save a model to a file, and read one."""
 
 import codecs
 import gzip
 import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from parity.base.atomic_write import PathLike, write_whole
 from parity.base.errors import ModelFileError
 from parity.models.common.model import Model
-from parity.models.common.model_json import Kinds, model_from_json, model_to_json
+from parity.models.common.model_json import model_to_json
 from parity.rlang.serial.r_bytes import from_bytes, is_serialized, to_bytes, workspace_bytes
 from parity.rlang.values.robject import RObject
 
@@ -35,29 +33,25 @@ def to_rds(fit: RObject, workspace: bool = False) -> bytes:
     return gzip.compress(content, compresslevel=6, mtime=0)
 
 
-def open_model(
-    path: PathLike,
-    kinds: Kinds,
-    from_r: Callable[[RObject, str | None], Model],
-    name: str | None = None,
-) -> Any:
-    """Load a .json model of one of these classes, or what `from_r` finds by `name` in R's file."""
-    file = _path(path)
-    try:
-        content = _read(file)
-        if is_serialized(content):
-            return from_r(from_rds(content), name)
-        if name is not None:
-            raise ModelFileError(f"it holds one unnamed model, so leave out name={name!r}")
-        return model_from_json(content, kinds)
-    except (ModelFileError, OSError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise ModelFileError(f"cannot load {str(path)!r}: {reason}") from None
+def read_model_file(path: PathLike) -> bytes:
+    """Return the content of what starts as a model file does, within the limit of size."""
+    if (file := checked_path(path)).is_dir():  # Windows would only deny permission.
+        raise ModelFileError("it is a directory")
+    with file.open("rb") as stream:
+        _check_size(os.fstat(stream.fileno()).st_size)
+        head = stream.read(_HEAD_BYTES)
+        if not head:
+            raise ModelFileError("it is empty")
+        if not (is_serialized(head) or head.removeprefix(codecs.BOM_UTF8).lstrip()[:1] == b"{"):
+            raise ModelFileError("it is neither a model saved by parity nor a file saved by R")
+        content = head + stream.read(MAX_FILE_BYTES)  # A pipe has no size to check first.
+    _check_size(len(content))
+    return content
 
 
 def save_model(model: Model, path: PathLike, keep_rows: bool) -> None:
     """Write a model, whole or not at all, in the format that the suffix names."""
-    suffix = _path(path).suffix.lower()
+    suffix = checked_path(path).suffix.lower()
     try:
         if suffix not in (".json", ".rds", ".rdata", ".rda"):
             raise ModelFileError("the name must end in .json, or for R in .rds or .RData")
@@ -71,7 +65,7 @@ def save_model(model: Model, path: PathLike, keep_rows: bool) -> None:
     write_whole(path, content)
 
 
-def _path(path: PathLike) -> Path:
+def checked_path(path: PathLike) -> Path:
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise ModelFileError(f"expected the path of a model file, not {repr(path)[:60]}")
     return Path(os.path.expanduser(path))
@@ -80,18 +74,3 @@ def _path(path: PathLike) -> Path:
 def _check_size(size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise ModelFileError(f"it is larger than the limit of {MAX_FILE_BYTES / 2**30:g} GiB")
-
-
-def _read(file: Path) -> bytes:
-    if file.is_dir():  # Windows would only deny permission.
-        raise ModelFileError("it is a directory")
-    with file.open("rb") as stream:
-        _check_size(os.fstat(stream.fileno()).st_size)
-        head = stream.read(_HEAD_BYTES)
-        if not head:
-            raise ModelFileError("it is empty")
-        if not (is_serialized(head) or head.removeprefix(codecs.BOM_UTF8).lstrip()[:1] == b"{"):
-            raise ModelFileError("it is neither a model saved by parity nor a file saved by R")
-        content = head + stream.read(MAX_FILE_BYTES)  # A pipe has no size to check first.
-    _check_size(len(content))
-    return content

@@ -29,14 +29,6 @@ def typed(value: Any, *types: type) -> Any:
     return value
 
 
-def load_text(value: Any) -> Any:
-    return typed(value, str)
-
-
-def load_texts(values: Any) -> tuple[str, ...]:
-    return tuple(map(load_text, typed(values, list)))
-
-
 def dump_float(x: float) -> float | str:
     """Return a finite number as it is, and any other as text."""
     if np.isfinite(x):

@@ -1,28 +1,34 @@
-"""What every fitted model has: inputs, predictions and a file."""
+"""What every fitted model has: inputs, predictions, importances, a file and a comparison."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import pandas as pd
 
 from parity.base.atomic_write import PathLike
-from parity.base.errors import ModelFileError
+from parity.base.errors import ControlError, ModelFileError
 from parity.models.common.inputs.classes import class_series
 from parity.models.common.inputs.remembered import Inputs
 from parity.rlang.values.robject import RObject
 
 if TYPE_CHECKING:
-    from parity.models.common.model_json import Members
+    from parity.models.common.members import Members
 
 
 class Model:
-    """The base of the fitted models, each of which is a dataclass with the field `inputs`."""
+    """The base of the fitted models, each of which is a frozen dataclass.
+
+    A kind has `kind`, `inputs`, `levels` and `predict`, and an entry in `kinds.KINDS`. Its fields
+    are saved and compared as their annotations say. It overrides whatever else it does otherwise.
+    """
 
     #: Names the class in a model file.
     kind: ClassVar[str]
+    #: The type of prediction that gives a regression's numbers, if not the default one.
+    mean_type: ClassVar[str | None] = None
     inputs: Inputs
 
     if TYPE_CHECKING:
@@ -59,14 +65,59 @@ class Model:
         """Return a model whose calls of `predict` together give what one call on all rows does."""
         return self
 
+    def importances(self, *, surrogates: bool = False, competes: bool = True) -> pd.DataFrame:
+        """Return `parity.var_imp`. Its options concern only trees."""
+        raise ControlError(f"a model of kind {self.kind!r} has no importances")
+
+    @property
+    def extent(self) -> tuple[int, str]:
+        """How many of what it has, for the report of a comparison."""
+        return 1, "model"
+
+    def compared_parts(self) -> dict[str, Any]:
+        """Return what `assert_same` compares, unless the kind is registered as exact."""
+        return {k: v for k, v in self.to_members(False).items() if k not in ("call", "inputs")}
+
+    def without_rows(self) -> Self:
+        own: Any = self
+        return replace(own, **{each.name: None for each in fields(own) if "rows" in each.metadata})
+
     def to_members(self, keep_rows: bool) -> dict[str, Any]:
         """Return the model's own members of its JSON file."""
-        raise NotImplementedError
+        from parity.models.common.members import dump_fields
+
+        return dump_fields(self, keep_rows)
 
     @classmethod
     def from_members(cls, saved: Members) -> Self:
         """Undo `to_members`, or raise ModelFileError."""
+        return saved.record(cls)
+
+    def with_sound_classes(self) -> Self:
+        """Return a model from a file, if its inputs have one class for each of its levels."""
+        own = self.inputs.classes
+        if own is not None and (len(own) != len(self.levels) or own.hasnans or own.has_duplicates):
+            raise ModelFileError("its classes are not one for each level")
+        return self
+
+    @classmethod
+    def from_r(cls, fit: RObject) -> Model:
+        """Return the model that an R object is, or raise ModelFileError. Nothing in it is run."""
         raise NotImplementedError
+
+    def renumbered(self, step: int) -> Self:
+        """Turn pandas' default row numbers into R's (`step` 1) or back (-1). Labels stay."""
+        return self
+
+    def with_outer_levels(self, levels: tuple[str, ...]) -> Self:
+        """Return the model as the inner one of a model with these levels, if they suit it."""
+        if bool(self.levels) != bool(levels) or not set(self.levels) <= set(levels):
+            raise ModelFileError("its classes are not those of the model inside it")
+        return self
+
+    def with_column_levels(self, levels: Mapping[str, tuple[str, ...]]) -> Self:
+        """Return the model, told the levels of its columns that R's outer object has kept."""
+        return self
 
     def to_r(self, keep_rows: bool) -> RObject:
         """Return the object that an .rds file holds."""

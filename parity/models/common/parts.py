@@ -1,13 +1,22 @@
 """The plain records that every kind of model is made of."""
 
 from dataclasses import dataclass, fields
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int32]
+#: Matrices, which a file holds as lists of rows.
+FloatRows = Annotated[Floats, "rows"]
+IntRows = Annotated[Ints, "rows"]
+
+# A field's metadata says how it is saved. "member" is its name in the file, if that is another,
+# and "since" the first version of the format that has it.
+UNSAVED = {"member": None}
+#: Marks the field with the training rows, which is saved only with `keep_rows`.
+ROWS = {"rows": True}
 
 
 class ReadOnlyArrays:

@@ -32,6 +32,20 @@ def as_numbers(value: RObject, name: str) -> Floats:
     return numbers
 
 
+def any_numbers(value: RObject, name: str, count: int | None = None) -> Floats:
+    """Return the numbers of a part that may be NULL. There must be `count`, if that is given."""
+    numbers = np.empty(0) if value.type == "NULL" else as_numbers(value, name)
+    if count is not None and len(numbers) != count:
+        raise ModelFileError(f"the fit's {name} should be {count:,} numbers; save it whole")
+    return numbers
+
+
+def data_classes(terms: RObject) -> dict[str, str]:
+    """Return what kind of column each variable of R's ``terms`` was."""
+    classes = terms.attr("dataClasses")
+    return dict(zip(map(str, classes.names), as_texts(classes, "dataClasses"), strict=False))
+
+
 def as_ints(numbers: Floats, name: str) -> Ints:
     with np.errstate(invalid="ignore"):
         if not ((np.abs(numbers) <= MAX_INTEGER) & (numbers == np.floor(numbers))).all():

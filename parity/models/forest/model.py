@@ -4,23 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from parity.base.errors import ControlError, ParityError, did_you_mean
+from parity.engine import extended
 from parity.engine.forest.records import LEAF, Nodes
 from parity.models.common.inputs.remembered import Inputs
 from parity.models.common.model import Model
-from parity.models.common.parts import Floats, Ints, ReadOnlyArrays, Variable
+from parity.models.common.parts import (
+    ROWS,
+    UNSAVED,
+    FloatRows,
+    Floats,
+    IntRows,
+    Ints,
+    ReadOnlyArrays,
+    Variable,
+)
 from parity.models.forest.parts import OutOfBag, Trees
 from parity.models.forest.settings import count, labels_of
 from parity.rlang.reading.expected import Column
 from parity.rlang.rng import Stream
-
-if TYPE_CHECKING:
-    from parity.models.common.model_json import Members
+from parity.rlang.values.robject import RObject
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,24 +44,24 @@ class Forest(ReadOnlyArrays, Model):
     #: The R expression of each variable.
     terms: tuple[str, ...]
     #: R's labels of the classes; empty for regression.
-    levels: tuple[str, ...]
+    levels: tuple[str, ...] = field(metadata={"member": "classes"})
     mtry: int
     trees: Trees
     #: R's `importance` and `importanceSD`, a row per variable.
-    measures: Floats
-    spreads: Floats | None = None
+    measures: FloatRows
+    spreads: FloatRows | None = None
     cutoff: Floats | None = None
     #: A row per tree: the error rate overall and per class, or `mse` and `rsq`.
-    errors: Floats | None = None
+    errors: FloatRows | None = None
     #: The out-of-bag predictions counted, with a row per true class.
-    confused: Ints | None = None
-    rows: OutOfBag | None = None
+    confused: IntRows | None = None
+    rows: OutOfBag | None = field(default=None, metadata=ROWS)
     #: The generator's state after the fit. Without it, the last of the tied classes wins.
     tie_state: Ints | None = None
     #: A stream that runs on from that state, from one batch to the next. Never saved.
-    running_ties: Stream | None = None
+    running_ties: Stream | None = field(default=None, metadata=UNSAVED)
     #: The number of the first tree in which R left a leaf without a class, or 0. Never saved.
-    first_mended: int = 0
+    first_mended: int = field(default=0, metadata=UNSAVED)
     inputs: Inputs = field(default_factory=Inputs)
 
     @property
@@ -146,6 +154,15 @@ class Forest(ReadOnlyArrays, Model):
             return table if type is None else table.iloc[:, -1:]
         self._permuted()
         return table.iloc[:, [-2 if class_ is None else self.class_position(class_)]]
+
+    def importances(self, **options: bool) -> pd.DataFrame:
+        table = self.importance()
+        if not self.levels or table.shape[1] == 1:
+            return table.iloc[:, 0].to_frame("Overall")
+        table = table.iloc[:, :-2]
+        means = [extended.mean(row) for row in table.to_numpy()]
+        both = pd.DataFrame(dict.fromkeys(table.columns, means), table.index)
+        return both if len(self.levels) == 2 else table
 
     @property
     def importance_sd(self) -> pd.DataFrame:
@@ -258,24 +275,29 @@ class Forest(ReadOnlyArrays, Model):
         inputs = replace(self.inputs, columns=tuple(columns.values()))
         return replace(self, variables=tuple(variables), inputs=inputs)
 
-    def to_members(self, keep_rows: bool) -> dict[str, Any]:
-        from parity.models.forest.json_file import to_members
+    def with_column_levels(self, levels: Mapping[str, tuple[str, ...]]) -> Self:
+        unknown = {column.name for column in self.inputs.columns if column.type == "unknown"}
+        return self.with_levels({k: own for k, own in levels.items() if own and k in unknown})
 
-        return to_members(self, keep_rows)
+    @property
+    def extent(self) -> tuple[int, str]:
+        return self.ntree, "trees"
+
+    def checked(self) -> Forest:
+        from parity.models.forest.consistency import validate
+
+        return validate(self)
 
     @classmethod
-    def from_members(cls, saved: Members) -> Any:
-        from parity.models.forest.json_file import from_members
+    def from_r(cls, fit: RObject) -> Forest:
+        from parity.models.forest.r_reader import forest_from_r
 
-        return from_members(saved)
+        return forest_from_r(fit)
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         from parity.models.forest.text import forest_text
 
         return forest_text(self)
-
-    def __repr__(self) -> str:
-        return str(self)
 
     def as_response(self, values: Floats, index: pd.Index) -> pd.Series:
         """Return numbers as they are, or classes by their codes from 1. NaN and 0 are missing."""

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from parity.engine.forest.records import LEAF, Longs, Nodes
-from parity.models.common.parts import Floats, Ints, ReadOnlyArrays, Variable
+from parity.models.common.parts import FloatRows, Floats, IntRows, Ints, ReadOnlyArrays, Variable
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +47,9 @@ class OutOfBag(ReadOnlyArrays):
     predicted: Floats
     times: Ints
     #: Classification: rows by classes, as counts or as shares.
-    votes: Floats | None
+    votes: FloatRows | None
     #: Rows by trees: how often each was drawn.
-    inbag: Ints | None
+    inbag: IntRows | None
 
 
 def left_children(column: Ints) -> np.ndarray:

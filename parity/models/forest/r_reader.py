@@ -30,8 +30,6 @@ from parity.rlang.values.robject import RObject
 
 def forest_from_r(fit: RObject) -> Forest:
     """Return the Forest of a randomForest fit, or raise ModelFileError. Nothing in it is run."""
-    if fit.type != "list" or "randomForest" not in fit.classes:
-        raise ModelFileError(f"it holds an R {(fit.classes or [fit.type])[0]}, not a randomForest")
     kind, stored = "".join(as_texts(fit.get("type"), "type")), fit.get("forest")
     if kind not in ("classification", "regression"):
         raise ModelFileError(f"the forest's type is {kind[:40]!r}, so it predicts nothing")

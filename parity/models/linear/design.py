@@ -11,11 +11,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from parity.base.errors import DataError
+from parity.base.errors import DataError, ModelFileError
 from parity.models.common.inputs.remembered import Inputs
-from parity.models.common.json_values import dump_array, load_array, load_text, load_texts, typed
-from parity.models.common.model_json import Members, dump_inputs, dump_variables, load_variables
-from parity.models.common.parts import Floats, Variable
+from parity.models.common.members import Members, dump
+from parity.models.common.parts import FloatRows, Floats, Variable
 from parity.rlang.formula.terms import Term, parse_term
 from parity.rlang.runtime.stats.poly import orthogonal
 
@@ -190,65 +189,58 @@ class Design:
         offset = sum(encode(self.offsets, numbers, table, unseen), np.zeros(len(table)))
         return self.expand(values, len(table)), offset
 
-    def to_json(self) -> dict[str, Any]:
+    def to_members(self, keep_rows: bool) -> dict[str, Any]:
         return {
-            "inputs": dump_inputs(self.inputs),
-            "predictors": [_dump_effect(effect) for effect in self.effects],
-            "terms": [list(term) for term in self.terms],
+            "inputs": dump(self.inputs),
+            "predictors": [dump(_SavedEffect.of(effect)) for effect in self.effects],
+            "terms": dump(self.terms),
             "intercept": self.intercept,
             "offsets": [term.text for term in self.offsets],
         }
 
     @classmethod
-    def from_json(cls, members: dict[str, Any], version: int) -> Self:
-        """Undo `to_json`, or raise ModelFileError."""
-        saved = Members(typed(members, dict), version)
-        effects = saved.read("predictors", lambda each: tuple(map(_load_effect, typed(each, list))))
-        return cls(
-            saved.inputs,
-            effects,
-            saved.read("terms", lambda terms: _load_terms(terms, len(effects))),
-            saved.read("intercept", lambda value: typed(value, bool)),
-            saved.read("offsets", lambda texts: tuple(map(parse_term, load_texts(texts)))),
+    def from_members(cls, saved: Members) -> Self:
+        """Undo `to_members`, or raise ModelFileError."""
+        effects = saved.read("predictors", tuple[_SavedEffect, ...])
+        terms = saved.read("terms", tuple[tuple[int, ...], ...])
+        if len(terms) > MAX_COLUMNS or not all(
+            t and 0 <= min(t) <= max(t) < len(effects) for t in terms
+        ):
+            raise ModelFileError("its terms are too many, or name an effect that is not there")
+        texts = saved.read("offsets", tuple[str, ...])
+        offsets = saved.read("offsets", lambda _: tuple(map(parse_term, texts)))
+        inputs, intercept = saved.read("inputs", Inputs), saved.read("intercept", bool)
+        return cls(inputs, effects, terms, intercept, offsets)
+
+
+@dataclass(frozen=True, eq=False)
+class _SavedEffect:
+    """An effect as a file holds it: its terms as labels and texts, and its contrast as a pair."""
+
+    label: str
+    terms: tuple[tuple[str, str], ...]
+    variables: tuple[Variable, ...]
+    contrast: tuple[tuple[str, ...], FloatRows] | None
+
+    @classmethod
+    def of(cls, effect: Effect) -> Self:
+        terms = tuple((term.label, term.text) for term in effect.terms)
+        own = effect.contrast
+        contrast = None if own is None else (own.suffixes, own.matrix)
+        return cls(effect.label, terms, effect.variables, contrast)
+
+    def checked(self) -> Effect:
+        kinds = [variable.kind for variable in self.variables]
+        if set(kinds) != {"numeric"} and kinds not in (["logical"], ["factor"], ["ordered"]):
+            raise ValueError("an effect is neither numbers nor one factor")
+        if any(variable.coded != bool(variable.levels) for variable in self.variables):
+            raise ValueError("only a factor has levels, and it has some")
+        terms = tuple(
+            replace(parse_term(text), label=label, name=variable.name)
+            for (label, text), variable in zip(self.terms, self.variables, strict=True)
         )
-
-
-def _dump_effect(effect: Effect) -> dict[str, Any]:
-    contrast = effect.contrast
-    return {
-        "label": effect.label,
-        "terms": [[term.label, term.text] for term in effect.terms],
-        "variables": dump_variables(effect.variables),
-        "contrast": contrast and [list(contrast.suffixes), dump_array(contrast.matrix)],
-    }
-
-
-def _load_effect(saved: Any) -> Effect:
-    variables = load_variables(typed(saved, dict)["variables"])
-    pairs = map(load_texts, typed(saved["terms"], list))
-    terms = tuple(
-        replace(parse_term(text), label=label, name=variable.name)
-        for (label, text), variable in zip(pairs, variables, strict=True)
-    )
-    kinds = [variable.kind for variable in variables]
-    if set(kinds) != {"numeric"} and kinds not in (["logical"], ["factor"], ["ordered"]):
-        raise ValueError("an effect is neither numbers nor one factor")
-    if any(variable.coded != bool(variable.levels) for variable in variables):
-        raise ValueError("only a factor has levels, and it has some")
-    effect = Effect(load_text(saved["label"]), terms, variables)
-    if saved["contrast"] is None:
+        contrast = None if self.contrast is None else Contrast(*self.contrast)
+        effect = Effect(self.label, terms, self.variables, contrast)
+        if contrast and contrast.matrix.shape != (len(effect.levels), len(contrast.suffixes)):
+            raise ValueError("a contrast does not have a row for each level")
         return effect
-    suffixes, matrix = typed(saved["contrast"], list)
-    contrast = Contrast(load_texts(suffixes), load_array(matrix, np.float64, matrix=True))
-    if contrast.matrix.shape != (len(effect.levels), len(contrast.suffixes)):
-        raise ValueError("a contrast does not have a row for each level")
-    return replace(effect, contrast=contrast)
-
-
-def _load_terms(saved: Any, count: int) -> tuple[tuple[int, ...], ...]:
-    terms = tuple(tuple(typed(at, int) for at in typed(term, list)) for term in typed(saved, list))
-    if len(terms) > MAX_COLUMNS:
-        raise ValueError(f"there are more than {MAX_COLUMNS:,}")
-    if not all(term and min(term) >= 0 and max(term) < count for term in terms):
-        raise ValueError("a term names an effect that is not there")
-    return terms

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -15,16 +15,17 @@ from parity.engine import extended
 from parity.models.common.arguments import choose
 from parity.models.common.inputs.remembered import Inputs
 from parity.models.common.model import Model
-from parity.models.common.parts import Floats
-from parity.models.linear.design import Design
+from parity.models.common.parts import ROWS, Floats
+from parity.models.linear.design import INTERCEPT, Design
 from parity.models.linear.families import FAMILIES, Family
 from parity.models.linear.solve import combinations
 from parity.rlang.formula.terms import parse_formula
 from parity.rlang.syntax.deparse import deparse
 from parity.rlang.syntax.expression import Name
+from parity.rlang.values.robject import RObject
 
 if TYPE_CHECKING:
-    from parity.models.common.model_json import Members
+    from parity.models.common.members import Members
     from parity.models.linear.fit import Request
     from parity.models.linear.summary import Summary
 
@@ -71,6 +72,7 @@ class LinearModel(Model):
     """A model from `lm`, from `glm` or from a file. ``print`` shows it as R does."""
 
     kind: ClassVar[str] = "linear"
+    mean_type: ClassVar[str | None] = "response"
 
     design: Design
     #: With its dot expanded.
@@ -86,7 +88,7 @@ class LinearModel(Model):
     aliases: Floats
     effects: Floats
     statistics: Statistics
-    rows: Rows | None = None
+    rows: Rows | None = field(default=None, metadata=ROWS)
     #: The table and the arguments, for fitting again. No file holds them.
     request: Request | None = None
     #: What `step` did to arrive here, as R's ``$anova``.
@@ -272,6 +274,27 @@ class LinearModel(Model):
 
     def __repr__(self) -> str:
         return str(self).strip("\n")
+
+    def importances(self, **options: bool) -> pd.DataFrame:
+        values = self.summary().coefficients.iloc[:, 2]
+        return values.drop(INTERCEPT, errors="ignore").abs().to_frame("Overall")
+
+    def compared_parts(self) -> dict[str, Any]:
+        names = ("family", "coefficients", "df_residual", "deviance", "null_deviance", "log_lik")
+        # Covariances are left out: many are 0 but for rounding, which no relative tolerance fits.
+        errors = self.vcov().to_numpy().diagonal() ** 0.5
+        return {name: getattr(self, name) for name in names} | {"standard_errors": errors}
+
+    def with_outer_levels(self, levels: tuple[str, ...]) -> Self:
+        """R's glm need not keep its classes, and a binomial one also serves as a regression."""
+        named = replace(self, ylevels=levels) if len(levels) == 2 else self
+        return super(LinearModel, named).with_outer_levels(levels) if levels else self
+
+    @classmethod
+    def from_r(cls, fit: RObject) -> LinearModel:
+        from parity.models.linear.r_objects import model_from_r
+
+        return model_from_r(fit)
 
     def to_members(self, keep_rows: bool) -> dict[str, Any]:
         from parity.models.linear.json_file import to_members

@@ -9,7 +9,8 @@ import pandas as pd
 from parity.base.errors import FormulaError, ModelFileError
 from parity.engine import extended
 from parity.models.common.inputs.remembered import Inputs
-from parity.models.common.parts import Floats, Variable
+from parity.models.common.parts import Variable
+from parity.models.common.r_fields import any_numbers, as_texts, data_classes
 from parity.models.linear.design import Contrast, Design, Effect, polynomial_contrast
 from parity.models.linear.families import FAMILIES, normal_log_likelihood
 from parity.models.linear.fit import CUTOFF
@@ -31,9 +32,9 @@ def design_from_r(
     """Return the design that R's ``predict`` would use. `offset` is that argument of the call."""
     saved = saved_terms(terms)
     names = list(saved)
-    classes = dict(zip(names, _texts(terms.attr("dataClasses"), "terms"), strict=False))
-    factors, count = terms.attr("factors"), len(_texts(terms.attr("term.labels"), "terms"))
-    members = _numbers(factors, "terms", count * len(names)).reshape(count, len(names)) != 0
+    classes = data_classes(terms)
+    factors, count = terms.attr("factors"), len(as_texts(terms.attr("term.labels"), "terms"))
+    members = any_numbers(factors, "terms", count * len(names)).reshape(count, len(names)) != 0
     used = np.flatnonzero(members.any(axis=0)).tolist()
     effects = tuple(
         _effect(
@@ -41,7 +42,7 @@ def design_from_r(
         )
         for name in (names[at] for at in used)
     )
-    positions = _numbers(terms.attr("offset"), "terms")
+    positions = any_numbers(terms.attr("offset"), "terms")
     offsets = [
         _computable(name, saved[name]) for at, name in enumerate(names, 1) if at in positions
     ]
@@ -55,7 +56,7 @@ def design_from_r(
     crossed = tuple(tuple(np.flatnonzero(term[used]).tolist()) for term in members)
     if not all(crossed):
         raise ModelFileError("the model's terms are damaged")
-    intercept = bool(_numbers(terms.attr("intercept"), "terms", 1)[0])
+    intercept = bool(any_numbers(terms.attr("intercept"), "terms", 1)[0])
     return Design(inputs, effects, crossed, intercept, tuple(offsets))
 
 
@@ -84,7 +85,7 @@ def _effect(whole: Term, kind: str, levels: RObject, contrast: RObject) -> Effec
     if kind == "logical":
         variable = Variable(whole.name, "logical")
     else:
-        labels = _texts(levels, f"levels of {whole.name}")
+        labels = as_texts(levels, f"levels of {whole.name}")
         variable = Variable(whole.name, "ordered" if kind == "ordered" else "factor", labels)
     effect = Effect(whole.label, terms, (variable,))
     if len(terms) > 1 or len(set(effect.levels)) != len(effect.levels) or len(effect.levels) < 2:
@@ -94,16 +95,16 @@ def _effect(whole: Term, kind: str, levels: RObject, contrast: RObject) -> Effec
 
 def _contrast(saved: RObject, count: int, ordered: bool) -> Contrast | None:
     if saved.type in ("double", "integer"):
-        cells = _numbers(saved, "contrasts")
+        cells = any_numbers(saved, "contrasts")
         if len(cells) % count:
             raise ModelFileError("the model's contrasts do not have a row for each level")
         matrix = cells.reshape(-1, count).T
         named = [names for _, names in saved.attr("dimnames").items()][1:]
-        if named and len(suffixes := _texts(named[0], "contrasts")) == matrix.shape[1]:
+        if named and len(suffixes := as_texts(named[0], "contrasts")) == matrix.shape[1]:
             return Contrast(suffixes, matrix)
     else:
         usual = "contr.poly" if ordered else "contr.treatment"
-        name = (_texts(saved, "contrasts") or [usual])[0]
+        name = (as_texts(saved, "contrasts") or [usual])[0]
         if name == "contr.treatment":
             return None
         if name == "contr.poly":
@@ -121,18 +122,18 @@ def model_from_r(fit: RObject) -> LinearModel:
     family = _family(fit.get("family")) if "glm" in fit.classes else None
     terms, call = fit.get("terms"), fit.get("call")
     design = design_from_r(terms, fit.get("xlevels"), fit.get("contrasts"), call.get("offset"))
-    estimates = _numbers(fit.get("coefficients"), "coefficients", len(design.names))
+    estimates = any_numbers(fit.get("coefficients"), "coefficients", len(design.names))
     rank = int((~np.isnan(estimates)).sum())
     rows = _rows(fit, family)
     triangle, aliases, effects = np.empty((0, 0)), np.empty((0, len(estimates))), np.empty(0)
     nobs = int((rows.weights > 0).sum())
     if rank:
-        cells = _numbers(fit.get("qr").get("qr"), "qr", nobs * len(estimates))
+        cells = any_numbers(fit.get("qr").get("qr"), "qr", nobs * len(estimates))
         upper = np.triu(cells.reshape(len(estimates), nobs).T[:rank])
-        triangle, effects = upper[:, :rank], _numbers(fit.get("effects"), "effects", nobs)[:rank]
+        triangle, effects = upper[:, :rank], any_numbers(fit.get("effects"), "effects", nobs)[:rank]
         if rank > nobs or not np.diag(triangle).all():
             raise ModelFileError("the model's qr is damaged")
-        pivot = _numbers(fit.get("qr").get("pivot"), "qr", len(estimates))
+        pivot = any_numbers(fit.get("qr").get("pivot"), "qr", len(estimates))
         aliases = combinations(triangle, upper[:, rank:][:, np.argsort(pivot[rank:])])
     return LinearModel(
         design=design,
@@ -150,7 +151,7 @@ def model_from_r(fit: RObject) -> LinearModel:
 
 
 def _family(saved: RObject) -> str:
-    name, link = ("".join(_texts(saved.get(part), "family")) for part in ("family", "link"))
+    name, link = ("".join(as_texts(saved.get(part), "family")) for part in ("family", "link"))
     if name not in FAMILIES or FAMILIES[name].link_name != link:
         known = ", ".join(f"{family.name} ({family.link_name})" for family in FAMILIES.values())
         raise ModelFileError(f"the model's family is {name[:40]} ({link[:40]}); parity has {known}")
@@ -169,36 +170,36 @@ def _formula(terms: RObject, design: Design) -> str:
 
 
 def _classes(fit: RObject) -> tuple[str, ...]:
-    if _texts(fit.get("terms").attr("dataClasses"), "terms")[0] == "logical":
+    if as_texts(fit.get("terms").attr("dataClasses"), "terms")[0] == "logical":
         return "FALSE", "TRUE"
     response = next((column for _, column in fit.get("model").items()), NULL)
-    return _texts(response.attr("levels"), "classes")
+    return as_texts(response.attr("levels"), "classes")
 
 
 def _rows(fit: RObject, family: str | None) -> Rows:
-    residuals = _numbers(fit.get("residuals"), "residuals")
+    residuals = any_numbers(fit.get("residuals"), "residuals")
     count = len(residuals)
     if not count:
         raise ModelFileError("the model's residuals were removed; save it whole")
     given = fit.get("prior.weights" if family else "weights")
-    weights = np.ones(count) if given.type == "NULL" else _numbers(given, "weights", count)
+    weights = np.ones(count) if given.type == "NULL" else any_numbers(given, "weights", count)
     if not weights.any() or not (weights >= 0).all():
         raise ModelFileError("the model's weights are damaged")
-    eta = _numbers(
+    eta = any_numbers(
         fit.get("linear.predictors" if family else "fitted.values"), "fitted values", count
     )
     distribution = FAMILIES[family or "gaussian"]
     if family is None or fit.get("y").type == "NULL":
         y = distribution.mean(eta) + residuals * distribution.slope(eta)
     else:
-        y = _numbers(fit.get("y"), "response", count)
+        y = any_numbers(fit.get("y"), "response", count)
     index, numbered = _index(fit, count)
     return Rows(index, numbered, y, weights, eta, residuals)
 
 
 def _index(fit: RObject, count: int) -> tuple[pd.Index, bool]:
     """Return the rows' labels. R's 1 to n, with the dropped rows allowed for, count from 0."""
-    names = _texts(fit.get("residuals").attr("names"), "row names")
+    names = as_texts(fit.get("residuals").attr("names"), "row names")
     if len(names) != count:
         return pd.RangeIndex(count), True
     if not all(
@@ -211,7 +212,7 @@ def _index(fit: RObject, count: int) -> tuple[pd.Index, bool]:
 
 
 def _dropped(fit: RObject) -> int:
-    return len(_numbers(fit.get("na.action"), "na.action"))
+    return len(any_numbers(fit.get("na.action"), "na.action"))
 
 
 def _statistics(
@@ -222,14 +223,14 @@ def _statistics(
         offset = (
             0.0
             if fit.get("offset").type == "NULL"
-            else _numbers(fit.get("offset"), "offset", len(rows.y))
+            else any_numbers(fit.get("offset"), "offset", len(rows.y))
         )
         explained = spread_about_mean(rows.eta - offset, rows.weights, intercept) if rank else 0.0
         deviance = extended.total(rows.weights * rows.residuals**2)
         log_lik = normal_log_likelihood(deviance, rows.weights)
         return Statistics(*counts, deviance, explained + deviance, explained, log_lik, 0, True)
     deviance, null_deviance, aic, iterations, converged = (
-        float(_numbers(fit.get(name), name, 1)[0])
+        float(any_numbers(fit.get(name), name, 1)[0])
         for name in ("deviance", "null.deviance", "aic", "iter", "converged")
     )
     log_lik = (
@@ -237,20 +238,3 @@ def _statistics(
     )
     steps = int(iterations) if math.isfinite(iterations) else 0
     return Statistics(*counts, deviance, null_deviance, math.nan, log_lik, steps, converged == 1)
-
-
-def _texts(value: RObject, name: str) -> tuple[str, ...]:
-    if value.type == "NULL":
-        return ()
-    if value.type != "character" or None in value.data:
-        raise ModelFileError(f"the model's {name} should be text, with no NA")
-    return tuple(value.data)
-
-
-def _numbers(value: RObject, name: str, count: int | None = None) -> Floats:
-    numbers = np.empty(0)
-    if value.type in ("double", "integer", "logical"):
-        numbers = np.where(value.is_na(), np.nan, value.data)
-    if count is not None and len(numbers) != count:
-        raise ModelFileError(f"the model's {name} should be {count:,} numbers; save it whole")
-    return numbers

@@ -1,19 +1,12 @@
 """Check that a Tree from outside is consistent. The routing kernels check no index themselves."""
 
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
 from parity.base.errors import FormulaError, ModelFileError
 from parity.models.rpart.model import Tree
-from parity.models.rpart.parts import (
-    CSPLIT_LEFT,
-    CSPLIT_RIGHT,
-    ClassParms,
-    Method,
-    RateParms,
-    class_count,
-)
+from parity.models.rpart.parts import CSPLIT_LEFT, CSPLIT_RIGHT, ClassParms, RateParms, class_count
 from parity.rlang.formula.terms import parse_formula
 from parity.rlang.values.columns import MAX_INTEGER
 
@@ -34,7 +27,6 @@ _MAX_DEPTH, _MAX_SKLEARN_DEPTH = 30, 5000
 
 def validate(tree: Tree) -> Tree:
     """Return the tree, or raise ModelFileError with the first inconsistency in it."""
-    _need(tree.method in get_args(Method), f"the method {tree.method!r} is unknown")
     _check_names(tree)
     _check_formula(tree)
     _check_nodes(tree)
@@ -82,9 +74,7 @@ def _check_names(tree: Tree) -> None:
     for variable in tree.variables:
         name, kind = variable.name, variable.kind
         _texts(variable.levels, f"the levels of {name!r}")
-        if not variable.coded:
-            _need(kind in ("numeric", "logical"), f"{name!r} has the unknown kind {kind!r}")
-            _need(not variable.levels, f"{name!r} is {kind} but has levels")
+        _need(variable.coded or not variable.levels, f"{name!r} is {kind} but has levels")
 
 
 def _check_formula(tree: Tree) -> None:
@@ -142,13 +132,11 @@ def _check_values(tree: Tree) -> None:
         if isinstance(parms, ClassParms):
             _shaped(parms.prior, "the prior", (classes,))
             _shaped(parms.loss, "the loss", (classes, classes))
-            _need(parms.split in ("gini", "information"), f"the split {parms.split!r} is unknown")
         else:
             _need(parms is None and tree.from_sklearn, "parms do not suit the method")
     else:
         _shaped(nodes.yval2, "yval2", (len(nodes), 2))
-        known = isinstance(parms, RateParms) and parms.method in ("deviance", "sqrt")
-        _need(known, "parms do not suit the method")
+        _need(isinstance(parms, RateParms), "parms do not suit the method")
 
 
 def _check_splits(tree: Tree) -> None:

@@ -15,7 +15,15 @@ from parity.base.errors import ControlError, ParityError
 from parity.base.terminal import Text
 from parity.models.common.inputs.remembered import Inputs
 from parity.models.common.model import Model
-from parity.models.common.parts import Floats, Ints, ReadOnlyArrays, Variable
+from parity.models.common.parts import (
+    ROWS,
+    UNSAVED,
+    FloatRows,
+    Floats,
+    Ints,
+    ReadOnlyArrays,
+    Variable,
+)
 from parity.models.rpart.parts import (
     ClassParms,
     Control,
@@ -29,10 +37,11 @@ from parity.models.rpart.parts import (
 from parity.rlang.values.robject import RObject
 
 if TYPE_CHECKING:
-    from parity.models.common.model_json import Members
+    from parity.models.common.members import Members
     from parity.models.rpart.explain import Explanation
 
 CP_COLUMNS = ("CP", "nsplit", "rel error", "xerror", "xstd")
+_SINCE_2 = {"since": 2}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,28 +59,28 @@ class Tree(ReadOnlyArrays, Model):
     #: The declared classes; empty for other methods.
     ylevels: tuple[str, ...]
     nodes: Nodes
-    split_rows: Splits
+    split_rows: Splits = field(metadata={"member": "splits"})
     control: Control
     parms: ClassParms | RateParms | None = None
     cost: Floats | None = None
     #: The cp table's first three columns, or all five.
-    cp_rows: Floats | None = None
+    cp_rows: FloatRows | None = field(default=None, metadata={"member": "cptable"})
     #: (name, importance) pairs, the most important first.
     importance: tuple[tuple[str, float], ...] = ()
-    training: Training | None = None
+    training: Training | None = field(default=None, metadata=ROWS)
     #: Set only in a view of a scikit-learn tree: per node, whether missing values go left. Such a
     #: tree counts a value equal to the cut as lower.
     missing_left: NDArray[np.bool_] | None = None
     #: Values are rounded to float32 first, as in a view whose cuts are scikit-learn's own.
-    float32: bool = False
+    float32: bool = field(default=False, metadata=UNSAVED)
     #: The training table, for `xpred`. Never saved or pickled.
-    source: Source | None = None
-    inputs: Inputs = field(default_factory=Inputs)
+    source: Source | None = field(default=None, metadata=UNSAVED)
+    inputs: Inputs = field(default_factory=Inputs, metadata=_SINCE_2)
     #: The seed that drew the folds, if one was given, and R's sample kind, if any were drawn.
-    seed: int | None = None
-    sample_kind: str | None = None
+    seed: int | None = field(default=None, metadata=_SINCE_2)
+    sample_kind: str | None = field(default=None, metadata=_SINCE_2)
     #: How many rows were deleted for missingness.
-    deleted: int = 0
+    deleted: int = field(default=0, metadata=_SINCE_2)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ReadOnlyArrays.__reduce__(replace(self, source=None))
@@ -303,16 +312,43 @@ class Tree(ReadOnlyArrays, Model):
 
         return snip(self, self.positions(nodes))
 
-    def to_members(self, keep_rows: bool) -> dict[str, Any]:
-        from parity.models.rpart.files.tree_json import tree_members
+    def importances(self, *, surrogates: bool = False, competes: bool = True) -> pd.DataFrame:
+        from parity.models.rpart.importance import improvements
 
-        return tree_members(self, keep_rows)
+        return improvements(self, surrogates, competes).to_frame("Overall")
+
+    @property
+    def extent(self) -> tuple[int, str]:
+        return len(self.nodes), "nodes"
+
+    # Files.
+
+    def checked(self) -> Tree:
+        from parity.models.rpart.consistency import validate
+
+        return validate(self)
+
+    def to_members(self, keep_rows: bool) -> dict[str, Any]:
+        own_units = {"own_units": True} if self.from_sklearn and not self.float32 else {}
+        # Never write what would be refused when read.
+        return Model.to_members(self.checked(), keep_rows) | own_units
 
     @classmethod
     def from_members(cls, saved: Members) -> Tree:
-        from parity.models.rpart.files.tree_json import tree_from_members
+        from parity.models.rpart.predict import assumed_inputs
 
-        return tree_from_members(saved)
+        tree = saved.record(cls)
+        if saved.version == 1 and tree.training:
+            tree = replace(tree, deleted=len(tree.training.dropped))
+        if not tree.inputs.columns:  # Version 1 records none, nor does a view of scikit-learn's.
+            tree = tree.with_inputs(assumed_inputs(tree, {}).with_classes(tree.inputs.classes))
+        return replace(tree, float32=tree.from_sklearn and saved.saved.get("own_units") is not True)
+
+    @classmethod
+    def from_r(cls, fit: RObject) -> Tree:
+        from parity.models.rpart.files.r_fit_reader import tree_from_r
+
+        return tree_from_r(fit)
 
     def to_r(self, keep_rows: bool) -> RObject:
         from parity.models.rpart.files.r_fit_writer import tree_for_file
@@ -326,7 +362,6 @@ class Tree(ReadOnlyArrays, Model):
         return tree_to_r(self.renumbered(1))
 
     def renumbered(self, step: int) -> Tree:
-        """Turn pandas' default row numbers into R's (`step` 1) or back (-1). Labels stay."""
         if self.training is None or self.training.index.name is not None:
             return self
         index, dropped = self.training.index, self.training.dropped

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from parity.models.common.parts import Floats, Ints, ReadOnlyArrays
+from parity.models.common.parts import FloatRows, Floats, IntRows, Ints, ReadOnlyArrays
 
 Method = Literal["anova", "class", "poisson", "exp"]
 
@@ -35,7 +35,7 @@ class ClassParms(ReadOnlyArrays):
     """`parms` of method class, for the classes up to the last seen; `loss[true, predicted]`."""
 
     prior: Floats
-    loss: Floats
+    loss: FloatRows
     split: Literal["gini", "information"]
 
 
@@ -63,7 +63,7 @@ class Nodes(ReadOnlyArrays):
     complexity: Floats
     ncompete: Ints
     nsurrogate: Ints
-    yval2: Floats | None = None
+    yval2: FloatRows | None = None
 
     def __len__(self) -> int:
         return len(self.left)
@@ -84,7 +84,7 @@ class Splits(ReadOnlyArrays):
     improve: Floats
     index: Floats
     adj: Floats
-    csplit: Ints
+    csplit: IntRows
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +98,7 @@ class Training(ReadOnlyArrays):
 
     index: pd.Index
     where: Ints
-    y: Floats | None
+    y: Floats | FloatRows | None
     weights: Floats | None
     dropped: Ints
 

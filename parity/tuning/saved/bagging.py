@@ -8,14 +8,14 @@ import pandas as pd
 
 from parity.base.errors import DataError, ModelFileError
 from parity.models.common.inputs.remembered import Inputs
-from parity.models.common.json_values import load_texts, typed
 from parity.models.common.model import Model
-from parity.models.common.model_json import Members, dump_model
+from parity.models.common.r_fields import as_texts
 from parity.models.rpart.model import Tree
 from parity.rlang.random_stream import Stream
+from parity.rlang.text.collate import r_sorted
 from parity.rlang.values.robject import RObject
-from parity.tuning.predicting import check_classes, final_prediction, wants_probabilities
-from parity.tuning.saved.parts import inner_fit, is_true, own_texts
+from parity.tuning.predicting import final_prediction, wants_probabilities
+from parity.tuning.saved.parts import inner_fit, is_true
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,38 +64,36 @@ class Bagging(Model):
                 codes[row] = ties.sample(np.flatnonzero(leading[row]), 1)[0]
         return self.class_series(codes, table.index, "y")
 
-    def to_members(self, keep_rows: bool) -> dict[str, Any]:
-        return {"levels": self.levels, "trees": [dump_model(t, keep_rows) for t in self.trees]}
+    def importances(self, **options: bool) -> pd.DataFrame:
+        each = pd.concat([tree.importances(**options)["Overall"] for tree in self.trees], axis=1)
+        return each.loc[r_sorted(each.index)].mean(axis=1).to_frame("Overall")
+
+    def compared_parts(self) -> dict[str, Any]:
+        return {"levels": self.levels, "trees": list(self.trees)}
+
+    def checked(self) -> Self:
+        if not self.trees or not all(isinstance(tree, Tree) for tree in self.trees):
+            raise ModelFileError("its bagged trees are missing")
+        if len(set(self.levels)) < len(self.levels):
+            raise ModelFileError("there is a duplicate among its classes")
+        return replace(self, trees=tuple(t.with_outer_levels(self.levels) for t in self.trees))
 
     @classmethod
-    def from_members(cls, saved: Members) -> Self:
-        def trees(listed: Any) -> tuple[Tree, ...]:
-            members = (Members(typed(each, dict), saved.version) for each in typed(listed, list))
-            return tuple(each.load([Tree]) for each in members)
-
-        levels = saved.read("levels", load_texts)
-        return cls(saved.inputs, _checked(saved.read("trees", trees), levels), levels)
-
-
-def _checked(trees: tuple[Any, ...], levels: tuple[str, ...]) -> tuple[Tree, ...]:
-    if not trees or not all(isinstance(tree, Tree) for tree in trees):
-        raise ModelFileError("its bagged trees are missing")
-    for tree in trees:
-        check_classes(tree, levels)
-    return trees
-
-
-def bagging_from_r(value: RObject) -> Bagging:
-    if "survbagg" in value.classes:
-        raise ModelFileError("it holds bagged survival trees, whose curves parity cannot compute")
-    if is_true(value, "comb"):
-        raise ModelFileError("it is bagged with comb=, whose further models parity cannot repeat")
-    levels = own_texts(value.get("y").attr("levels"), "classes")
-    fits = tuple(inner_fit(each, "btree") for _, each in value.get("mtrees").items())
-    trees = _checked(fits, levels)
-    # Each tree knows only the values of a text column that its own rows had.
-    known: dict[str, dict[str, None]] = {}
-    for column in (column for tree in trees for column in tree.inputs.columns):
-        known.setdefault(column.name, {}).update(dict.fromkeys(column.levels))
-    columns = (replace(c, levels=tuple(known[c.name])) for c in trees[0].inputs.columns)
-    return Bagging(Inputs(tuple(columns)), trees, levels)
+    def from_r(cls, fit: RObject) -> Self:
+        if "survbagg" in fit.classes:
+            raise ModelFileError(
+                "it holds bagged survival trees, whose curves parity cannot compute"
+            )
+        if is_true(fit, "comb"):
+            raise ModelFileError(
+                "it is bagged with comb=, whose further models parity cannot repeat"
+            )
+        levels = as_texts(fit.get("y").attr("levels"), "classes")
+        fits = tuple(inner_fit(each, "btree") for _, each in fit.get("mtrees").items())
+        trees = cls(Inputs(), fits, levels).checked().trees
+        # Each tree knows only the values of a text column that its own rows had.
+        known: dict[str, dict[str, None]] = {}
+        for column in (column for tree in trees for column in tree.inputs.columns):
+            known.setdefault(column.name, {}).update(dict.fromkeys(column.levels))
+        columns = (replace(c, levels=tuple(known[c.name])) for c in trees[0].inputs.columns)
+        return cls(Inputs(tuple(columns)), trees, levels)

@@ -7,19 +7,10 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import ModelFileError
+from parity.models.common.r_fields import as_texts
 from parity.models.linear.r_objects import design_from_r
 from parity.rlang.values.robject import RObject
-from parity.tuning.saved.parts import (
-    inner_fit,
-    is_true,
-    levels_in,
-    numbers,
-    own_texts,
-    part,
-    text,
-    texts,
-    with_ranks,
-)
+from parity.tuning.saved.parts import inner_fit, is_true, levels_in, numbers, part, text, texts
 from parity.tuning.training.methods import LEARNERS
 from parity.tuning.training.model import TrainedModel
 from parity.tuning.training.preprocess import Preprocess
@@ -40,8 +31,8 @@ def trained_from_r(value: RObject) -> TrainedModel:
         )
     preprocess, final = _preprocess(value), inner_fit(value, "finalModel")
     if "terms" not in value.names:
-        final = with_ranks(
-            final, levels_in(value.get("ptype")) | levels_in(value.get("trainingData"))
+        final = final.with_column_levels(
+            levels_in(value.get("ptype")) | levels_in(value.get("trainingData"))
         )
     classifies = text(value, "modelType") == "Classification"
     fields: dict[str, Any] = {"inputs": final.inputs, "response": ".outcome"}
@@ -67,7 +58,7 @@ def _preprocess(value: RObject) -> Preprocess:
     listed = part(value, "preProcess$method").items()
     if not listed and value.get("preProcess").type != "NULL":
         raise ModelFileError("its preProcess does not list the columns of each step")
-    columns = {str(step): own_texts(names, "preProcess$method") for step, names in listed}
+    columns = {str(step): as_texts(names, "preProcess$method") for step, names in listed}
     for step in columns:
         if step not in _STEPS:
             raise ModelFileError(
@@ -77,7 +68,7 @@ def _preprocess(value: RObject) -> Preprocess:
     def per_column(step: str, member: str, size: int = 1) -> dict[str, Any]:
         saved, found = part(value, f"preProcess${member}"), numbers(value, f"preProcess${member}")
         axes = [saved.attr("names"), *(axis for _, axis in saved.attr("dimnames").items())]
-        names = own_texts(axes[-1], f"preProcess${member}")
+        names = as_texts(axes[-1], f"preProcess${member}")
         if len(found) != size * len(names) or not set(columns[step]) <= set(names):
             raise ModelFileError(f"its preProcess${member} lacks a column of the step {step!r}")
         rows = dict(zip(names, found.reshape(-1, size).tolist(), strict=True))
@@ -121,7 +112,7 @@ def _column(value: RObject, path: str, parameter: str) -> list[Any]:
         return list(texts(value, path))
     values = numbers(value, path)
     if "factor" in found.classes:
-        levels = dict(enumerate(own_texts(found.attr("levels"), path), 1))
+        levels = dict(enumerate(as_texts(found.attr("levels"), path), 1))
         return [levels.get(code, "NA") for code in values.tolist()]
     if path.endswith(f"${parameter}") and parameter != "cp" and (np.abs(values) < 2**31).all():
         return values.astype(bool if found.type == "logical" else int).tolist()
@@ -131,7 +122,7 @@ def _column(value: RObject, path: str, parameter: str) -> list[Any]:
 def _table(value: RObject, member: str, parameter: str) -> pd.DataFrame | None:
     if value.get(member).type != "list":
         return None
-    names = own_texts(value.get(member).attr("names"), member)
+    names = as_texts(value.get(member).attr("names"), member)
     columns = {name: _column(value, f"{member}${name}", parameter) for name in names}
     if len(set(map(len, columns.values()))) > 1:
         raise ModelFileError(f"its {member} is not a table")
@@ -152,12 +143,12 @@ def _report(value: RObject, parameter: str) -> Report:
     index = [rows for _, rows in part(value, "control$index").items()]
     columns = [column for _, column in value.get("trainingData").items()]
     sampling, rule = part(value, "control$sampling$name"), part(value, "control$selectionFunction")
-    report = Report(
+    return Report(
         samples=_length(columns[0]) if columns else 0,
         predictors=max(len(columns) - 1, 0),
         scheme=scheme_title(text(value, "control$method"), number, repeats, p, len(index)),
         sizes=tuple(map(_length, index)),
-        sampling="".join(own_texts(sampling, "sampling")) or None,
+        sampling="".join(as_texts(sampling, "sampling")) or None,
         metric_names=texts(value, "perfNames"),
         metric=text(value, "metric"),
         maximize=is_true(value, "maximize"),
@@ -166,11 +157,7 @@ def _report(value: RObject, parameter: str) -> Report:
         best=best[0],
         results=results,
         resample=_table(value, "resample", parameter),
-    )
-    try:
-        return report.checked()
-    except ValueError as error:
-        raise ModelFileError(str(error)) from None
+    ).checked()
 
 
 def _length(vector: RObject) -> int:

@@ -1,26 +1,13 @@
 """The parts of a saved R object, read so that damage is named."""
 
-from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from parity.base.errors import ModelFileError
-from parity.models.common.model import Model
+from parity.models.common.kinds import KINDS, kind_of
 from parity.models.common.parts import Floats
-from parity.models.forest.model import Forest
-from parity.models.forest.r_reader import forest_from_r
-from parity.models.linear.r_objects import model_from_r
-from parity.models.rpart.files.r_fit_reader import tree_from_r
+from parity.models.common.r_fields import any_numbers, as_texts
 from parity.rlang.text.collate import r_sorted
 from parity.rlang.values.robject import NULL, RObject, call
-
-#: The readers of the fits that another object can hold, by R's class.
-FIT_READERS: dict[str, Callable[[RObject], Model]] = {
-    "rpart": tree_from_r,
-    "randomForest": forest_from_r,
-    "lm": model_from_r,
-}
 
 
 def part(value: RObject, path: str) -> RObject:
@@ -31,15 +18,7 @@ def part(value: RObject, path: str) -> RObject:
 
 
 def texts(value: RObject, path: str) -> tuple[str, ...]:
-    return own_texts(part(value, path), path)
-
-
-def own_texts(value: RObject, name: str) -> tuple[str, ...]:
-    if value.type == "NULL":
-        return ()
-    if value.type != "character" or None in value.data:
-        raise ModelFileError(f"its {name} should be text without NA")
-    return tuple(value.data)
+    return as_texts(part(value, path), path)
 
 
 def text(value: RObject, path: str) -> str:
@@ -51,12 +30,7 @@ def text(value: RObject, path: str) -> str:
 
 def numbers(value: RObject, path: str) -> Floats:
     """Return numbers or truth values as doubles, with NaN for NA. NULL has none."""
-    found = part(value, path)
-    if found.type == "NULL":
-        return np.empty(0)
-    if found.type not in ("double", "integer", "logical"):
-        raise ModelFileError(f"its {path} should be numbers, not an R {found.type}")
-    return np.where(found.is_na(), np.nan, found.data)
+    return any_numbers(part(value, path), path)
 
 
 def is_true(value: RObject, path: str) -> bool:
@@ -64,25 +38,19 @@ def is_true(value: RObject, path: str) -> bool:
 
 
 def inner_fit(value: RObject, path: str) -> Any:
-    """Return the tree, forest or linear model that another object holds."""
+    """Return the model that another object holds."""
     fit = part(value, path)
-    for r_class, reader in FIT_READERS.items():
-        if r_class in fit.classes and fit.type == "list":
-            # A call made by do.call holds the training table, which must not travel on as text.
-            offset = {key: code for key, code in fit.get("call").items() if key == "offset"}
-            bare = call(str(fit.classes[0]), **offset)
-            items = [bare if key == "call" else item for key, item in fit.items()]
-            return reader(RObject("list", items, fit.attributes))
+    if (kind := kind_of(fit)) and not kind.wraps:
+        # caret's call holds the training table, and a prediction needs only its offset.
+        offset = {key: code for key, code in fit.get("call").items() if key == "offset"}
+        bare = call(str(fit.classes[0]), **offset)
+        items = [bare if key == "call" else item for key, item in fit.items()]
+        return kind.model.from_r(RObject("list", items, fit.attributes))
     found = "missing" if fit is NULL else f"an R {(fit.classes or [fit.type])[0]}"
-    raise ModelFileError(f"its {path} is {found}; parity reads rpart, randomForest, lm and glm")
-
-
-def with_ranks(model: Any, levels: dict[str, tuple[str, ...]]) -> Any:
-    """Tell a forest the levels of the columns that it took by rank, which its own fit forgets."""
-    if not isinstance(model, Forest):
-        return model
-    unknown = {column.name for column in model.inputs.columns if column.type == "unknown"}
-    return model.with_levels({name: own for name, own in levels.items() if own and name in unknown})
+    known = ", ".join(
+        kind.r_classes[0] for kind in KINDS.values() if kind.r_classes and not kind.wraps
+    )
+    raise ModelFileError(f"its {path} is {found}; parity reads {known}")
 
 
 def levels_in(table: RObject) -> dict[str, tuple[str, ...]]:
@@ -90,6 +58,6 @@ def levels_in(table: RObject) -> dict[str, tuple[str, ...]]:
     return {
         str(name): tuple(r_sorted(set(column.data) - {None}))
         if column.type == "character"
-        else own_texts(column.attr("levels"), f"levels of {name!r}")
+        else as_texts(column.attr("levels"), f"levels of {name!r}")
         for name, column in table.items()
     }

@@ -6,22 +6,14 @@ from typing import Any
 from parity.base.errors import ModelFileError
 from parity.models.common.inputs.remembered import Inputs
 from parity.models.common.parts import Variable
+from parity.models.common.r_fields import as_texts, data_classes
 from parity.models.linear.r_objects import design_from_r
 from parity.rlang.formula.predvars import saved_terms
 from parity.rlang.formula.terms import Term
 from parity.rlang.reading.expected import Column, ColumnType
 from parity.rlang.syntax.expression import Name
 from parity.rlang.values.robject import NULL, RObject, named_list
-from parity.tuning.saved.parts import (
-    inner_fit,
-    is_true,
-    levels_in,
-    own_texts,
-    part,
-    text,
-    texts,
-    with_ranks,
-)
+from parity.tuning.saved.parts import inner_fit, is_true, levels_in, part, text, texts
 from parity.tuning.wrapped import WrappedModel, plain_terms
 
 _BLUEPRINT = "pre$mold$blueprint"
@@ -55,11 +47,11 @@ def parsnip_from_r(value: RObject) -> WrappedModel:
             )
         known = [term for term in [*saved_terms(terms).values()][1:] if term is not None]
         variables = [
-            Variable(str(name), "factor", own_texts(labels, "xlevels"))
+            Variable(str(name), "factor", as_texts(labels, "xlevels"))
             for name, labels in part(value, "preproc$xlevels").items()
         ]
-        inputs = Inputs.assumed(known, variables, _data_classes(terms))
-        final = with_ranks(final, {variable.name: variable.levels for variable in variables})
+        inputs = Inputs.assumed(known, variables, data_classes(terms))
+        final = final.with_column_levels({variable.name: variable.levels for variable in variables})
         model = replace(model, inputs=inputs, final_model=final, terms=_computed(known, final))
     return model.checked()
 
@@ -70,7 +62,7 @@ def workflow_from_r(value: RObject) -> WrappedModel:
     for name in part(value, "post$actions").names:
         raise ModelFileError(f"its workflow ends with a {name}, which parity cannot repeat")
     model, blueprint = parsnip_from_r(part(value, "fit$fit")), part(value, _BLUEPRINT)
-    final = with_ranks(model.final_model, levels_in(part(value, "pre$mold$predictors")))
+    final = model.final_model.with_column_levels(levels_in(part(value, "pre$mold$predictors")))
     actions = part(value, "pre$actions").names
     if model.terms:
         raise ModelFileError("its workflow gives the model a formula of its own to compute")
@@ -91,15 +83,10 @@ def workflow_from_r(value: RObject) -> WrappedModel:
     return replace(model, **fields).checked()
 
 
-def _data_classes(terms: RObject) -> dict[str, str]:
-    classes = terms.attr("dataClasses")
-    return dict(zip(map(str, classes.names), own_texts(classes, "dataClasses"), strict=False))
-
-
 def _column(name: str, ptype: RObject, fitted: dict[str, Column]) -> Column:
     if "factor" in ptype.classes:
         kind: ColumnType = "ordered" if "ordered" in ptype.classes else "factor"
-        return Column(name, kind, levels=own_texts(ptype.attr("levels"), f"levels of {name!r}"))
+        return Column(name, kind, levels=as_texts(ptype.attr("levels"), f"levels of {name!r}"))
     if ptype.type == "character":
         return fitted.get(name, Column(name, "text"))
     for r_class, (kind, unit) in _TIMES.items():
@@ -128,7 +115,7 @@ def _formula_fields(blueprint: RObject, raw: dict[Any, RObject], final: Any) -> 
         return {"design": design_from_r(terms, named_list(levels), NULL)}
     if indicators != "none":
         raise ModelFileError(f"its indicators are {indicators[:40]!r}, which parity cannot repeat")
-    classes, made = _data_classes(terms), {}
+    classes, made = data_classes(terms), {}
     for name, term in saved_terms(terms).items():
         if term is not None and classes[name] == "logical":
             made[f"{term.label}TRUE"] = f"as.numeric({term.text})"

@@ -12,15 +12,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from parity.base.atomic_write import PathLike
-from parity.base.errors import ControlError
-from parity.models.common.json_values import load_text
-from parity.models.common.model_json import Members
+from parity.base.errors import ControlError, ModelFileError
+from parity.models.common.model import Model
+from parity.models.common.parts import UNSAVED
+from parity.rlang.values.robject import RObject
 from parity.tuning.arguments import one_of
-from parity.tuning.importance import Importance, var_imp
+from parity.tuning.importance import Importance
 from parity.tuning.strata import Rows
 from parity.tuning.training.methods import LEARNERS
 from parity.tuning.training.report import Report
-from parity.tuning.wrapped import WrappedModel, wrapped_fields
+from parity.tuning.wrapped import WrappedModel
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -41,11 +42,11 @@ class TrainedModel(WrappedModel):
     method: str
     report: Report
     #: Each resample's training rows, as positions from 0 among the rows used. Never saved.
-    index: Mapping[str, Rows] = field(default_factory=dict)
+    index: Mapping[str, Rows] = field(default_factory=dict, metadata=UNSAVED)
     #: The training table. Never saved or pickled.
-    source: pd.DataFrame | None = None
+    source: pd.DataFrame | None = field(default=None, metadata=UNSAVED)
     #: The random stream as training left it.
-    state: NDArray[np.int32] | None = None
+    state: NDArray[np.int32] | None = field(default=None, metadata=UNSAVED)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"source": None}
@@ -76,12 +77,14 @@ class TrainedModel(WrappedModel):
     def _rows(self, newdata: Any) -> Any:
         return super()._rows(self.source if newdata is None else newdata)
 
+    def importances(self, **options: bool) -> pd.DataFrame:
+        table = self.final_model.importances(**options)
+        table = table - table.min(axis=None)
+        return table / (table.max(axis=None) or 1.0) * 100
+
     def var_imp(self, scale: bool = True, **options: bool) -> Importance:
         """Return `parity.var_imp` of the final model, from 0 to 100 unless `scale` is false."""
-        table = var_imp(self.final_model, **options)
-        if scale:
-            table = table - table.min(axis=None)
-            table = table / (table.max(axis=None) or 1.0) * 100
+        table = (self if scale else self.final_model).importances(**options)
         return Importance(table, self.method, self.state)
 
     def plot(
@@ -106,14 +109,19 @@ class TrainedModel(WrappedModel):
         if f"{metric}SD" in table and report.sizes:
             errors = table[f"{metric}SD"] / math.sqrt(len(report.sizes))
         scores = table[metric].rename(f"{metric}\n{report.scheme}")
-        return tuning_picture(scores, errors, report.best, main, ax, file)
+        return tuning_picture(scores, errors, float(report.best), main, ax, file)
 
-    def to_members(self, keep_rows: bool) -> dict[str, Any]:
-        own = {"method": self.method, "report": self.report.to_json()}
-        return own | super().to_members(keep_rows)
+    def compared_parts(self) -> dict[str, Any]:
+        names = ("method", "best_tune", "results", "resample")
+        return {name: getattr(self, name) for name in names} | super().compared_parts()
+
+    def checked(self) -> Self:
+        if self.method not in LEARNERS:
+            raise ModelFileError(f"its method is not one of {', '.join(LEARNERS)}")
+        return super().checked()
 
     @classmethod
-    def from_members(cls, saved: Members) -> Self:
-        method = saved.read("method", lambda name: one_of("it", load_text(name), LEARNERS))
-        report = saved.read("report", Report.from_json)
-        return cls(method=method, report=report, **wrapped_fields(saved)).checked()
+    def from_r(cls, fit: RObject) -> Model:
+        from parity.tuning.saved.caret import trained_from_r
+
+        return trained_from_r(fit)

@@ -3,13 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
 
 import numpy as np
 
 from parity.base.errors import ControlError, DataError
 from parity.engine import extended
-from parity.models.common.json_values import dump_float, load_float, load_text, load_texts, typed
 from parity.models.common.parts import Floats
 from parity.rlang.values.vector import Vector
 from parity.tuning.arguments import one_of
@@ -48,21 +46,6 @@ class Preprocess:
             values = (values - self.subtract.get(name, 0.0)) / self.divide.get(name, 1.0)
             values += self.add.get(name, 0.0)
         return Vector("numeric", np.where(np.isnan(values), self.fill.get(name, np.nan), values))
-
-    def to_json(self) -> dict[str, Any]:
-        tables = {
-            table: {name: dump_float(number) for name, number in getattr(self, table).items()}
-            for table in _TABLES
-        }
-        return {"columns": self.columns, **tables}
-
-    @classmethod
-    def from_json(cls, saved: Any) -> Self:
-        def read(member: str, reader: Any) -> dict[str, Any]:
-            return {load_text(k): reader(v) for k, v in typed(saved[member], dict).items()}
-
-        typed(saved, dict)
-        return cls(read("columns", load_texts), *(read(table, load_float) for table in _TABLES))
 
 
 def checked_steps(given: str | Sequence[str] | None) -> tuple[str, ...]:

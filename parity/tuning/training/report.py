@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
-from parity.models.common.json_values import dump_array, load_array, load_text, load_texts, typed
+from parity.base.errors import ModelFileError
 from parity.rlang.text.number_format import format_number, format_numbers
 from parity.rlang.text.padding import LINE_WIDTH, pad
 from parity.tuning.training.choice import RULES
@@ -38,7 +37,7 @@ class Report:
     #: The selection function; any other text than `RULES` for a user's own in R.
     rule: str
     parameter: str
-    best: Any
+    best: bool | int | float | str
     results: pd.DataFrame
     resample: pd.DataFrame | None
     failures: Mapping[str, str] = field(default_factory=dict)
@@ -92,48 +91,12 @@ class Report:
         columns = [pad([name, *_formatted(self.results[name].tolist())]) for name in names]
         return ["  " + "  ".join(row) for row in zip(*columns, strict=True)]
 
-    def to_json(self) -> dict[str, Any]:
-        tables = {"results": self.results, "resample": self.resample}
-        return vars(self) | {
-            name: None if table is None else {key: dump_array(c) for key, c in table.items()}
-            for name, table in tables.items()
-        }
-
-    @classmethod
-    def from_json(cls, saved: Any) -> Self:
-        typed(saved, dict)
-        report = cls(
-            **{key: typed(saved[key], int) for key in ("samples", "predictors")},
-            **{key: load_text(saved[key]) for key in ("scheme", "metric", "rule", "parameter")},
-            sizes=tuple(load_array(saved["sizes"], np.int64).tolist()),
-            sampling=typed(saved["sampling"], str, type(None)),
-            metric_names=load_texts(saved["metric_names"]),
-            maximize=typed(saved["maximize"], bool),
-            best=typed(saved["best"], float, int, bool, str),
-            results=_load_table(saved["results"], load_text(saved["parameter"])),
-            resample=saved["resample"] and _load_table(saved["resample"], "Resample"),
-            failures={k: load_text(v) for k, v in typed(saved["failures"], dict).items()},
-        )
-        return report.checked()
-
     def checked(self) -> Self:
-        """Return a report from a file, or raise ValueError."""
+        """Return a report from a file, or raise ModelFileError."""
         for name in (self.parameter, self.metric, *self.metric_names):
             if name not in self.results and not self.results.empty:
-                raise ValueError(f"the results have no column {name!r}")
+                raise ModelFileError(f"the results have no column {name!r}")
         return self
-
-
-def _load_table(saved: Any, labels: str) -> pd.DataFrame:
-    """Read columns of doubles, and one column of `labels` of any one type."""
-    return pd.DataFrame(
-        {
-            name: [typed(value, type(values[0]), float) for value in typed(values, list)]
-            if name == labels
-            else load_array(values, np.float64)
-            for name, values in typed(saved, dict).items()
-        }
-    )
 
 
 def _formatted(values: list[Any]) -> list[str]:

@@ -63,7 +63,7 @@ def test_a_damaged_file_is_refused_or_works(response, data):
         holder = holder[key]
     holder[last] = data.draw(st.sampled_from([None, -1, 0, 3, 99, 2**40, 0.5, "NaN", [], [[]], {}]))
     with suppress(parity.ParityError):
-        forest = model_from_json(json.dumps(saved).encode(), [parity.Forest])
+        forest = model_from_json(json.dumps(saved).encode(), parity.Forest)
         assert len(forest.predict(DATA)) == len(DATA) and "Call" in str(forest)
         assert len(forest.importance()) == len(forest.variables)
 
@@ -82,7 +82,7 @@ def test_damage_to_the_trees_is_named(part, at, value, message):
     saved = json.loads(model_to_json(FORESTS["y"], keep_rows=False))
     saved["trees"][part][at] = value
     with pytest.raises(ModelFileError, match=message):
-        model_from_json(json.dumps(saved).encode(), [parity.Forest])
+        model_from_json(json.dumps(saved).encode(), parity.Forest)
 
 
 def fitted_in_r(r, call, then="NULL"):

@@ -18,7 +18,7 @@ FORMULA = "y ~ poly(b, 2) * f + o + l + a + twice + cut(c, 2) + offset(log(t))"
 
 
 def reopened(fit, keep_rows=False):
-    return model_from_json(model_to_json(fit, keep_rows), [LinearModel])
+    return model_from_json(model_to_json(fit, keep_rows), LinearModel)
 
 
 @pytest.mark.parametrize("family", [None, "poisson"])
@@ -27,7 +27,7 @@ def test_a_saved_model_predicts_the_same_bits_and_holds_no_rows(family, tmp_path
     fit.save(tmp_path / "fit.json")
     content = (tmp_path / "fit.json").read_bytes()
     assert b"patient" not in content
-    shared = model_from_json(content, [LinearModel])
+    shared = model_from_json(content, LinearModel)
     assert shared.predict(NAMED, se_fit=True).equals(fit.predict(NAMED, se_fit=True))
     assert str(shared) == str(fit)
     assert shared.summary().coefficients.equals(fit.summary().coefficients)
@@ -55,7 +55,7 @@ def test_a_damaged_file_works_or_is_refused_clearly(data):
         part = part[key]
     part[key] = data.draw(st.sampled_from([None, -1, 0, 99, 0.5, "x", "NaN", [], [0], {}, True]))
     try:
-        model = model_from_json(json.dumps(saved).encode(), [LinearModel])
+        model = model_from_json(json.dumps(saved).encode(), LinearModel)
         str(model), str(model.summary())
         assert len(model.predict(DATA, se_fit=True)) == len(DATA)
     except ParityError as error:

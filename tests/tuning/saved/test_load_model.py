@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 
 import parity
+from parity.models.common.load import model_in
 from parity.rlang.rng import Stream
 from parity.rlang.serial.r_bytes import from_bytes
 from parity.rlang.values.robject import NULL, RObject, doubles, strings
-from parity.tuning.saved.load import model_in
 
 pytestmark = [pytest.mark.live_r, pytest.mark.filterwarnings("ignore::parity.RWarning")]
 
@@ -86,6 +86,33 @@ def test_a_saved_model_predicts_as_in_r_and_so_does_its_json(code, live, saved, 
             np.testing.assert_allclose(ours[0], theirs, rtol=MODELS[code])
             assert ours[1] == classes
     assert len(np.unique(theirs)) > 2
+    parity.assert_same(parity.load_model(tmp_path / "m.json"), model)
+    assert len(parity.var_imp(model)) and model.classes == (
+        ("yes", "no") if "good" in code else None
+    )
+
+
+@pytest.mark.parametrize("response", ["crop", "good"])
+def test_the_importances_of_bagged_trees_are_carets(response, live, saved):
+    model = parity.load_model(saved(f"ipred::bagging({response} ~ {ALL}, d, nbagg = 4)"))
+    parity.assert_same(parity.var_imp(model), live.eval("caret::varImp(m)"), rtol=1e-14)
+
+
+@pytest.mark.parametrize("method", ["rpart", "glm", "rf"])
+def test_a_tuned_model_is_compared_with_rs(method, live):
+    more = {"ntree": 5} if method == "rf" else {}
+    theirs = live.eval(
+        f"""set.seed(1); caret::train(good ~ rain + soil, d, "{method}", preProcess = "scale",
+        trControl = caret::trainControl("cv", 2){", ntree = 5" if more else ""})"""
+    )
+    options = {"method": method, "pre_process": "scale", "resampling": "cv", "number": 2} | more
+    ours, other = (
+        parity.train("good ~ rain + soil", live.eval("d"), seed=seed, **options) for seed in (1, 2)
+    )
+    parity.assert_same(ours, theirs)
+    with pytest.raises(AssertionError, match=r"ours\['results'\]"):
+        parity.assert_same(other, theirs)
+    assert parity.var_imp(ours).equals(ours.var_imp().importance)
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ class Inputs:
     #: (a term's text, the same with what it learned from the training rows spelled out)
     learned: tuple[tuple[str, str], ...] = ()
     #: The class that each level of the response stands for. A model from R does not know.
-    classes: pd.Index | None = field(default=None, compare=False)
+    classes: pd.Index | None = field(default=None, compare=False, metadata={"since": 3})
 
     @classmethod
     def learn(
@@ -98,6 +98,20 @@ class Inputs:
     ) -> Self:
         """Describe the columns as far as a model from R says. `classes` is its dataClasses."""
         return cls(assumed_columns(terms, variables, classes))
+
+    def checked(self) -> Self:
+        """Return inputs from a file, or raise ValueError."""
+        for _, text in self.learned:
+            parse_term(text)
+        for column in self.columns:
+            if column.unit not in (None, *SECONDS) or len(set(column.levels)) < len(column.levels):
+                raise ValueError(f"{column.name!r} has an unknown unit, or a duplicate level")
+            try:
+                if column.zone is not None:
+                    pd.Timestamp(0, tz=column.zone)
+            except LookupError:
+                raise ValueError(f"the time zone {column.zone!r:.40} is unknown") from None
+        return self
 
     def with_classes(self, classes: pd.Index | None) -> Self:
         return replace(self, classes=classes)

@@ -1,8 +1,7 @@
 """`load_tree`."""
 
 from parity.base.atomic_write import PathLike
-from parity.models.common.files import open_model
-from parity.models.rpart.files.rds_file import chosen_tree
+from parity.models.common.load import open_model
 from parity.models.rpart.model import Tree
 
 
@@ -33,4 +32,4 @@ def load_tree(path: PathLike, name: str | None = None) -> Tree:
     >>> again.frame.equals(fit.frame)
     True
     """
-    return open_model(path, [Tree], chosen_tree, name)
+    return open_model(path, name, Tree)

@@ -9,8 +9,8 @@ import numpy as np
 
 from parity.base.errors import FormulaError, ModelFileError, ParityWarning
 from parity.models.common.inputs.remembered import Inputs
-from parity.models.common.json_values import load_text, typed
-from parity.models.common.model_json import Members, checked_classes
+from parity.models.common.json_values import typed
+from parity.models.common.members import Members
 from parity.models.common.parts import Floats, Ints, Variable
 from parity.models.common.r_fields import (
     as_ints,
@@ -19,6 +19,7 @@ from parity.models.common.r_fields import (
     as_numbers,
     as_texts,
     as_whole,
+    data_classes,
     row_index,
 )
 from parity.models.rpart.consistency import validate
@@ -57,8 +58,6 @@ def tree_from_r(fit: RObject) -> Tree:
     >>> str(tree_from_r(tree_to_r(fit))) == str(fit)
     True
     """
-    if fit.type != "list" or "rpart" not in fit.classes:
-        raise ModelFileError(f"it holds an R {(fit.classes or [fit.type])[0]}, not an rpart fit")
     method: Any = "".join(as_texts(fit.get("method"), "method"))
     if method not in get_args(Method):
         raise ModelFileError(
@@ -102,9 +101,10 @@ def _with_own_notes(tree: Tree, text: str) -> Tree:
         saved = Members(notes, typed(notes.get("version", 2), int))
     except (ValueError, TypeError, RecursionError):
         raise ModelFileError("the fit's attribute 'parity' is damaged") from None
-    seed = saved.read("seed", lambda value: typed(value, int), optional=True)
-    kind = saved.read("sample_kind", load_text, optional=True)
-    return checked_classes(replace(tree, inputs=saved.inputs, seed=seed, sample_kind=kind))
+    hints = {"inputs": Inputs, "seed": int | None, "sample_kind": str | None}
+    return replace(
+        tree, **{k: saved.read(k, hint) for k, hint in hints.items()}
+    ).with_sound_classes()
 
 
 def _inputs(tree: Tree, fit: RObject) -> Inputs:
@@ -117,18 +117,13 @@ def _inputs(tree: Tree, fit: RObject) -> Inputs:
         for term, variable in zip(terms, tree.variables, strict=True)
         if texts.get(variable.name, term.text) != term.text
     )
-    return replace(assumed_inputs(tree, _data_classes(fit)), learned=learned)
+    return replace(assumed_inputs(tree, data_classes(fit.get("terms"))), learned=learned)
 
 
 def _matrix_columns(terms: RObject) -> dict[str, list[str]]:
     """Return the names of the columns of each matrix term that formulas can compute."""
     known = {name: term.split() for name, term in saved_terms(terms).items() if term}
     return {name: [c.name for c in columns] for name, columns in known.items() if columns[1:]}
-
-
-def _data_classes(fit: RObject) -> dict[str, str]:
-    classes = fit.get("terms").attr("dataClasses")
-    return dict(zip(map(str, classes.names), as_texts(classes, "dataClasses"), strict=False))
 
 
 def _omitted(fit: RObject) -> Ints:
@@ -194,7 +189,7 @@ def _formula(terms: RObject, variables: tuple[Variable, ...]) -> str:
 def _variables(fit: RObject) -> tuple[Variable, ...]:
     names = as_texts(fit.get("ordered").attr("names"), "predictors")
     ordered = as_numbers(fit.get("ordered"), "list of ordered predictors") == 1
-    classes = _data_classes(fit)
+    classes = data_classes(fit.get("terms"))
     response = next(iter(classes), None)
     levels = dict(fit.attr("xlevels").items())
     # This list numbers a matrix's columns, where the splits name them.

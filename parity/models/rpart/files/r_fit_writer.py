@@ -7,7 +7,8 @@ import numpy as np
 
 from parity.base.errors import ModelFileError
 from parity.models.common.calls import without_values
-from parity.models.common.model_json import VERSION, dump_inputs
+from parity.models.common.members import dump
+from parity.models.common.model_json import VERSION
 from parity.models.common.parts import Floats
 from parity.models.rpart.consistency import validate
 from parity.models.rpart.files.r_code import fit_call, fit_functions, fit_terms
@@ -72,9 +73,8 @@ def tree_to_r(tree: Tree) -> RObject:
 
 def tree_for_file(tree: Tree, keep_rows: bool) -> RObject:
     """Return the fit for an .rds file, with what only parity knows of it in an attribute."""
-    training = tree.training if keep_rows else None
-    tree = replace(tree, training=training, call=without_values(tree.call))
-    known = {"version": VERSION, "inputs": dump_inputs(tree.inputs)}
+    tree = replace(tree if keep_rows else tree.without_rows(), call=without_values(tree.call))
+    known = {"version": VERSION, "inputs": dump(tree.inputs)}
     known |= {"seed": tree.seed, "sample_kind": tree.sample_kind}
     return tree_to_r(validate(tree)).with_attributes({"parity": strings(json.dumps(known))})
 

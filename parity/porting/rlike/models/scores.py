@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from parity.models.common.model import Model
 from parity.models.forest.model import Forest
-from parity.models.linear.model import LinearModel
-from parity.models.rpart.model import Tree
 from parity.porting.rlike.models.parts import named_numbers, offer_model, plain_column
 from parity.porting.values.matching import PRINTED_AS_IN_R
 from parity.rlang.rng import shared_stream
@@ -183,7 +182,7 @@ def var_imp(
     if isinstance(object, TrainedModel):
         found = object.var_imp(bool(number(scale)), **options)
         return Importance(found.importance, found.method, found.state)
-    if not isinstance(object, Tree | Forest | LinearModel):
+    if not isinstance(object, Model):
         raise Unsupported(f"varImp() of a {type(object).__name__}")
     if isinstance(object, Forest) and object.spreads is not None and not number(scale):
         raise Unsupported("varImp() of a forest with scale=")

@@ -21,7 +21,7 @@ def tree_to_json(tree):
 
 
 def tree_from_json(content):
-    return model_from_json(content, [parity.Tree])
+    return model_from_json(content, parity.Tree)
 
 
 def again(tree):
@@ -120,7 +120,7 @@ def edited(method, path, value):
         (["version"], 4, "format version 4, and this release reads up to 3; upgrade"),
         (["version"], "1", "'version' is damaged"),
         (["format"], "other", "not a model saved by parity"),
-        (["method"], "anova", "'parms' lacks 'shrink'"),
+        (["method"], "anova", "the classes do not suit the method"),
         (["formula"], "kind ~ size", "other predictors"),
         (["formula"], "kind ~ colour + size + grade + new", "'colour' where the tree has 'size'"),
         (["formula"], "kind ~ system('ls')", "formula cannot be read"),

@@ -9,9 +9,9 @@ from hypothesis import given, settings, strategies as st
 import parity
 from parity import ModelFileError, ParityWarning
 from parity.models.common.files import from_rds
+from parity.models.common.load import model_in
 from parity.models.rpart.files.r_fit_reader import tree_from_r
 from parity.models.rpart.files.r_fit_writer import tree_to_r
-from parity.models.rpart.files.rds_file import chosen_tree
 from parity.rlang.serial.r_bytes import from_bytes, to_bytes, workspace_bytes
 from parity.rlang.syntax.deparse import deparse
 from parity.rlang.syntax.language import from_language
@@ -60,7 +60,7 @@ def test_a_fit_from_r_predicts_as_it_did_there(method):
 
 
 def tree_from_rds(content, name=None):
-    return chosen_tree(from_rds(content), name)
+    return model_in(from_rds(content), name, parity.Tree)
 
 
 def test_what_a_fit_says_of_its_data():
@@ -75,11 +75,11 @@ def test_choosing_among_several_fits():
     workspace = workspace_bytes({"n": doubles([1]), "first": FITS["anova"], "second": FITS["exp"]})
     assert tree_from_rds(workspace, "second").method == "exp"
     assert tree_from_rds(to_bytes(named_list({"n": NULL, "fit": FITS["class"]}))).method == "class"
-    with pytest.raises(ModelFileError, match=r"several rpart fits.*'first', 'second'"):
+    with pytest.raises(ModelFileError, match=r"several models.*'first', 'second'"):
         tree_from_rds(workspace)
     with pytest.raises(ModelFileError, match="Did you mean 'second'"):
         tree_from_rds(workspace, "secnd")
-    with pytest.raises(ModelFileError, match="an R lm and no rpart fit"):
+    with pytest.raises(ModelFileError, match="an R lm, which is no tree"):
         tree_from_rds(to_bytes(RObject("list", [], {"class": strings("lm")})))
 
 

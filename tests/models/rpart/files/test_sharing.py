@@ -84,7 +84,9 @@ def test_a_tree_is_not_taken_out_of_its_wrapper(r, tmp_path):
         f=str(tmp_path / "model"),
     )
     for name, part in (("model.rds", None), ("model.rds", "finalModel"), ("model.RData", None)):
-        with pytest.raises(parity.ModelFileError, match=r"caret model.*load_model"):
+        with pytest.raises(
+            parity.ModelFileError, match=r"an R train, which is no tree.*load_model"
+        ):
             parity.load_tree(tmp_path / name, part)
 
 

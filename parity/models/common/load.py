@@ -1,30 +1,17 @@
 """`load_model`: any model that parity can predict with, from its own files or from R's."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from parity.base.atomic_write import PathLike
 from parity.base.errors import ModelFileError, did_you_mean
-from parity.models.common.files import open_model
+from parity.models.common.files import checked_path, from_rds, read_model_file
+from parity.models.common.kinds import kind_of
 from parity.models.common.model import Model
+from parity.models.common.model_json import model_from_json
+from parity.rlang.serial.r_bytes import is_serialized
 from parity.rlang.values.robject import RObject
-from parity.tuning.predicting import FINAL_KINDS
-from parity.tuning.saved.bagging import Bagging, bagging_from_r
-from parity.tuning.saved.caret import trained_from_r
-from parity.tuning.saved.parts import FIT_READERS
-from parity.tuning.saved.tidymodels import parsnip_from_r, workflow_from_r
-from parity.tuning.training.model import TrainedModel
-from parity.tuning.wrapped import WrappedModel
 
-KINDS = (*FINAL_KINDS, TrainedModel, WrappedModel, Bagging)
-#: The reader of each class of R's.
-READERS: dict[str, Callable[[RObject], Model]] = {
-    **FIT_READERS,
-    "train": trained_from_r,
-    "model_fit": parsnip_from_r,
-    "workflow": workflow_from_r,
-    **dict.fromkeys(("classbagg", "regbagg", "survbagg"), bagging_from_r),
-}
 #: How deep lists are searched, and how many of their elements.
 _DEEPEST, _MOST_SEARCHED = 5, 100_000
 _LISTED = 20
@@ -59,12 +46,21 @@ def load_model(path: PathLike, name: str | None = None) -> Any:
     >>> again.predict({"rm": 6}).round(1).tolist()
     [19.9]
     """
-    return open_model(path, KINDS, model_in, name)
+    return open_model(path, name, Model)
 
 
-def _reader(value: RObject) -> Callable[[RObject], Model] | None:
-    known = (READERS[r_class] for r_class in value.classes if r_class in READERS)
-    return next(known, None) if value.type == "list" else None
+def open_model(path: PathLike, name: str | None, wanted: type[Model]) -> Any:
+    """Load a model of this class."""
+    checked_path(path)
+    try:
+        if is_serialized(content := read_model_file(path)):
+            return model_in(from_rds(content), name, wanted)
+        if name is not None:
+            raise ModelFileError(f"it holds one unnamed model, so leave out name={name!r}")
+        return model_from_json(content, wanted)
+    except (ModelFileError, OSError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise ModelFileError(f"cannot load {str(path)!r}: {reason}") from None
 
 
 def _models_in(value: RObject) -> Iterator[tuple[str, RObject]]:
@@ -77,23 +73,35 @@ def _models_in(value: RObject) -> Iterator[tuple[str, RObject]]:
             if holder.type in ("list", "pairlist") and set(holder.classes) <= {"list", "caretList"}
             for place, (key, item) in enumerate(holder.items(), 1)
         ][:_MOST_SEARCHED]
-        yield from ((path[1:], item) for path, item in level if _reader(item))
+        yield from ((path[1:], item) for path, item in level if kind_of(item))
 
 
-def model_in(value: RObject, name: str | None) -> Model:
+def _is_of(value: RObject, wanted: type[Model]) -> bool:
+    kind = kind_of(value)
+    return kind is not None and (wanted is Model or issubclass(kind.model, wanted))
+
+
+def model_in(value: RObject, name: str | None, wanted: type[Model] = Model) -> Any:
     """Return the model that an R value is, or the one that it holds under this name."""
-    if reader := _reader(value):
+    if kind := kind_of(value):
+        if not issubclass(kind.model, wanted):
+            raise ModelFileError(
+                f"it holds an R {value.classes[0]}, which is no {wanted.kind}; "
+                "parity.load_model reads it, with any steps that change the columns"
+            )
         if name is not None:
             raise ModelFileError(f"it holds one unnamed model, so leave out name={name!r}")
-        return reader(value)
+        return kind.model.from_r(value)
     models = dict(_models_in(value))
+    suitable = {k: v for k, v in models.items() if _is_of(v, wanted) or k == name}
+    models = suitable or dict([*models.items()][:1])
     listed = ", ".join(map(repr, [*models][:_LISTED])) + (", ..." if len(models) > _LISTED else "")
     if not models:
-        kind = "workspace" if value.type == "pairlist" else (value.classes or [value.type])[0]
-        raise ModelFileError(f"it holds an R {kind}, and no model that parity can read")
+        what = "workspace" if value.type == "pairlist" else (value.classes or [value.type])[0]
+        raise ModelFileError(f"it holds an R {what}, and no model that parity can read")
     if name is None and len(models) > 1:
         raise ModelFileError(f"it holds several models; choose one by name: {listed}")
     if name is not None and name not in models:
         hint = did_you_mean(str(name), models)
         raise ModelFileError(f"it holds no model named {name!r}, only {listed}.{hint}")
-    return model_in(models[name or next(iter(models))], None)
+    return model_in(models[name or next(iter(models))], None, wanted)

@@ -1,6 +1,8 @@
 """R's rpart in Python, identical to the last bit, with proof against real R and scikit-learn."""
 
+import ast as _ast
 from importlib import import_module
+from pathlib import Path as _Path
 from typing import TYPE_CHECKING, Any
 
 from parity.base.errors import (
@@ -83,64 +85,14 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 
-# Imported on first use, so that `import parity` loads no heavy library.
+# The names above are imported on first use, so that `import parity` loads no heavy library.
 _HOME = {
-    "Forest": "models.forest.model",
-    "ForestClassifier": "scikit.forests",
-    "ForestRegressor": "scikit.forests",
-    "LinearModel": "models.linear.model",
-    "R": "bridge.session",
-    "RpartClassifier": "scikit.estimators",
-    "RpartRegressor": "scikit.estimators",
-    "TrainedModel": "tuning.training.model",
-    "Tree": "models.rpart.model",
-    "anova": "models.linear.anova",
-    "assert_same": "check.same",
-    "compare": "check.compare.comparison",
-    "compare_forests": "check.compare.forests",
-    "compare_trees": "check.compare.comparison",
-    "confusion_matrix": "tuning.confusion",
-    "create_data_partition": "tuning.splits",
-    "create_folds": "tuning.splits",
-    "create_multi_folds": "tuning.splits",
-    "create_resample": "tuning.splits",
-    "cutpoints": "models.rpart.cutpoints",
-    "down_sample": "tuning.splits",
-    "export_graphviz": "plot.dot",
-    "glm": "models.linear.fit",
-    "initial_split": "tuning.splits",
-    "lm": "models.linear.fit",
-    "load_dataset": "rlang.reading.datasets",
-    "load_model": "models.common.load",
-    "load_tree": "models.rpart.files.load",
-    "partial_plot": "plot.forest",
-    "plot_cutpoints": "plot.scan",
-    "plot_forest": "plot.forest",
-    "plot_forest_tree": "plot.forest_tree",
-    "plotcp": "plot.cp",
-    "post_resample": "tuning.metrics",
-    "prp": "plot.tree",
-    "random_forest": "models.forest.fit",
-    "rbinom": "rlang.rng",
-    "read_table": "rlang.reading.read_table",
-    "rexp": "rlang.rng",
-    "rnorm": "rlang.rng",
-    "roc": "tuning.roc",
-    "rpart": "models.rpart.fitting.fit",
-    "rpart_plot": "plot.tree",
-    "rpois": "rlang.rng",
-    "runif": "rlang.rng",
-    "sample": "rlang.rng",
-    "sample_rows": "rlang.rng",
-    "sample_split": "tuning.splits",
-    "set_seed": "rlang.rng",
-    "sklearn_params": "scikit.params",
-    "step": "models.linear.step",
-    "train": "tuning.training.train",
-    "up_sample": "tuning.splits",
-    "var_imp_plot": "plot.forest",
-    "var_imp": "tuning.importance",
-    "vfold_cv": "tuning.splits",
+    alias.name: str(line.module)
+    for block in _ast.parse(_Path(__file__).read_bytes()).body
+    if isinstance(block, _ast.If)
+    for line in block.body
+    if isinstance(line, _ast.ImportFrom)
+    for alias in line.names
 }
 
 __all__ = sorted([*_HOME, *(name for name in globals() if name.endswith(("Error", "Warning")))])
@@ -149,7 +101,7 @@ __all__ = sorted([*_HOME, *(name for name in globals() if name.endswith(("Error"
 def __getattr__(name: str) -> Any:
     if name not in _HOME:
         raise AttributeError(f"module 'parity' has no attribute {name!r}")
-    value = globals()[name] = getattr(import_module(f"parity.{_HOME[name]}"), name)
+    value = globals()[name] = getattr(import_module(_HOME[name]), name)
     return value
 
 

@@ -18,7 +18,7 @@ fit_rpart <- function(formula, values) {
     given <- arguments[[name]]
     arguments[[name]] <- if (name == "parms") {
       as.call(c(quote(list), Map(hold, names(given), given)))
-    } else if (name %in% c("weights", "subset") && is.character(given)) {
+    } else if (name %in% c("weights", "subset", "na.action") && is.character(given)) {
       str2lang(given)
     } else {
       hold(name, given)

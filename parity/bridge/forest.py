@@ -10,9 +10,10 @@ import pandas as pd
 from parity.base.errors import ControlError, ModelFileError, ParityWarning, RError
 from parity.bridge.messages import Request
 from parity.bridge.rpart import column_for_r, columns_for_r, r_seed
+from parity.models.common.arguments import refuse_unknown
 from parity.models.common.rows import subset_rows
 from parity.models.forest.design import Design, prepare, problem_of
-from parity.models.forest.fit import check_names
+from parity.models.forest.fit import random_forest
 from parity.models.forest.model import Forest
 from parity.models.forest.r_call import r_call
 from parity.models.forest.r_reader import forest_from_r
@@ -55,7 +56,7 @@ class ForestCall:
 
 def forest_call(formula: Any, data: Any, arguments: Mapping[str, Any]) -> ForestCall:
     """Check the data and the arguments' names, and leave their values for R to judge."""
-    check_names(arguments)
+    refuse_unknown(random_forest, arguments)
     problem = problem_of(formula, data, arguments.get("x"), arguments.get("y"))
     subset, na_action = arguments.get("subset"), arguments.get("na_action")
     with warnings.catch_warnings(action="ignore", category=ParityWarning):  # R gives its own.

@@ -8,14 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.base.errors import ControlError, ModelFileError, RError, did_you_mean
+from parity.base.errors import ControlError, ModelFileError, RError
 from parity.bridge.messages import Request
+from parity.models.common.arguments import na_rule, refuse_unknown
 from parity.models.common.inputs.classes import response_classes
 from parity.models.common.inputs.remembered import Inputs
 from parity.models.common.inputs.tables import in_units
 from parity.models.common.rows import check_per_row, check_table
 from parity.models.rpart.files.r_fit_reader import tree_from_r
 from parity.models.rpart.fitting.control import cost_list
+from parity.models.rpart.fitting.design import NA_ACTIONS
+from parity.models.rpart.fitting.fit import rpart
 from parity.models.rpart.model import Tree
 from parity.models.rpart.parts import Control
 from parity.rlang.formula.terms import Term, Terms, parse_formula, parse_term
@@ -60,9 +63,7 @@ class RpartCall:
 
 def rpart_call(formula: str, data: pd.DataFrame, arguments: Mapping[str, Any]) -> RpartCall:
     """Check the formula and the arguments' names, and leave their values for R to judge."""
-    for name in arguments:
-        if name not in (known := (*_ARGUMENTS, "seed", "n_jobs")):
-            raise ControlError(f"rpart has no argument {name!r}.{did_you_mean(name, known)}")
+    refuse_unknown(rpart, arguments)
     check_table(data)
     data = in_units(data)
     terms = parse_formula(formula).resolve(data.columns)
@@ -79,6 +80,8 @@ def rpart_call(formula: str, data: pd.DataFrame, arguments: Mapping[str, Any]) -
             given[name] = strings(text)
         else:
             given[name] = _argument(name, value, terms, data)
+    if (action := na_rule(arguments.get("na_action"), *NA_ACTIONS)) != "rpart":
+        given["na.action"] = strings(f"na.{action}")
     model = columns_for_r((terms.response, *terms.predictors, *terms.offsets, *terms.removed), data)
     others = {k: v for k, v in columns_for_r(expressions, data).items() if k not in model}
     values = {

@@ -9,7 +9,7 @@ import typer
 
 import parity
 from parity.base.errors import ControlError, ParityWarning
-from parity.cli.forest import fit_forest, forest_arguments, forest_options
+from parity.cli.forest import forest_arguments, forest_options, forest_text
 from parity.cli.options import (
     PICTURES,
     Data,
@@ -73,16 +73,24 @@ def fit(
     """Grow the tree that R's rpart grows, or randomForest's forest. Needs no R."""
     from parity.rlang.reading.datasets import open_data
 
-    if forest is not None:
-        arguments = forest_arguments(forest, model, prune=prune, show=show or None, plotcp=plotcp)
-        fit_forest(formula, data, table, arguments, plot, save, keep_rows)
-        return
     check_outputs({"--plot": plot, "--plotcp": plotcp, "--save": save}, data)
-    check_suffix("--plot", plot, (*PICTURES, ".dot"))
+    check_suffix("--plot", plot, (*PICTURES, ".dot") if forest is None else PICTURES)
     check_suffix("--plotcp", plotcp, PICTURES)
     check_suffix("--save", save, (".json", ".rds", ".RData", ".rda"))
+    if forest is not None and save is not None and save.suffix.lower() != ".json":
+        raise ControlError(f"--save needs a name that ends in .json for a forest, not '{save}'")
     if keep_rows and save is None:
         raise ControlError("--keep-rows says what --save writes; give --save too")
+    # Files come first, so that a reader who closes the pipe early still gets them.
+    if forest is not None:
+        arguments = forest_arguments(forest, model, prune=prune, show=show or None, plotcp=plotcp)
+        woods = parity.random_forest(formula, open_data(data, **table), **arguments)
+        if plot is not None:
+            parity.var_imp_plot(woods, file=plot)
+        if save is not None:
+            woods.save(save, keep_rows=keep_rows)
+        print(forest_text(woods))
+        return
     rule = None if prune is None else _pruning_rule(prune)
     tree = grown = parity.rpart(formula, open_data(data, **table), **model)
     if "parms" in model and tree.method == "anova":
@@ -93,7 +101,6 @@ def fit(
         )
     if rule is not None:
         tree = tree.prune(rule)
-    # Files come first, so that a reader who closes the pipe early still gets them.
     if plotcp is not None:
         parity.plotcp(grown, file=plotcp)
     if plot is not None and plot.suffix.lower() == ".dot":

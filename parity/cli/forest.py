@@ -1,14 +1,12 @@
 """What ``--forest`` adds to ``parity fit`` and ``parity compare``."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-import parity
 from parity.base.errors import ControlError
-from parity.cli.options import PICTURES, check_outputs, check_suffix, numbers
+from parity.cli.options import numbers
 from parity.cli.printing import aligned
 
 if TYPE_CHECKING:
@@ -79,35 +77,7 @@ def forest_arguments(
     return {**forest, **model}
 
 
-def fit_forest(
-    formula: str,
-    data: str,
-    table: Mapping[str, Any],
-    arguments: Mapping[str, Any],
-    plot: Path | None,
-    save: Path | None,
-    keep_rows: bool,
-) -> None:
-    from parity.rlang.reading.datasets import open_data
-
-    if keep_rows and save is None:
-        raise ControlError("--keep-rows needs --save")
-    check_outputs({"--plot": plot, "--save": save}, data)
-    check_suffix("--plot", plot, PICTURES)
-    if save is not None and save.suffix.lower() != ".json":
-        raise ControlError(
-            f"--save needs a name that ends in .json for a forest, not {str(save)!r}"
-        )
-    forest = parity.random_forest(formula, open_data(data, **table), **arguments)
-    # Files come first, so that a reader who closes the pipe early still gets them.
-    if plot is not None:
-        parity.var_imp_plot(forest, file=plot)
-    if save is not None:
-        forest.save(save, keep_rows=keep_rows)
-    print(f"{forest}\n\n{_importance_text(forest)}")
-
-
-def _importance_text(forest: "Forest") -> str:
+def forest_text(forest: "Forest") -> str:
     from parity.rlang.text.number_format import format_numbers
     from parity.rlang.text.padding import escape
 
@@ -115,7 +85,7 @@ def _importance_text(forest: "Forest") -> str:
     table = table.sort_values(table.columns[0], ascending=False, kind="stable")
     columns = [format_numbers(values.tolist(), 4) for _, values in table.items()]
     rows = zip(map(escape, table.index), *columns, strict=True)
-    return aligned(("variable", *table.columns), rows, left={0})
+    return f"{forest}\n\n" + aligned(("variable", *table.columns), rows, left={0})
 
 
 def _spelled(name: str) -> str:

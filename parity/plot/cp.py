@@ -1,5 +1,7 @@
 """The cross-validated error of each subtree: R's ``plotcp``."""
 
+from __future__ import annotations
+
 import numpy as np
 from matplotlib.axes import Axes
 

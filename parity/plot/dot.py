@@ -1,5 +1,7 @@
 """A tree in Graphviz's DOT language."""
 
+from __future__ import annotations
+
 from parity.base.atomic_write import PathLike, check_output, write_whole
 from parity.models.rpart.model import Tree
 from parity.plot.colours import ink_on

@@ -1,5 +1,7 @@
 """Pictures of a forest: importance, error by the number of trees, and partial dependence."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import Any
 

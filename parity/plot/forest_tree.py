@@ -1,5 +1,7 @@
 """Draw one tree of a forest, by dressing it as a Tree."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

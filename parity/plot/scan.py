@@ -1,5 +1,7 @@
 """The curve of a cut-point scan."""
 
+from __future__ import annotations
+
 import pandas as pd
 from matplotlib.axes import Axes
 

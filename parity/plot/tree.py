@@ -1,5 +1,7 @@
 """Draw a tree in the manner of R's rpart.plot package."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from numbers import Real
 from typing import Any

@@ -1,8 +1,10 @@
 """rpart as scikit-learn estimators."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Any, Literal, Self
 
@@ -18,25 +20,14 @@ from parity.base.errors import ControlError
 from parity.models.common.parts import Floats
 from parity.models.rpart.fitting.fit import rpart
 from parity.models.rpart.model import Tree
-from parity.models.rpart.parts import ClassParms, class_columns
+from parity.models.rpart.parts import ClassParms, Control, class_columns
 from parity.rlang.text.names import quote_name
 from parity.scikit.table_estimator import Seed, TableEstimator, with_own_classes
 
 Prune = Literal["min", "1se"] | None
 Cost = ArrayLike | Mapping[str, float] | None
 
-_PASSED_ON = (
-    "cp",
-    "minsplit",
-    "minbucket",
-    "maxdepth",
-    "maxcompete",
-    "maxsurrogate",
-    "usesurrogate",
-    "surrogatestyle",
-    "cost",
-    "n_jobs",
-)
+_PASSED_ON = [*(name for name in vars(Control()) if name != "xval"), "cost", "n_jobs"]
 
 
 def _classes(tree: Tree) -> NDArray[Any]:
@@ -49,13 +40,25 @@ def _classes(tree: Tree) -> NDArray[Any]:
     return np.array(labels).astype(np.int64 if whole else object)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _Rpart(TableEstimator):
     """What the classifier and the regressor share."""
 
-    prune: Prune
-    xval: int
-    tree_: Tree
-    _loaded: bool
+    cp: float = 0.01
+    minsplit: int | None = None
+    minbucket: int | None = None
+    maxdepth: int = 30
+    maxcompete: int = 4
+    maxsurrogate: int = 5
+    usesurrogate: int = 2
+    surrogatestyle: int = 0
+    cost: Cost = None
+    prune: Prune = None
+    xval: int = 10
+    random_state: Seed = None
+    n_jobs: int | None = 1
+    tree_: Tree = field(init=False)
+    _loaded: bool = field(init=False)
 
     @classmethod
     def from_tree(cls, tree: Tree) -> Self:
@@ -177,37 +180,6 @@ class RpartRegressor(RegressorMixin, _Rpart):
     8
     """
 
-    def __init__(
-        self,
-        *,
-        cp: float = 0.01,
-        minsplit: int | None = None,
-        minbucket: int | None = None,
-        maxdepth: int = 30,
-        maxcompete: int = 4,
-        maxsurrogate: int = 5,
-        usesurrogate: int = 2,
-        surrogatestyle: int = 0,
-        cost: Cost = None,
-        prune: Prune = None,
-        xval: int = 10,
-        random_state: Seed = None,
-        n_jobs: int | None = 1,
-    ) -> None:
-        self.cp = cp
-        self.minsplit = minsplit
-        self.minbucket = minbucket
-        self.maxdepth = maxdepth
-        self.maxcompete = maxcompete
-        self.maxsurrogate = maxsurrogate
-        self.usesurrogate = usesurrogate
-        self.surrogatestyle = surrogatestyle
-        self.cost = cost
-        self.prune = prune
-        self.xval = xval
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow the tree. `sample_weight` is rpart's `weights`."""
         name, values = getattr(y, "name", None), self._target(y, np.float64)
@@ -220,6 +192,7 @@ class RpartRegressor(RegressorMixin, _Rpart):
         return self.tree_.nodes.yval[positions]
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class RpartClassifier(ClassifierMixin, _Rpart):
     """R's classification tree (method class) as a scikit-learn estimator.
 
@@ -255,42 +228,9 @@ class RpartClassifier(ClassifierMixin, _Rpart):
     array([0, 1, 1])
     """
 
-    def __init__(
-        self,
-        *,
-        split: Literal["gini", "information"] = "gini",
-        prior: ArrayLike | None = None,
-        loss: ArrayLike | None = None,
-        cp: float = 0.01,
-        minsplit: int | None = None,
-        minbucket: int | None = None,
-        maxdepth: int = 30,
-        maxcompete: int = 4,
-        maxsurrogate: int = 5,
-        usesurrogate: int = 2,
-        surrogatestyle: int = 0,
-        cost: Cost = None,
-        prune: Prune = None,
-        xval: int = 10,
-        random_state: Seed = None,
-        n_jobs: int | None = 1,
-    ) -> None:
-        self.split = split
-        self.prior = prior
-        self.loss = loss
-        self.cp = cp
-        self.minsplit = minsplit
-        self.minbucket = minbucket
-        self.maxdepth = maxdepth
-        self.maxcompete = maxcompete
-        self.maxsurrogate = maxsurrogate
-        self.usesurrogate = usesurrogate
-        self.surrogatestyle = surrogatestyle
-        self.cost = cost
-        self.prune = prune
-        self.xval = xval
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    split: Literal["gini", "information"] = "gini"
+    prior: ArrayLike | None = None
+    loss: ArrayLike | None = None
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow the tree. `sample_weight` is rpart's `weights`."""

@@ -1,7 +1,9 @@
 """randomForest as scikit-learn estimators."""
 
+from __future__ import annotations
+
 import warnings
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -19,10 +21,18 @@ from parity.models.forest.model import Forest
 from parity.scikit.table_estimator import Seed, TableEstimator, with_own_classes
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _Forest(TableEstimator):
     """What the classifier and the regressor share."""
 
-    forest_: Forest
+    ntree: int = 500
+    mtry: int | None = None
+    replace: bool = True
+    sampsize: PerLevel | None = None
+    maxnodes: int | None = None
+    importance: bool = False
+    random_state: Seed = None
+    forest_: Forest = field(init=False)
 
     @property
     def feature_importances_(self) -> Floats:
@@ -65,6 +75,7 @@ class _Forest(TableEstimator):
         return np.array(self.forest_.predict(self._complete(X, reset=False), type))
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class ForestRegressor(RegressorMixin, _Forest):
     """R's randomForest for regression, as a scikit-learn estimator.
 
@@ -93,28 +104,8 @@ class ForestRegressor(RegressorMixin, _Forest):
     9.814389
     """
 
-    def __init__(
-        self,
-        *,
-        ntree: int = 500,
-        mtry: int | None = None,
-        replace: bool = True,
-        sampsize: int | None = None,
-        nodesize: int = 5,
-        maxnodes: int | None = None,
-        importance: bool = False,
-        n_perm: int = 1,
-        random_state: Seed = None,
-    ) -> None:
-        self.ntree = ntree
-        self.mtry = mtry
-        self.replace = replace
-        self.sampsize = sampsize
-        self.nodesize = nodesize
-        self.maxnodes = maxnodes
-        self.importance = importance
-        self.n_perm = n_perm
-        self.random_state = random_state
+    nodesize: int = 5
+    n_perm: int = 1
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow the forest. `sample_weight` is each row's chance to be drawn, in proportion."""
@@ -126,6 +117,7 @@ class ForestRegressor(RegressorMixin, _Forest):
         return self._predict(X, "response")
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class ForestClassifier(ClassifierMixin, _Forest):
     """R's randomForest for classification, as a scikit-learn estimator.
 
@@ -154,30 +146,9 @@ class ForestClassifier(ClassifierMixin, _Forest):
     array([0, 1])
     """
 
-    def __init__(
-        self,
-        *,
-        ntree: int = 500,
-        mtry: int | None = None,
-        replace: bool = True,
-        sampsize: PerLevel | None = None,
-        nodesize: int = 1,
-        maxnodes: int | None = None,
-        importance: bool = False,
-        classwt: PerLevel | None = None,
-        cutoff: PerLevel | None = None,
-        random_state: Seed = None,
-    ) -> None:
-        self.ntree = ntree
-        self.mtry = mtry
-        self.replace = replace
-        self.sampsize = sampsize
-        self.nodesize = nodesize
-        self.maxnodes = maxnodes
-        self.importance = importance
-        self.classwt = classwt
-        self.cutoff = cutoff
-        self.random_state = random_state
+    nodesize: int = 1
+    classwt: PerLevel | None = None
+    cutoff: PerLevel | None = None
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow the forest. `sample_weight` is each row's chance to be drawn, in proportion."""

@@ -1,5 +1,7 @@
 """rpart's settings in scikit-learn's terms."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

@@ -1,5 +1,7 @@
 """The scores by which caret compares models."""
 
+from __future__ import annotations
+
 import math
 from typing import Any
 

@@ -3,6 +3,8 @@
 With `seed`, a function draws as after R's ``set.seed(seed)`` and leaves the shared stream alone.
 """
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from parity.base.errors import ControlError, DataError, did_you_mean
-from parity.models.common.arguments import finite_number, stream_for
+from parity.models.common.arguments import finite_number, refuse_unknown, stream_for
 from parity.models.common.inputs.tables import as_table
 from parity.models.common.rows import check_per_row
 from parity.rlang.random_stream import Stream
@@ -33,6 +35,7 @@ def create_data_partition(
     times: int = 1,
     groups: int | None = None,
     seed: int | None = None,
+    **unknown: Any,
 ) -> Any:
     """Choose a share `p` of each class of `y`, as caret's ``createDataPartition`` does.
 
@@ -48,6 +51,7 @@ def create_data_partition(
     >>> create_data_partition(list("aaaabbbb"), p=0.5, seed=1).astype(int).tolist()
     [1, 0, 1, 0, 1, 1, 0, 0]
     """
+    refuse_unknown(create_data_partition, unknown)
     vector, bounds = read_column("y", y), None if groups is None else count("groups", groups)
     drawn = resamples.partitions(
         vector, count("times", times), share("p", p), bounds, stream_for(seed)
@@ -56,7 +60,9 @@ def create_data_partition(
     return masks if times > 1 else masks["Resample1"]
 
 
-def create_folds(y: ArrayLike, k: int = 10, *, seed: int | None = None) -> NDArray[np.int64]:
+def create_folds(
+    y: ArrayLike, k: int = 10, *, seed: int | None = None, **unknown: Any
+) -> NDArray[np.int64]:
     """Return each row's fold, from 1, as caret's ``createFolds(y, k, list = FALSE)`` does.
 
     The folds have like shares of each class of `y`. A row with a missing class gets fold 0.
@@ -66,11 +72,12 @@ def create_folds(y: ArrayLike, k: int = 10, *, seed: int | None = None) -> NDArr
     >>> create_folds(list("aaaabbbb"), k=2, seed=1).tolist()
     [1, 1, 2, 2, 1, 1, 2, 2]
     """
+    refuse_unknown(create_folds, unknown)
     return resamples.fold_numbers(read_column("y", y), count("k", k), stream_for(seed))
 
 
 def create_multi_folds(
-    y: ArrayLike, k: int = 10, times: int = 5, *, seed: int | None = None
+    y: ArrayLike, k: int = 10, times: int = 5, *, seed: int | None = None, **unknown: Any
 ) -> dict[str, Mask]:
     """Return a mask of training rows per fold and repeat, as caret's ``createMultiFolds`` does.
 
@@ -79,12 +86,15 @@ def create_multi_folds(
     >>> list(create_multi_folds(list("aaaabbbb"), k=2, times=2, seed=1))
     ['Fold1.Rep1', 'Fold2.Rep1', 'Fold1.Rep2', 'Fold2.Rep2']
     """
+    refuse_unknown(create_multi_folds, unknown)
     vector = read_column("y", y)
     drawn = resamples.multi_folds(vector, count("k", k), count("times", times), stream_for(seed))
     return _masks(drawn, len(vector.values))
 
 
-def create_resample(y: ArrayLike, times: int = 10, *, seed: int | None = None) -> Resamples:
+def create_resample(
+    y: ArrayLike, times: int = 10, *, seed: int | None = None, **unknown: Any
+) -> Resamples:
     """Return bootstrap samples as caret's ``createResample`` does: positions for ``.iloc``.
 
     Examples
@@ -92,12 +102,13 @@ def create_resample(y: ArrayLike, times: int = 10, *, seed: int | None = None) -
     >>> create_resample(list("abcde"), times=1, seed=1)["Resample1"].tolist()
     [0, 0, 1, 3, 4]
     """
+    refuse_unknown(create_resample, unknown)
     n = len(read_column("y", y).values)
     return resamples.bootstraps(n, count("times", times), stream_for(seed))
 
 
 def down_sample(
-    x: pd.DataFrame, y: ArrayLike, *, yname: str = "Class", seed: int | None = None
+    x: pd.DataFrame, y: ArrayLike, *, yname: str = "Class", seed: int | None = None, **unknown: Any
 ) -> pd.DataFrame:
     """Draw as many rows of every class as the rarest has, as caret's ``downSample`` does.
 
@@ -108,12 +119,13 @@ def down_sample(
     >>> down_sample(pd.DataFrame({"x": [1, 2, 3]}), ["a", "a", "b"], seed=1)["x"].tolist()
     [1, 3]
     """
+    refuse_unknown(down_sample, unknown)
     x, classes = _classified(x, y, yname)
     return _with_classes(x, classes, yname, resamples.down_sampled(classes, stream_for(seed)))
 
 
 def up_sample(
-    x: pd.DataFrame, y: ArrayLike, *, yname: str = "Class", seed: int | None = None
+    x: pd.DataFrame, y: ArrayLike, *, yname: str = "Class", seed: int | None = None, **unknown: Any
 ) -> pd.DataFrame:
     """Repeat rows until every class is as large as the commonest, as caret's ``upSample`` does.
 
@@ -124,6 +136,7 @@ def up_sample(
     >>> up_sample(pd.DataFrame({"x": [1, 2, 3]}), ["a", "a", "b"], seed=1)["x"].tolist()
     [1, 2, 3, 3]
     """
+    refuse_unknown(up_sample, unknown)
     x, classes = _classified(x, y, yname)
     return _with_classes(x, classes, yname, resamples.up_sampled(classes, stream_for(seed)))
 
@@ -154,7 +167,9 @@ def _with_classes(x: pd.DataFrame, classes: Vector, yname: str, rows: Rows) -> p
     return x.iloc[rows].reset_index(drop=True).assign(**{yname: labels})
 
 
-def sample_split(y: ArrayLike, split_ratio: float = 2 / 3, *, seed: int | None = None) -> Mask:
+def sample_split(
+    y: ArrayLike, split_ratio: float = 2 / 3, *, seed: int | None = None, **unknown: Any
+) -> Mask:
     """Return a mask of training rows, as caTools' ``sample.split`` does.
 
     `split_ratio` is a share of each value of `y` or, from 1 on, a number of rows in all.
@@ -164,6 +179,7 @@ def sample_split(y: ArrayLike, split_ratio: float = 2 / 3, *, seed: int | None =
     >>> sample_split([0, 0, 0, 0, 1, 1], 0.5, seed=1).astype(int).tolist()
     [1, 1, 0, 0, 1, 0]
     """
+    refuse_unknown(check_sampled_columns, unknown)
     ratio = finite_number("split_ratio", split_ratio)
     return resamples.split_marks(read_column("y", y), ratio, stream_for(seed))
 
@@ -176,6 +192,7 @@ def initial_split(
     breaks: int = 4,
     pool: float = 0.1,
     seed: int | None = None,
+    **unknown: Any,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return ``training`` and ``testing`` of rsample's ``initial_split``. Both keep the index.
 
@@ -194,6 +211,7 @@ def initial_split(
     >>> learn["x"].tolist(), test["x"].tolist()
     ([10, 30, 40], [20])
     """
+    refuse_unknown(initial_split, unknown)
     data, stream = as_table(data), stream_for(seed)
     if share("prop", prop) == 1:
         raise ControlError("prop must be below 1, to leave rows for the test")
@@ -211,6 +229,7 @@ def vfold_cv(
     breaks: int = 4,
     pool: float = 0.1,
     seed: int | None = None,
+    **unknown: Any,
 ) -> dict[str, Mask]:
     """Return a mask of analysis rows per fold of rsample's ``vfold_cv``. See `initial_split`.
 
@@ -219,6 +238,7 @@ def vfold_cv(
     >>> list(vfold_cv(pd.DataFrame({"x": range(9)}), v=2, repeats=2, seed=1))
     ['Repeat1.Fold1', 'Repeat1.Fold2', 'Repeat2.Fold1', 'Repeat2.Fold2']
     """
+    refuse_unknown(vfold_cv, unknown)
     data, stream, v = as_table(data), stream_for(seed), count("v", v, 2)
     repeats, named = count("repeats", repeats), {}
     for repeat in range(1, repeats + 1):

@@ -1,6 +1,6 @@
 """Fit the same model in real R, and compare bit for bit."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
@@ -31,6 +31,18 @@ def check_against_r(
     r: R | bool,
 ) -> tuple[RCheck, dict[str, str]]:
     """Return the check of `fit`, which these inputs gave, and the versions of R and rpart."""
+
+    def checked(session: R) -> RCheck:
+        theirs = session.rpart(formula, data, **arguments)
+        return with_score_fault(judge(fit, theirs, arguments.get("xval")), session, fit, data)
+
+    return in_r(r, "rpart", checked, lambda error: _refused(fit, arguments, error))
+
+
+def in_r(
+    r: R | bool, package: str, checked: Callable[[R], RCheck], refused: Callable[[RError], RCheck]
+) -> tuple[RCheck, dict[str, str]]:
+    """Make a check in R, if that is wanted and has the package. Also return both versions."""
     if r is False:
         return RCheck(skipped="R was left out"), {}
     try:
@@ -38,16 +50,18 @@ def check_against_r(
     except RNotInstalledError as error:
         return RCheck(skipped=f"R was not run; {error}", missing=True), {}
     with context as session:
-        known = session.versions()
-        versions = {name: known[name] for name in ("R", "rpart")}
+        # rpart comes with R.
+        if package != "rpart" and not session.eval(f'nzchar(system.file(package = "{package}"))'):
+            advice = f"R has no {package}; run `parity r install --with {package}`"
+            return RCheck(skipped=advice, missing=True), {}
         try:
-            theirs = session.rpart(formula, data, **arguments)
+            check = checked(session)
         except RSessionError:
             raise
         except RError as error:
-            return _refused(fit, arguments, error), versions
-        check = judge(fit, theirs, arguments.get("xval"))
-        return with_score_fault(check, session, fit, data), versions
+            check = refused(error)
+        known = session.versions()
+    return check, {name: known[name] for name in ("R", package) if name in known}
 
 
 def with_score_fault(check: RCheck, session: R, fit: Model, data: Any) -> RCheck:

@@ -1,5 +1,7 @@
 """`compare` and `compare_trees`: is it the same tree, and if not, why?"""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from typing import Any
 
@@ -75,7 +77,8 @@ def _against_sklearn(fit: Tree, data: pd.DataFrame, arguments: dict[str, Any]) -
     # scikit-learn keeps the rows whose predictors are all missing, as rpart does only if weighted.
     weights, subset = arguments.get("weights"), arguments.get("subset")
     given = np.ones(len(data)) if weights is None else weights
-    design = prepare(fit.formula, data, method=fit.method, weights=given, subset=subset)
+    chosen = {"subset": subset, "na_action": arguments.get("na_action")}
+    design = prepare(fit.formula, data, method=fit.method, weights=given, **chosen)
     try:
         other = fit_counterpart(fit, data, design)
         ours = RpartLearner("rpart", fit, data)

@@ -1,19 +1,20 @@
 """`compare_forests`: is it R's forest, and is scikit-learn's really better or worse?"""
 
+from __future__ import annotations
+
 import json
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from parity.base.atomic_write import PathLike, check_output, write_whole
-from parity.base.errors import ControlError, RError, RNotInstalledError, RSessionError
+from parity.base.errors import ControlError
 from parity.base.terminal import progress_bar
 from parity.bridge.session import R
-from parity.check.compare.against_r import with_score_fault
+from parity.check.compare.against_r import in_r, with_score_fault
 from parity.check.compare.pairing import library_versions
 from parity.check.compare.report import count, fault, field, r_verdict
 from parity.check.compare.results import RCheck
@@ -161,29 +162,16 @@ def _error(fit: Forest) -> float:
 def _against_r(
     fit: Forest, formula: str, data: Any, arguments: Mapping[str, Any], r: R | bool
 ) -> tuple[RCheck, dict[str, str]]:
-    if r is False:
-        return RCheck(skipped="R was left out"), {}
-    try:
-        context = R() if r is True else nullcontext(r)
-    except RNotInstalledError as error:
-        return RCheck(skipped=f"R was not run; {error}", missing=True), {}
     sound = dict(arguments)
     if (sizes := whole_sampsize(arguments)) is not None:
         sound["sampsize"] = sizes
-    with context as session:
-        if not session.eval('nzchar(system.file(package = "randomForest"))'):
-            advice = "R has no randomForest; run `parity r install --with randomForest`"
-            return RCheck(skipped=advice, missing=True), {}
-        try:
-            theirs = session.random_forest(formula, data, **sound)
-        except RSessionError:
-            raise
-        except RError as error:
-            check = RCheck((f"Python gives a forest, and R an error: {error}",))
-        else:
-            check = with_score_fault(_judged(fit, theirs, arguments), session, fit, data)
-        known = session.versions()
-    return check, {name: known[name] for name in ("R", "randomForest") if name in known}
+
+    def checked(session: R) -> RCheck:
+        theirs = session.random_forest(formula, data, **sound)
+        return with_score_fault(_judged(fit, theirs, arguments), session, fit, data)
+
+    failed = "Python gives a forest, and R an error: {}".format
+    return in_r(r, "randomForest", checked, lambda error: RCheck((failed(error),)))
 
 
 def _judged(ours: Forest, theirs: Forest, arguments: Mapping[str, Any]) -> RCheck:

@@ -1,7 +1,8 @@
 """Checks of the arguments that models share."""
 
+import inspect
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from numbers import Real
 from typing import Any
 
@@ -11,6 +12,34 @@ from parity.base.errors import ControlError, did_you_mean
 from parity.engine.threads import usable_cores
 from parity.models.common.parts import Floats
 from parity.rlang.rng import Stream, shared_stream
+
+#: For a name of scikit-learn's or pandas', ours. The first that a function has is meant.
+_OUR_NAMES = {
+    "n_estimators": "ntree", "random_state": "seed", "max_depth": "maxdepth",
+    "min_samples_split": "minsplit nodesize", "min_samples_leaf": "minbucket nodesize",
+    "ccp_alpha": "cp", "criterion": "parms", "max_features": "mtry", "max_leaf_nodes": "maxnodes",
+    "bootstrap": "replace", "max_samples": "sampsize", "class_weight": "classwt parms",
+    "sample_weight": "weights", "verbose": "progress", "max_iter": "maxit", "tol": "epsilon",
+    "cv": "number xval", "param_grid": "tune_grid", "scoring": "metric", "n_splits": "k v times",
+    "n_repeats": "repeats times", "train_size": "p prop split_ratio", "stratify": "strata",
+}  # fmt: skip
+
+
+def refuse_unknown(function: Callable[..., Any], names: Iterable[str], *more: str) -> None:
+    """Refuse any name that is neither a parameter of the function nor among `more`."""
+    for name in names:
+        parameters = inspect.signature(function).parameters.values()
+        known = [*more, *(each.name for each in parameters if each.kind != each.VAR_KEYWORD)]
+        if name not in known:
+            ours = [each for each in _OUR_NAMES.get(name, "").split() if each in known]
+            hint = f" Did you mean {ours[0]!r}?" if ours else did_you_mean(name, known)
+            raise ControlError(f"{function.__name__} has no argument {name!r}.{hint}")
+
+
+def na_rule(given: Any, *choices: str) -> str:
+    """Read `na_action`, spelt as "omit" or as R's "na.omit". The first choice is the default."""
+    name = given.removeprefix("na.") if isinstance(given, str) else given
+    return choices[0] if given is None else choose("na_action", name, choices)
 
 
 def finite_number(name: str, value: Any) -> float:

@@ -10,7 +10,7 @@ import pandas as pd
 from parity.base.errors import ControlError, DataError, FormulaError, ParityWarning
 from parity.engine import extended
 from parity.engine.forest.records import MAX_LEVELS, MAX_ROWS
-from parity.models.common.arguments import choose
+from parity.models.common.arguments import na_rule
 from parity.models.common.inputs.classes import column_classes, response_classes
 from parity.models.common.inputs.remembered import Inputs
 from parity.models.common.inputs.tables import as_series, as_table
@@ -129,8 +129,7 @@ def _from_columns(x: pd.DataFrame, y: Any) -> Problem:
 
 def prepare(problem: Problem, subset: Any, na_action: str | None) -> Design:
     """Evaluate the terms, and choose and mend the rows as R does."""
-    given = na_action.removeprefix("na.") if isinstance(na_action, str) else na_action
-    action = "fail" if given is None else choose("na_action", given, NA_ACTIONS)
+    action = na_rule(na_action, *NA_ACTIONS)
     data = problem.data
     if not 0 < len(data) <= MAX_ROWS:
         raise DataError(f"a forest takes 1 to {MAX_ROWS:,} rows, and the table has {len(data):,}")

@@ -1,15 +1,17 @@
 """`random_forest`: fit a forest as R's randomForest does."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from parity.base.errors import ControlError, DataError, did_you_mean
+from parity.base.errors import ControlError, DataError
 from parity.engine import extended
 from parity.engine.forest.whole_forest import ClassGrower, Grower, MeanGrower, Plan
-from parity.models.common.arguments import stream_for
+from parity.models.common.arguments import refuse_unknown, stream_for
 from parity.models.forest import settings
 from parity.models.forest.design import Design, prepare, problem_of
 from parity.models.forest.model import Forest
@@ -106,7 +108,7 @@ def random_forest(
     """
     given = locals()
     arguments = {name: given[name] for name in R_NAMES}
-    check_names(unknown)
+    refuse_unknown(random_forest, unknown)
     stream = seed if isinstance(seed, Stream) else stream_for(seed)
     trees = settings.count("ntree", ntree, 500, 1, settings.MAX_TREES)
     permutations = settings.count("n_perm", n_perm, 1, 1)
@@ -135,16 +137,6 @@ def random_forest(
         **own,
         **_importances(grower),
     )
-
-
-def check_names(names: Mapping[str, Any]) -> None:
-    """Refuse an argument that `random_forest` does not have. R would ignore it."""
-    known = [*R_NAMES, "x", "y", "seed", "progress"]
-    for name in names:
-        if name not in known:
-            raise ControlError(
-                f"random_forest has no argument {name!r}.{did_you_mean(name, known)}"
-            )
 
 
 def _classification(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.models.common.arguments import choose, numbers
+from parity.models.common.arguments import na_rule, numbers
 from parity.models.forest.design import NA_ACTIONS
 from parity.models.forest.settings import labels_of
 from parity.rlang.syntax.deparse import deparse
@@ -15,24 +15,11 @@ from parity.rlang.syntax.parser import parse_sides
 from parity.rlang.values.robject import RObject, call, doubles, logicals, symbol
 
 #: The arguments, with R's names, in the order of the call.
-R_NAMES = {
-    "ntree": "ntree",
-    "mtry": "mtry",
-    "weights": "weights",
-    "replace": "replace",
-    "classwt": "classwt",
-    "cutoff": "cutoff",
-    "strata": "strata",
-    "sampsize": "sampsize",
-    "nodesize": "nodesize",
-    "maxnodes": "maxnodes",
-    "importance": "importance",
-    "n_perm": "nPerm",
-    "norm_votes": "norm.votes",
-    "keep_inbag": "keep.inbag",
-    "subset": "subset",
-    "na_action": "na.action",
-}
+_ARGUMENTS = (
+    "ntree", "mtry", "weights", "replace", "classwt", "cutoff", "strata", "sampsize", "nodesize",
+    "maxnodes", "importance", "n_perm", "norm_votes", "keep_inbag", "subset", "na_action",
+)  # fmt: skip
+R_NAMES = {name: name.replace("_", ".") for name in _ARGUMENTS} | {"n_perm": "nPerm"}
 PER_ROW = ("weights", "strata", "subset")
 _FLAGS = {"replace": True, "importance": False, "norm_votes": True, "keep_inbag": False}
 #: The line length, in bytes, past which R breaks the call that it echoes.
@@ -64,7 +51,7 @@ def _argument(name: str, value: Any) -> RObject:
     if name in _FLAGS:
         return logicals([bool(value)])
     if name == "na_action":
-        return symbol(f"na.{choose(name, str(value).removeprefix('na.'), NA_ACTIONS)}")
+        return symbol(f"na.{na_rule(value, *NA_ACTIONS)}")
     if isinstance(value, pd.Series):
         value = value.to_dict()
     named = isinstance(value, Mapping)

@@ -1,5 +1,7 @@
 """Analyses of variance and of deviance: a model term by term, or several models in turn."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Literal
 

@@ -1,5 +1,7 @@
 """`lm` and `glm`."""
 
+from __future__ import annotations
+
 import math
 import warnings
 from dataclasses import dataclass
@@ -12,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from parity.base.errors import ControlError, DataError, ParityWarning
 from parity.engine import extended
-from parity.models.common.arguments import choose
+from parity.models.common.arguments import choose, na_rule, refuse_unknown
 from parity.models.common.inputs.classes import response_classes
 from parity.models.common.inputs.tables import as_table
 from parity.models.common.parts import Floats
@@ -26,6 +28,7 @@ from parity.rlang.syntax.expression import Call, Constant, Name, Node, call
 
 #: Where R's ``deparse`` breaks a line.
 CUTOFF = 60
+_NA_ACTIONS = ("omit", "fail")
 
 
 def lm(
@@ -34,7 +37,9 @@ def lm(
     *,
     weights: ArrayLike | str | None = None,
     subset: ArrayLike | str | None = None,
+    na_action: str | None = None,
     offset: str | None = None,
+    **unknown: Any,
 ) -> LinearModel:
     """Fit a linear model by least squares, as R's ``lm`` does.
 
@@ -46,6 +51,8 @@ def lm(
         The table. A row with a missing value in any variable of the formula is left out.
     weights, subset
         A column's name, an R expression, or a value for each row, as in `rpart`.
+    na_action : {"omit", "fail"}
+        "fail" refuses such a row. R's "na.omit" and "na.fail" mean the same.
     offset
         A column's name or an R expression: a term whose coefficient is fixed at 1.
 
@@ -55,7 +62,10 @@ def lm(
     >>> lm("y ~ x", table).coefficients.round(3).to_dict()
     {'(Intercept)': 0.9, 'x': 1.4}
     """
-    return _request(data, None, weights, subset, offset, Stopping()).fit(formula)
+    refuse_unknown(lm, unknown)
+    return Request(*_copies(data, weights, subset), na_action, offset, None, Stopping()).fit(
+        formula
+    )
 
 
 def glm(
@@ -65,15 +75,17 @@ def glm(
     *,
     weights: ArrayLike | str | None = None,
     subset: ArrayLike | str | None = None,
+    na_action: str | None = None,
     offset: str | None = None,
     epsilon: float = Stopping.epsilon,
     maxit: int = Stopping.maxit,
+    **unknown: Any,
 ) -> LinearModel:
     """Fit a generalised linear model, as R's ``glm`` does.
 
     Parameters
     ----------
-    formula, data, weights, subset, offset
+    formula, data, weights, subset, na_action, offset
         As in `lm`.
     family
         "gaussian", "binomial" with the logit link, or "poisson" with the log link. A binomial
@@ -88,23 +100,24 @@ def glm(
     >>> glm("y ~ x", table, family="binomial").predict({"x": [2]}, type="response").round(3)[0]
     np.float64(0.651)
     """
+    refuse_unknown(glm, unknown)
     if not isinstance(epsilon, Real) or not 0 < float(epsilon) < 1:
         raise ControlError(f"epsilon must be between 0 and 1, not {epsilon!r}")
     if not isinstance(maxit, Integral) or not 1 <= int(maxit) <= 10_000:
         raise ControlError(f"maxit must be a whole number from 1 to 10,000, not {maxit!r}")
     chosen = FAMILIES[choose("family", family, tuple(FAMILIES))]
     stopping = Stopping(float(epsilon), int(maxit))
-    return _request(data, chosen, weights, subset, offset, stopping).fit(formula)
+    return Request(*_copies(data, weights, subset), na_action, offset, chosen, stopping).fit(
+        formula
+    )
 
 
-def _request(
-    data: Any, family: Family | None, weights: Any, subset: Any, offset: Any, stopping: Stopping
-) -> "Request":
+def _copies(data: Any, weights: Any, subset: Any) -> tuple[pd.DataFrame, Any, Any]:
     """Copy what the caller may change later, since `step` and `anova` fit again."""
     weights, subset = (
         value.copy() if hasattr(value, "copy") else value for value in (weights, subset)
     )
-    return Request(as_table(data).copy(), family, weights, subset, offset, stopping)
+    return as_table(data).copy(), weights, subset
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,15 +151,17 @@ class Request:
     """All the arguments of a fit but its formula."""
 
     data: pd.DataFrame
-    family: Family | None
     weights: ArrayLike | str | None
     subset: ArrayLike | str | None
+    na_action: str | None
     offset: str | None
+    family: Family | None
     stopping: Stopping
 
     def problem(self, formula: str) -> Problem:
+        chosen: Any = {name: getattr(self, name) for name in ("weights", "subset", "offset")}
         frame = model_frame(
-            formula, self.data, weights=self.weights, subset=self.subset, offset=self.offset
+            formula, self.data, na_action=na_rule(self.na_action, *_NA_ACTIONS), **chosen
         )
         if not frame.response.coded:
             response = frame.response.values.reshape(len(frame.x), -1)
@@ -197,6 +212,8 @@ class Request:
         arguments["data"] = Name("data")
         order = ("weights", "subset") if self.family else ("subset", "weights")
         for name in (*order, "offset"):
+            if name == "offset" and self.na_action is not None:
+                arguments["na.action"] = Name(f"na.{na_rule(self.na_action, *_NA_ACTIONS)}")
             if isinstance(value := getattr(self, name), str):
                 arguments[name] = Name(value) if value in self.data else parse_term(value).node
             elif value is not None:

@@ -8,7 +8,6 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from parity.base.errors import ControlError, DataError
-from parity.models.common.arguments import choose
 from parity.models.common.inputs.remembered import Inputs
 from parity.models.common.inputs.tables import as_table
 from parity.models.common.parts import Floats, Variable
@@ -68,7 +67,6 @@ def model_frame(
     >>> frame.design.names, frame.x[2].tolist()
     (('(Intercept)', 'a', 'fv', 'a:fv'), [1.0, 2.0, 1.0, 2.0])
     """
-    na_action = choose("na_action", na_action, ("omit", "fail", "pass"))
     data = as_table(data)
     if not len(data):
         raise DataError("the table has no rows")

@@ -1,5 +1,7 @@
 """Score every way to cut one predictor in two, as a regression tree does at its root."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

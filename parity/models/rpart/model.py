@@ -372,9 +372,6 @@ class Tree(ReadOnlyArrays, Model):
 
     # R's text.
 
-    def __str__(self) -> str:
-        return self.text()
-
     def __repr__(self) -> str:
         return self.text()
 

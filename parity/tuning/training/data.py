@@ -18,7 +18,6 @@ from parity.models.linear.frame import model_frame
 from parity.rlang.formula.terms import parse_term
 from parity.rlang.values.columns import as_vector
 from parity.rlang.values.vector import Vector
-from parity.tuning.arguments import one_of
 from parity.tuning.labels import as_classes, read_column
 from parity.tuning.training.sample import OUTCOME, Sample
 from parity.tuning.wrapped import matrix_columns, plain_terms
@@ -40,7 +39,6 @@ class Data:
 def from_formula(formula: str, data: Any, weights: Any, subset: Any, na_action: str) -> Data:
     """Expand the terms into numeric columns, with an indicator for each level but the first."""
     data = as_table(data)
-    one_of("na_action", na_action, ("fail", "omit", "pass"))
     frame = model_frame(
         formula, data, weights=weights, subset=subset, na_action=na_action, drop_levels=False
     )

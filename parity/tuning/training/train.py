@@ -1,6 +1,7 @@
 """`train`: tune and fit a model as caret does."""
 
-import inspect
+from __future__ import annotations
+
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,8 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from parity.base.errors import ControlError, DataError, ParityWarning, did_you_mean
-from parity.models.common.arguments import stream_for, thread_count
+from parity.base.errors import ControlError, DataError, ParityWarning
+from parity.models.common.arguments import na_rule, refuse_unknown, stream_for, thread_count
 from parity.models.common.parts import Floats
 from parity.rlang.random_stream import Stream
 from parity.rlang.values.columns import MAX_INTEGER
@@ -114,6 +115,7 @@ def train(
     {'maxdepth': 3}
     """
     learner = _learner(method, arguments)
+    na_action = na_rule(na_action, "fail", "omit", "pass")
     scheme = schemes.Scheme(resampling, number, repeats, p)
     rule = one_of("selection_function", selection_function, choice.RULES)
     if rule == "oneSE" and resampling == "LOOCV":
@@ -173,12 +175,9 @@ def train(
 
 def _learner(method: str, arguments: dict[str, Any]) -> Learner:
     kind = LEARNERS[one_of("method", method, LEARNERS)]
-    for name in arguments:
-        if name == kind.parameter:
-            raise ControlError(f"{name} is tuned; give it as tune_grid={{{name!r}: [...]}}")
-        if name not in kind.accepts:
-            hint = did_you_mean(name, [*kind.accepts, *inspect.signature(train).parameters])
-            raise ControlError(f"train has no argument {name!r} for method {method}.{hint}")
+    if (name := kind.parameter) in arguments:
+        raise ControlError(f"{name} is tuned; give it as tune_grid={{{name!r}: [...]}}")
+    refuse_unknown(train, arguments, *kind.accepts, kind.parameter)
     return kind({name: value for name, value in arguments.items() if value is not None})
 
 

@@ -95,7 +95,7 @@ def test_a_saved_model_predicts_as_in_r_and_so_does_its_json(code, live, saved, 
 @pytest.mark.parametrize("response", ["crop", "good"])
 def test_the_importances_of_bagged_trees_are_carets(response, live, saved):
     model = parity.load_model(saved(f"ipred::bagging({response} ~ {ALL}, d, nbagg = 4)"))
-    parity.assert_same(parity.var_imp(model), live.eval("caret::varImp(m)"), rtol=1e-14)
+    parity.assert_same(parity.var_imp(model), live.eval("library(caret); varImp(m)"), rtol=1e-14)
 
 
 @pytest.mark.parametrize("method", ["rpart", "glm", "rf"])
@@ -200,7 +200,10 @@ def test_the_command_line_scores_with_a_caret_model(live, saved, tmp_path):
             'flow(recipes::step_log(recipes::recipe(crop ~ rain, d), rain), tree("regression"))',
             "the step step_log",
         ),
-        ('flow(crop ~ sin(rain), tree("regression"))', r"cannot compute its term 'sin\(rain\)'"),
+        (
+            'flow(crop ~ cumsum(rain), tree("regression"))',
+            r"cannot compute its term 'cumsum\(rain\)'",
+        ),
         ('workflows::workflow(crop ~ rain, tree("regression"))', "has not been fitted"),
         (
             'flow(good ~ rain, tree("classification"), '

@@ -1,5 +1,7 @@
 """`load_tree`."""
 
+from __future__ import annotations
+
 from parity.base.atomic_write import PathLike
 from parity.models.common.load import open_model
 from parity.models.rpart.model import Tree

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from parity.base.errors import DataError
 from parity.engine.sorted_table import Table
-from parity.models.common.arguments import choose
+from parity.models.common.arguments import choose, na_rule
 from parity.models.common.inputs.classes import response_classes
 from parity.models.common.inputs.remembered import Inputs
 from parity.models.common.inputs.tables import in_units
@@ -32,6 +32,7 @@ from parity.rlang.formula.terms import parse_formula
 from parity.rlang.values.vector import Vector
 
 METHODS = ("anova", "poisson", "class", "exp")
+NA_ACTIONS = ("rpart", "omit", "fail")
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ def prepare(
     method: str | None = None,
     weights: ArrayLike | str | None = None,
     subset: ArrayLike | str | None = None,
+    na_action: str | None = None,
 ) -> Design:
     """Evaluate the formula and drop the rows that R drops."""
     check_table(data)
@@ -79,7 +81,11 @@ def prepare(
     w = None if weights is None else per_row("weights", weights, data)
 
     keep = ~response.missing
-    if w is None:
+    if (action := na_rule(na_action, *NA_ACTIONS)) != "rpart":
+        removed = (term.evaluate(data) for term in terms.removed)
+        for vector in (*predictors, *offsets, *removed, *([] if w is None else [w])):
+            keep &= ~vector.missing
+    elif w is None:
         # R drops a row only if everything but its response is missing. Weights count as something.
         blank = keep.copy()
         for vector in (*predictors, *offsets):
@@ -93,8 +99,11 @@ def prepare(
     if subset is not None:
         rows, known = subset_rows(subset, data)
         keep = keep[rows] & known
+    if action == "fail" and not keep.all():
+        row = data.index[keep.argmin() if rows is None else rows[keep.argmin()]]
+        raise DataError(f"row {row} has a missing value; drop such rows with na_action='omit'")
     if not keep.any():
-        raise DataError(_why_no_rows(name, response.missing, rows))
+        raise DataError(_why_no_rows(name, response.missing, rows, action))
     dropped = (np.flatnonzero(~keep) + 1).astype(np.int32)
     if len(dropped):
         rows = np.flatnonzero(keep) if rows is None else rows[keep]
@@ -141,9 +150,12 @@ def _default_method(response: Vector) -> Method:
     return "exp" if response.kind == "surv" else "poisson" if response.kind == "matrix" else "anova"
 
 
-def _why_no_rows(response: str, no_response: NDArray[np.bool_], rows: Positions | None) -> str:
+def _why_no_rows(
+    response: str, no_response: NDArray[np.bool_], rows: Positions | None, action: str
+) -> str:
     if rows is not None and len(rows) == 0:
         return "subset selects no rows"
     if (no_response if rows is None else no_response[rows]).all():
         return f"the response {response!r} is missing in every row"
-    return f"no rows are left: in each, the response {response!r} or every predictor is missing"
+    which = "every" if action == "rpart" else "some"
+    return f"no rows are left: in each, the response {response!r} or {which} predictor is missing"

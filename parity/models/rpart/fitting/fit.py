@@ -1,5 +1,7 @@
 """`rpart`: fit a tree as R does."""
 
+from __future__ import annotations
+
 import json
 import warnings
 from collections.abc import Mapping
@@ -10,15 +12,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from parity.base.errors import ControlError, DataError, ParityWarning, did_you_mean
+from parity.base.errors import DataError, ParityWarning
 from parity.engine.growth import whole_fit as engine
 from parity.engine.sorted_table import Table
-from parity.models.common.arguments import stream_for, thread_count
+from parity.models.common.arguments import na_rule, refuse_unknown, stream_for, thread_count
 from parity.models.common.inputs.tables import as_table, snapshot
 from parity.models.common.parts import Floats, Ints
 from parity.models.rpart.fitting.assemble import importance, make_nodes, make_splits
 from parity.models.rpart.fitting.control import drawn_folds, given_folds, make_control, make_cost
-from parity.models.rpart.fitting.design import Design, growth_table, prepare
+from parity.models.rpart.fitting.design import NA_ACTIONS, Design, growth_table, prepare
 from parity.models.rpart.fitting.parms import make_criterion, make_parms
 from parity.models.rpart.model import Tree
 from parity.models.rpart.parts import ClassParms, Control, RateParms, Source, Training
@@ -37,6 +39,7 @@ def rpart(
     method: str | None = None,
     weights: ArrayLike | str | None = None,
     subset: ArrayLike | str | None = None,
+    na_action: str | None = None,
     cost: ArrayLike | Mapping[str, float] | None = None,
     parms: Mapping[str, Any] | None = None,
     minsplit: float | None = None,
@@ -67,6 +70,9 @@ def rpart(
         A non-negative weight per row.
     subset : mask, R expression or R's row numbers
         The rows to use. Row numbers start at 1, and negative ones leave rows out.
+    na_action : {"rpart", "omit", "fail"}
+        By default a row is left out only if it lacks the response, or all else. "omit" leaves out
+        a row with any missing value, and "fail" refuses it. R's "na.omit" means the same.
     cost : array or dict
         Per predictor, a number that divides its improvements.
     parms : dict
@@ -111,15 +117,17 @@ def rpart(
         "xval": xval,
     }
     others = {"weights": weights, "subset": subset, "method": method, "parms": parms, "cost": cost}
-    for name in unknown:
-        hint = did_you_mean(name, [*controls, *others, "seed", "n_jobs"])
-        raise ControlError(f"rpart has no argument {name!r}.{hint}")
+    if na_action is not None:
+        others["na.action"] = f"na.{na_rule(na_action, *NA_ACTIONS)}"
+    refuse_unknown(rpart, unknown)
     given = {name: value for name, value in controls.items() if value is not None}
     labels = given.pop("xval") if np.ndim(xval) > 0 else None  # type: ignore[arg-type]
     control, threads, stream = make_control(given), thread_count(n_jobs), stream_for(seed)
 
     data = as_table(data)
-    design = prepare(formula, data, method=method, weights=weights, subset=subset)
+    design = prepare(
+        formula, data, method=method, weights=weights, subset=subset, na_action=na_action
+    )
     fitted_parms = make_parms(design.method, parms, design.y, design.weights)
     check_levels(design, fitted_parms)
     costs = None if cost is None else make_cost(cost, [v.name for v in design.variables])
@@ -263,7 +271,7 @@ def _call_text(formula: str, arguments: Mapping[str, Any]) -> str:
 
 def _argument_text(name: str, value: Any) -> str:
     if isinstance(value, str):
-        return value if name in ("weights", "subset") else json.dumps(value)
+        return value if name in ("weights", "subset", "na.action") else json.dumps(value)
     if isinstance(value, Real):
         return as_character(float(value))
     if name == "parms":

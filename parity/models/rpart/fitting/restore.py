@@ -26,7 +26,9 @@ def with_rows(tree: Tree, data: Any, weights: Any, subset: Any) -> Tree:
     given = {"weights": weights, "subset": subset}
     with suppress(FormulaError):
         for name, text in call_arguments(tree.call):
-            if name in given and given[name] is None:
+            if name == "na.action" and text in ("na.omit", "na.exclude"):
+                given["na_action"] = "omit"
+            elif name in given and given[name] is None:
                 given[name] = text if _reads_only(text, ColumnNames(data.columns)) else None
     design = prepare(tree.formula, data, method=tree.method, **given)
     mismatch = DataError(

@@ -47,7 +47,7 @@ from parity.tuning.training.model import TrainedModel
 __all__ = ["get_train_perf", "train", "train_control"]
 
 _METRICS = (*metrics.CLASS_METRICS, *metrics.NUMBER_METRICS, *metrics.TWO_CLASS_METRICS)
-_NA_ACTIONS = {"na.fail": "fail", "na.omit": "omit", "na.exclude": "omit", "na.pass": "pass"}
+_NA_ACTIONS = ("na.fail", "na.omit", "na.exclude", "na.pass")
 
 
 @dataclass(frozen=True)
@@ -188,7 +188,11 @@ def train(
     table, subset, weights = fitting_rows(y if is_formula else x, subset, weights)
     inputs: dict[str, Any] = {"x": table}
     if is_formula:
-        inputs = {"formula": x, "data": table, "na_action": _NA_ACTIONS[na_action or "na.fail"]}
+        inputs = {
+            "formula": x,
+            "data": table,
+            "na_action": (na_action or "fail").replace("exclude", "omit"),
+        }
     elif na_action is not None and name != "rf" and table.isna().any(axis=None):
         raise Unsupported("train() with x, y and na.action=")  # It would reach each fit.
     else:

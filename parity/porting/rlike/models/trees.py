@@ -27,7 +27,6 @@ from parity.porting.rlike.models.parts import (
 )
 from parity.porting.values.forms import READERS, python_form
 from parity.porting.values.matching import ECHOES, PRINTED_AS_IN_R, Matcher, compare_model, said
-from parity.rlang.formula.crossing import cross
 from parity.rlang.runtime.arguments import choice, count, number, text
 from parity.rlang.runtime.base.printing import summary
 from parity.rlang.runtime.base.subscripts import field
@@ -37,7 +36,6 @@ from parity.rlang.syntax.arguments import match_arguments
 from parity.rlang.values.number_options import OPTIONS
 from parity.rlang.values.robject import RObject
 from parity.rlang.values.vectors import (
-    NA,
     Names,
     Unsupported,
     doubles,
@@ -108,19 +106,15 @@ def rpart(
 ) -> Tree:
     """Return `parity.rpart`, for arguments in any of the forms that R takes."""
     table, subset, weights = fitting_rows(data, subset, weights)
-    if na_action not in ("na.rpart", "na.omit"):
+    if na_action not in ("na.rpart", "na.omit", "na.fail"):
         raise Unsupported(f"rpart() with na.action={na_action}")
-    if na_action == "na.omit":
-        crossed = cross(text(formula), table.columns)
-        gaps = np.any([term.evaluate(table).missing for term in crossed.variables], axis=0)
-        rows = np.arange(1, len(table) + 1) if subset is None else subset
-        table, subset, weights = fitting_rows(table, np.where(gaps[rows - 1], NA, rows), weights)
     return fitting.rpart(
         text(formula, "the formula"),
         table,
         method=None if method is None else text(method),
         weights=weights,
         subset=subset,
+        na_action=None if na_action == "na.rpart" else na_action,
         cost=None if cost is None else lift(cost).numbers(),
         parms=parms_of(parms),
         **only_controls("rpart", controls) | only_controls("rpart", control),

@@ -125,8 +125,8 @@ def test_a_response_among_the_predictors_is_dropped(from_r):
 
 @pytest.mark.live_r
 def test_terms_that_we_cannot_compute_become_columns(r, from_r, to_r):
-    with pytest.warns(ParityWarning, match=r"cannot compute 'outer\(hp, 1:2\)1', .*'sin\(wt\)'"):
-        tree = from_r("rpart(mpg ~ outer(hp, 1:2) + sin(wt), mtcars)")
+    with pytest.warns(ParityWarning, match=r"cannot compute 'outer\(hp, 1:2\)1', .*'cumsum\(wt\)'"):
+        tree = from_r("rpart(mpg ~ outer(hp, 1:2) + cumsum(wt), mtcars)")
     assert str(tree).split("\n") == list(r.eval("capture.output(fit)"))
     with pytest.raises(parity.ParityError, match=r"outer\(hp, 1:2\)1"):
         tree.predict(r.eval("mtcars"))

@@ -26,12 +26,7 @@ class _Argument(NamedTuple):
 
 
 def _single(value: Vec, argument: str) -> float:
-    if (
-        len(value) != 1
-        or value.data.dtype == object
-        or value.is_text
-        or not np.isfinite(value.data[0])
-    ):
+    if len(value) != 1 or not (value.is_number or value.type == "logical") or value.missing[0]:
         raise DataError(f"{argument} must be a single number, or TRUE or FALSE")
     return float(value.data[0])
 
@@ -101,7 +96,9 @@ def called(node: Call, operands: list[Vec], varying: list[bool]) -> Vec:
     limits.check_text(
         name, [given.value for given in rows if not given.varies], len(rows), settings
     )
-    size = max((len(given.value) for given in rows if given.varies), default=None)
+    size, *others = {len(given.value) for given in rows if given.varies} or [None]
+    if others:
+        raise DataError("c() has joined a column with more values, so rows would meet other rows")
     values = [given.value for given in rows]
     if name in _RECYCLING or size == 0:
         values = _aligned(values)

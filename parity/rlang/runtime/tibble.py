@@ -9,7 +9,7 @@ from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import count, dots, text
 from parity.rlang.runtime.base.data_frames import as_data_frame
 from parity.rlang.runtime.base.names import set_rownames
-from parity.rlang.runtime.dplyr.groups import as_cells, common, computed
+from parity.rlang.runtime.dplyr.groups import as_cells, common, computed, of_one_size
 from parity.rlang.runtime.dplyr.joins import bind_rows
 from parity.rlang.runtime.dplyr.select import others
 from parity.rlang.runtime.dplyr.verbs import mutate
@@ -38,19 +38,16 @@ def tibble(*parts: Any, **named: Any) -> pd.DataFrame:
     >>> tibble(x=[1, 2], y=lambda d: d["x"] * 2)["y"].tolist()
     [2.0, 4.0]
     """
-    columns: dict[str, Vec] = {}
-    size = 1
+    columns, whole = dict[str, Vec](), list[tuple[str, Vec]]()
     for name, given in dots(parts, named):
-        seen: Any = {key: column.recycled(size).python() for key, column in columns.items()}
+        seen: Any = {key: column.python() for key, column in whole}
         value = computed(given, seen)
         if is_frame(value) and not name:
             columns |= dict(columns_of(value))
         elif value is not None:
             columns[name] = as_cells(value)
-        size = next((len(column) for column in columns.values() if len(column) != 1), 1)
-        if any(len(column) not in (1, size) for column in columns.values()):
-            raise DataError("the columns of a tibble have different lengths")
-    return marked(frame_of((n, x.recycled(size)) for n, x in columns.items()), tibble=True)
+        whole = [*zip(columns, of_one_size(columns.values(), "the columns"), strict=True)]
+    return marked(frame_of(whole), tibble=True)
 
 
 def tribble(names: list[str], *cells: Any) -> pd.DataFrame:

@@ -29,6 +29,11 @@ def ordering(keys: Sequence[NDArray[np.float64]]) -> NDArray[np.intp]:
     return np.lexsort(tuple(reversed(keys)))
 
 
+def missing_first(numbers: Sequence[NDArray[np.float64]]) -> list[NDArray[np.float64]]:
+    """Return keys to sort by, by which missing values come first."""
+    return [part for key in numbers for part in (~np.isnan(key) + 0.0, key)]
+
+
 def mean_ranks(keys: NDArray[np.float64]) -> NDArray[np.float64]:
     """Return ranks from 1, which equal numbers share. NaN stays."""
     ranked = np.sort(keys)

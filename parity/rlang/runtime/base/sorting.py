@@ -10,7 +10,7 @@ from parity.rlang.rng import shared_stream
 from parity.rlang.runtime.arguments import choice
 from parity.rlang.runtime.base.sequences import seq_along
 from parity.rlang.runtime.base.subscripts import at
-from parity.rlang.values.ordering import mean_ranks, ordering, sort_numbers
+from parity.rlang.values.ordering import mean_ranks, missing_first, ordering, sort_numbers
 from parity.rlang.values.vectors import NA, Unsupported, doubles, integers, lift
 
 __all__ = ["order", "rank", "rev", "sort"]
@@ -33,9 +33,7 @@ def order(*keys: Any, decreasing: Any = False, na_last: Any = True) -> NDArray[n
     if pd.isna(na_last):
         places = ordering(numbers)
         return places[~np.isnan(np.array(numbers)[:, places]).any(axis=0)] + 1
-    if not na_last:
-        numbers = [part for key in numbers for part in (~np.isnan(key) + 0.0, key)]
-    return ordering(numbers) + 1
+    return ordering(numbers if na_last else missing_first(numbers)) + 1
 
 
 def sort(x: Any, decreasing: bool = False, na_last: Any = pd.NA) -> pd.Series:

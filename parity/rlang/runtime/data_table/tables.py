@@ -1,6 +1,6 @@
 """data.table. As in R, `update` and the functions in ``set`` change their table where it is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import count, dots, words
 from parity.rlang.runtime.base.binding import beside_data_table
 from parity.rlang.runtime.base.data_frames import Unnamed, as_data_frame
+from parity.rlang.runtime.base.factors import with_levels
 from parity.rlang.runtime.base.regex import grepl, strsplit
 from parity.rlang.runtime.base.subscripts import data_table_rows
 from parity.rlang.runtime.dplyr.conditions import case_when
@@ -40,7 +41,7 @@ from parity.rlang.values.frames import (
     take_rows,
     with_column,
 )
-from parity.rlang.values.ordering import grouped_positions, ordering, sort_numbers
+from parity.rlang.values.ordering import grouped_positions, missing_first, ordering, sort_numbers
 from parity.rlang.values.vectors import (
     Unsupported,
     Vec,
@@ -68,8 +69,7 @@ def text_as_factors(data: pd.DataFrame) -> pd.DataFrame:
     """Return the table with factors for its text, whose levels data.table sorts by code point."""
     for at, (_, column) in enumerate(columns_of(data)):
         if column.type == "character":
-            levels = tuple(sorted(set(column.data) - {None}))
-            data = with_column(data, at, Vec("factor", coded(column, levels), levels))
+            data = with_column(data, at, with_levels(column, sorted(column.labelled()[1])))
     return data
 
 
@@ -85,11 +85,6 @@ def to_data_table(x: Any) -> pd.DataFrame:
     if isinstance(x, dict):
         return data_table(**x)
     return _numbered(columns_of(as_data_frame(Unnamed("", x))))
-
-
-def _first_missing(numbers: Sequence[Any]) -> list[Any]:
-    """Return keys to sort by, by which missing values come first."""
-    return [part for key in numbers for part in (~np.isnan(key) + 0.0, key)]
 
 
 def row_order(data: pd.DataFrame, *keys: Any) -> Any:
@@ -183,7 +178,7 @@ def query(
         return data if columns is ... else data[selected(data, [columns])]
     keys = _keys(data, by if keyby is None else keyby)
     if keys and keyby is not None:
-        groups = grouped_positions(_first_missing([sort_numbers(x, True) for _, x in keys]))
+        groups = grouped_positions(missing_first([sort_numbers(x, True) for _, x in keys]))
     else:
         groups = as_they_come([key for _, key in keys], len(data))
     results = _results(data, j, keys, groups, sd_cols)
@@ -266,7 +261,7 @@ def setnames(x: pd.DataFrame, old: Any = None, new: Any = None) -> pd.DataFrame:
 
 
 def set_order(x: pd.DataFrame, *keys: Any) -> pd.DataFrame:
-    order = ordering(_first_missing(sort_keys(x, keys or column_names(x))))
+    order = ordering(missing_first(sort_keys(x, keys or column_names(x))))
     for at, (_, column) in enumerate(columns_of(x)):
         x.isetitem(at, column.take(order).array())
     if x.index.dtype.kind not in "iu":
@@ -319,11 +314,9 @@ def rbindlist(tables: Any, use_names: Any = None, fill: bool = False) -> pd.Data
     for name, whole in columns.items():
         pieces = [own[name] for own in each if name in own]
         if whole.type != "factor" and any(piece.type == "factor" for piece in pieces):
-            found = (x.levels if x.type == "factor" else x.texts() for x in pieces)
-            levels = tuple(dict.fromkeys(w for some in found for w in some if w is not None))
             if whole.type != "character":
                 raise Unsupported("rows in which a factor meets numbers")
-            columns[name] = Vec("factor", coded(whole, levels), levels)
+            columns[name] = with_levels(whole, (label for x in pieces for label in x.labelled()[1]))
     return _numbered(list(columns.items()))
 
 

@@ -9,7 +9,7 @@ from parity.rlang.runtime.arguments import dots, number
 from parity.rlang.runtime.base.factors import factor, set_levels
 from parity.rlang.runtime.base.operators import both, eq, ge, le, negate
 from parity.rlang.runtime.base.sets import is_in
-from parity.rlang.runtime.dplyr.groups import as_cells, blank, common, gaps
+from parity.rlang.runtime.dplyr.groups import as_cells, blank, common, gaps, of_one_size
 from parity.rlang.values.frames import cellwise, columns_of
 from parity.rlang.values.ordering import identities, sort_numbers
 from parity.rlang.values.vectors import Unsupported, Vec, is_frame, lift, logicals, strings
@@ -27,12 +27,11 @@ def case_when(*cases: tuple[Any, Any], _default: Any = None) -> Any:
     """Return for each element the value of the first (condition, value) whose condition holds."""
     pairs = [(as_cells(test), as_cells(value)) for test, value in cases]
     pairs.append((logicals([1]), logicals([0], True) if _default is None else as_cells(_default)))
-    size = next((len(x) for pair in pairs for x in pair if len(x) != 1), 1)
-    if any(len(x) not in (1, size) for pair in pairs for x in pair):
-        raise DataError("the conditions and the values have different lengths")
-    first = np.argmax([test.recycled(size).data == 1 for test, _ in pairs], axis=0)
-    values = common([value.recycled(size) for _, value in pairs])
-    return values.take(first * size + np.arange(size)).python()
+    if any(test.type != "logical" for test, _ in pairs):
+        raise DataError("a condition must be TRUE and FALSE")
+    parts = of_one_size((x for pair in pairs for x in pair), "the conditions and the values")
+    first = np.argmax([test.data == 1 for test in parts[::2]], axis=0)
+    return common(parts[1::2]).take(first * len(first) + np.arange(len(first))).python()
 
 
 def case_match(x: Any, *cases: tuple[Any, Any], _default: Any = None) -> Any:

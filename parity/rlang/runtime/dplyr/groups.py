@@ -1,6 +1,6 @@
 """dplyr's groups, which a table carries in its `attrs`, and computing within them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -85,6 +85,15 @@ def common(parts: Sequence[Vec]) -> Vec:
     if any(part.type == "character" for part in parts):
         parts = [part.to("character") for part in parts]
     return joined(parts)
+
+
+def of_one_size(parts: Iterable[Vec], what: str) -> list[Vec]:
+    """Return vectors as the tidyverse recycles them, which repeats only a single value."""
+    given = list(parts)
+    size = next((len(x) for x in given if len(x) != 1), 1)
+    if any(len(x) not in (1, size) for x in given):
+        raise DataError(f"{what} have different lengths")
+    return [x.recycled(size) for x in given]
 
 
 def as_cells(value: Any) -> Vec:

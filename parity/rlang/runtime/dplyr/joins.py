@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import dots, text, words
-from parity.rlang.runtime.dplyr.groups import Rows, as_cells, common, sliced
+from parity.rlang.runtime.dplyr.groups import Rows, as_cells, common, of_one_size, sliced
 from parity.rlang.values.frames import Columns, column_names, columns_of, frame_of, marked
 from parity.rlang.values.ordering import shared_identities
 from parity.rlang.values.vectors import (
@@ -133,9 +132,7 @@ def _as_table(part: Any) -> pd.DataFrame:
     x = lift(part)
     if x.names is None or not all(x.names) or len(x.dim) > 1:
         raise Unsupported("rows that are neither a data frame nor have names")
-    columns = [as_cells(item) for item in x.items()]
-    size = next((len(column) for column in columns if len(column) != 1), 1)
-    cells = [column.recycled(size) for column in columns]
+    cells = of_one_size(map(as_cells, x.items()), "the columns")
     return marked(frame_of(zip(map(str, x.names), cells, strict=True)), tibble=True)
 
 
@@ -198,11 +195,9 @@ def bind_cols(*parts: Any, **named: Any) -> pd.DataFrame:
             columns += zip([n or "" for n in x.dimnames[1] or [""] * x.dim[1]], cells, strict=True)
         else:
             columns += columns_of(_as_table(part)) if x.type == "list" else [(name, x.bare())]
-    size = next((len(column) for _, column in columns if len(column) != 1), int(bool(columns)))
-    if any(len(column) not in (1, size) for _, column in columns):
-        raise DataError("the tables to be bound have different numbers of rows")
-    names = repaired([name for name, _ in columns])
-    whole = zip(names, (column.recycled(size) for _, column in columns), strict=True)
+    cells = of_one_size((column for _, column in columns), "the columns to be bound")
+    whole = zip(repaired([name for name, _ in columns]), cells, strict=True)
+    size = max(map(len, cells), default=0)
     if not pairs or not is_frame(first := pairs[0][1]):
         return marked(frame_of(whole), tibble=True)
     indexes = (part.index for _, part in pairs if is_frame(part) and not first.attrs)

@@ -20,7 +20,7 @@ from parity.rlang.runtime.dplyr.select import selected
 from parity.rlang.runtime.stringr import icu, pieces
 from parity.rlang.runtime.tidyr.pivot import filled
 from parity.rlang.values.frames import Columns, column_names, columns_of, frame_of, with_column
-from parity.rlang.values.vectors import Names, Unsupported, is_frame, lift, strings
+from parity.rlang.values.vectors import Names, Unsupported, coded, is_frame, lift, strings
 
 __all__ = ["drop_na", "extract_groups", "fill", "replace_na", "separate", "unite"]
 
@@ -41,7 +41,7 @@ def replace_na(data: Any, replace: Any) -> Any:
     x = as_cells(data)
     result = filled(x, replace)
     if x.type == "factor":
-        return x.but(data=lift(pd.Categorical(result.texts(), x.levels)).data).python()
+        return x.but(data=coded(result, x.levels)).python()
     return (result.to(x.type) if x.is_number else result).with_names(lift(data).names).python()
 
 

@@ -58,6 +58,7 @@ def test_port_names_the_scores(other_processor, tmp_path):
         'once <- caret::trainControl("none")\n'
         'tuned <- caret::train(y ~ o, d, "rpart1SE", trControl = once)\n'
         "fit <- rpart::rpart(y ~ poly(x, 2), d, xval = 0)\n"
+        'curved <- caret::train(y ~ poly(x, 2), d, "rpart1SE", trControl = once)\n'
     )
-    for step in port(tmp_path / "lab.R", tmp_path / "out", quick=True).steps[-2:]:
+    for step in port(tmp_path / "lab.R", tmp_path / "out", quick=True).steps[-3:]:
         assert step.status == "unchecked" and "rounded-scores" in step.note

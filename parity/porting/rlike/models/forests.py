@@ -11,12 +11,14 @@ import pandas as pd
 
 from parity.base.errors import DataError, ParityWarning
 from parity.models.common.parts import Fault
+from parity.models.common.scores import polynomial_terms
 from parity.models.forest import fit as fitting
 from parity.models.forest.faults import CLASSLESS_LEAF, NAN_IMPORTANCE
 from parity.models.forest.model import Forest
 from parity.models.forest.r_reader import forest_from_r
 from parity.porting.rlike.models.parts import (
     PREDICTING,
+    blame_scores,
     compare_parts,
     extended,
     fitting_rows,
@@ -351,6 +353,8 @@ def _compare(ours: Forest, theirs: RObject, match: Matcher, path: str) -> list[s
     named = theirs.attr("port_faults").data or ()
     match.faults += [fault for fault in (CLASSLESS_LEAF, NAN_IMPORTANCE) if fault.name in named]
     found = compare_parts(ours, theirs, match, path)
+    if found and polynomial_terms(ours.inputs):
+        return blame_scores(match)
     if found or (sizes := theirs.attr("port_sizes")).type == "NULL":
         return found
     return match(treesize(ours, terminal=False), sizes, f"treesize({path}, FALSE)")

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from parity.models.common.scores import ROUNDED_SCORES
 from parity.porting.values.matching import Matcher, compare_model, said
 from parity.rlang.formula.crossing import cross
 from parity.rlang.runtime.base.subscripts import field, positions
@@ -125,6 +126,13 @@ def compare_parts(ours: Any, theirs: RObject, match: Matcher, path: str) -> list
         for name, value in parts.items()
         for difference in match(field(ours, str(name)), value, f"{path}${name}")
     ]
+
+
+def blame_scores(match: Matcher) -> list[str]:
+    """Put a model's differences down to its polynomial scores, which leaves none."""
+    match.faults.append(ROUNDED_SCORES)
+    match.uncompared.append("a model of polynomial scores")
+    return []
 
 
 def offer_model(kind: type, what: str, parts: Parts) -> None:

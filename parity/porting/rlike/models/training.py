@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.models.common.scores import ROUNDED_SCORES, differ_by_rounding
+from parity.models.common.scores import differ_by_rounding, has_polynomials
 from parity.models.forest.model import Forest
 from parity.porting.rlike.models import forests, trees
 from parity.porting.rlike.models.curves import ROUNDED_TIES
 from parity.porting.rlike.models.linear import noting_ties
 from parity.porting.rlike.models.parts import (
     PREDICTING,
+    blame_scores,
     compare_parts,
     extended,
     fitting_rows,
@@ -321,8 +322,10 @@ offer_parts(
 
 
 def _has_other_scores(ours: TrainedModel, theirs: RObject) -> bool:
-    """Tell whether this R gives the ordered factors other scores than ours."""
+    """Tell whether this R has other scores than ours for ``poly`` or an ordered factor."""
     effects = () if ours.design is None else ours.design.effects
+    if any(has_polynomials(term.text) for effect in effects for term in effect.terms):
+        return True  # R's fit takes those straight from its decomposition.
     own = [effect.contrast.matrix.ravel("F") for effect in effects if effect.contrast]
     scores = theirs.attr("port_scores").data
     return bool(own) and scores is not None and differ_by_rounding([(np.concatenate(own), scores)])
@@ -332,9 +335,7 @@ def _has_other_scores(ours: TrainedModel, theirs: RObject) -> bool:
 def _compare(ours: TrainedModel, theirs: RObject, match: Matcher, path: str) -> list[str]:
     found = compare_parts(ours, theirs, match, path)
     if found and ours.method not in ("lm", "glm") and _has_other_scores(ours, theirs):
-        match.faults.append(ROUNDED_SCORES)
-        match.uncompared.append("a model of polynomial scores")
-        return []
+        return blame_scores(match)
     if ours.method != "glm" or ours.source is None or not found:
         return found
     rest = [line for line in found if not re.search(r"\['ROC(SD)?'\]", line)]

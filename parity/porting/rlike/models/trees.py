@@ -12,7 +12,7 @@ import pandas as pd
 from parity.base.errors import ParityWarning
 from parity.bridge.results import python_value
 from parity.check.same import differences
-from parity.models.common.scores import ROUNDED_SCORES, polynomial_terms
+from parity.models.common.scores import polynomial_terms
 from parity.models.rpart.faults import r_faults
 from parity.models.rpart.fitting import fit as fitting
 from parity.models.rpart.fitting.control import make_control
@@ -20,6 +20,7 @@ from parity.models.rpart.model import Tree
 from parity.models.rpart.parts import ClassParms
 from parity.porting.rlike.models.parts import (
     PREDICTING,
+    blame_scores,
     fitting_rows,
     offer_parts,
     pass_over,
@@ -275,9 +276,7 @@ def _compare(ours: Tree, theirs: RObject, match: Matcher, path: str) -> list[str
         if d.path != ".where.index" and (d.path != ".training.y" or d.theirs is not None)
     ]
     if found and polynomial_terms(ours.inputs):
-        match.faults.append(ROUNDED_SCORES)
-        match.uncompared.append("a tree of polynomial scores")
-        return []
+        return blame_scores(match)
     if found and ours.training is not None:
         for fault in r_faults(ours, other.frame):
             pattern = _SPOILED.get(fault.spoils)

@@ -37,6 +37,8 @@ class TableEstimator(BaseEstimator):
             raise DataError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
+        if isinstance(y, pd.Series) and y.dtype.kind in "biu" and not y.hasnans:
+            y = np.asarray(y)  # check_array would make floats of a nullable type.
         y = check_array(y, ensure_2d=False, dtype=dtype, input_name="y", estimator=self)
         return column_or_1d(y, warn=True)
 

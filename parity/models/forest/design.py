@@ -11,7 +11,7 @@ from parity.base.errors import ControlError, DataError, FormulaError, ParityWarn
 from parity.engine import extended
 from parity.engine.forest.records import MAX_LEVELS, MAX_ROWS
 from parity.models.common.arguments import na_rule
-from parity.models.common.inputs.classes import column_classes, response_classes
+from parity.models.common.inputs.classes import column_classes, fitting_table, response_classes
 from parity.models.common.inputs.remembered import Inputs
 from parity.models.common.inputs.tables import as_series, as_table
 from parity.models.common.parts import Floats, Variable
@@ -78,7 +78,7 @@ def problem_of(formula: Any, data: Any, x: Any, y: Any) -> Problem:
     if x is None and y is None and not isinstance(formula, str):
         formula, data, x, y = None, None, formula, data
     if formula is not None and data is not None and x is None and y is None:
-        return _from_formula(formula, as_table(data))
+        return _from_formula(formula, fitting_table(data))
     if formula is None and data is None and x is not None and y is not None:
         table = predictor_table(x)
         if isinstance(x, np.ndarray) and isinstance(y, pd.Series) and len(y) == len(x):

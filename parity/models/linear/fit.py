@@ -15,8 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from parity.base.errors import ControlError, DataError, ParityWarning
 from parity.engine import extended
 from parity.models.common.arguments import choose, na_rule, refuse_unknown
-from parity.models.common.inputs.classes import response_classes
-from parity.models.common.inputs.tables import as_table
+from parity.models.common.inputs.classes import fitting_table, response_classes
 from parity.models.common.parts import Floats
 from parity.models.linear.families import FAMILIES, Family, normal_log_likelihood
 from parity.models.linear.frame import Frame, model_frame
@@ -117,7 +116,7 @@ def _copies(data: Any, weights: Any, subset: Any) -> tuple[pd.DataFrame, Any, An
     weights, subset = (
         value.copy() if hasattr(value, "copy") else value for value in (weights, subset)
     )
-    return as_table(data).copy(), weights, subset
+    return fitting_table(data).copy(), weights, subset
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import ControlError, DataError, ParityWarning
-from parity.models.common.inputs.classes import column_classes, response_classes
+from parity.models.common.inputs.classes import column_classes, fitting_table, response_classes
 from parity.models.common.inputs.remembered import Inputs
 from parity.models.common.inputs.tables import as_table, snapshot
 from parity.models.common.parts import Floats
@@ -38,7 +38,7 @@ class Data:
 
 def from_formula(formula: str, data: Any, weights: Any, subset: Any, na_action: str) -> Data:
     """Expand the terms into numeric columns, with an indicator for each level but the first."""
-    data = as_table(data)
+    data = fitting_table(data)
     frame = model_frame(
         formula, data, weights=weights, subset=subset, na_action=na_action, drop_levels=False
     )

@@ -89,6 +89,15 @@ def test_other_tables(library, response):
     data = pytest.importorskip("polars").from_arrow(data) if library == "polars" else data
     predicted = FITS["tree"](data).predict(data, "class")
     assert accuracy_score(data["y"].to_numpy(), predicted) == 0.95
+    for fit in FITS.values():
+        assert (fit(data).predict(data, "class") == data["y"]).sum() >= 36
+
+
+@pytest.mark.parametrize(("response", "kind"), [("Int64", "i"), ("boolean", "b"), ("arrow", "i")])
+def test_an_estimator_keeps_a_nullable_response_whole(response, kind):
+    data = table(response)
+    for estimator in (parity.RpartClassifier(), parity.ForestClassifier(ntree=3)):
+        assert estimator.fit(data[["x"]], data["y"]).predict(data[["x"]]).dtype.kind == kind
 
 
 @pytest.mark.parametrize(

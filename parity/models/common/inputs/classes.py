@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from parity.models.common.inputs.tables import as_table
 from parity.rlang.formula.evaluate import column_name, column_names
 from parity.rlang.formula.terms import Term
 from parity.rlang.syntax.expression import Call
@@ -15,14 +16,29 @@ from parity.rlang.values.columns import as_vector
 
 #: In `attrs`, marks predicted classes that are no categorical. It maps each level to its class.
 CLASSES = "classes"
+_FROM_ARROW = "from_arrow"
 #: These leave each value the class that it was, unless they are given labels.
 _KEEPING = ("(", "I", "factor", "as.factor", "ordered", "as.ordered", "relevel", "droplevels")
 
 
+def fitting_table(data: Any) -> pd.DataFrame:
+    """Return `as_table`, with a note for `response_classes` if it was polars' or Arrow's."""
+    table = as_table(data)
+    if hasattr(data, "__arrow_c_stream__") and not isinstance(data, pd.DataFrame):
+        table.attrs[_FROM_ARROW] = True
+    return table
+
+
 def response_classes(response: Term, data: pd.DataFrame, levels: Sequence[str]) -> pd.Index | None:
     """Return the class that each level of a formula's response stands for."""
-    if not levels:
-        return None
+    classes = _classes_of(response, data, levels) if levels else None
+    if classes is not None and data.attrs.get(_FROM_ARROW) and classes.dtype.kind in "biuf":
+        # Unlike NumPy's types, pandas' nullable ones can be compared with a column of polars.
+        return pd.Index(pd.array(classes.to_numpy()))
+    return classes
+
+
+def _classes_of(response: Term, data: pd.DataFrame, levels: Sequence[str]) -> pd.Index | None:
     node = response.node
     while isinstance(node, Call) and node.name in _KEEPING:
         named, unnamed = dict(node.arguments), [x for name, x in node.arguments if name is None]

@@ -16,7 +16,8 @@ from parity.base.errors import DataError, ParityWarning
 from parity.engine.growth import whole_fit as engine
 from parity.engine.sorted_table import Table
 from parity.models.common.arguments import na_rule, refuse_unknown, stream_for, thread_count
-from parity.models.common.inputs.tables import as_table, snapshot
+from parity.models.common.inputs.classes import fitting_table
+from parity.models.common.inputs.tables import snapshot
 from parity.models.common.parts import Floats, Ints
 from parity.models.rpart.fitting.assemble import importance, make_nodes, make_splits
 from parity.models.rpart.fitting.control import drawn_folds, given_folds, make_control, make_cost
@@ -124,7 +125,7 @@ def rpart(
     labels = given.pop("xval") if np.ndim(xval) > 0 else None  # type: ignore[arg-type]
     control, threads, stream = make_control(given), thread_count(n_jobs), stream_for(seed)
 
-    data = as_table(data)
+    data = fitting_table(data)
     design = prepare(
         formula, data, method=method, weights=weights, subset=subset, na_action=na_action
     )

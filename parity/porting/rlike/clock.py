@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from parity.porting.values.matching import Matcher, compare_model
 from parity.rlang.values.robject import RObject
 
-__all__ = ["now"]
-
 
 @dataclass(frozen=True)
 class Seconds:

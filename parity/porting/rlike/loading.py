@@ -13,8 +13,6 @@ from parity.porting.values.stored import USED, changed_files, decoded, read_valu
 from parity.rlang.rng import get_state, set_state
 from parity.rlang.runtime.arguments import text
 
-__all__ = ["expect_unchanged", "in_port", "load", "restore_file", "restore_stream"]
-
 
 def load(path: PathLike) -> Any:
     """Return a value that ``parity port`` stored: one that R computed, or one of R's data sets."""

@@ -15,8 +15,6 @@ from parity.rlang.values.robject import RObject
 from parity.rlang.values.to_r import to_r
 from parity.rlang.values.vectors import Unsupported, is_data, is_frame, labels_of, lift
 
-__all__ = ["read_rdata", "read_rds", "save_rdata", "save_rds"]
-
 
 def saved_objects(path: PathLike) -> dict[str, RObject]:
     return {name or "": value for name, value in from_bytes(Path(path).read_bytes()).items()}

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from parity.porting import rlike  # noqa: F401  Its models bring their own comparisons.
+from parity.porting.rlike.charts import comparing  # noqa: F401  It registers comparisons.
 from parity.porting.values.matching import (
     ECHOES,
     PRINTED_AS_IN_R,

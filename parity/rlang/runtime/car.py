@@ -14,9 +14,6 @@ from parity.rlang.runtime.base.replacement import replaced
 from parity.rlang.text.decimals import read_double
 from parity.rlang.values.vectors import Unsupported, Vec, lift
 
-__all__ = ["car_recode"]
-
-
 _VALUE = r"""'[^']*'|"[^"]*"|-?[0-9]*\.?[0-9]+|NA"""
 _RANGE = re.compile(r"(lo|-?[0-9]*\.?[0-9]+)\s*:\s*(hi|-?[0-9]*\.?[0-9]+)")
 _VALUES = re.compile(rf"{_VALUE}|c\(\s*(?:(?:{_VALUE})\s*,\s*)*(?:{_VALUE})\s*\)")

@@ -13,12 +13,6 @@ from parity.rlang.runtime.stats.summaries import median
 from parity.rlang.values.ordering import ordering, sort_numbers
 from parity.rlang.values.vectors import Unsupported, Vec, joined, lift
 
-__all__ = [
-    "as_factor_in_order", "fct_collapse", "fct_drop", "fct_explicit_na", "fct_infreq",
-    "fct_inorder", "fct_lump", "fct_lump_min", "fct_lump_n", "fct_lump_prop", "fct_other",
-    "fct_recode", "fct_relevel", "fct_reorder", "fct_rev",
-]  # fmt: skip
-
 
 def _codes(f: Vec) -> NDArray[np.intp]:
     return np.nan_to_num(f.data).astype(np.intp)

@@ -7,8 +7,6 @@ from parity.rlang.runtime.base.tables import prop_table, table
 from parity.rlang.runtime.stats.tables import add_margins
 from parity.rlang.values.vectors import Unsupported, lift
 
-__all__ = ["cross_table"]
-
 
 def cross_table(x: Any, y: Any = None, *, dnn: Any = None) -> Any:
     """Print counts with their totals, and their shares, in the place of gmodels' ``CrossTable``."""

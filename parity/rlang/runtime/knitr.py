@@ -9,8 +9,6 @@ from parity.rlang.runtime.arguments import words
 from parity.rlang.runtime.base.printing import Overview
 from parity.rlang.values.vectors import Unsupported, is_data, lift
 
-__all__ = ["kable"]
-
 
 def as_table(x: Any) -> pd.DataFrame:
     if not is_data(x):

@@ -20,8 +20,6 @@ from parity.rlang.values.vectors import (
     lift,
 )
 
-__all__ = ["dmy", "mday", "mdy", "month", "quarter", "wday", "week", "yday", "year", "ymd"]
-
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _FIELDS = {
     "y": r"(?P<y>\d{4}|\d\d)",

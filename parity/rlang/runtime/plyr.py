@@ -19,11 +19,6 @@ from parity.rlang.values.frames import Columns, column_names, frame_of, take_row
 from parity.rlang.values.ordering import first_matches, firsts, ordering
 from parity.rlang.values.vectors import Unsupported, integers, is_frame, lift, strings
 
-__all__ = [
-    "ddply", "ldply", "mapvalues", "plyr_arrange", "plyr_count", "plyr_join", "plyr_rename",
-    "rbind_fill", "revalue",
-]  # fmt: skip
-
 
 def plyr_rename(x: Any, replace: Any) -> Any:
     if not is_frame(x):

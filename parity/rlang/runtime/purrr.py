@@ -14,10 +14,6 @@ from parity.rlang.runtime.base.subscripts import at, item
 from parity.rlang.runtime.dplyr.joins import bind_rows
 from parity.rlang.values.vectors import NULL, Type, Vec, joined, lift, list_of
 
-__all__ = [
-    "discard", "imap", "keep", "map2", "map_", "map_dfr", "name_by", "pluck", "reduce", "walk",
-]  # fmt: skip
-
 Function = Callable[..., Any]
 
 

@@ -31,9 +31,6 @@ from parity.rlang.values.vectors import (
     strings,
 )
 
-__all__ = ["parse_number", "read_delim", "write_delim"]
-
-
 _TRUTHS = dict.fromkeys(("T", "t", "TRUE", "true", "True"), 1.0) | dict.fromkeys(
     ("F", "f", "FALSE", "false", "False"), 0.0
 )

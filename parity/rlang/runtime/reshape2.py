@@ -17,8 +17,6 @@ from parity.rlang.values.frames import Columns, column_names, columns_of, frame_
 from parity.rlang.values.ordering import identities
 from parity.rlang.values.vectors import Names, Unsupported, Vec, integers, is_frame, lift, strings
 
-__all__ = ["dcast", "melt"]
-
 
 def _side(names: Names | None, size: int) -> Vec:
     """Return the labels of an array's side: as numbers or truths if they are, else as a factor."""

@@ -5,8 +5,6 @@ from typing import Any
 from parity.rlang.runtime.base.printing import Overview
 from parity.rlang.runtime.knitr import as_table
 
-__all__ = ["overview"]
-
 
 def overview(x: Any) -> Overview:
     """Return pandas' figures for each column, in the place of ``describe`` and ``skim``."""

@@ -25,14 +25,6 @@ from parity.rlang.values.vectors import (
     strings,
 )
 
-__all__ = [
-    "fixed", "glue", "regex", "str_c", "str_count", "str_detect", "str_dup", "str_ends",
-    "str_extract", "str_extract_all", "str_flatten", "str_length", "str_locate", "str_match",
-    "str_pad", "str_remove", "str_remove_all", "str_replace", "str_replace_all", "str_replace_na",
-    "str_split", "str_split_fixed", "str_split_i", "str_squish", "str_starts", "str_sub",
-    "str_subset", "str_to_lower", "str_to_title", "str_to_upper", "str_trim", "str_which", "word",
-]  # fmt: skip
-
 Regex = re.Pattern[str]
 # To ICU, the signs $+<=>^`|~ are no punctuation.
 _PUNCTUATION = r"!-#%-*,-/:;?@\[-\]_{}¡§«¶·»¿\u2010-\u2027\u2030-\u2043"

@@ -13,7 +13,7 @@ from parity.rlang.runtime.dplyr.groups import as_cells, common, computed, of_one
 from parity.rlang.runtime.dplyr.joins import bind_rows
 from parity.rlang.runtime.dplyr.select import others
 from parity.rlang.runtime.dplyr.verbs import mutate
-from parity.rlang.values.frames import columns_of, frame_of, is_tibble, marked
+from parity.rlang.values.frames import columns_of, frame_of, marked
 from parity.rlang.values.vectors import (
     Unsupported,
     Vec,
@@ -23,11 +23,6 @@ from parity.rlang.values.vectors import (
     lift,
     strings,
 )
-
-__all__ = [
-    "add_column", "add_row", "as_tibble", "column_to_rownames", "deframe", "enframe", "is_tibble",
-    "remove_rownames", "rowid_to_column", "rownames_to_column", "tibble", "tribble",
-]  # fmt: skip
 
 
 def tibble(*parts: Any, **named: Any) -> pd.DataFrame:

@@ -11,8 +11,6 @@ from parity.rlang.runtime.arguments import choice, words
 from parity.rlang.runtime.stats.models import coef as coefficients_of
 from parity.rlang.values.vectors import is_data, lift
 
-__all__ = ["abline", "axis", "grid", "legend", "mtext", "polygon", "rect", "rug", "segments"]
-
 _CORNERS = {
     "topright": "upper right", "topleft": "upper left", "top": "upper center",
     "bottomright": "lower right", "bottomleft": "lower left", "bottom": "lower center",

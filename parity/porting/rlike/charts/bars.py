@@ -13,8 +13,6 @@ from parity.rlang.runtime.arguments import words
 from parity.rlang.runtime.base.tables import table
 from parity.rlang.values.vectors import Unsupported, doubles, is_frame, lift, matrix_of
 
-__all__ = ["barplot", "mosaicplot", "pie", "spineplot"]
-
 _PIE_COLOURS = ["white", "lightblue", "mistyrose", "lightcyan", "lavender", "cornsilk"]
 #: For Pearson residuals below -4, below -2, near 0, above 2 and above 4.
 _SHADES = ("#FF0000", "#FF8080", "#FFFFFF", "#8080FF", "#0000FF")

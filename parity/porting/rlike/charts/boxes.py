@@ -12,8 +12,6 @@ from parity.rlang.runtime.arguments import words
 from parity.rlang.runtime.base.factors import as_factor
 from parity.rlang.values.vectors import doubles, lift, matrix_of, strings
 
-__all__ = ["boxplot", "boxplot_stats"]
-
 _NOTCH = 1.58
 BOX = ("ymin", "lower", "middle", "upper", "ymax")
 

@@ -9,11 +9,6 @@ import numpy as np
 from parity.rlang.runtime.arguments import count, number, text
 from parity.rlang.values.vectors import Unsupported, lift, strings
 
-__all__ = [
-    "adjustcolor", "brewer_pal", "cm_colors", "color_ramp_palette", "gray", "gray_colors",
-    "heat_colors", "rainbow", "rgb", "terrain_colors", "topo_colors",
-]  # fmt: skip
-
 NONE = "#00000000"
 _PALETTE = ("#000000", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "#9E9E9E")
 #: matplotlib's marker for each ``pch`` from 0. Those from 15 are filled.

@@ -14,8 +14,6 @@ from parity.rlang.runtime.arguments import choice, count, number
 from parity.rlang.values.robject import RObject
 from parity.rlang.values.vectors import Unsupported, lift
 
-__all__ = ["density"]
-
 #: R convolves by Fourier transform, which leaves noise of this size beside the peak's.
 _NOISE = 1e-12
 #: The factors in Silverman's rule of thumb and in Scott's.

@@ -13,8 +13,6 @@ from parity.rlang.runtime.arguments import number, text, words
 from parity.rlang.runtime.base.printing import Console
 from parity.rlang.values.vectors import Unsupported, lift
 
-__all__ = ["dev_copy", "dev_off", "layout", "par", "pdf", "png", "skip_plot"]
-
 PAGE = (7.0, 5.0)
 _PIXELS_PER_INCH = 72
 _PER_INCH = {"in": 1.0, "cm": 2.54, "mm": 25.4}

@@ -9,8 +9,6 @@ from parity.porting.rlike.charts.marks import begin, draw_xy, hold, label_axis
 from parity.rlang.runtime.stats.random import runif
 from parity.rlang.values.vectors import Unsupported, doubles, lift
 
-__all__ = ["dotchart", "jitter", "qqline", "qqnorm"]
-
 
 def jitter(x: Any, factor: Any = 1, amount: Any = None) -> Any:
     """Add even noise: by default, up to a fifth of the smallest gap between the values."""

@@ -29,8 +29,6 @@ from parity.rlang.runtime.base.tables import table
 from parity.rlang.values.frames import cells_of
 from parity.rlang.values.vectors import Unsupported, is_data, is_frame, lift
 
-__all__ = ["curve", "lines", "matplot", "plot", "plot_against", "points", "text"]
-
 
 def _among(options: dict[str, Any], *names: str) -> dict[str, Any]:
     return {name: value for name, value in options.items() if name in names}

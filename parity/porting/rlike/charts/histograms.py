@@ -10,8 +10,6 @@ from parity.porting.rlike.charts.marks import begin, draw_rectangles, draw_texts
 from parity.rlang.runtime.arguments import choice
 from parity.rlang.values.vectors import Unsupported, doubles, integers, lift
 
-__all__ = ["hist", "pretty"]
-
 #: A value this near to a break, as a share of a bin, counts as on it.
 _FUZZ = 1e-7
 

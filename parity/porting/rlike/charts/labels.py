@@ -8,8 +8,6 @@ import numpy as np
 
 from parity.rlang.values.vectors import lift, strings
 
-__all__ = ["comma", "dollar", "label_comma", "label_dollar", "label_percent", "percent"]
-
 
 def _precision(values: Any) -> float:
     """Return the coarsest power of ten that keeps the nearest two values apart."""

@@ -9,8 +9,6 @@ from parity.porting.rlike.charts.colours import NONE, colours_of, cycled, line_s
 from parity.porting.rlike.charts.device import last_panel, next_panel, note, plain
 from parity.rlang.values.vectors import is_frame, lift
 
-__all__ = ["title"]
-
 #: The options that every plot takes, and those for its points and lines.
 FRAME = ("main", "sub", "xlab", "ylab", "xlim", "ylim", "log", "axes", "xaxt", "yaxt", "las", "add")
 PEN = ("type", "col", "pch", "cex", "lty", "lwd", "bg")

@@ -14,8 +14,6 @@ from parity.rlang.runtime.base.factors import as_factor
 from parity.rlang.values.frames import cells_of, columns_of
 from parity.rlang.values.vectors import is_frame, lift
 
-__all__ = ["contour", "corrplot", "image", "missmap", "pairs"]
-
 
 def _note_matrix(grid: Any) -> None:
     rows, columns = np.indices(grid.shape).reshape(2, -1) + 1

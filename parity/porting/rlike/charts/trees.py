@@ -13,8 +13,6 @@ from parity.rlang.runtime.arguments import words
 from parity.rlang.runtime.base.subscripts import field
 from parity.rlang.values.vectors import Unsupported, is_data, is_scalar, lift
 
-__all__ = ["plot_r_square", "plot_tree", "plotcp"]
-
 
 @dataclass(frozen=True)
 class TreePicture:

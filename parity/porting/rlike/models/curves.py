@@ -16,8 +16,6 @@ from parity.rlang.values.robject import RObject
 from parity.rlang.values.vectors import Unsupported, doubles, lift, strings
 from parity.tuning import roc as curves
 
-__all__ = ["auc", "ci_auc", "coords", "roc"]
-
 ROUNDED_TIES = Fault(
     "rounded-ties", "some scores differ only by rounding, which decides whether they tie", "predict"
 )

@@ -17,8 +17,6 @@ from parity.rlang.runtime.stats.models import by_row
 from parity.rlang.text.number_format import format_number, round_to
 from parity.rlang.values.vectors import lift
 
-__all__ = ["tune_rf"]
-
 
 def tune_rf(
     x: Any,

@@ -51,8 +51,6 @@ from parity.rlang.values.vectors import (
     text_index,
 )
 
-__all__ = ["get_tree", "importance", "na_roughfix", "random_forest", "treesize", "var_used"]
-
 #: randomForest's parameters after x and y, in its order.
 PARAMETERS = [
     "xtest", "ytest", "ntree", "mtry", "weights", "replace", "classwt", "cutoff", "strata",

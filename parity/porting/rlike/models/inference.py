@@ -28,29 +28,6 @@ from parity.rlang.values.number_options import DEFAULTS, OPTIONS
 from parity.rlang.values.robject import RObject
 from parity.rlang.values.vectors import Unsupported, lift
 
-__all__ = [
-    "aic",
-    "anova",
-    "aov",
-    "as_formula",
-    "bic",
-    "confint",
-    "confint_default",
-    "cooks_distance",
-    "criteria",
-    "deviance",
-    "df_residual",
-    "hatvalues",
-    "log_lik",
-    "nobs",
-    "rstandard",
-    "rstudent",
-    "sigma",
-    "step",
-    "update_model",
-    "vcov",
-]  # fmt: skip
-
 
 @dataclass(frozen=True, repr=False)
 class Aov:

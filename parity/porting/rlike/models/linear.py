@@ -37,8 +37,6 @@ from parity.rlang.runtime.stats.models import by_row, coef, fitted, model_table,
 from parity.rlang.values.robject import RObject
 from parity.rlang.values.vectors import Unsupported, doubles, strings
 
-__all__ = ["linear_model"]
-
 SEPARATED = Fault(
     "separated",
     "some estimates of the glm have no finite best value, so rounding decides their last digits",

@@ -22,9 +22,6 @@ from parity.rlang.runtime.stats.models import by_row, model_table
 from parity.rlang.values.vectors import Unsupported, doubles, lift, strings
 from parity.tuning.training.model import TrainedModel
 
-__all__ = ["partial_plot", "plot_resamples", "plot_roc", "var_imp_plot"]
-
-
 _FRAME = ("main", "xlab", "ylab", "xlim", "ylim", "log", "las", "xname")
 #: For each of R's options, matplotlib's property and its values.
 _PENS: dict[str, tuple[str, Any]] = {

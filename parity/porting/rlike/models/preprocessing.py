@@ -27,8 +27,6 @@ from parity.rlang.values.vectors import (
 )
 from parity.tuning.training.preprocess import Preprocess, checked_steps, learn
 
-__all__ = ["dummy_vars", "near_zero_var", "pre_process"]
-
 
 def _table(data: Any) -> pd.DataFrame:
     table = model_table(data)

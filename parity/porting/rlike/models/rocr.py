@@ -17,8 +17,6 @@ from parity.rlang.values.robject import RObject
 from parity.rlang.values.vectors import Unsupported, Vec, doubles, is_frame, lift, list_of
 from parity.tuning.roc import rocr_curve
 
-__all__ = ["performance", "prediction", "slot"]
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Prediction:

@@ -31,11 +31,6 @@ from parity.tuning import confusion, importance, metrics
 from parity.tuning.confusion import ConfusionMatrix
 from parity.tuning.training.model import TrainedModel
 
-__all__ = [
-    "confusion_matrix", "f_meas", "mae", "neg_pred_value", "pos_pred_value", "post_resample",
-    "precision", "r2", "recall", "resamples", "rmse", "sensitivity", "specificity", "var_imp",
-]  # fmt: skip
-
 
 def confusion_matrix(
     data: Any,

@@ -25,11 +25,6 @@ from parity.rlang.values.vectors import (
 from parity.tuning import resamples, splits
 from parity.tuning.strata import Rows
 
-__all__ = [
-    "create_data_partition", "create_folds", "create_multi_folds", "create_resample",
-    "down_sample", "initial_split", "sample_split", "testing", "training", "up_sample", "vfold_cv",
-]  # fmt: skip
-
 
 def _shaped(drawn: resamples.Resamples, as_list: Any = True) -> Any:
     if number(as_list):

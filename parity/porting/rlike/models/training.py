@@ -45,8 +45,6 @@ from parity.tuning.training import train as tuning
 from parity.tuning.training.methods import LEARNERS
 from parity.tuning.training.model import TrainedModel
 
-__all__ = ["get_train_perf", "train", "train_control"]
-
 _METRICS = (*metrics.CLASS_METRICS, *metrics.NUMBER_METRICS, *metrics.TWO_CLASS_METRICS)
 _NA_ACTIONS = ("na.fail", "na.omit", "na.exclude", "na.pass")
 

@@ -46,11 +46,6 @@ from parity.rlang.values.vectors import (
     text_index,
 )
 
-__all__ = [
-    "node_values", "path_rpart", "printcp", "prune", "rpart", "rpart_control", "rpart_rules",
-    "snip_rpart", "tree_labels", "xpred_rpart",
-]  # fmt: skip
-
 #: In the order of rpart.control's parameters.
 CONTROLS = [
     "minsplit", "minbucket", "cp", "maxcompete", "maxsurrogate", "usesurrogate", "xval",

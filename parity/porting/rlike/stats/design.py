@@ -9,8 +9,6 @@ from parity.rlang.runtime.stats.models import model_table
 from parity.rlang.values.frames import with_column
 from parity.rlang.values.vectors import doubles, labels_of, matrix_of
 
-__all__ = ["model_matrix"]
-
 #: Stands on the left of a formula that has nothing there.
 NO_RESPONSE = "no.response"
 

@@ -23,8 +23,6 @@ from parity.rlang.values.frames import cells_of
 from parity.rlang.values.robject import RObject
 from parity.rlang.values.vectors import Unsupported, Vec, doubles, lift
 
-__all__ = ["chisq_test", "cor_test", "t_test", "t_test_by"]
-
 _RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
 
 

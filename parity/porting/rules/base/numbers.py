@@ -5,12 +5,14 @@ from parity.porting.translate.code import NOTHING, NUMBER, NUMBERS, UNKNOWN, Cod
 from parity.porting.translate.readers import elementwise, same_cells
 from parity.porting.translate.rule_table import Rule, matched, rows, special
 from parity.porting.translate.translator import Translator
-from parity.rlang.runtime.stats import distributions
 from parity.rlang.syntax.expression import Call
 
 _EACH = elementwise("number")
 # R's generic functions swallow it.
 _MISSPELT = ["rm.na"]
+_DISTRIBUTIONS = (
+    "dbinom dnorm dpois pbinom pchisq pf plogis pnorm ppois pt qchisq qf qlogis qnorm qt"
+)
 _MEAN = Rule("mean", rlike.mean, NUMBER, ignored=_MISSPELT)
 
 
@@ -76,7 +78,7 @@ rows(
     Rule("scale", rlike.scale),
     Rule("findInterval", rlike.find_interval, NUMBERS),
     Rule("tabulate", rlike.tabulate, NUMBERS),
-    *(Rule(name, getattr(rlike, name), NUMBERS) for name in distributions.__all__),
+    *(Rule(name, getattr(rlike, name), NUMBERS) for name in _DISTRIBUTIONS.split()),
     Rule("factorial", rlike.factorial, NUMBERS),
     Rule("choose", rlike.choose, NUMBERS),
     # Random numbers.

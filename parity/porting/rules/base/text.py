@@ -1,6 +1,7 @@
 """Text, and what a lab prints."""
 
 import ast
+from collections.abc import Callable
 
 from parity.porting import rlike
 from parity.porting.translate.code import DONE, NOTHING, Code, lines, need, python, variable
@@ -12,7 +13,11 @@ from parity.rlang.syntax.deparse import deparse
 from parity.rlang.syntax.expression import Call
 
 _LAYOUT = ["give.attr", "vec.len", "max.level", "list.len", "strict.width", "width", "give.head"]
-_ATTRIBUTES = {"match.length": rlike.match_lengths, "levels": rlike.levels, "names": rlike.names}
+_ATTRIBUTES: dict[str, Callable[..., object]] = {
+    "match.length": rlike.match_lengths,
+    "levels": rlike.levels,
+    "names": rlike.names,
+}
 
 rows(
     Rule("paste", rlike.paste),

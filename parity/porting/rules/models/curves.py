@@ -1,5 +1,7 @@
 """ROC curves: pROC and ROCR."""
 
+from collections.abc import Callable
+
 from parity.porting import rlike
 from parity.porting.rules.base.tables import within
 from parity.porting.translate.code import Code, literal, need
@@ -33,7 +35,7 @@ def curve_arguments(
 @special("roc", "auc", "ci.auc", "ci", when=FROM_PROC)
 def curve(t: Translator, call: Call) -> Code:
     inputs, options, rest = curve_arguments(t, call)
-    functions = {"roc": rlike.roc, "auc": rlike.auc}
+    functions: dict[str, Callable[..., object]] = {"roc": rlike.roc, "auc": rlike.auc}
     found = invoke(functions.get(call.name, rlike.ci_auc), *inputs, dots=options.items())
     others = {name: node for name, node in rest if name != "auc"}
     if call.name == "roc" and "plot" in others and t.expression(others["plot"]).constant is True:

@@ -8,8 +8,6 @@ from parity.base.errors import DataError
 from parity.rlang.runtime.base.matrices import as_grid, transposed
 from parity.rlang.values.vectors import Vec, doubles, lift, matrix_of
 
-__all__ = ["crossprod", "det", "matmul", "solve"]
-
 
 def _numbers(x: Any) -> Vec:
     value = as_grid(x)

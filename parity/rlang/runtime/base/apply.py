@@ -29,8 +29,6 @@ from parity.rlang.values.vectors import (
     matrix_of,
 )
 
-__all__ = ["apply", "by", "lapply", "mapply", "replicate", "sapply", "tapply", "vapply"]
-
 
 def lapply(x: Any, fun: Function) -> Any:
     value = lift(x)

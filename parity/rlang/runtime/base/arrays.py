@@ -14,8 +14,6 @@ from parity.rlang.runtime.base.names import set_dimnames
 from parity.rlang.runtime.base.operators import multiply, subtract
 from parity.rlang.values.vectors import Unsupported, Vec, lift, matrix_of
 
-__all__ = ["array", "outer", "set_dim", "sweep"]
-
 
 def shaped(x: Any, sizes: Any) -> Vec:
     value, shape = lift(x).bare(), tuple(int(size) for size in lift(sizes).numbers())

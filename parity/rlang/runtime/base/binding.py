@@ -33,8 +33,6 @@ from parity.rlang.values.vectors import (
     unclassed,
 )
 
-__all__ = ["cbind", "rbind"]
-
 
 def _value(part: Any) -> Any:
     return part.value if isinstance(part, Unnamed) else part

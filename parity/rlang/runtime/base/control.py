@@ -8,8 +8,6 @@ from parity.rlang.runtime.arguments import dots, words
 from parity.rlang.runtime.base.subscripts import field
 from parity.rlang.values.vectors import Unsupported, lift
 
-__all__ = ["caught", "stopifnot", "switch"]
-
 
 def switch(x: Any, *cases: str | int) -> str | int | None:
     """Return the case that R's ``switch`` takes, or None. A case without a name is its position.

@@ -11,8 +11,6 @@ from parity.rlang.runtime.base.factors import labels_for, relabelled
 from parity.rlang.text.number_format import format_g
 from parity.rlang.values.vectors import NA, Floats, Unsupported, Vec, integers, lift, strings
 
-__all__ = ["cut", "find_interval"]
-
 #: cut() adds digits to its labels until they differ, up to this many.
 _MOST_DIGITS = 12
 _MOST_INTERVALS = 1_000_000

@@ -35,17 +35,6 @@ from parity.rlang.values.vectors import (
     matrix_of,
 )
 
-__all__ = [
-    "Unnamed",
-    "as_data_frame",
-    "data_frame",
-    "data_matrix",
-    "expand_grid",
-    "subset",
-    "transform",
-    "within",
-]
-
 
 class Unnamed:
     """An argument without a name, with its text in R, which names it if it is a plain vector."""

@@ -14,9 +14,6 @@ from parity.rlang.runtime.base.operators import subtract
 from parity.rlang.values.times import SECONDS_PER_UNIT
 from parity.rlang.values.vectors import NA, Unsupported, Vec, by_label, lift
 
-__all__ = ["as_date", "difftime", "months", "weekdays"]
-
-
 _EPOCH = datetime.date(1970, 1, 1)
 _USUAL_FORMATS = ("%Y-%m-%d", "%Y/%m/%d")
 MONTHS = (

@@ -8,8 +8,6 @@ import pandas as pd
 from parity.rlang.runtime.base.vectors import length
 from parity.rlang.values.vectors import integers, lift
 
-__all__ = ["column_count", "dim", "ncol", "nrow", "row_count"]
-
 
 def _shape(x: Any) -> tuple[int, ...]:
     return x.shape if isinstance(x, pd.DataFrame) else lift(x).dim

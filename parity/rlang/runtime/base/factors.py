@@ -13,19 +13,6 @@ from parity.rlang.text.collate import sort_key
 from parity.rlang.values.frames import columns_of, frame_of
 from parity.rlang.values.vectors import NA, Names, Unsupported, Vec, coded, is_frame, lift, strings
 
-__all__ = [
-    "as_factor",
-    "as_ordered",
-    "droplevels",
-    "factor",
-    "gl",
-    "interaction",
-    "levels",
-    "nlevels",
-    "ordered",
-    "set_levels",
-]
-
 
 def with_levels(x: Vec, levels: Iterable[str]) -> Vec:
     """Return a factor with these levels, each once. An element that is none of them is NA."""

@@ -13,8 +13,6 @@ from parity.rlang.runtime.arguments import count, words
 from parity.rlang.runtime.base.text import each_text, paste
 from parity.rlang.values.vectors import lift, strings
 
-__all__ = ["basename", "file_path", "read_lines", "write_lines"]
-
 
 def file_path(*parts: Any) -> Any:
     return paste(*parts, sep="/")

@@ -12,9 +12,6 @@ from parity.rlang.text.padding import pad, width as text_width
 from parity.rlang.values.number_options import number_text, number_texts
 from parity.rlang.values.vectors import Unsupported, Vec, lift, strings
 
-__all__ = ["format_", "format_c", "pretty_num", "sprintf", "to_string"]
-
-
 _CONVERSION = re.compile(r"%(?:(\d+)\$)?([-+ #0]*)(\d*)(\.\d*)?([a-zA-Z%])")
 
 

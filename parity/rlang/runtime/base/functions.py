@@ -14,9 +14,6 @@ from parity.rlang.runtime.base.subscripts import at
 from parity.rlang.runtime.base.vectors import length, unlist
 from parity.rlang.values.vectors import as_list, is_data, lift, list_of
 
-__all__ = ["do_call", "fold", "identity", "keep_if", "negated"]
-
-
 Function = Callable[..., Any]
 
 

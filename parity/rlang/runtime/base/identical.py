@@ -10,8 +10,6 @@ from parity.rlang.runtime.base.types import class_
 from parity.rlang.values.number_options import number_texts
 from parity.rlang.values.vectors import Unsupported, Vec, is_data, is_frame, labels_of, lift
 
-__all__ = ["all_equal", "identical"]
-
 
 def _attributes(x: Any) -> tuple[Any, ...]:
     if not is_data(x):

@@ -19,8 +19,6 @@ from parity.rlang.values.vectors import (
     warn,
 )
 
-__all__ = ["all_", "any_", "ifelse", "is_false", "is_true", "which", "xor"]
-
 
 def ifelse(test: Any, yes: Any, no: Any) -> Any:
     """Return R's ``ifelse``, which is missing where `test` is.

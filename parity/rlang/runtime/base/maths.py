@@ -24,36 +24,6 @@ from parity.rlang.values.vectors import (
     warn,
 )
 
-__all__ = [
-    "abs_",
-    "atan",
-    "ceiling",
-    "choose",
-    "cos",
-    "cummax",
-    "cummin",
-    "cumprod",
-    "cumsum",
-    "exp",
-    "expm1",
-    "factorial",
-    "floor",
-    "log",
-    "log1p",
-    "log2",
-    "log10",
-    "pmax",
-    "pmin",
-    "round_",
-    "sign",
-    "signif",
-    "sin",
-    "sqrt",
-    "tan",
-    "tanh",
-    "trunc",
-]
-
 
 def _exactly(rough: np.ufunc, exact: Callable[[float], float] | None, given: Floats) -> Floats:
     """Apply the R function that NumPy's `rough` comes near, and that `exact` is."""

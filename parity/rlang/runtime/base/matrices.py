@@ -27,24 +27,6 @@ from parity.rlang.values.vectors import (
     strings,
 )
 
-__all__ = [
-    "as_matrix",
-    "col_means",
-    "col_numbers",
-    "col_sums",
-    "diag",
-    "lower_tri",
-    "matrix",
-    "max_col",
-    "row_means",
-    "row_numbers",
-    "row_sums",
-    "set_diag",
-    "t",
-    "upper_tri",
-]
-
-
 #: max.col() takes entries as tied that are this close, as a share of the row's largest size.
 _TIED = 1e-5
 

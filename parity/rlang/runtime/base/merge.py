@@ -16,8 +16,6 @@ from parity.rlang.values.frames import Columns, column_names, columns_of, frame_
 from parity.rlang.values.ordering import first_matches, ordering, sort_numbers
 from parity.rlang.values.vectors import Vec, labels_of, lift, strings
 
-__all__ = ["merge"]
-
 Rows = NDArray[np.intp]
 
 

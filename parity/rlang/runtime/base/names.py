@@ -20,21 +20,6 @@ from parity.rlang.values.vectors import (
     text_index,
 )
 
-__all__ = [
-    "colnames",
-    "dimnames",
-    "make_names",
-    "make_unique",
-    "names",
-    "rownames",
-    "set_colnames",
-    "set_dimnames",
-    "set_names",
-    "set_rownames",
-    "unlabelled",
-    "unname",
-]
-
 
 def _given(names: Names | None) -> Any:
     return None if names is None else strings(names).python()

@@ -32,31 +32,6 @@ from parity.rlang.values.vectors import (
     within_integers,
 )
 
-__all__ = [
-    "NAN",
-    "add",
-    "both",
-    "divide",
-    "either",
-    "eq",
-    "floor_divide",
-    "ge",
-    "gt",
-    "le",
-    "lt",
-    "modulo",
-    "multiply",
-    "ne",
-    "negate",
-    "negative",
-    "power",
-    "scalar_and",
-    "scalar_or",
-    "subtract",
-    "truth",
-]
-
-
 _COMPARISONS = {
     "==": np.equal,
     "!=": np.not_equal,

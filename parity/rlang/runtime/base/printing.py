@@ -25,9 +25,6 @@ from parity.rlang.values.vectors import (
     unclassed,
 )
 
-__all__ = ["cat", "message", "options", "show", "summary", "warning"]
-
-
 #: R's summary() of a factor lists this many levels.
 _MOST_LEVELS = 100
 

@@ -6,9 +6,6 @@ from parity.rlang.rng import get_state, set_seed as seed_stream, set_state, shar
 from parity.rlang.runtime.arguments import choice, count, number, text
 from parity.rlang.values.vectors import Unsupported, integers, is_frame, lift
 
-__all__ = ["rng_kind", "rng_version", "sample", "set_seed"]
-
-
 #: The first number of .Random.seed is above this if sample() uses rejection, as since R 3.6.
 _REJECTION = 10000
 

@@ -23,20 +23,6 @@ from parity.rlang.values.vectors import (
     strings,
 )
 
-__all__ = [
-    "gregexpr",
-    "grep",
-    "grepl",
-    "gsub",
-    "match_lengths",
-    "regexec",
-    "regexpr",
-    "regmatches",
-    "strsplit",
-    "sub",
-]
-
-
 _CLASSES = {
     "alpha": "a-zA-ZªµºÀ-ÖØ-öø-˿Ͱ-ԯ",
     "digit": "0-9",

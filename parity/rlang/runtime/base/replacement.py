@@ -33,8 +33,6 @@ from parity.rlang.values.vectors import (
     unclassed,
 )
 
-__all__ = ["assign", "own", "replace", "set_at", "set_item", "set_missing"]
-
 
 def replaced(x: Vec, places: Positions, value: Vec, least: int = 0) -> Vec:
     """Return `x` with the value at positions from 0, made longer and more general if need be."""

@@ -12,8 +12,6 @@ from parity.rlang.runtime.base.matrices import as_grid
 from parity.rlang.runtime.base.operators import divide, subtract
 from parity.rlang.values.vectors import Floats, lift
 
-__all__ = ["scale"]
-
 
 def _per_column(given: Any, grid: Any, default: Callable[[Any], float]) -> Any:
     value = lift(given)

@@ -12,9 +12,6 @@ from parity.rlang.runtime.base.operators import subtract
 from parity.rlang.runtime.base.vectors import length
 from parity.rlang.values.vectors import Unsupported, lift
 
-__all__ = ["diff", "rep", "rep_len", "seq", "seq_along", "seq_len"]
-
-
 #: R's seq() keeps a last step that rounding has pushed this far past the end.
 _SEQ_FUZZ = 1e-10
 #: R allows for this much rounding error at the end of a:b.

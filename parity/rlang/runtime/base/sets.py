@@ -19,18 +19,6 @@ from parity.rlang.values.vectors import (
     logicals,
 )
 
-__all__ = [
-    "any_duplicated",
-    "duplicated",
-    "intersect",
-    "is_in",
-    "match",
-    "setdiff",
-    "setequal",
-    "union",
-    "unique",
-]
-
 
 def _parts(x: Any) -> list[Vec]:
     """Return the columns by which rows are told apart, or else the vector alone."""

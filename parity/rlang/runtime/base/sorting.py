@@ -13,8 +13,6 @@ from parity.rlang.runtime.base.subscripts import at
 from parity.rlang.values.ordering import mean_ranks, missing_first, ordering, sort_numbers
 from parity.rlang.values.vectors import NA, Unsupported, doubles, integers, lift
 
-__all__ = ["order", "rank", "rev", "sort"]
-
 
 def rev(x: Any) -> Any:
     return at(x, seq_along(x)[::-1])

@@ -8,8 +8,6 @@ from parity.rlang.runtime.base.apply import grouping
 from parity.rlang.values.frames import take_rows
 from parity.rlang.values.vectors import Names, Unsupported, as_list, is_frame, lift
 
-__all__ = ["split"]
-
 
 def split(x: Any, f: Any, drop: bool = False) -> Any:
     if isinstance(f, str) and f.startswith("~"):

@@ -24,9 +24,6 @@ from parity.rlang.values.vectors import (
     unclassed,
 )
 
-__all__ = ["at", "columns", "elements", "field", "item", "rows"]
-
-
 Positions = NDArray[np.intp]
 #: One element of a longer vector is taken before the rest is looked at.
 _LONG = 2000

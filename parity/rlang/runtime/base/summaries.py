@@ -21,8 +21,6 @@ from parity.rlang.values.vectors import (
     lift,
 )
 
-__all__ = ["max_", "mean", "min_", "prod", "range_", "sum_", "which_max", "which_min"]
-
 
 def present(x: Vec, skipna: bool) -> Vec:
     return x.bare().take(np.flatnonzero(~x.missing)) if skipna else x.bare()

@@ -14,8 +14,6 @@ from parity.rlang.runtime.base.subscripts import positions
 from parity.rlang.values.frames import cells_of
 from parity.rlang.values.vectors import Unsupported, Vec, integers, lift, strings
 
-__all__ = ["as_table", "margin_table", "prop_table", "table", "tabulate"]
-
 
 def as_table(x: Any) -> Any:
     value = lift(x)

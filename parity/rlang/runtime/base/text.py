@@ -14,24 +14,6 @@ from parity.rlang.text.padding import width as text_width
 from parity.rlang.values.frames import cellwise
 from parity.rlang.values.vectors import Vec, integers, lift, logicals, strings
 
-__all__ = [
-    "abbreviate",
-    "chartr",
-    "ends_with_text",
-    "nchar",
-    "nzchar",
-    "paste",
-    "paste0",
-    "set_substr",
-    "starts_with_text",
-    "strrep",
-    "substr",
-    "substring",
-    "tolower",
-    "toupper",
-    "trimws",
-]
-
 
 def paste(*parts: Any, sep: str = " ", collapse: str | None = None) -> Any:
     """Return R's ``paste``: one text if all parts are single or with `collapse`, else an array.

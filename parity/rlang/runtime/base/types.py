@@ -26,40 +26,6 @@ from parity.rlang.values.vectors import (
     unclassed,
 )
 
-__all__ = [
-    "any_na",
-    "as_character",
-    "as_integer",
-    "as_list",
-    "as_logical",
-    "as_numeric",
-    "as_vector",
-    "class_",
-    "inherits",
-    "is_character",
-    "is_data_frame",
-    "is_double",
-    "is_factor",
-    "is_finite",
-    "is_function",
-    "is_infinite",
-    "is_integer",
-    "is_list",
-    "is_logical",
-    "is_matrix",
-    "is_na",
-    "is_nan",
-    "is_null",
-    "is_numeric",
-    "is_ordered",
-    "is_vector",
-    "mode",
-    "set_mode",
-    "typeof",
-    "unclass",
-]
-
-
 _CLASSES = {"double": "numeric", "date": "Date"}
 _MODES: dict[str, Type] = {
     "numeric": "double",

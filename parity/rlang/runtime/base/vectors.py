@@ -24,21 +24,6 @@ from parity.rlang.values.vectors import (
     strings,
 )
 
-__all__ = [
-    "append",
-    "c",
-    "character",
-    "integer",
-    "length",
-    "lengths",
-    "list_",
-    "logical",
-    "named",
-    "numeric_",
-    "unlist",
-    "vector",
-]
-
 
 def named(name: str, value: Any) -> Named:
     """Name an argument that comes before one without a name, as R allows."""

@@ -33,8 +33,6 @@ from parity.rlang.values.vectors import (
     strings,
 )
 
-__all__ = ["fread", "fwrite"]
-
 _INTEGER = re.compile(r"[-+]?[0-9]+")
 _DOUBLE = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")

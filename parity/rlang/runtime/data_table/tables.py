@@ -37,7 +37,6 @@ from parity.rlang.values.frames import (
     column_names,
     columns_of,
     frame_of,
-    is_data_table,
     take_rows,
     with_column,
 )
@@ -52,12 +51,6 @@ from parity.rlang.values.vectors import (
     strings,
     text_index,
 )
-
-__all__ = [
-    "Except", "data_table", "fcase", "is_data_table", "like", "merge_data_tables", "query",
-    "rbindlist", "row_order", "set_class", "set_column_order", "set_order", "setnames", "shift",
-    "subset_of_data", "table_copy", "to_data_table", "tstrsplit", "update",
-]  # fmt: skip
 
 
 def _numbered(columns: Columns) -> pd.DataFrame:

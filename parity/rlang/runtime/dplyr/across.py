@@ -12,10 +12,6 @@ from parity.rlang.runtime.dplyr.select import everything, others, selected
 from parity.rlang.runtime.dplyr.verbs import mutate, summarise, transmute
 from parity.rlang.values.vectors import Unsupported, lift
 
-__all__ = [
-    "across", "c_across", "if_all", "if_any", "mutate_at", "pick", "summarise_at", "transmute_at",
-]  # fmt: skip
-
 Function = Callable[[Any], Any]
 #: One function, or several with or without names.
 Functions = Function | list[Function] | dict[str, Function]

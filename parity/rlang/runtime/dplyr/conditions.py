@@ -14,11 +14,6 @@ from parity.rlang.values.frames import cellwise, columns_of
 from parity.rlang.values.ordering import identities, sort_numbers
 from parity.rlang.values.vectors import Unsupported, Vec, is_frame, lift, logicals, strings
 
-__all__ = [
-    "between", "case_match", "case_when", "coalesce", "if_else", "n_distinct", "na_if", "near",
-    "recode", "recode_factor",
-]  # fmt: skip
-
 #: dplyr's near() allows the square root of a double's precision.
 _NEAR = 2.0**-26
 

@@ -22,11 +22,6 @@ from parity.rlang.values.vectors import (
     text_index,
 )
 
-__all__ = [
-    "anti_join", "bind_cols", "bind_rows", "full_join", "inner_join", "left_join", "right_join",
-    "semi_join",
-]  # fmt: skip
-
 _SUFFIXES = (".x", ".y")
 
 

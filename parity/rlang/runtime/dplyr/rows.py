@@ -30,11 +30,6 @@ from parity.rlang.values.frames import column_names
 from parity.rlang.values.ordering import firsts, identities, ordering, sort_numbers
 from parity.rlang.values.vectors import Unsupported, doubles, is_frame, joined, lift
 
-__all__ = [
-    "Descending", "arrange", "desc", "distinct", "filter_", "sample_frac", "sample_n", "slice_",
-    "slice_head", "slice_max", "slice_min", "slice_sample", "slice_tail", "top_n",
-]  # fmt: skip
-
 
 @dataclass(frozen=True)
 class Descending:

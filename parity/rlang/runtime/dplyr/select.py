@@ -16,12 +16,6 @@ from parity.rlang.runtime.dplyr.groups import groups_of
 from parity.rlang.values.frames import column_names
 from parity.rlang.values.vectors import Unsupported, lift
 
-__all__ = [
-    "all_but", "any_of", "column_or", "contains", "ends_with", "everything", "in_both", "last_col",
-    "matches", "num_range", "pull", "relocate", "rename", "rename_with", "select", "starts_with",
-    "through", "where", "without",
-]  # fmt: skip
-
 
 @dataclass(frozen=True)
 class Selector:

@@ -28,11 +28,6 @@ from parity.rlang.values.frames import ROWWISE, frame_of, is_tibble, marked, wit
 from parity.rlang.values.ordering import ordering
 from parity.rlang.values.vectors import Unsupported, integers, lift, strings
 
-__all__ = [
-    "add_count", "count", "group_by", "group_size", "group_vars", "mutate", "n_groups",
-    "rowwise", "summarise", "tally", "transmute", "ungroup",
-]  # fmt: skip
-
 Measure = Callable[[pd.DataFrame], Any]
 
 

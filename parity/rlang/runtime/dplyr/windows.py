@@ -19,11 +19,6 @@ from parity.rlang.values.vectors import (
     logicals,
 )
 
-__all__ = [
-    "cumall", "cumany", "cume_dist", "cummean", "dense_rank", "first", "lag", "last", "lead",
-    "min_rank", "nth", "ntile", "percent_rank", "row_number",
-]  # fmt: skip
-
 
 def _vector(x: Any) -> Vec:
     if is_frame(x) or getattr(x, "ndim", 0) > 1:

@@ -15,8 +15,6 @@ from parity.rlang.values.frames import columns_of, frame_of
 from parity.rlang.values.ordering import grouped_positions
 from parity.rlang.values.vectors import Unsupported, Vec, is_frame, joined, lift
 
-__all__ = ["aggregate", "aggregate_by_first", "aggregate_others", "ave"]
-
 
 def aggregate(x: Any, by: Any, fun: Function) -> pd.DataFrame:
     """Return R's ``aggregate`` of a vector or a table by a list of vectors."""

@@ -7,24 +7,6 @@ import numpy as np
 from parity.rlang.runtime.base.operators import on_numbers
 from parity.rlang.values.vectors import Unsupported
 
-__all__ = [
-    "dbinom",
-    "dnorm",
-    "dpois",
-    "pbinom",
-    "pchisq",
-    "pf",
-    "plogis",
-    "pnorm",
-    "ppois",
-    "pt",
-    "qchisq",
-    "qf",
-    "qlogis",
-    "qnorm",
-    "qt",
-]
-
 
 def _law(name: str, method: str, x: Any, *parameters: Any) -> Any:
     import scipy.stats

@@ -13,8 +13,6 @@ from parity.rlang.runtime.base.sorting import order
 from parity.rlang.runtime.base.summaries import mean
 from parity.rlang.values.vectors import Unsupported, doubles, lift, matrix_of
 
-__all__ = ["contrasts", "relevel", "reorder"]
-
 
 def relevel(x: Any, ref: Any) -> Any:
     value = lift(x)

@@ -8,8 +8,6 @@ from parity.rlang.runtime.base.subscripts import at
 from parity.rlang.values.frames import columns_of
 from parity.rlang.values.vectors import is_frame, lift, logicals
 
-__all__ = ["complete_cases", "na_omit"]
-
 
 def complete_cases(*parts: Any) -> Any:
     gaps = []

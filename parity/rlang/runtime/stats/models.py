@@ -10,8 +10,6 @@ from parity.rlang.values.frames import with_column
 from parity.rlang.values.python_forms import R_CLASS
 from parity.rlang.values.vectors import NAMED, Unsupported, is_frame, lift
 
-__all__ = ["coef", "fitted", "predict", "residuals", "with_variables"]
-
 
 def _unknown(function: str, model: Any) -> NoReturn:
     raise Unsupported(f"{function}() of a {type(model).__name__}")

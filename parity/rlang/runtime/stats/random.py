@@ -6,8 +6,6 @@ from parity.rlang.rng import shared_stream
 from parity.rlang.runtime.arguments import count
 from parity.rlang.values.vectors import doubles, integers, lift
 
-__all__ = ["rbinom", "rexp", "rnorm", "rpois", "runif"]
-
 
 def how_many(n: Any) -> int:
     """Return the number of draws, which a longer vector gives by its length."""

@@ -18,20 +18,6 @@ from parity.rlang.values.frames import cells_of
 from parity.rlang.values.ordering import mean_ranks
 from parity.rlang.values.vectors import NA, Vec, doubles, lift, matrix_of
 
-__all__ = [
-    "cor",
-    "cov",
-    "fivenum",
-    "iqr",
-    "mad",
-    "median",
-    "quantile",
-    "sd",
-    "var",
-    "weighted_mean",
-]
-
-
 #: For the quantiles that interpolate, a and b in the k-th value's place (k - a) / (n + 1 - a - b).
 _PLOTTING = {4: (0, 1), 5: (0.5, 0.5), 6: (0, 0), 8: (1 / 3, 1 / 3), 9: (3 / 8, 3 / 8)}
 _FUZZ = 4 * np.finfo(float).eps

@@ -15,8 +15,6 @@ from parity.rlang.runtime.base.summaries import sum_
 from parity.rlang.runtime.base.tables import margin_axes, table
 from parity.rlang.values.vectors import Unsupported, Vec, doubles, lift, matrix_of, strings
 
-__all__ = ["add_margins", "as_wide_frame", "ftable", "xtabs"]
-
 
 def add_margins(counts: Any, margin: Any = None) -> Any:
     """Return R's ``addmargins``.

@@ -22,8 +22,6 @@ from parity.rlang.runtime.tidyr.pivot import filled
 from parity.rlang.values.frames import Columns, column_names, columns_of, frame_of, with_column
 from parity.rlang.values.vectors import Names, Unsupported, coded, is_frame, lift, strings
 
-__all__ = ["drop_na", "extract_groups", "fill", "replace_na", "separate", "unite"]
-
 
 def drop_na(data: pd.DataFrame, *cols: Any) -> pd.DataFrame:
     kept = np.ones(len(data), bool)

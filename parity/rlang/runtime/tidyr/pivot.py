@@ -25,8 +25,6 @@ from parity.rlang.values.frames import Columns, column_names, frame_of, marked
 from parity.rlang.values.ordering import grouped_positions, sort_numbers
 from parity.rlang.values.vectors import Unsupported, Vec, joined, lift, strings
 
-__all__ = ["all_combinations", "gather", "pivot_longer", "pivot_wider", "spread"]
-
 
 def taken(data: pd.DataFrame, names: list[str], rows: Rows | None = None) -> Columns:
     """Return some columns, with all their rows or with these."""

@@ -11,8 +11,6 @@ from parity.rlang.runtime.base.apply import simplified
 from parity.rlang.runtime.base.sequences import seq_len
 from parity.rlang.values.vectors import Unsupported, as_list, lift, matrix_of
 
-__all__ = ["combn"]
-
 
 def combn(x: Any, m: Any, fun: Callable[[Any], Any] | None = None, simplify: bool = True) -> Any:
     value = lift(x)

@@ -8,8 +8,6 @@ from parity.rlang.runtime.arguments import count
 from parity.rlang.runtime.base.subscripts import at, rows
 from parity.rlang.values.vectors import Unsupported, is_frame, lift
 
-__all__ = ["head", "tail"]
-
 
 def _end(x: Any, n: Any, last: bool) -> Any:
     if len(lift(n)) != 1:

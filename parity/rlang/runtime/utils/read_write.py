@@ -29,9 +29,6 @@ from parity.rlang.values.vectors import (
     strings,
 )
 
-__all__ = ["read_csv", "read_table", "write_csv", "write_table"]
-
-
 _BASIC: dict[str, Type] = {
     "numeric": "double",
     "double": "double",

@@ -8,8 +8,6 @@ from parity.rlang.runtime.base.factors import factor
 from parity.rlang.values.frames import frame_of
 from parity.rlang.values.vectors import joined, lift, strings
 
-__all__ = ["stack"]
-
 
 def stack(x: Any) -> pd.DataFrame:
     """Return the vectors of a list or a table as one column, with their names as a factor."""

@@ -7,8 +7,6 @@ import pandas as pd
 
 from parity.rlang.runtime.base.printing import Console, Overview
 
-__all__ = ["describe"]
-
 
 def describe(x: Any) -> Any:
     """Print an overview of a value, in the place of R's ``str`` and ``glimpse``."""

@@ -58,6 +58,18 @@ def test_a_wrong_model_differs(ported, monkeypatch):
     assert "forest$predicted" in lab.step("forest").note
 
 
+@pytest.mark.live_r
+def test_polynomial_scores_do_not_excuse_a_wrong_tree(ported, plant):
+    plant("prune", "A.prune(0.2)")
+    lab = ported("""
+        d <- data.frame(x = sqrt(1:60), y = 1:60 %% 3 + 1:60 / 9)
+        fit <- rpart(y ~ poly(x, 2), d)
+        small <- prune(rpart(y ~ poly(x, 2), d), 0.02)
+    """)
+    assert lab.step("fit").status == "checked" or "rounded-scores" in lab.step("fit").note
+    assert lab.step("small").status == "differing"
+
+
 def test_a_forest_warns_where_it_follows_r_in_shifting_codes():
     table = pd.DataFrame({"port": list("abc") * 10, "y": list("nyn") * 10})
     rlike.set_seed(1)

@@ -23,11 +23,6 @@ def differ_by_rounding(pairs: Iterable[tuple[Floats, Floats]]) -> bool:
     return 0 < max(gaps, default=0) < _ROUNDING
 
 
-def has_polynomials(learned: str) -> bool:
-    """Tell whether a term, as it is computed for new rows, has orthogonal polynomials."""
-    return "norm2 = " in learned
-
-
 def polynomial_terms(inputs: Inputs) -> list[str]:
-    """Return the terms that learned those from the training rows, as they were written."""
-    return [term for term, learned in inputs.learned if has_polynomials(learned)]
+    """Return the terms that learned orthogonal polynomials from the training rows, as written."""
+    return [term for term, learned in inputs.learned if "norm2 = " in learned]

@@ -3,9 +3,6 @@
 import time
 from dataclasses import dataclass, field
 
-from parity.porting.values.matching import Matcher, compare_model
-from parity.rlang.values.robject import RObject
-
 
 @dataclass(frozen=True)
 class Seconds:
@@ -26,9 +23,3 @@ class Seconds:
 def now() -> Seconds:
     """R's ``Sys.time`` and ``proc.time``."""
     return Seconds(time.time(), is_reading=True)
-
-
-@compare_model.register
-def _compare(ours: Seconds, theirs: RObject, match: Matcher, path: str) -> list[str]:
-    match.uncompared.append("a time")
-    return []

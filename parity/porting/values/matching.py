@@ -1,15 +1,14 @@
 """Is a value of the Python lab the same as R's?
 
 Types, levels, names and missing values must be the same, and numbers within `RTOL`. Row numbers
-are not names. A model class brings its own comparison.
+are not names. `parity.porting.verify.comparing` enters the comparisons of models and charts.
 """
 
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import singledispatch
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,39 +23,6 @@ from parity.rlang.values.vectors import Names, Vec, is_data, labels_of, lift
 
 _NUMERAL = re.compile(r"(-?\d+\.?\d*(?:e[-+]?\d+)?)")
 _ROW_NUMBER = re.compile(r"(\d+|NA)(\.\d+)*")
-
-
-class Watcher(Protocol):
-    """Compares an effect that is neither a value nor text, such as what a chart shows."""
-
-    def reset(self) -> None:
-        """Called before a lab starts."""
-
-    def start(self) -> None:
-        """Called before each statement."""
-
-    def differences(self, theirs: RObject, match: "Matcher") -> list[str]:
-        """Called after a statement for which the watcher of this name in R gave `theirs`."""
-
-
-@dataclass
-class Hazards:
-    """What a check and the runtime tell each other of faults of R that depend on the values."""
-
-    #: The faults that the statement at hand has recognised from its inputs.
-    met: set[Fault] = field(default_factory=set)
-    #: The random stream after the last statement that only R ran.
-    untranslated: bytes | None = None
-    #: What a linear model has predicted for more than one row. R may round those rows apart.
-    tied: set[float] = field(default_factory=set)
-
-
-HAZARDS = Hazards()
-WATCHERS: dict[str, Watcher] = {}
-#: What is left out when printed text is compared, such as the call that a model echoes.
-ECHOES: list[re.Pattern[str]] = []
-#: The classes whose `str` is what R prints, to the character.
-PRINTED_AS_IN_R: list[type] = []
 
 
 @singledispatch

@@ -13,15 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from parity.porting.rlike.charts import comparing  # noqa: F401  It registers comparisons.
-from parity.porting.values.matching import (
-    ECHOES,
-    PRINTED_AS_IN_R,
-    WATCHERS,
-    Matcher,
-    close_text,
-    same_text,
-)
+from parity.porting.rlike.charts.grammar import SESSION, Picture
+from parity.porting.values.matching import Matcher, close_text, same_text
+from parity.porting.verify.comparing import WATCHERS, listening
+from parity.porting.verify.comparing.printed import ECHOES, PRINTED_AS_IN_R
 from parity.rlang.rng import get_state, set_state
 from parity.rlang.runtime.base.printing import Console, Overview
 from parity.rlang.values.number_options import DEFAULTS, OPTIONS
@@ -108,14 +103,17 @@ def observe(code: list[CodeType], namespace: dict[str, Any]) -> Observed:
             return
         shown.append(values[0].copy() if hasattr(values[0], "shape") else values[0])
         # Printing can draw from the random stream, so it cannot wait until the comparison.
-        printed.append(str(values[0]) if isinstance(values[0], tuple(PRINTED_AS_IN_R)) else None)
+        printed.append(str(values[0]) if isinstance(values[0], PRINTED_AS_IN_R) else None)
         output.write(PRINTED)
+        if isinstance(values[0], Picture):  # It is compared without being drawn.
+            SESSION.last = values[0]
 
     for watcher in WATCHERS.values():
         watcher.start()
     namespace["print"] = Console.print = noting_print
     try:
         with (
+            listening(),
             redirect_stdout(output),
             redirect_stderr(messages),
             warnings.catch_warnings(action="ignore"),

@@ -9,7 +9,6 @@ from pathlib import Path
 import parity.porting.rules  # noqa: F401
 from parity.models.rpart.faults import UNUSED_LAST_CLASS, r_faults
 from parity.models.rpart.model import Tree
-from parity.porting.rlike.charts.comparing import begins_plot
 from parity.porting.translate.code import (
     FORMULA,
     NOTHING,
@@ -28,6 +27,7 @@ from parity.porting.translate.statements import drop, show, statement as transla
 from parity.porting.translate.translator import ABSENT, FUNCTION, Notes, Translator
 from parity.porting.values.forms import has_form
 from parity.porting.values.stored import fingerprint, value_file
+from parity.porting.verify.comparing.charts import begins_plot
 from parity.porting.verify.dependence import Dependence, Guard
 from parity.porting.verify.fallback import Fallback
 from parity.porting.verify.lineage import Lineage, Sources, is_function

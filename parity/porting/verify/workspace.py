@@ -18,8 +18,9 @@ from parity.models.common.parts import Fault
 from parity.porting.translate.lab_syntax import called_in, read_in, word
 from parity.porting.translate.names import IMPORTS, Names
 from parity.porting.values.forms import has_form, python_form
-from parity.porting.values.matching import HAZARDS, Matcher
+from parity.porting.values.matching import Matcher
 from parity.porting.verify.checks import Expected, close_figures, mismatches, observe
+from parity.porting.verify.comparing.chance import HAZARDS
 from parity.porting.verify.steps import Step
 from parity.porting.verify.trace import SUPPLIED_SEED, Effects
 from parity.rlang.rng import get_state, set_seed, set_state

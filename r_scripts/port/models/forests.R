@@ -10,7 +10,7 @@ portables$randomForest <- function(value) {
   if (!is_classless) kept <- c(kept, "predicted", "err.rate", "confusion", "votes", "mse", "rsq")
   if (is.null(faults)) kept <- c(kept, "importance", "importanceSD")
   sizes <- if (!is_classless) trees$ndbigtree
-  structure(parts(value, kept), port_faults = faults, port_sizes = sizes)
+  structure(parts(value, kept), port_faults = faults, port_sizes = sizes, port_polynomials = polynomials_of(value))
 }
 
 portables$votes <- function(value) unclass(value)

@@ -2,5 +2,5 @@ portables$rpart <- function(value) {
   value[c("functions", "model", "x")] <- NULL
   # caret puts the function itself in the call.
   if (is.function(value$call[[1L]])) value$call <- quote(rpart())
-  value
+  structure(value, port_polynomials = polynomials_of(value))
 }

@@ -2,7 +2,8 @@ portables$train <- function(value) {
   kept <- c("method", "metric", "bestTune", "resample", "finalModel")
   ordered <- names(Filter(function(contrast) identical(contrast, "contr.poly"), value$contrasts))
   scores <- unlist(lapply(lengths(value$xlevels[ordered]), stats::contr.poly), use.names = FALSE)
-  structure(parts(value, c(kept, if (nrow(value$results)) "results")), port_scores = scores)
+  kept <- parts(value, c(kept, if (nrow(value$results)) "results"))
+  structure(kept, port_scores = scores, port_polynomials = polynomials_of(value))
 }
 
 portables$varImp.train <- function(value) parts(value, c("importance", "model"))

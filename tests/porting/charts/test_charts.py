@@ -11,7 +11,7 @@ from parity.base.errors import DataError, ParityError
 from parity.base.shipped import shipped
 from parity.porting import rlike
 from parity.porting.rlike.charts import gg, grammar
-from parity.porting.verify.checks import working_in
+from parity.porting.verify.checks import observe, working_in
 
 HERE = Path(__file__).parent
 PETS = pd.DataFrame({"kind": ["cat", "dog", "cat", None], "__import__('os')": [1.0, 2, 3, 4]})
@@ -19,6 +19,7 @@ PETS = pd.DataFrame({"kind": ["cat", "dog", "cat", None], "__import__('os')": [1
 
 @pytest.fixture(autouse=True)
 def own_device(tmp_path):
+    plt.close("all")
     with working_in(tmp_path):
         yield
 
@@ -68,6 +69,16 @@ def test_a_wrong_chart_is_caught_and_a_dropped_option_is_named(ported, plant):
     assert lab.statuses[1:] == [*["differing"] * 7, "checked", "loaded"]
     assert "# Left out: cex.main=" in lab.python
     assert "rlike.skip_plot()" in lab.python
+
+
+def test_a_lab_writes_its_pictures_under_a_check_too():
+    code = """
+rlike.png("bars.png"); rlike.barplot([1, 2]); rlike.dev_off()
+print(gg.ggplot(PETS, gg.aes(x="kind")) + gg.geom_bar())
+gg.ggsave("pets.png", width=3, height=2, dpi=50)
+"""
+    observe([compile(code, "lab", "exec")], {"rlike": rlike, "gg": gg, "PETS": PETS})
+    assert [imread(name).shape[:2] for name in ("bars.png", "pets.png")] == [(480, 480), (100, 150)]
 
 
 def test_without_plotnine_one_message_has_the_command(monkeypatch):

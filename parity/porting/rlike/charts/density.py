@@ -8,14 +8,9 @@ from typing import Any
 import numpy as np
 
 from parity.base.errors import DataError
-from parity.porting.values.forms import python_form
-from parity.porting.values.matching import Matcher, compare_model, said
 from parity.rlang.runtime.arguments import choice, count, number
-from parity.rlang.values.robject import RObject
 from parity.rlang.values.vectors import Unsupported, lift
 
-#: R convolves by Fourier transform, which leaves noise of this size beside the peak's.
-_NOISE = 1e-12
 #: The factors in Silverman's rule of thumb and in Scott's.
 _RULES = {"nrd0": 0.9, "nrd": 1.06}
 #: Each kernel has a standard deviation of 1.
@@ -81,13 +76,3 @@ def density(
     heights = np.convolve(weights, mass[1:-1], "valid") / (width * total)
     at = np.linspace(first, last, count(n))
     return Density(x=at, y=np.interp(at, grid, heights), bw=width, n=total)
-
-
-@compare_model.register
-def _compare(ours: Density, theirs: RObject, match: Matcher, path: str) -> list[str]:
-    parts = python_form(theirs)
-    for name, value in ours.items():
-        a, b = lift(value).data, lift(parts[name]).data
-        if len(a) != len(b) or not np.allclose(a, b, match.rtol, _NOISE * np.abs(b).max()):
-            return [said(f"{path}[{name!r}]", a[:4], b[:4])]
-    return []

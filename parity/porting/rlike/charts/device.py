@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from parity.base.errors import ParityWarning
+from parity.porting.rlike.events import tell
 from parity.rlang.runtime.arguments import number, text, words
-from parity.rlang.runtime.base.printing import Console
 from parity.rlang.values.vectors import Unsupported, lift
 
 PAGE = (7.0, 5.0)
@@ -35,17 +35,6 @@ class Device:
     axes: Any = None
 
 
-@dataclass
-class Drawn:
-    """What the statement at hand has drawn, for a check against R."""
-
-    #: The kind and the columns of each set of marks.
-    marks: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
-    charts: list[Any] = field(default_factory=list)
-    #: Whether it also drew something that has no marks, such as a tree.
-    other: bool = False
-
-
 @dataclass(frozen=True)
 class Settings:
     """What `par` returns, and takes to bring back that division of the page."""
@@ -55,17 +44,10 @@ class Settings:
 
 #: The screen, and then the open files.
 DEVICES = [Device()]
-DRAWN = Drawn()
-
-
-def is_checking() -> bool:
-    """Tell whether a lab is being checked against R, where no one looks at its pictures."""
-    return Console.print is not print
 
 
 def note(kind: str, **columns: Any) -> None:
-    if is_checking():
-        DRAWN.marks.append((kind, columns))
+    tell("marks", kind, columns)
 
 
 def leave_out(options: Iterable[str]) -> None:
@@ -116,8 +98,8 @@ def next_panel(size: tuple[float, float] = PAGE) -> Any:
 
 
 def new_axes(size: tuple[float, float] = PAGE) -> Any:
-    """Like `next_panel`, for a picture that is not compared with R's."""
-    DRAWN.other = True
+    """Like `next_panel`, for a picture that is not made of marks."""
+    tell("picture")
     return next_panel(size)
 
 
@@ -127,8 +109,8 @@ def last_panel() -> Any:
 
 
 def current_axes() -> Any:
-    """Like `last_panel`, for an addition that is not compared with R's."""
-    DRAWN.other = True
+    """Like `last_panel`, for an addition that is not made of marks."""
+    tell("picture")
     return last_panel()
 
 
@@ -195,8 +177,6 @@ def dev_off() -> None:
     suffix = Path(device.file).suffix.lower()[1:]
     if suffix not in device.pages[0].canvas.get_supported_filetypes():
         raise Unsupported(f"a picture in a .{suffix} file")
-    if is_checking():
-        return
     Path(device.file).parent.mkdir(parents=True, exist_ok=True)
     if suffix == "pdf":
         from matplotlib.backends.backend_pdf import PdfPages

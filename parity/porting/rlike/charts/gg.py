@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from parity.base.errors import DataError
-from parity.porting.rlike.charts.device import DRAWN, dev_off, inches, is_checking, png
+from parity.porting.rlike.charts.device import dev_off, inches, png
 from parity.porting.rlike.charts.grammar import (
     SESSION,
     Chart,
@@ -22,6 +22,7 @@ from parity.porting.rlike.charts.grammar import (
     Picture,
 )
 from parity.porting.rlike.charts.pages import plotnine_settings, show
+from parity.porting.rlike.events import tell
 from parity.rlang.runtime.base.factors import as_factor
 from parity.rlang.values.vectors import Unsupported, is_frame, lift
 
@@ -92,10 +93,8 @@ def grid_arrange(*charts: Picture, **options: Any) -> None:
         count = len(page.pictures)
         rows = count if count <= 3 else math.ceil(math.sqrt(count))
         page = Page(page.pictures, rows, 0, page.title, page.by_column)
-    if is_checking():
-        DRAWN.charts += page.pictures
-    else:
-        show(page)
+    tell("charts", page.pictures)
+    show(page)
 
 
 def ggsave(
@@ -109,15 +108,14 @@ def ggsave(
 ) -> None:
     """Save a chart, or the last one that was printed."""
     plot, size = plot or SESSION.last, inches(width, height, units, dpi)
-    if is_checking():
-        DRAWN.charts += [plot] if plot else []
-    elif isinstance(plot, Chart):
+    if plot is None:
+        raise DataError("ggsave() needs a chart, and none has been printed")
+    tell("charts", [plot])
+    if isinstance(plot, Chart):
         Path(filename).parent.mkdir(parents=True, exist_ok=True)
         with plotnine_settings():
             options = {"width": size[0], "height": size[1], "dpi": dpi, "limitsize": False}
             plot.plotnine().save(filename, verbose=False, **options)
-    elif plot is None:
-        raise DataError("ggsave() needs a chart, and none has been printed")
     else:
         png(filename, *size, "in", res=dpi)
         show(plot)

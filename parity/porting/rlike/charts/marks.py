@@ -1,4 +1,4 @@
-"""The marks that base graphics are made of. Each is drawn, and noted for the check against R."""
+"""The marks that base graphics are made of. Each is drawn, and its data noted."""
 
 from typing import Any
 

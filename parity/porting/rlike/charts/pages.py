@@ -7,14 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from parity.porting.rlike.charts.device import (
-    DEVICES,
-    PAGE,
-    is_checking,
-    leave_out,
-    new_page,
-    plain,
-)
+from parity.porting.rlike.charts.device import DEVICES, PAGE, leave_out, new_page, plain
 from parity.porting.rlike.charts.generic import plot
 from parity.porting.rlike.charts.grammar import SESSION, Chart, Page, Picture
 
@@ -71,8 +64,7 @@ def _place(
 @plot.register
 def _plot(picture: Picture, **options: Any) -> None:
     leave_out(options)
-    if not is_checking():
-        show(picture)
+    show(picture)
 
 
 def show(picture: Picture) -> None:

@@ -1,1 +1,1 @@
-"""Models, each with its own ``predict``, ``$``, ``summary`` and comparison with R's."""
+"""Models, each with its own ``predict``, ``$`` and ``summary``."""

@@ -7,43 +7,13 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from parity.models.common.parts import Fault, Floats
-from parity.porting.rlike.models.parts import Figure, compare_parts, offer_parts, plain_column
-from parity.porting.values.matching import HAZARDS, Matcher, compare_model
+from parity.models.common.parts import Floats
+from parity.porting.rlike.events import tell
+from parity.porting.rlike.models.parts import Figure, offer_parts, plain_column
 from parity.rlang.runtime.arguments import choice, number, words
 from parity.rlang.runtime.base.factors import as_factor
-from parity.rlang.values.robject import RObject
 from parity.rlang.values.vectors import Unsupported, doubles, lift, strings
 from parity.tuning import roc as curves
-
-ROUNDED_TIES = Fault(
-    "rounded-ties", "some scores differ only by rounding, which decides whether they tie", "predict"
-)
-#: Scores nearer than this share of their size are one number, computed in two ways.
-_ROUNDING = 1e-12
-
-
-def _has_near_ties(scores: Floats) -> bool:
-    distinct = np.unique(scores)
-    return bool((np.diff(distinct) < _ROUNDING * np.abs(distinct[1:])).any())
-
-
-def note_near_ties(scores: Floats) -> None:
-    if _has_near_ties(scores) or not HAZARDS.tied.isdisjoint(scores.tolist()):
-        HAZARDS.met.add(ROUNDED_TIES)
-
-
-def compare_curves(
-    ours: Any, scores: Floats, theirs: RObject, match: Matcher, path: str
-) -> list[str]:
-    """Compare a curve by its parts or, where rounding parts its scores, by the scores alone."""
-    found, others = compare_parts(ours, theirs, match, path), theirs.attr("port_scores")
-    if not found or others.type == "NULL":
-        return found
-    if not (_has_near_ties(scores) or _has_near_ties(others.data)):
-        return found
-    match.faults.append(ROUNDED_TIES)
-    return match.values(scores, np.asarray(others.data, float), f"the scores of {path}")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,6 +26,10 @@ class Roc:
     def auc(self) -> float:
         area = self.curve.auc * self.scale
         return Figure.of(area, f"Area under the curve: {area:.4g}{'' if self.scale == 1 else '%'}")
+
+    @property
+    def scores(self) -> Floats:
+        return np.concatenate([self.curve.controls, self.curve.cases])
 
     def rate(self, name: str) -> Floats:
         return self.curve.points[name].to_numpy() * self.scale
@@ -81,8 +55,9 @@ def roc(
     pair = lift(truth).levels[:2] if levels is None else words(levels)
     way = choice(direction, "auto", "<", ">")
     curve = curves.roc(plain_column(truth), plain_column(predictor), levels=pair, direction=way)
-    note_near_ties(np.concatenate([curve.controls, curve.cases]))
-    return Roc(curve, 100 if number(percent) else 1)
+    found = Roc(curve, 100 if number(percent) else 1)
+    tell("curve", found.scores)
+    return found
 
 
 def as_curve(response: Any, predictor: Any, **options: Any) -> Roc:
@@ -167,9 +142,3 @@ offer_parts(
         "levels": lambda found: strings(found.curve.levels).python(),
     },
 )
-
-
-@compare_model.register
-def _compare(ours: Roc, theirs: RObject, match: Matcher, path: str) -> list[str]:
-    scores = np.concatenate([ours.curve.controls, ours.curve.cases])
-    return compare_curves(ours, scores, theirs, match, path)

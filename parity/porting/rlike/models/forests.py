@@ -1,6 +1,5 @@
 """randomForest's forests in a ported lab, which follows R where `parity.Forest` does not."""
 
-import re
 import sys
 import warnings
 from dataclasses import dataclass, field as attribute
@@ -10,16 +9,12 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import DataError, ParityWarning
-from parity.models.common.parts import Fault
-from parity.models.common.scores import polynomial_terms
 from parity.models.forest import fit as fitting
-from parity.models.forest.faults import CLASSLESS_LEAF, NAN_IMPORTANCE
 from parity.models.forest.model import Forest
 from parity.models.forest.r_reader import forest_from_r
+from parity.porting.rlike.events import tell
 from parity.porting.rlike.models.parts import (
     PREDICTING,
-    blame_scores,
-    compare_parts,
     extended,
     fitting_rows,
     lacking,
@@ -31,7 +26,6 @@ from parity.porting.rlike.models.parts import (
     unnamed_rows,
 )
 from parity.porting.values.forms import READERS
-from parity.porting.values.matching import ECHOES, HAZARDS, PRINTED_AS_IN_R, Matcher, compare_model
 from parity.rlang.rng import Stream, get_state, shared_stream
 from parity.rlang.runtime.arguments import choice, count, number, text
 from parity.rlang.runtime.base.factors import as_factor
@@ -40,7 +34,6 @@ from parity.rlang.runtime.base.types import class_
 from parity.rlang.runtime.stats.models import by_row, model_table, predict
 from parity.rlang.runtime.stats.summaries import median
 from parity.rlang.values.frames import columns_of, frame_of, take_rows, with_column
-from parity.rlang.values.robject import RObject
 from parity.rlang.values.vectors import (
     Unsupported,
     Vec,
@@ -59,11 +52,6 @@ PARAMETERS = [
 ]  # fmt: skip
 #: Those that change neither the trees nor the random stream.
 IDLE = ("proximity", "oob.prox", "keep.forest")
-TIED_VOTES = Fault(
-    "tied-votes",
-    "R breaks tied votes with hidden random numbers, which an untranslated statement can move",
-    "predict",
-)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -213,10 +201,8 @@ def predict_as_r(forest: Forest, newdata: Any, type: str, **options: Any) -> Any
     table = _coded_as_in_r(forest, table)
     if not forest.levels:
         return forest.predict(table)
-    if type == "response" and HAZARDS.untranslated == get_state().tobytes():
-        shares = forest.predict(table, "prob").to_numpy() / options.get("cutoff", forest.cutoff)
-        if ((shares == shares.max(axis=1, keepdims=True)).sum(axis=1) > 1).any():
-            HAZARDS.met.add(TIED_VOTES)
+    if type == "response":
+        tell("votes", forest, table, options.get("cutoff", forest.cutoff))
     return forest.predict(table, type, ties=_HIDDEN.current(), **options)
 
 
@@ -346,20 +332,6 @@ offer_parts(
 )
 
 
-@compare_model.register
-def _compare(ours: Forest, theirs: RObject, match: Matcher, path: str) -> list[str]:
-    named = theirs.attr("port_faults").data or ()
-    match.faults += [fault for fault in (CLASSLESS_LEAF, NAN_IMPORTANCE) if fault.name in named]
-    found = compare_parts(ours, theirs, match, path)
-    if found and polynomial_terms(ours.inputs):
-        return blame_scores(match)
-    if found or (sizes := theirs.attr("port_sizes")).type == "NULL":
-        return found
-    return match(treesize(ours, terminal=False), sizes, f"treesize({path}, FALSE)")
-
-
 class_.register(FormulaForest, lambda _: strings(["randomForest.formula", "randomForest"]).python())
 summary.register(Forest, lambda forest: Overview(str(forest)))
 READERS["randomForest"] = forest_from_r
-PRINTED_AS_IN_R.append(Forest)
-ECHOES.append(re.compile(r"^ \S*randomForest\S*\(.*\) $", re.MULTILINE))

@@ -12,9 +12,7 @@ from parity.models.linear.model import LinearModel
 from parity.models.linear.tables import Anova
 from parity.models.rpart.model import Tree
 from parity.porting.rlike.models.linear import linear_model
-from parity.porting.rlike.models.parts import Figure, offer_model
-from parity.porting.values.forms import python_form
-from parity.porting.values.matching import PRINTED_AS_IN_R, Matcher, compare_model
+from parity.porting.rlike.models.parts import Figure, offer_parts
 from parity.rlang.formula.crossing import cross
 from parity.rlang.runtime.arguments import choice, count, number, text, words
 from parity.rlang.runtime.base.printing import summary
@@ -25,7 +23,6 @@ from parity.rlang.syntax.expression import Call, Name, Node, call
 from parity.rlang.syntax.parser import parse_expression, parse_sides
 from parity.rlang.text.number_format import format_number
 from parity.rlang.values.number_options import DEFAULTS, OPTIONS
-from parity.rlang.values.robject import RObject
 from parity.rlang.values.vectors import Unsupported, lift
 
 
@@ -215,19 +212,14 @@ def update_model(object: Any, formula: Any) -> LinearModel:
     return request.fit(cross(deparse(whole), request.data.columns).simplified())
 
 
-def _table(analysis: Anova) -> pd.DataFrame:
+def anova_table(analysis: Anova) -> pd.DataFrame:
     table = analysis.table
     return table.reset_index(drop=True) if table.index.dtype.kind == "i" else table
 
 
-@compare_model.register
-def _compare(ours: Anova, theirs: RObject, match: Matcher, path: str) -> list[str]:
-    return match.values(_table(ours), python_form(theirs), path)
-
-
 @field.register
 def _column(analysis: Anova, name: str) -> Any:
-    return field(_table(analysis), name)
+    return field(anova_table(analysis), name)
 
 
 @dataclass(frozen=True, repr=False)
@@ -242,7 +234,7 @@ summary.register(Aov, lambda fit: AovSummary(analyses.anova(fit.model)))
 coef.register(Aov, lambda fit: by_row(fit.model.coefficients.dropna()))
 fitted.register(Aov, lambda fit: fitted(fit.model))
 residuals.register(Aov, lambda fit: residuals(fit.model))
-offer_model(
+offer_parts(
     Aov,
     "an aov",
     {
@@ -250,5 +242,4 @@ offer_model(
         for name in ("coefficients", "residuals", "fitted.values", "df.residual")
     },
 )
-offer_model(AovSummary, "the summary of an aov", {"table": lambda about: about.analysis.table})
-PRINTED_AS_IN_R.append(Anova)
+offer_parts(AovSummary, "the summary of an aov", {"table": lambda about: about.analysis.table})

@@ -1,52 +1,27 @@
 """R's ``lm`` and ``glm`` in a ported lab: the fit, its predictions and its parts."""
 
-import re
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from parity.models.common.parts import Fault
 from parity.models.linear import fit as fitting
 from parity.models.linear.model import LinearModel
 from parity.models.linear.r_objects import model_from_r
 from parity.models.linear.summary import Summary
-from parity.porting.rlike.charts.device import is_checking
+from parity.porting.rlike.events import tell
 from parity.porting.rlike.models.parts import (
     PREDICTING,
-    compare_parts,
-    digest_of,
     fitting_rows,
     named_numbers,
     offer_parts,
     pass_over,
 )
 from parity.porting.values.forms import READERS
-from parity.porting.values.matching import (
-    ECHOES,
-    HAZARDS,
-    PRINTED_AS_IN_R,
-    Matcher,
-    compare_model,
-    said,
-)
 from parity.rlang.runtime.arguments import choice, count, number, text
 from parity.rlang.runtime.base.printing import summary
 from parity.rlang.runtime.base.types import class_
 from parity.rlang.runtime.stats.models import by_row, coef, fitted, model_table, predict, residuals
-from parity.rlang.values.robject import RObject
 from parity.rlang.values.vectors import Unsupported, doubles, strings
-
-SEPARATED = Fault(
-    "separated",
-    "some estimates of the glm have no finite best value, so rounding decides their last digits",
-    "tree",
-)
-ROUNDED_ZERO = Fault(
-    "rounded-zero", "a row is fitted exactly, so its residual is only rounding error", "residuals"
-)
-#: Beside the largest residual, one of this share has lost the digits that are compared.
-_NOISE = 1e-7
 
 
 def linear_model(
@@ -69,11 +44,8 @@ def linear_model(
     return fitting.glm(text(formula), table, family, **given)
 
 
-def noting_ties(predicted: Any) -> Any:
-    """Return a linear model's predictions, and during a check note those that repeat."""
-    if is_checking():
-        values, counts = np.unique(predicted.to_numpy(float), return_counts=True)
-        HAZARDS.tied.update(values[counts > 1].tolist())
+def told(predicted: Any) -> Any:
+    tell("linear predictions", predicted)
     return predicted
 
 
@@ -98,7 +70,7 @@ def _predict(
     if (table := model_table(newdata)) is not None and "$" in model.formula.partition("~")[2]:
         raise Unsupported("predict() of a formula with $, for which R passes over the new rows")
     if band == "none":
-        values = by_row(noting_ties(model.predict(table, kind)))
+        values = by_row(told(model.predict(table, kind)))
     else:
         values = by_row(model.predict(table, interval=band, level=number(level)))
     if not number(se_fit):
@@ -112,8 +84,7 @@ def _predict(
 def _residuals(model: LinearModel, type: Any = None) -> Any:
     kinds = "deviance", "pearson", "working", "response"
     values = model.residuals(None if type is None else choice(type, *kinds))
-    if values.abs().min() < _NOISE * values.abs().max():
-        HAZARDS.met.add(ROUNDED_ZERO)
+    tell("residuals", values)
     return by_row(values)
 
 
@@ -170,34 +141,10 @@ _SUMMARY_PARTS = {
 }
 
 
-def is_separated(ours: LinearModel, theirs: RObject, match: Matcher) -> bool:
-    """Tell whether R's glm is separated, and ours the same to within its standard errors."""
-    if theirs.attr("port_separated").type == "NULL":
-        return False
-    estimates, errors = theirs.attr("port_separated").data, np.sqrt(np.diag(ours.vcov()))
-    if len(estimates) != len(errors):
-        return False
-    gaps = np.abs(ours.estimates - estimates) / (np.abs(estimates) + errors)
-    same_terms = np.array_equal(np.isnan(ours.estimates), np.isnan(estimates))
-    return same_terms and not (gaps > match.rtol).any()
-
-
-def _compare(ours: LinearModel | Summary, theirs: RObject, match: Matcher, path: str) -> list[str]:
-    if digest_of(theirs) is None:
-        return [said(path, "a linear model", theirs)]
-    if is_separated(ours.model if isinstance(ours, Summary) else ours, theirs, match):
-        match.faults.append(SEPARATED)
-        return []
-    return compare_parts(ours, theirs, match, path)
-
-
-fitted.register(LinearModel, lambda model: by_row(noting_ties(model.fitted())))
+fitted.register(LinearModel, lambda model: by_row(told(model.fitted())))
 summary.register(LinearModel, lambda model: model.summary())
 class_.register(LinearModel, lambda model: strings(["glm", "lm"][not model.family :]).python())
 for _class, _parts in ((LinearModel, _MODEL_PARTS), (Summary, _SUMMARY_PARTS)):
     coef.register(_class, _parts["coefficients"])
     offer_parts(_class, "a linear model", _parts)
-    compare_model.register(_class, _compare)
-    PRINTED_AS_IN_R.append(_class)
 READERS["lm"] = model_from_r
-ECHOES.append(re.compile(r"^Call:\s+(?:[\w:]*lm\(.*?|NULL)\n(?=\n)", re.DOTALL | re.MULTILINE))

@@ -1,4 +1,4 @@
-"""What the models of a ported lab share: their arguments, their parts, and their comparison."""
+"""What the models of a ported lab share: their arguments and their parts."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields
@@ -8,16 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from parity.models.common.scores import ROUNDED_SCORES
-from parity.porting.values.matching import Matcher, compare_model, said
 from parity.rlang.formula.crossing import cross
 from parity.rlang.runtime.base.subscripts import field, positions
 from parity.rlang.runtime.stats.models import by_row, model_table
 from parity.rlang.values.frames import take_rows
-from parity.rlang.values.robject import RObject
-from parity.rlang.values.vector import Vector
 from parity.rlang.values.vectors import Unsupported, doubles, labels_of, lift
-from parity.tuning.labels import read_column
 
 #: By R's name, what computes each part of a model.
 Parts = Mapping[str, Callable[[Any], Any]]
@@ -50,10 +45,6 @@ def plain_column(value: Any) -> pd.Series:
     if x.type in ("list", "date") or (len(x.dim) > 1 and x.dim[1] > 1):
         raise Unsupported("a table, a list or dates in the place of a vector")
     return pd.Series(x.bare().array())
-
-
-def vector_of(value: Any) -> Vector:
-    return read_column("y", plain_column(value))
 
 
 def named_numbers(values: pd.Series) -> Any:
@@ -110,35 +101,6 @@ def offer_parts(kind: type, what: str, parts: Parts) -> None:
         return parts[near[0]](model)
 
     field.register(kind, part)
-
-
-def digest_of(theirs: RObject) -> RObject | None:
-    """Return the named parts that R's `digest` kept of a model."""
-    return theirs.data[0] if "port_digest" in theirs.classes else None
-
-
-def compare_parts(ours: Any, theirs: RObject, match: Matcher, path: str) -> list[str]:
-    """Compare each part that R has kept with what ``$`` gives for its name."""
-    if (parts := digest_of(theirs)) is None:
-        return [said(path, type(ours).__name__, theirs)]
-    return [
-        difference
-        for name, value in parts.items()
-        for difference in match(field(ours, str(name)), value, f"{path}${name}")
-    ]
-
-
-def blame_scores(match: Matcher) -> list[str]:
-    """Put a model's differences down to its polynomial scores, which leaves none."""
-    match.faults.append(ROUNDED_SCORES)
-    match.uncompared.append("a model of polynomial scores")
-    return []
-
-
-def offer_model(kind: type, what: str, parts: Parts) -> None:
-    """Offer a class's parts, and compare it by them."""
-    offer_parts(kind, what, parts)
-    compare_model.register(kind, compare_parts)
 
 
 class Figure(float):

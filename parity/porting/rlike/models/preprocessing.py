@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.porting.rlike.models.parts import named_numbers, offer_model
+from parity.porting.rlike.models.parts import named_numbers, offer_parts
 from parity.rlang.formula.crossing import cross
 from parity.rlang.runtime.arguments import number, text, words
 from parity.rlang.runtime.base.factors import as_factor
@@ -59,7 +59,7 @@ def _learned(step: str, table: str) -> Any:
     return part
 
 
-offer_model(
+offer_parts(
     Preprocess,
     "a preProcess",
     {
@@ -114,7 +114,7 @@ def _indicators(dummies: Dummies, newdata: Any, **options: Any) -> pd.DataFrame:
     return by_row(pd.DataFrame(columns, table.index))
 
 
-offer_model(
+offer_parts(
     Dummies,
     "a dummyVars",
     {

@@ -8,12 +8,10 @@ import numpy as np
 import pandas as pd
 
 from parity.models.common.parts import Floats
-from parity.porting.rlike.models.curves import compare_curves, note_near_ties
-from parity.porting.rlike.models.parts import offer_model, offer_parts, plain_column
-from parity.porting.values.matching import Matcher, compare_model
+from parity.porting.rlike.events import tell
+from parity.porting.rlike.models.parts import offer_parts, plain_column
 from parity.rlang.runtime.arguments import text
 from parity.rlang.runtime.base.subscripts import field
-from parity.rlang.values.robject import RObject
 from parity.rlang.values.vectors import Unsupported, Vec, doubles, is_frame, lift, list_of
 from parity.tuning.roc import rocr_curve
 
@@ -64,7 +62,7 @@ def prediction(predictions: Any, labels: Any) -> Prediction:
         # A cutoff has the name of the last row with that score.
         last = dict(zip(given.data.tolist(), names, strict=True))
         cutoffs = cutoffs.with_names(["", *(last[score] for score in cutoffs.data[1:].tolist())])
-    note_near_ties(given.data)
+    tell("curve", given.data)
     return Prediction(given.data, counts, cutoffs, area)
 
 
@@ -153,7 +151,7 @@ offer_parts(
         "n.neg": lambda found: _per_run(doubles(found.counts["tn"][0])),
     },
 )
-offer_model(
+offer_parts(
     Performance,
     "a performance",
     {
@@ -165,8 +163,3 @@ offer_model(
         "alpha.values": lambda curve: _per_run(curve.alpha),
     },
 )
-
-
-@compare_model.register
-def _compare(ours: Prediction, theirs: RObject, match: Matcher, path: str) -> list[str]:
-    return compare_curves(ours, ours.scores, theirs, match, path)

@@ -9,8 +9,7 @@ import pandas as pd
 
 from parity.models.common.model import Model
 from parity.models.forest.model import Forest
-from parity.porting.rlike.models.parts import named_numbers, offer_model, plain_column
-from parity.porting.values.matching import PRINTED_AS_IN_R
+from parity.porting.rlike.models.parts import named_numbers, offer_parts, plain_column
 from parity.rlang.rng import shared_stream
 from parity.rlang.runtime.arguments import number, text, words
 from parity.rlang.runtime.base.printing import summary
@@ -70,7 +69,7 @@ def _counts(scores: ConfusionMatrix) -> Any:
     return cells.but(is_table=True, titles=tuple(side.name or "" for side in table.axes)).python()
 
 
-offer_model(
+offer_parts(
     ConfusionMatrix,
     "a confusion matrix",
     {
@@ -184,7 +183,7 @@ def var_imp(
     return importance.var_imp(object, **options)
 
 
-offer_model(
+offer_parts(
     Importance,
     "importances",
     {"importance": lambda found: found.importance, "model": lambda found: found.method},
@@ -247,7 +246,7 @@ def _summary(found: Resamples) -> ResamplesSummary:
     )
 
 
-offer_model(
+offer_parts(
     Resamples,
     "resamples",
     {
@@ -256,5 +255,4 @@ offer_model(
         "metrics": lambda found: strings(found.metrics).python(),
     },
 )
-offer_model(ResamplesSummary, "resamples", {"statistics": lambda about: about.statistics})
-PRINTED_AS_IN_R.extend([ConfusionMatrix, Importance])
+offer_parts(ResamplesSummary, "resamples", {"statistics": lambda about: about.statistics})

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.porting.rlike.models.parts import offer_model, vector_of
-from parity.porting.values.matching import PRINTED_AS_IN_R
+from parity.porting.rlike.models.parts import offer_parts, plain_column
 from parity.rlang.rng import shared_stream
 from parity.rlang.runtime.arguments import count, number, text
 from parity.rlang.runtime.stats.models import model_table
 from parity.rlang.values.frames import marked, take_rows, with_column
+from parity.rlang.values.vector import Vector
 from parity.rlang.values.vectors import (
     Unsupported,
     integers,
@@ -23,7 +23,13 @@ from parity.rlang.values.vectors import (
     strings,
 )
 from parity.tuning import resamples, splits
+from parity.tuning.labels import read_column
 from parity.tuning.strata import Rows
+
+
+def _outcome(y: Any) -> Vector:
+    x = lift(y)
+    return read_column("y", x.bare().series() if x.type == "date" else plain_column(y))
 
 
 def _shaped(drawn: resamples.Resamples, as_list: Any = True) -> Any:
@@ -37,19 +43,19 @@ def create_data_partition(
     y: Any, times: Any = 1, p: Any = 0.5, list: Any = True, groups: Any = None
 ) -> Any:
     bounds = None if groups is None else count(groups)
-    drawn = resamples.partitions(vector_of(y), count(times), number(p), bounds, shared_stream())
+    drawn = resamples.partitions(_outcome(y), count(times), number(p), bounds, shared_stream())
     return _shaped(drawn, list)
 
 
 def create_folds(y: Any, k: Any = 10, list: Any = True, return_train: Any = False) -> Any:
     if not number(list):
-        return integers(resamples.fold_numbers(vector_of(y), count(k), shared_stream())).python()
+        return integers(resamples.fold_numbers(_outcome(y), count(k), shared_stream())).python()
     training = bool(number(return_train))
-    return _shaped(resamples.folds(vector_of(y), count(k), training, shared_stream()))
+    return _shaped(resamples.folds(_outcome(y), count(k), training, shared_stream()))
 
 
 def create_multi_folds(y: Any, k: Any = 10, times: Any = 5) -> Any:
-    return _shaped(resamples.multi_folds(vector_of(y), count(k), count(times), shared_stream()))
+    return _shaped(resamples.multi_folds(_outcome(y), count(k), count(times), shared_stream()))
 
 
 def create_resample(y: Any, times: Any = 10, list: Any = True) -> Any:
@@ -69,14 +75,14 @@ def _balanced(sampler: Any, x: Any, y: Any, yname: Any) -> pd.DataFrame:
     if table is None or classes.type != "factor" or text(yname) in table.columns:
         raise Unsupported("sampling of these values")
     splits.check_sampled_columns(table.columns)
-    rows = sampler(vector_of(y), shared_stream())
+    rows = sampler(_outcome(y), shared_stream())
     drawn = marked(table, tibble=False).take(rows).reset_index(drop=True)
     return with_column(drawn, text(yname), classes.take(rows))
 
 
 def sample_split(y: Any, split_ratio: Any = 2 / 3) -> Any:
     """Return caTools' ``sample.split``, which for a data frame marks its columns."""
-    labels = vector_of(np.arange(y.shape[1]) if is_frame(y) else y)
+    labels = _outcome(np.arange(y.shape[1]) if is_frame(y) else y)
     return logicals(resamples.split_marks(labels, number(split_ratio), shared_stream())).python()
 
 
@@ -146,12 +152,12 @@ def testing(x: Any) -> pd.DataFrame:
     return _side(x, False)
 
 
-offer_model(
+offer_parts(
     Split,
     "a split",
     {"in_id": lambda split: integers(split.rows + 1).python(), "data": lambda split: split.data},
 )
-offer_model(
+offer_parts(
     Folds,
     "folds",
     {
@@ -159,4 +165,3 @@ offer_model(
         "id": lambda folds: strings(name.partition(".")[0] for name in folds.splits).python(),
     },
 )
-PRINTED_AS_IN_R.append(Split)

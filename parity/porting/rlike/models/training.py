@@ -1,7 +1,6 @@
 """caret's ``train`` in a ported lab."""
 
 import inspect
-import re
 import sys
 from dataclasses import dataclass
 from typing import Any
@@ -9,15 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.models.common.scores import differ_by_rounding, has_polynomials
 from parity.models.forest.model import Forest
 from parity.porting.rlike.models import forests, trees
-from parity.porting.rlike.models.curves import ROUNDED_TIES
-from parity.porting.rlike.models.linear import noting_ties
+from parity.porting.rlike.models.linear import told
 from parity.porting.rlike.models.parts import (
     PREDICTING,
-    blame_scores,
-    compare_parts,
     extended,
     fitting_rows,
     folded,
@@ -29,7 +24,6 @@ from parity.porting.rlike.models.parts import (
     subtracted_columns,
 )
 from parity.porting.values.forms import READERS
-from parity.porting.values.matching import PRINTED_AS_IN_R, Matcher, compare_model
 from parity.rlang.runtime.arguments import choice, count, number, text, words
 from parity.rlang.runtime.base.printing import summary
 from parity.rlang.runtime.base.subscripts import field
@@ -37,7 +31,6 @@ from parity.rlang.runtime.stats.models import by_row, model_table, predict
 from parity.rlang.syntax.arguments import match_arguments
 from parity.rlang.text.number_format import format_numbers
 from parity.rlang.values.number_options import DEFAULTS, OPTIONS
-from parity.rlang.values.robject import RObject
 from parity.rlang.values.vectors import Unsupported, lift, strings
 from parity.tuning import metrics
 from parity.tuning.saved.caret import trained_from_r
@@ -117,19 +110,6 @@ def train_control(
         p, search, verbose_iter, return_resamp, class_probs, summary_function, selection_function,
         sampling, index, seeds,
     )  # fmt: skip
-
-
-@compare_model.register
-def _compare_controls(ours: TrainControl, theirs: RObject, match: Matcher, path: str) -> list[str]:
-    kept = {
-        "method": ours.method,
-        "number": ours.number,
-        "repeats": ours.repeats,
-        "p": ours.p,
-        "classProbs": ours.class_probs,
-        "index": ours.index,
-    }
-    return [found for k, x in kept.items() for found in match(x, theirs.get(k), f"{path}${k}")]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -286,7 +266,7 @@ def _predict(
     else:
         result = model.labelled().predict(table, kind)
     if kind == "prob":
-        return noting_ties(result) if model.method == "glm" else result
+        return told(result) if model.method == "glm" else result
     return lift(result).bare().python() if model.levels else by_row(result)
 
 
@@ -319,31 +299,5 @@ offer_parts(
 )
 
 
-def _has_other_scores(ours: TrainedModel, theirs: RObject) -> bool:
-    """Tell whether this R has other scores than ours for ``poly`` or an ordered factor."""
-    effects = () if ours.design is None else ours.design.effects
-    if any(has_polynomials(term.text) for effect in effects for term in effect.terms):
-        return True  # R's fit takes those straight from its decomposition.
-    own = [effect.contrast.matrix.ravel("F") for effect in effects if effect.contrast]
-    scores = theirs.attr("port_scores").data
-    return bool(own) and scores is not None and differ_by_rounding([(np.concatenate(own), scores)])
-
-
-@compare_model.register
-def _compare(ours: TrainedModel, theirs: RObject, match: Matcher, path: str) -> list[str]:
-    found = compare_parts(ours, theirs, match, path)
-    if found and ours.method not in ("lm", "glm") and _has_other_scores(ours, theirs):
-        return blame_scores(match)
-    if ours.method != "glm" or ours.source is None or not found:
-        return found
-    rest = [line for line in found if not re.search(r"\['ROC(SD)?'\]", line)]
-    if len(rest) == len(found) or not ours.final_columns(ours.source).duplicated().any():
-        return found
-    match.faults.append(ROUNDED_TIES)
-    match.uncompared.append("the area under a ROC curve")
-    return rest
-
-
 summary.register(TrainedModel, lambda model: summary(model.final_model))
 READERS["train"] = trained_from_r
-PRINTED_AS_IN_R.append(TrainedModel)

@@ -1,6 +1,5 @@
 """rpart's trees in a ported lab."""
 
-import re
 import sys
 import warnings
 from dataclasses import asdict, dataclass
@@ -10,24 +9,18 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import ParityWarning
-from parity.bridge.results import python_value
-from parity.check.same import differences
-from parity.models.common.scores import polynomial_terms
-from parity.models.rpart.faults import r_faults
 from parity.models.rpart.fitting import fit as fitting
 from parity.models.rpart.fitting.control import make_control
 from parity.models.rpart.model import Tree
 from parity.models.rpart.parts import ClassParms
 from parity.porting.rlike.models.parts import (
     PREDICTING,
-    blame_scores,
     fitting_rows,
     offer_parts,
     pass_over,
     plain,
 )
-from parity.porting.values.forms import READERS, python_form
-from parity.porting.values.matching import ECHOES, PRINTED_AS_IN_R, Matcher, compare_model, said
+from parity.porting.values.forms import READERS
 from parity.rlang.runtime.arguments import choice, count, number, text
 from parity.rlang.runtime.base.printing import summary
 from parity.rlang.runtime.base.subscripts import field
@@ -52,12 +45,6 @@ CONTROLS = [
     "surrogatestyle", "maxdepth",
 ]  # fmt: skip
 _LISTED = [*CONTROLS[:6], "surrogatestyle", "maxdepth", "xval"]
-_SPOILED = {
-    "tree": r"",
-    "probabilities": r"\.yval2",
-    "xerror": r"'xerror'|'xstd'|\.control\.xval",
-    "cptable": r"\.cptable|'complexity'",
-}
 
 
 def controls_of(given: Any) -> dict[str, Any]:
@@ -157,12 +144,6 @@ def rpart_rules(x: Tree) -> Rules:
     return Rules(x.labelled().rules())
 
 
-@compare_model.register
-def _compare_rules(ours: Rules, theirs: RObject, match: Matcher, path: str) -> list[str]:
-    match.uncompared.append("rules in parity's own words")
-    return match.values(len(ours.table), len(python_form(theirs)), f"len({path})")
-
-
 def tree_labels(object: Tree, digits: int = 4, minlength: int = 1) -> Any:
     return lift(object.labels(count(digits), count(minlength))).python()
 
@@ -249,50 +230,10 @@ _PARTS = {
 offer_parts(Tree, "a tree", _PARTS)
 
 
-@compare_model.register
-def _compare_frames(ours: pd.DataFrame, theirs: RObject, match: Matcher, path: str) -> list[str]:
-    """A tree holds the matrix column of R's frame apart."""
-    if "yval2" in theirs.names and "yval2" not in ours.columns:
-        kept = [(name, column) for name, column in theirs.items() if name != "yval2"]
-        names = RObject("character", [name for name, _ in kept])
-        theirs = RObject("list", [x for _, x in kept], {**theirs.attributes, "names": names})
-    return match.data(ours, theirs, path)
-
-
-@compare_model.register
-def _compare(ours: Tree, theirs: RObject, match: Matcher, path: str) -> list[str]:
-    if "rpart" not in theirs.classes:
-        return [said(path, "a tree", theirs)]
-    other = python_value(theirs)
-    # R's fit does not keep the response if it was told y = FALSE or model = TRUE.
-    found = [
-        d
-        for d in differences(ours, other)
-        if d.path != ".where.index" and (d.path != ".training.y" or d.theirs is not None)
-    ]
-    if found and polynomial_terms(ours.inputs):
-        return blame_scores(match)
-    if found and ours.training is not None:
-        for fault in r_faults(ours, other.frame):
-            pattern = _SPOILED.get(fault.spoils)
-            rest = [d for d in found if pattern is None or not re.search(pattern, d.path)]
-            if len(rest) < len(found):
-                match.faults.append(fault)
-            found = rest
-    return [said(path + d.path, repr(d.ours), repr(d.theirs)) for d in found]
-
-
 def _read(value: RObject) -> Tree:
     """R looks in its workspace for a term that parity cannot compute, and warns of."""
     with warnings.catch_warnings(action="error", category=ParityWarning):
-        return python_value(value)
+        return Tree.from_r(value).renumbered(-1)
 
 
 READERS["rpart"] = _read
-PRINTED_AS_IN_R.append(Tree)
-ECHOES.append(
-    re.compile(
-        r"^(?:\S*rpart\(formula = |\(function \(formula).*?\)\n(?=\n|  n=)",
-        re.DOTALL | re.MULTILINE,
-    )
-)

@@ -10,8 +10,6 @@ import numpy as np
 from parity.base.errors import DataError
 from parity.engine import extended
 from parity.models.linear.tables import p_value_texts
-from parity.porting.values.forms import python_form
-from parity.porting.values.matching import PRINTED_AS_IN_R, Matcher, compare_model
 from parity.rlang.runtime.arguments import choice, number
 from parity.rlang.runtime.base.factors import factor
 from parity.rlang.runtime.base.subscripts import field
@@ -20,7 +18,6 @@ from parity.rlang.runtime.stats.distributions import pchisq, pt, qnorm, qt
 from parity.rlang.text.number_format import format_number, format_numbers
 from parity.rlang.text.padding import named_vector_lines
 from parity.rlang.values.frames import cells_of
-from parity.rlang.values.robject import RObject
 from parity.rlang.values.vectors import Unsupported, Vec, doubles, lift
 
 _RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
@@ -208,15 +205,3 @@ def chisq_test(
 @field.register
 def _field(test: Hypothesis, name: str) -> Any:
     return field(test.parts, name)
-
-
-@compare_model.register
-def _compare(ours: Hypothesis, theirs: RObject, match: Matcher, path: str) -> list[str]:
-    return [
-        found
-        for name, part in theirs.data[0].items()
-        for found in match.values(ours.parts.get(name or ""), python_form(part), f"{path}${name}")
-    ]
-
-
-PRINTED_AS_IN_R.append(Hypothesis)

@@ -1,4 +1,4 @@
-"""Base graphics. What they draw is compared by a watcher, in `rlike.charts.comparing`."""
+"""Base graphics. What they draw is compared by a watcher, in `verify.comparing.charts`."""
 
 import inspect
 from collections.abc import Callable

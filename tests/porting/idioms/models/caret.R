@@ -9,6 +9,8 @@ learn <- d[rows, ]
 test <- d[-rows, ]
 list(createDataPartition(y = d$Age, times = 2), createResample(1:5, 2, list = FALSE))
 list(createFolds(d$Fare, 3, list = FALSE), createFolds(d$Sex, k = 2, returnTrain = TRUE))
+days <- as.Date("2024-01-01") + d$SibSp
+list(createFolds(days, 3), createMultiFolds(days, 2, 2), sample.split(days))
 table(sample.split(raw$Survived, SplitRatio = 0.7), raw$Survived)
 subset(d, sample.split(d, 0.8))
 list(upSample(learn[, -1], learn$Survived, yname = "Survived"), downSample(x = learn[, -1], y = learn$Survived))

@@ -1,5 +1,6 @@
 """Does a chart show R's data? The marks that it would draw are held against those that R would."""
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
@@ -7,17 +8,20 @@ import numpy as np
 import pandas as pd
 
 from parity.porting.rlike.charts.boxes import BOX
-from parity.porting.rlike.charts.device import DEVICES, DRAWN, Device, Settings
-from parity.porting.rlike.charts.grammar import LEGENDS, SESSION, Chart, Mapping, Page
+from parity.porting.rlike.charts.density import Density
+from parity.porting.rlike.charts.device import DEVICES, Device, Settings
+from parity.porting.rlike.charts.grammar import LEGENDS, SESSION, Chart, Mapping, Page, Picture
 from parity.porting.rlike.charts.pages import plotnine_settings
 from parity.porting.rlike.charts.trees import TreePicture
 from parity.porting.values.forms import python_form
-from parity.porting.values.matching import WATCHERS, Matcher, close_text, compare_model, said
+from parity.porting.values.matching import Matcher, close_text, compare_model, said
 from parity.rlang.values.robject import RObject
 from parity.rlang.values.vectors import lift
 
 #: Places that differ by less than this share of the largest are the same: no eye could tell.
 _TOLERANCE = 1e-6
+#: R convolves by Fourier transform, which leaves noise of this size beside the peak's.
+_NOISE = 1e-12
 _PLACES = ("x", "y", "xmin", "xmax", "ymin", "ymax", "xend", "yend")
 #: By geom, the columns that say where its marks are, if those are not x and y.
 _COLUMNS = {
@@ -158,6 +162,16 @@ def _chart(ours: Chart, theirs: RObject, match: Matcher, path: str) -> list[str]
 
 
 @compare_model.register
+def _density(ours: Density, theirs: RObject, match: Matcher, path: str) -> list[str]:
+    parts = python_form(theirs)
+    for name, value in ours.items():
+        a, b = lift(value).data, lift(parts[name]).data
+        if len(a) != len(b) or not np.allclose(a, b, match.rtol, _NOISE * np.abs(b).max()):
+            return [said(f"{path}[{name!r}]", a[:4], b[:4])]
+    return []
+
+
+@compare_model.register
 def _unseen(
     ours: Page | Mapping | Settings | TreePicture, theirs: RObject, match: Matcher, path: str
 ) -> list[str]:
@@ -173,32 +187,46 @@ def begins_plot(watched: dict[str, RObject]) -> bool:
 class _Watcher:
     """Compares what a statement draws as an effect: base graphics, and pages of charts."""
 
+    def __init__(self) -> None:
+        self.start()
+
     def reset(self) -> None:
+        """Forget an earlier lab."""
         DEVICES[:] = [Device()]
         SESSION.theme = SESSION.last = None
 
     def start(self) -> None:
-        DRAWN.marks, DRAWN.charts, DRAWN.other = [], [], False
+        """Forget the statement before."""
+        #: The kind and the columns of each set of marks.
+        self.marks: list[tuple[str, dict[str, Any]]] = []
+        self.charts: list[Picture] = []
+        #: Whether it also drew something that has no marks, such as a tree.
+        self.other = False
 
     def differences(self, theirs: RObject, match: Matcher) -> list[str]:
         parts = dict(theirs.items())
         charts, found = parts["charts"].data, []
-        if len(charts) == len(DRAWN.charts):
-            for at, pair in enumerate(zip(DRAWN.charts, charts, strict=True), 1):
+        if len(charts) == len(self.charts):
+            for at, pair in enumerate(zip(self.charts, charts, strict=True), 1):
                 found += compare_model(*pair, match, f"chart {at}")
         else:
             match.uncompared.append("a page of charts")
         marks = [(kind, python_form(columns)) for kind, columns in parts["marks"].items()]
-        if DRAWN.other or python_form(parts["other"]) or (marks and not DRAWN.marks):
+        if self.other or python_form(parts["other"]) or (marks and not self.marks):
             match.uncompared.append("a plot")
             return found
-        for kind in dict.fromkeys(kind for kind, _ in (*marks, *DRAWN.marks)):
+        for kind in dict.fromkeys(kind for kind, _ in (*marks, *self.marks)):
             a, b = (
                 pd.concat([_table(x) for own, x in side if own == kind] or [pd.DataFrame()])
-                for side in (DRAWN.marks, marks)
+                for side in (self.marks, marks)
             )
             found += _same_rows(a, b, f"plot's {kind}")
         return found
 
 
-WATCHERS["charts"] = _Watcher()
+WATCHER = _Watcher()
+LISTENERS: dict[str, Callable[..., object]] = {
+    "marks": lambda *marks: WATCHER.marks.append(marks),
+    "charts": lambda charts: WATCHER.charts.extend(charts),
+    "picture": lambda: setattr(WATCHER, "other", True),
+}

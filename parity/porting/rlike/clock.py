@@ -21,5 +21,8 @@ class Seconds:
 
 
 def now() -> Seconds:
-    """R's ``Sys.time`` and ``proc.time``."""
+    """R's `Sys.time` and `proc.time`: a reading of the clock.
+
+    One less another is the seconds between them.
+    """
     return Seconds(time.time(), is_reading=True)

@@ -3,7 +3,6 @@
 import re
 import shutil
 from pathlib import Path
-from typing import Any
 from urllib.parse import unquote
 
 from parity.base.atomic_write import PathLike, replacing
@@ -12,15 +11,21 @@ from parity.porting.values.forms import python_form
 from parity.porting.values.stored import USED, changed_files, decoded, read_value, stale
 from parity.rlang.rng import get_state, set_state
 from parity.rlang.runtime.arguments import text
+from parity.rlang.values.vectors import RValue
 
 
-def load(path: PathLike) -> Any:
-    """Return a value that ``parity port`` stored: one that R computed, or one of R's data sets."""
+def load(path: PathLike) -> RValue:
+    """No function of R's: a value that ``parity port`` stored: one that R computed, or one of R's
+    data sets.
+
+    R's own ``load`` is `read_rdata`.
+    """
     return python_form(read_value(path))
 
 
-def expect_unchanged(path: PathLike, /, **variables: Any) -> None:
-    """Stop unless the variables, files and random stream are those that R's statement used.
+def expect_unchanged(path: PathLike, /, **variables: RValue) -> None:
+    """No function of R's: stop unless variables, files and the random stream are as R's statement
+    had them.
 
     Raises
     ------
@@ -44,20 +49,22 @@ def expect_unchanged(path: PathLike, /, **variables: Any) -> None:
 
 
 def restore_stream(path: PathLike) -> None:
-    """Put the random stream where R's was after a statement that was not translated."""
+    """No function of R's: put the random stream where R's was after an untranslated statement."""
     set_state(read_value(path).data)
 
 
 def restore_file(path: PathLike, target: PathLike) -> None:
-    """Write the file that R wrote in a statement that was not translated."""
+    """No function of R's: write the file that R wrote in a statement that was not translated."""
     kept = Path(path).with_name(read_value(path).data[0])
     Path(target).parent.mkdir(parents=True, exist_ok=True)
     with replacing(target) as draft:
         shutil.copyfile(kept, draft)
 
 
-def in_port(path: Any, *folders: str) -> str:
-    """Return where a file is in the port, for a path that may lead to its author's machine."""
+def in_port(path: RValue, *folders: str) -> str:
+    """No function of R's: where a file is in the port, for a path that may lead to its author's
+    machine.
+    """
     given = text(path, "a path").replace("\\", "/")
     stays_inside = not re.search(r"^[/~]|:|(^|/)\.\.(/|$)", given)
     name = (unquote(re.sub(r"[?#].*", "", given)) if "://" in given else given).rpartition("/")[2]

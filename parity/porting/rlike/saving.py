@@ -13,7 +13,7 @@ from parity.rlang.values.frames import GROUPS, is_tibble
 from parity.rlang.values.from_r import NoPythonFormError
 from parity.rlang.values.robject import RObject
 from parity.rlang.values.to_r import to_r
-from parity.rlang.values.vectors import Unsupported, is_data, is_frame, labels_of, lift
+from parity.rlang.values.vectors import RValue, Unsupported, is_data, is_frame, labels_of, lift
 
 
 def saved_objects(path: PathLike) -> dict[str, RObject]:
@@ -30,12 +30,15 @@ def _form(value: RObject) -> Any:
         raise Unsupported(f"a saved {(value.classes or [value.type])[0]}") from None
 
 
-def read_rds(file: PathLike) -> Any:
+def read_rds(file: PathLike) -> RValue:
+    """R's `readRDS`: the value in an .rds file, which is data or a model."""
     return _form(from_bytes(Path(file).read_bytes()))
 
 
-def read_rdata(file: PathLike, *names: str) -> Any:
-    """Return the objects of these names from a file of R's ``save``: one, or a tuple of several."""
+def read_rdata(file: PathLike, *names: str) -> RValue:
+    """R's `load`: the objects of these names from a file of ``save``: one, or a tuple
+    of several.
+    """
     saved = saved_objects(file)
     if absent := [name for name in names if name not in saved]:
         raise DataError(f"{str(file)!r} holds no object {absent[0]!r}")
@@ -72,11 +75,12 @@ def _write(file: PathLike, content: bytes) -> None:
     write_whole(file, gzip.compress(content, mtime=0))
 
 
-def save_rds(object: Any, file: PathLike) -> None:
+def save_rds(object: RValue, file: PathLike) -> None:
+    """R's `saveRDS`: write one value to an .rds file."""
     _write(file, to_bytes(_r_form(object)))
 
 
-def save_rdata(file: PathLike, /, **objects: Any) -> None:
-    """R's ``save``."""
+def save_rdata(file: PathLike, /, **objects: RValue) -> None:
+    """R's `save`: write these objects, by their names, to a file that R can load."""
     content = workspace_bytes({name: _r_form(value) for name, value in objects.items()})
     _write(file, content)

@@ -12,7 +12,7 @@ from parity.rlang.runtime.base.factors import factor
 from parity.rlang.runtime.base.operators import both, eq, ge, le
 from parity.rlang.runtime.base.replacement import replaced
 from parity.rlang.text.decimals import read_double
-from parity.rlang.values.vectors import Unsupported, Vec, lift
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, lift
 
 _VALUE = r"""'[^']*'|"[^"]*"|-?[0-9]*\.?[0-9]+|NA"""
 _RANGE = re.compile(r"(lo|-?[0-9]*\.?[0-9]+)\s*:\s*(hi|-?[0-9]*\.?[0-9]+)")
@@ -39,9 +39,15 @@ def _is_meant(x: Vec, code: str) -> Any:
 
 
 def car_recode(
-    var: Any, recodes: Any, as_factor: Any = None, as_numeric: bool = True, levels: Any = None
-) -> Any:
-    """Return car's ``recode``, as by "lo:5 = 'low'; else = 'high'". The first match counts."""
+    var: RValue,
+    recodes: RValue,
+    as_factor: RValue = None,
+    as_numeric: bool = True,
+    levels: RValue = None,
+) -> RValue:
+    """car's `Recode` and `recode`: new values, as by "lo:5 = 'low'; else = 'high'". The first match
+    counts.
+    """
     given = lift(var)
     result = x = given.to("character") if given.type == "factor" else given
     for part in reversed([part for part in text(recodes).split(";") if part.strip()]):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from parity.rlang.runtime.arguments import words
 from parity.rlang.runtime.base.printing import Overview
-from parity.rlang.values.vectors import Unsupported, is_data, lift
+from parity.rlang.values.vectors import RValue, Unsupported, is_data, lift
 
 
 def as_table(x: Any) -> pd.DataFrame:
@@ -16,8 +16,12 @@ def as_table(x: Any) -> pd.DataFrame:
     return x if isinstance(x, pd.DataFrame) else pd.DataFrame(x if np.ndim(x) else [x])
 
 
-def kable(x: Any, *, digits: Any = None, col_names: Any = None, caption: Any = None) -> Overview:
-    """Return a whole table as text, in the place of the functions that lay one out for a page."""
+def kable(
+    x: RValue, *, digits: RValue = None, col_names: RValue = None, caption: RValue = None
+) -> Overview:
+    """knitr's `kable`, kableExtra's `kbl`, DT's `datatable`, and pander's `pander`: a whole table
+    as text, in pandas' layout.
+    """
     cells = as_table(x)
     if digits is not None:
         places = lift(digits).recycled(cells.shape[1]).numbers().astype(int).tolist()

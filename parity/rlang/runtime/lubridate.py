@@ -12,6 +12,7 @@ from parity.rlang.runtime.base.dates import MONTH_NUMBERS, MONTHS, dates_of, day
 from parity.rlang.values.vectors import (
     MOMENTS,
     NA,
+    RValue,
     Unsupported,
     Vec,
     by_label,
@@ -46,15 +47,18 @@ def _parsed(x: Any, order: str) -> Any:
     return Vec("date", by_label(lift(x), lambda cell: _day(cell, order))).python()
 
 
-def ymd(x: Any) -> Any:
+def ymd(x: RValue) -> RValue:
+    """lubridate's `ymd`: dates from text that has the year, the month and then the day."""
     return _parsed(x, "ymd")
 
 
-def mdy(x: Any) -> Any:
+def mdy(x: RValue) -> RValue:
+    """lubridate's `mdy`: dates from text that has the month, the day and then the year."""
     return _parsed(x, "mdy")
 
 
-def dmy(x: Any) -> Any:
+def dmy(x: RValue) -> RValue:
+    """lubridate's `dmy`: dates from text that has the day, the month and then the year."""
     return _parsed(x, "dmy")
 
 
@@ -75,32 +79,43 @@ def _labelled(numbers: Any, names: tuple[str, ...], label: bool, abbr: bool) -> 
     return Vec("factor", numbers, tuple(n[:3] if abbr else n for n in names), True).python()
 
 
-def year(x: Any) -> Any:
+def year(x: RValue) -> RValue:
+    """lubridate's `year`: each date's year."""
     return doubles(_part(x, lambda days: days.year)).python()
 
 
-def month(x: Any, label: bool = False, abbr: bool = True) -> Any:
+def month(x: RValue, label: bool = False, abbr: bool = True) -> RValue:
+    """lubridate's `month`: each date's month: from 1 to 12 or, with `label`, as an
+    ordered factor.
+    """
     numbers = lift(x).data if lift(x).is_number else _part(x, lambda days: days.month)
     return _labelled(numbers, MONTHS, label, abbr)
 
 
-def mday(x: Any) -> Any:
+def mday(x: RValue) -> RValue:
+    """lubridate's `day` and `mday`: each date's day of the month."""
     return integers(_part(x, lambda days: days.day)).python()
 
 
-def yday(x: Any) -> Any:
+def yday(x: RValue) -> RValue:
+    """lubridate's `yday`: each date's day of the year, from 1."""
     return doubles(_part(x, lambda days: days.day_of_year)).python()
 
 
-def week(x: Any) -> Any:
+def week(x: RValue) -> RValue:
+    """lubridate's `week`: each date's week, from 1, counted in sevens from the first of January."""
     return doubles(_part(x, lambda days: (days.day_of_year - 1) // 7 + 1)).python()
 
 
-def quarter(x: Any) -> Any:
+def quarter(x: RValue) -> RValue:
+    """lubridate's `quarter`: each date's quarter of the year, from 1 to 4."""
     return integers(_part(x, lambda days: days.quarter)).python()
 
 
-def wday(x: Any, label: bool = False, abbr: bool = True, week_start: Any = 7) -> Any:
+def wday(x: RValue, label: bool = False, abbr: bool = True, week_start: RValue = 7) -> RValue:
+    """lubridate's `wday`: each date's day of the week, by default from 1 for Sunday, or as an
+    ordered factor.
+    """
     first = count(week_start) - 1
     numbers = _part(x, lambda days: (days.day_of_week - first) % 7 + 1)
     return _labelled(numbers, _DAYS[first:] + _DAYS[:first], label, abbr)

@@ -17,21 +17,24 @@ from parity.rlang.runtime.dplyr.select import others, renamed
 from parity.rlang.runtime.tidyr.pivot import sorted_groups, taken
 from parity.rlang.values.frames import Columns, column_names, frame_of, take_rows
 from parity.rlang.values.ordering import first_matches, firsts, ordering
-from parity.rlang.values.vectors import Unsupported, integers, is_frame, lift, strings
+from parity.rlang.values.vectors import RValue, Unsupported, integers, is_frame, lift, strings
 
 
-def plyr_rename(x: Any, replace: Any) -> Any:
+def plyr_rename(x: RValue, replace: RValue) -> RValue:
+    """plyr's `rename`: the value with new names. The names of `replace` are the old ones."""
     if not is_frame(x):
         return lift(x).with_names(words(revalue(strings(lift(x).names or []), replace))).python()
     return renamed(x, dict(zip(map(str, lift(replace).names or []), words(replace), strict=True)))
 
 
 def plyr_arrange(df: pd.DataFrame, *keys: Any) -> pd.DataFrame:
+    """plyr's `arrange`: the rows sorted by the keys, with text in R's order."""
     order = ordering(sort_keys(df, keys, by_code_point=False))
     return take_rows(df, order).reset_index(drop=True)
 
 
-def plyr_count(df: Any, vars: Any = None) -> pd.DataFrame:
+def plyr_count(df: RValue, vars: RValue = None) -> pd.DataFrame:
+    """plyr's `count`: a row for each combination of values, with its count as "freq"."""
     if (lift(df).type == "list" and not is_frame(df)) or len(lift(df).dim) > 1:
         raise Unsupported("plyr's count() of a list or a matrix")
     data = df if is_frame(df) else frame_of([("x", lift(df).bare())])
@@ -43,7 +46,8 @@ def plyr_count(df: Any, vars: Any = None) -> pd.DataFrame:
     return frame_of([*taken(data, names, first_rows(groups)), ("freq", sizes)])
 
 
-def rbind_fill(*parts: Any) -> pd.DataFrame:
+def rbind_fill(*parts: RValue) -> pd.DataFrame:
+    """plyr's `rbind.fill`: tables one below the other. A column that one lacks is missing there."""
     tables = [t for p in parts for t in ([p] if is_frame(p) else lift(p).items()) if t is not None]
     if len(tables) == 1:
         return tables[0]
@@ -69,23 +73,25 @@ def _labelled(results: list[Any], labels: Columns) -> pd.DataFrame:
     return frame_of([*lacking, *columns])
 
 
-def ddply(data: pd.DataFrame, variables: Any, fun: Callable[[Any], Any]) -> pd.DataFrame:
-    """Return the function's results for each group of rows, as one table."""
+def ddply(data: pd.DataFrame, variables: RValue, fun: Callable[[Any], Any]) -> pd.DataFrame:
+    """plyr's `ddply`: the function's results for each group of rows, as one table."""
     names = words(variables)
     groups = sorted_groups(taken(data, names), len(data))
     results = [fun(take_rows(data, rows).reset_index(drop=True)) for rows in groups]
     return _labelled(results, taken(data, names, first_rows(groups)))
 
 
-def ldply(data: Any, fun: Callable[[Any], Any] | None = None) -> pd.DataFrame:
+def ldply(data: RValue, fun: Callable[[Any], Any] | None = None) -> pd.DataFrame:
+    """plyr's `ldply`: the function's results for each element of a list, as one table."""
     x = lift(data)
     results = x.items() if fun is None else [fun(element) for element in x.items()]
     return _labelled(results, [] if x.names is None else [(".id", strings(x.names))])
 
 
 def plyr_join(
-    x: pd.DataFrame, y: pd.DataFrame, by: Any = None, type: str = "left", match: str = "all"
+    x: pd.DataFrame, y: pd.DataFrame, by: RValue = None, type: str = "left", match: str = "all"
 ) -> pd.DataFrame:
+    """plyr's `join`: a left or an inner join, with the rows in the order of `x`."""
     if type not in ("left", "inner"):
         raise Unsupported(f"plyr's {type} join")
     keys = others(x, others(x, y.columns)) if by is None else words(by)
@@ -96,8 +102,8 @@ def plyr_join(
     return frame_of([*left, *taken(y, others(y, keys), theirs[kept])])
 
 
-def mapvalues(x: Any, from_: Any, to: Any) -> Any:
-    """Return plyr's ``mapvalues``: the elements or the levels, with some replaced by others."""
+def mapvalues(x: RValue, from_: RValue, to: RValue) -> RValue:
+    """plyr's `mapvalues`: the elements or the levels, with some replaced by others."""
     value = lift(x)
     if len(lift(from_)) != len(lift(to)):
         raise DataError("the old values and the new ones have different lengths")
@@ -107,6 +113,6 @@ def mapvalues(x: Any, from_: Any, to: Any) -> Any:
     return replaced(value, np.flatnonzero(found >= 0), lift(to).take(found[found >= 0])).python()
 
 
-def revalue(x: Any, replace: Any) -> Any:
-    """Return plyr's ``revalue``, in which the names of `replace` are the old values."""
+def revalue(x: RValue, replace: RValue) -> RValue:
+    """plyr's `revalue`: `mapvalues`, in which the names of `replace` are the old values."""
     return mapvalues(x, strings(lift(replace).names or []), lift(replace).bare())

@@ -12,7 +12,7 @@ from parity.rlang.runtime.base.names import set_names
 from parity.rlang.runtime.base.operators import truth
 from parity.rlang.runtime.base.subscripts import at, item
 from parity.rlang.runtime.dplyr.joins import bind_rows
-from parity.rlang.values.vectors import NULL, Type, Vec, joined, lift, list_of
+from parity.rlang.values.vectors import NULL, RValue, Type, Vec, joined, lift, list_of
 
 Function = Callable[..., Any]
 
@@ -27,49 +27,66 @@ def _collected(results: list[Any], source: Vec, type: Type) -> Any:
     return joined([NULL, *(part.to(type) for part in parts)]).to(type).with_names(names).python()
 
 
-def map_(x: Any, f: Function, *, type: Type = "list") -> Any:
-    """Return the function's result for each element: as a list, or as a vector of a type."""
+def map_(x: RValue, f: Function, *, type: Type = "list") -> RValue:
+    """purrr's `map`, `map_dbl`, `map_int`, `map_chr` and `map_lgl`, and plyr's `llply`: the
+    function's result for each element, as a list or as a vector of a `type`.
+    """
     source = lift(x)
     return _collected([f(element) for element in source.items()], source, type)
 
 
-def map2(x: Any, y: Any, f: Function, *, type: Type = "list") -> Any:
+def map2(x: RValue, y: RValue, f: Function, *, type: Type = "list") -> RValue:
+    """purrr's `map2`, `map2_dbl`, `map2_int`, `map2_chr` and `map2_lgl`: the function's result for
+    each pair of elements, as a list or as a vector of a `type`.
+    """
     first, second = lift(x), lift(y)
     size = len(second) if len(first) == 1 else len(first)
     pairs = zip(first.recycled(size).items(), second.recycled(size).items(), strict=True)
     return _collected([f(a, b) for a, b in pairs], first, type)
 
 
-def imap(x: Any, f: Function, *, type: Type = "list") -> Any:
+def imap(x: RValue, f: Function, *, type: Type = "list") -> RValue:
+    """purrr's `imap`, `imap_dbl`, `imap_int`, `imap_chr` and `imap_lgl`: `map2` of the elements and
+    their names, or else their positions from 1.
+    """
     return map2(x, lift(x).names or np.arange(len(lift(x))) + 1, f, type=type)
 
 
-def map_dfr(x: Any, f: Function, *, _id: Any = None) -> pd.DataFrame:
+def map_dfr(x: RValue, f: Function, *, _id: RValue = None) -> pd.DataFrame:
+    """purrr's `map_df` and `map_dfr`: the function's results for each element, as the rows of one
+    table.
+    """
     return bind_rows(map_(x, f), _id=_id)
 
 
-def walk(x: Any, f: Function) -> Any:
+def walk(x: RValue, f: Function) -> RValue:
+    """purrr's `walk`: call the function with each element, and return `x`."""
     map_(x, f)
     return x
 
 
-def keep(x: Any, p: Function) -> Any:
+def keep(x: RValue, p: Function) -> RValue:
+    """purrr's `keep`: the elements for which the function is true."""
     return at(x, np.array([truth(p(element)) for element in lift(x).items()], bool))
 
 
-def discard(x: Any, p: Function) -> Any:
+def discard(x: RValue, p: Function) -> RValue:
+    """purrr's `discard`: the elements for which the function is false."""
     return keep(x, lambda element: not truth(p(element)))
 
 
-def reduce(x: Any, f: Function, *, _init: Any = ...) -> Any:
+def reduce(x: RValue, f: Function, *, _init: RValue = ...) -> RValue:
+    """purrr's `reduce`: the elements combined two at a time, from the left."""
     elements = lift(x).items() if _init is ... else [_init, *lift(x).items()]
     if not elements:
         raise DataError("reduce() needs at least one element")
     return functools.reduce(f, elements)
 
 
-def pluck(x: Any, *places: Any) -> Any:
-    """Return the element at these names or positions, one inside the other, or else None."""
+def pluck(x: RValue, *places: RValue) -> RValue:
+    """purrr's `pluck`: the element at these names or positions from 1, one inside the other, or
+    else None.
+    """
     for place in places:
         value, key = lift(x), lift(place)
         if key.is_number and key.data[0] < 0:
@@ -81,6 +98,8 @@ def pluck(x: Any, *places: Any) -> Any:
     return x
 
 
-def name_by(x: Any, nm: Any = ...) -> Any:
-    """Return purrr's ``set_names``, for which the elements are their own names by default."""
+def name_by(x: RValue, nm: RValue = ...) -> RValue:
+    """purrr's `set_names`: the value with new names. By default the elements are their
+    own names.
+    """
     return set_names(x, x if nm is ... else nm)

@@ -22,6 +22,7 @@ from parity.rlang.values.vectors import (
     NA,
     NAN,
     Names,
+    RValue,
     Unsupported,
     Vec,
     doubles,
@@ -111,15 +112,16 @@ def read_delim(
     path: PathLike,
     delim: str = ",",
     *,
-    col_names: Any = True,
+    col_names: RValue = True,
     col_types: str | dict[str, str] | None = None,
-    na: Any = ("", "NA"),
+    na: RValue = ("", "NA"),
     trim_ws: bool = True,
-    skip: Any = 0,
-    n_max: Any = np.inf,
-    guess_max: Any = _GUESSED,
+    skip: RValue = 0,
+    n_max: RValue = np.inf,
+    guess_max: RValue = _GUESSED,
 ) -> pd.DataFrame:
-    """Return readr's ``read_csv``, a tibble.
+    """readr's `read_csv`, `read_tsv` and `read_delim`: a text file as a tibble, with readr's own
+    types and doubles.
 
     `col_types` has readr's letter for each column, in order or by name and for ".default".
     """
@@ -157,9 +159,9 @@ def quoted(cell: str, sep: str) -> str:
 
 
 def write_delim(
-    x: pd.DataFrame, path: PathLike, delim: str = ",", *, na: Any = "NA", col_names: bool = True
+    x: pd.DataFrame, path: PathLike, delim: str = ",", *, na: RValue = "NA", col_names: bool = True
 ) -> pd.DataFrame:
-    """Write what readr's ``write_csv`` writes, and return the table."""
+    """readr's `write_csv` and `write_tsv`: write a table as readr does, and return it."""
     columns = []
     for name, column in columns_of(x):
         texts = map(shortest, column.data.tolist()) if column.type == "double" else words(column)
@@ -202,7 +204,8 @@ def first_number(cell: str) -> float:
     return -size if found[1] else size
 
 
-def parse_number(x: Any, na: Any = ("", "NA")) -> Any:
+def parse_number(x: RValue, na: RValue = ("", "NA")) -> RValue:
+    """readr's `parse_number`: the first number in each text, whatever stands around it."""
     absent = {None, *words(na)}
     return doubles([NA if w in absent else first_number(str(w)) for w in lift(x).texts()]).python()
 

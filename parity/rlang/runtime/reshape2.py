@@ -15,7 +15,16 @@ from parity.rlang.runtime.dplyr.select import others, selected
 from parity.rlang.runtime.tidyr.pivot import labels, molten, sorted_groups, taken, widened
 from parity.rlang.values.frames import Columns, column_names, columns_of, frame_of, is_data_table
 from parity.rlang.values.ordering import identities
-from parity.rlang.values.vectors import Names, Unsupported, Vec, integers, is_frame, lift, strings
+from parity.rlang.values.vectors import (
+    Names,
+    RValue,
+    Unsupported,
+    Vec,
+    integers,
+    is_frame,
+    lift,
+    strings,
+)
 
 
 def _side(names: Names | None, size: int) -> Vec:
@@ -38,16 +47,19 @@ def _cells(x: Vec, varnames: Any, value_name: str, skipna: bool) -> pd.DataFrame
 
 
 def melt(
-    data: Any,
-    id_vars: Any = None,
-    measure_vars: Any = None,
+    data: RValue,
+    id_vars: RValue = None,
+    measure_vars: RValue = None,
     variable_name: str = "variable",
     *,
     value_name: str = "value",
-    varnames: Any = None,
+    varnames: RValue = None,
     skipna: bool = False,
 ) -> pd.DataFrame:
-    """Return a row for each measured cell of a table, or for each cell of an array."""
+    """reshape2's `melt`: a row for each measured cell of a table, or for each cell of an array.
+
+    `skipna` is ``na.rm``.
+    """
     if not is_frame(data):
         if not lift(data).dim:
             raise Unsupported("melt() of a vector or a list")
@@ -75,10 +87,14 @@ def dcast(
     columns: list[str],
     fun: Callable[[Any], Any] | None = None,
     *,
-    value_var: Any = None,
-    fill: Any = None,
+    value_var: RValue = None,
+    fill: RValue = None,
 ) -> pd.DataFrame:
-    """Return a wide table. As in R, values that share a cell are counted if there is no `fun`."""
+    """reshape2's `dcast`: a wide table. As in R, values that share a cell are counted if there is
+    no `fun`.
+
+    `rows` and `columns` are the names on the two sides of R's formula.
+    """
     if value_var is None:
         value_var = "value" if "value" in data.columns else column_names(data)[-1]
     if len(lift(value_var)) != 1:

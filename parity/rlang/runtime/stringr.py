@@ -14,6 +14,7 @@ from parity.rlang.runtime.base.regex import compiled
 from parity.rlang.values.vectors import (
     NA,
     Names,
+    RValue,
     Unsupported,
     Vec,
     integers,
@@ -38,11 +39,13 @@ class Pattern:
     is_fixed: bool = False
 
 
-def fixed(pattern: Any, ignore_case: bool = False) -> Pattern:
+def fixed(pattern: RValue, ignore_case: bool = False) -> Pattern:
+    """stringr's `fixed`: a pattern that is matched letter for letter."""
     return Pattern(pattern, ignore_case, is_fixed=True)
 
 
-def regex(pattern: Any, ignore_case: bool = False) -> Pattern:
+def regex(pattern: RValue, ignore_case: bool = False) -> Pattern:
+    """stringr's `regex`: a regular expression with its options."""
     return Pattern(pattern, ignore_case)
 
 
@@ -110,37 +113,45 @@ def _tested(test: Callable[[str, Regex], Any], string: Any, pattern: Any, negate
     return _like(string, logicals(found))
 
 
-def str_detect(string: Any, pattern: Any, negate: bool = False) -> Any:
+def str_detect(string: RValue, pattern: RValue, negate: bool = False) -> RValue:
+    """stringr's `str_detect`: whether each text has a match."""
     return _tested(lambda s, p: p.search(s), string, pattern, negate)
 
 
-def str_starts(string: Any, pattern: Any, negate: bool = False) -> Any:
+def str_starts(string: RValue, pattern: RValue, negate: bool = False) -> RValue:
+    """stringr's `str_starts`: whether each text starts with a match."""
     return _tested(lambda s, p: p.match(s), string, pattern, negate)
 
 
-def str_ends(string: Any, pattern: Any, negate: bool = False) -> Any:
+def str_ends(string: RValue, pattern: RValue, negate: bool = False) -> RValue:
+    """stringr's `str_ends`: whether each text ends with a match."""
     return _tested(lambda s, p: re.search(f"(?:{p.pattern})$", s, p.flags), string, pattern, negate)
 
 
-def str_which(string: Any, pattern: Any, negate: bool = False) -> Any:
+def str_which(string: RValue, pattern: RValue, negate: bool = False) -> RValue:
+    """stringr's `str_which`: the positions, from 1, of the texts that have a match."""
     hits = lift(str_detect(string, pattern, negate))
     found = np.flatnonzero(hits.data == 1)
     return integers(found + 1).with_names(hits.take(found).names).python()
 
 
-def str_subset(string: Any, pattern: Any, negate: bool = False) -> Any:
+def str_subset(string: RValue, pattern: RValue, negate: bool = False) -> RValue:
+    """stringr's `str_subset`: the texts that have a match."""
     found = np.flatnonzero(lift(str_detect(string, pattern, negate)).data == 1)
     return lift(string).to("character").take(found).python()
 
 
-def str_count(string: Any, pattern: Any = "") -> Any:
+def str_count(string: RValue, pattern: RValue = "") -> RValue:
+    """stringr's `str_count`: the number of matches in each text."""
+
     def matches(word: str, p: Regex) -> int:
         return len(p.findall(word)) if p.pattern else len(word)
 
     return _like(string, integers(_each(matches, _texts(string), _patterns(pattern), absent=NA)))
 
 
-def str_length(string: Any) -> Any:
+def str_length(string: RValue) -> RValue:
+    """stringr's `str_length`: the number of characters in each text."""
     return _like(string, integers(_each(len, _texts(string), absent=NA)))
 
 
@@ -148,11 +159,18 @@ def _found(string: Any, pattern: Any) -> list[re.Match[str] | None]:
     return _each(lambda s, p: p.search(s), _texts(string), _patterns(pattern))
 
 
-def str_extract(string: Any, pattern: Any, group: Any = 0) -> Any:
+def str_extract(string: RValue, pattern: RValue, group: RValue = 0) -> RValue:
+    """stringr's `str_extract`: each text's first match, or a group of it.
+
+    It is missing if there is none.
+    """
     return _like(string, strings(m[count(group)] if m else None for m in _found(string, pattern)))
 
 
-def str_locate(string: Any, pattern: Any) -> Any:
+def str_locate(string: RValue, pattern: RValue) -> RValue:
+    """stringr's `str_locate`: a matrix with the start and the end, from 1, of each text's first
+    match.
+    """
     found = _found(string, pattern)
     ends = [*(m.start() + 1 if m else NA for m in found), *(m.end() if m else NA for m in found)]
     return matrix_of(integers(ends), len(found), 2, lift(string).names, ["start", "end"]).python()
@@ -163,7 +181,8 @@ def _grid(string: Any, rows: list[Names], width: int, padding: str | None = "") 
     return matrix_of(cells, len(rows), width, lift(string).names, None).python()
 
 
-def str_match(string: Any, pattern: Any) -> Any:
+def str_match(string: RValue, pattern: RValue) -> RValue:
+    """stringr's `str_match`: a matrix with each text's first match, and then its groups."""
     patterns = [p for p in _patterns(pattern) if p]
     if any(p.groupindex for p in patterns):
         raise Unsupported("str_match() with groups that have names")
@@ -177,7 +196,10 @@ def _several(string: Any, rows: list[Names], simplify: bool, least: int = 0) -> 
     return _like(string, list_of(strings(row).python() for row in rows))
 
 
-def str_extract_all(string: Any, pattern: Any, simplify: bool = False) -> Any:
+def str_extract_all(string: RValue, pattern: RValue, simplify: bool = False) -> RValue:
+    """stringr's `str_extract_all`: a list with all matches in each text or, with `simplify`, a
+    matrix.
+    """
     rows = _each(
         lambda s, p: [m[0] for m in p.finditer(s)],
         _texts(string),
@@ -201,17 +223,28 @@ def pieces(pattern: Regex, word: str, most: int = 0) -> list[str]:
     return [*result, word[start:]]
 
 
-def str_split(string: Any, pattern: Any, n: Any = np.inf, simplify: bool = False) -> Any:
+def str_split(
+    string: RValue, pattern: RValue, n: RValue = np.inf, simplify: bool = False
+) -> RValue:
+    """stringr's `str_split`: a list with up to `n` pieces of each text or, with `simplify`, a
+    matrix.
+    """
     most = 0 if np.isinf(number(n)) else count(n)
     rows = _each(lambda s, p: pieces(p, s, most), _texts(string), _patterns(pattern), absent=[None])
     return _several(string, rows, simplify, most)
 
 
-def str_split_fixed(string: Any, pattern: Any, n: Any) -> Any:
+def str_split_fixed(string: RValue, pattern: RValue, n: RValue) -> RValue:
+    """stringr's `str_split_fixed`: a matrix with `n` pieces of each text."""
     return str_split(string, pattern, n, simplify=True)
 
 
-def str_split_i(string: Any, pattern: Any, i: Any) -> Any:
+def str_split_i(string: RValue, pattern: RValue, i: RValue) -> RValue:
+    """stringr's `str_split_i`: each text's piece at a position, from 1.
+
+    A negative one counts from the end.
+    """
+
     def piece(word: str, p: Regex) -> str | None:
         found, place = pieces(p, word), count(i)
         return found[place - 1 if place > 0 else place] if abs(place) <= len(found) else None
@@ -239,12 +272,16 @@ def _replaced(string: Any, pattern: Any, replacement: Any, most: int) -> Any:
     return _changed(one, string, _patterns(pattern), [[new] for new in _texts(replacement)])
 
 
-def str_replace(string: Any, pattern: Any, replacement: Any) -> Any:
+def str_replace(string: RValue, pattern: RValue, replacement: RValue) -> RValue:
+    """stringr's `str_replace`: each text with its first match replaced."""
     return _replaced(string, pattern, replacement, 1)
 
 
-def str_replace_all(string: Any, pattern: Any, replacement: Any = None) -> Any:
-    """Without a replacement, the names of `pattern` are replaced by its values, one by one."""
+def str_replace_all(string: RValue, pattern: RValue, replacement: RValue = None) -> RValue:
+    """stringr's `str_replace_all`: each text with all its matches replaced.
+
+    Without a replacement, the names of `pattern` are replaced by its values, one by one.
+    """
     if replacement is not None:
         return _replaced(string, pattern, replacement, 0)
     if isinstance(pattern, Pattern) or (names := lift(pattern).names) is None:
@@ -254,19 +291,27 @@ def str_replace_all(string: Any, pattern: Any, replacement: Any = None) -> Any:
     return string
 
 
-def str_remove(string: Any, pattern: Any) -> Any:
+def str_remove(string: RValue, pattern: RValue) -> RValue:
+    """stringr's `str_remove`: each text without its first match."""
     return str_replace(string, pattern, "")
 
 
-def str_remove_all(string: Any, pattern: Any) -> Any:
+def str_remove_all(string: RValue, pattern: RValue) -> RValue:
+    """stringr's `str_remove_all`: each text without any of its matches."""
     return str_replace_all(string, pattern, "")
 
 
-def str_replace_na(string: Any, replacement: Any = "NA") -> Any:
+def str_replace_na(string: RValue, replacement: RValue = "NA") -> RValue:
+    """stringr's `str_replace_na`: the texts, with a word in the place of each missing one."""
     return _like(string, strings(text(replacement) if s is None else s for s in _texts(string)))
 
 
-def str_sub(string: Any, start: Any = 1, end: Any = -1) -> Any:
+def str_sub(string: RValue, start: RValue = 1, end: RValue = -1) -> RValue:
+    """stringr's `str_sub`: the characters from `start` to `end`, from 1.
+
+    A negative one counts from the end.
+    """
+
     def part(word: str, first: int, last: int) -> str:
         first, last = (place + len(word) + 1 if place < 0 else place for place in (first, last))
         return word[max(first, 1) - 1 : max(last, 0)]
@@ -276,7 +321,12 @@ def str_sub(string: Any, start: Any = 1, end: Any = -1) -> Any:
     return _changed(part, string, _numbers(start), _numbers(end))
 
 
-def word(string: Any, start: Any = 1, end: Any = None, sep: Any = None) -> Any:
+def word(string: RValue, start: RValue = 1, end: RValue = None, sep: RValue = None) -> RValue:
+    """stringr's `word`: the words from `start` to `end`, from 1.
+
+    A negative one counts from the end.
+    """
+
     def part(whole: str, first: int, last: int, p: Regex) -> str | None:
         gaps = [found.span() for found in p.finditer(whole)]
         starts, stops = [0, *(b for _, b in gaps)], [*(a for a, _ in gaps), len(whole)]
@@ -289,29 +339,41 @@ def word(string: Any, start: Any = 1, end: Any = None, sep: Any = None) -> Any:
     return _changed(part, string, _numbers(start), ends, _patterns(" " if sep is None else sep))
 
 
-def str_trim(string: Any, side: str = "both") -> Any:
+def str_trim(string: RValue, side: str = "both") -> RValue:
+    """stringr's `str_trim`: each text without white space at both ends, or at the left or the
+    right.
+    """
     strip = {"both": str.strip, "left": str.lstrip, "right": str.rstrip}
     return _changed(strip[choice(side, *strip)], string)
 
 
-def str_squish(string: Any) -> Any:
+def str_squish(string: RValue) -> RValue:
+    """stringr's `str_squish`: each text with single spaces between its words, and none at
+    its ends.
+    """
     return _changed(lambda whole: " ".join(whole.split()), string)
 
 
-def str_to_lower(string: Any) -> Any:
+def str_to_lower(string: RValue) -> RValue:
+    """stringr's `str_to_lower`: each text in lower case."""
     return _changed(str.lower, string)
 
 
-def str_to_upper(string: Any) -> Any:
+def str_to_upper(string: RValue) -> RValue:
+    """stringr's `str_to_upper`: each text in upper case."""
     return _changed(str.upper, string)
 
 
-def str_to_title(string: Any) -> Any:
+def str_to_title(string: RValue) -> RValue:
+    """stringr's `str_to_title`: each text with a capital at the start of each word, and
+    no others.
+    """
     words = re.compile(r"\w+(?:(?<=[^\W\d_])['\u2019.](?=[^\W\d_])\w+)*")
     return _changed(lambda whole: words.sub(lambda found: found[0].capitalize(), whole), string)
 
 
-def str_pad(string: Any, width: Any, side: str = "left", pad: Any = " ") -> Any:
+def str_pad(string: RValue, width: RValue, side: str = "left", pad: RValue = " ") -> RValue:
+    """stringr's `str_pad`: each text filled up to a width, by default on the left."""
     share = {"left": 1, "right": 0, "both": 0.5}[choice(side, "left", "right", "both")]
 
     def padded(whole: str, size: int, sign: str) -> str:
@@ -323,7 +385,8 @@ def str_pad(string: Any, width: Any, side: str = "left", pad: Any = " ") -> Any:
     return _changed(padded, string, _numbers(width), _texts(pad))
 
 
-def str_dup(string: Any, times: Any) -> Any:
+def str_dup(string: RValue, times: RValue) -> RValue:
+    """stringr's `str_dup`: each text so many times in a row."""
     return _changed(str.__mul__, string, _numbers(times))
 
 
@@ -332,16 +395,21 @@ def _collapsed(texts: Iterable[str | None], glue: str) -> Any:
     return strings([None if None in parts else glue.join(map(str, parts))]).python()
 
 
-def str_c(*parts: Any, sep: Any = "", collapse: Any = None) -> Any:
+def str_c(*parts: RValue, sep: RValue = "", collapse: RValue = None) -> RValue:
+    """stringr's `str_c`: the parts joined by `sep`. The result is missing where a part is."""
     columns = [_texts(part) for part in parts if part is not None]
     texts = _each(lambda *row: text(sep).join(row), *columns)
     return strings(texts).python() if collapse is None else _collapsed(texts, text(collapse))
 
 
-def str_flatten(string: Any, collapse: Any = "") -> Any:
+def str_flatten(string: RValue, collapse: RValue = "") -> RValue:
+    """stringr's `str_flatten`: all texts joined into one."""
     return _collapsed(_texts(string), text(collapse))
 
 
-def glue(*parts: Any) -> Any:
-    """Return the pieces of a template in a row. Unlike in `str_c`, a missing one is "NA"."""
+def glue(*parts: RValue) -> RValue:
+    """stringr's `str_glue`, and glue's `glue`: the pieces of a template in a row.
+
+    Unlike in `str_c`, a missing one is "NA".
+    """
     return str_c(*map(str_replace_na, parts))

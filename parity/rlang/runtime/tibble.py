@@ -15,6 +15,7 @@ from parity.rlang.runtime.dplyr.select import others
 from parity.rlang.runtime.dplyr.verbs import mutate
 from parity.rlang.values.frames import columns_of, frame_of, marked
 from parity.rlang.values.vectors import (
+    RValue,
     Unsupported,
     Vec,
     integers,
@@ -26,7 +27,8 @@ from parity.rlang.values.vectors import (
 
 
 def tibble(*parts: Any, **named: Any) -> pd.DataFrame:
-    """Return a tibble. A column that is a function gets the columns before it, by name.
+    """tibble's `tibble` and `data_frame`: a tibble. A column that is a function gets those before
+    it, by name.
 
     Examples
     --------
@@ -45,8 +47,8 @@ def tibble(*parts: Any, **named: Any) -> pd.DataFrame:
     return marked(frame_of(whole), tibble=True)
 
 
-def tribble(names: list[str], *cells: Any) -> pd.DataFrame:
-    """Return a tibble of cells that are given row by row."""
+def tribble(names: list[str], *cells: RValue) -> pd.DataFrame:
+    """tibble's `tribble`: a tibble of cells that are given row by row, after a list of names."""
     values = list(map(as_cells, cells))
     if not values or any(len(value) != 1 for value in values):
         raise Unsupported("tribble() with other than one value in each cell")
@@ -54,7 +56,10 @@ def tribble(names: list[str], *cells: Any) -> pd.DataFrame:
     return marked(frame_of(columns), tibble=True)
 
 
-def as_tibble(x: Any, *, rownames: Any = None) -> pd.DataFrame:
+def as_tibble(x: RValue, *, rownames: RValue = None) -> pd.DataFrame:
+    """tibble's `as_tibble`, `as.tibble` and `as_data_frame`: a value as a tibble, without row
+    names.
+    """
     value = lift(x)
     if value.is_table:
         if not all(value.titles):
@@ -71,37 +76,48 @@ def as_tibble(x: Any, *, rownames: Any = None) -> pd.DataFrame:
     return marked(data.reset_index(drop=True), tibble=True)
 
 
-def enframe(x: Any, name: Any = "name", value: Any = "value") -> pd.DataFrame:
+def enframe(x: RValue, name: RValue = "name", value: RValue = "value") -> pd.DataFrame:
+    """tibble's `enframe`: a tibble of a vector's names, or its positions from 1, and its values."""
     cells = lift(x)
     labels = integers(np.arange(len(cells)) + 1) if cells.names is None else strings(cells.names)
     columns = [] if name is None else [(text(name), labels)]
     return marked(frame_of([*columns, (text(value), cells.bare())]), tibble=True)
 
 
-def deframe(x: pd.DataFrame) -> Any:
+def deframe(x: pd.DataFrame) -> RValue:
+    """tibble's `deframe`: a table's second column with the first as its names, or its
+    only column.
+    """
     first, *rest = (column for _, column in columns_of(x))
     return (rest[0].with_names(first.texts()) if rest else first).python()
 
 
-def rownames_to_column(data: pd.DataFrame, /, var: Any = "rowname") -> pd.DataFrame:
+def rownames_to_column(data: pd.DataFrame, /, var: RValue = "rowname") -> pd.DataFrame:
+    """tibble's `rownames_to_column`: the table with the names of its rows as a first column."""
     return frame_of([(text(var), strings(labels_of(data.index))), *columns_of(data)], like=data)
 
 
-def rowid_to_column(data: pd.DataFrame, /, var: Any = "rowid") -> pd.DataFrame:
+def rowid_to_column(data: pd.DataFrame, /, var: RValue = "rowid") -> pd.DataFrame:
+    """tibble's `rowid_to_column`: the table with the numbers of its rows, from 1, as a first
+    column.
+    """
     return frame_of([(text(var), integers(np.arange(len(data)) + 1)), *columns_of(data)], like=data)
 
 
-def column_to_rownames(data: pd.DataFrame, /, var: Any = "rowname") -> pd.DataFrame:
+def column_to_rownames(data: pd.DataFrame, /, var: RValue = "rowname") -> pd.DataFrame:
+    """tibble's `column_to_rownames`: a plain data frame whose row names are this column."""
     return set_rownames(marked(data[others(data, [text(var)])], tibble=False), data[text(var)])
 
 
 def remove_rownames(data: pd.DataFrame, /) -> pd.DataFrame:
+    """tibble's `remove_rownames`: the table with its rows counted anew."""
     return data.reset_index(drop=True)
 
 
 def add_column(
-    data: pd.DataFrame, /, *parts: Any, _before: Any = None, _after: Any = None, **named: Any
+    data: pd.DataFrame, /, *parts: RValue, _before: Any = None, _after: Any = None, **named: RValue
 ) -> pd.DataFrame:
+    """tibble's `add_column`: the table with new columns, at its end or before or after another."""
     new = columns_of(tibble(*parts, **named))
     if any(name in data.columns for name, _ in new):
         raise DataError("add_column() cannot add a column that is there already")
@@ -110,8 +126,16 @@ def add_column(
 
 
 def add_row(
-    data: pd.DataFrame, /, *parts: Any, _before: Any = None, _after: Any = None, **named: Any
+    data: pd.DataFrame,
+    /,
+    *parts: RValue,
+    _before: RValue = None,
+    _after: RValue = None,
+    **named: RValue,
 ) -> pd.DataFrame:
+    """tibble's `add_row`: the table with new rows, at its end or before or after a position
+    from 1.
+    """
     if not parts and not named:
         raise Unsupported("add_row() without values")
     cut = len(data) if _after is None else count(_after)

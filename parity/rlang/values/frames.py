@@ -13,6 +13,7 @@ from parity.rlang.text.names import made_unique
 from parity.rlang.values.python_forms import R_CLASS
 from parity.rlang.values.vectors import (
     Names,
+    RValue,
     Unsupported,
     Vec,
     is_default,
@@ -42,11 +43,13 @@ def columns_of(data: pd.DataFrame) -> Columns:
     return [(str(name), lift(column).bare()) for name, column in data.items()]
 
 
-def is_tibble(data: Any) -> bool:
+def is_tibble(data: RValue) -> bool:
+    """tibble's `is_tibble`: whether the value is a tibble."""
     return isinstance(data, pd.DataFrame) and data.attrs.get(R_CLASS) == "tibble"
 
 
-def is_data_table(data: Any) -> bool:
+def is_data_table(data: RValue) -> bool:
+    """data.table's `is.data.table`: whether the value is a table of that package."""
     return isinstance(data, pd.DataFrame) and data.attrs.get(R_CLASS) == "data.table"
 
 

@@ -22,7 +22,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -47,6 +47,9 @@ Type = Literal[
 ]  # fmt: skip
 Floats = NDArray[np.float64]
 Names = list[str | None]
+#: A value of a lab: data in any of the Python forms above, a function, or a model. As in R, which
+#: of these will do is known only when the lab runs.
+RValue: TypeAlias = Any
 
 NA = NA_REAL
 #: R's NaN. pandas has one missing number for both, so every other NaN counts as NA.

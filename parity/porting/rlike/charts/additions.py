@@ -9,7 +9,7 @@ from parity.porting.rlike.charts.device import last_panel, note, plain
 from parity.porting.rlike.charts.marks import coordinates, draw_rectangles, label_axis, numbers_of
 from parity.rlang.runtime.arguments import choice, words
 from parity.rlang.runtime.stats.models import coef as coefficients_of
-from parity.rlang.values.vectors import is_data, lift
+from parity.rlang.values.vectors import RValue, is_data, lift
 
 _CORNERS = {
     "topright": "upper right", "topleft": "upper left", "top": "upper center",
@@ -25,18 +25,20 @@ def _pens(count: int, col: Any, lty: Any, lwd: Any) -> list[dict[str, Any]]:
 
 
 def abline(
-    a: Any = None,
-    b: Any = None,
-    h: Any = None,
-    v: Any = None,
-    reg: Any = None,
-    coef: Any = None,
+    a: RValue = None,
+    b: RValue = None,
+    h: RValue = None,
+    v: RValue = None,
+    reg: RValue = None,
+    coef: RValue = None,
     *,
-    col: Any = 1,
-    lty: Any = 1,
-    lwd: Any = 1,
+    col: RValue = 1,
+    lty: RValue = 1,
+    lwd: RValue = 1,
 ) -> None:
-    """Add the line with an intercept and a slope, or a model's, and level or upright lines."""
+    """graphics' `abline`: add a line by intercept and slope, or a model's, and level or upright
+    lines.
+    """
     ax, line = last_panel(), next((x for x in (reg, coef, a) if x is not None), None)
     if line is not None:
         given = numbers_of(line if is_data(line) else coefficients_of(line))
@@ -53,8 +55,15 @@ def abline(
 
 
 def segments(
-    x0: Any, y0: Any, x1: Any = None, y1: Any = None, col: Any = 1, lty: Any = 1, lwd: Any = 1
+    x0: RValue,
+    y0: RValue,
+    x1: RValue = None,
+    y1: RValue = None,
+    col: RValue = 1,
+    lty: RValue = 1,
+    lwd: RValue = 1,
 ) -> None:
+    """graphics' `segments`: add a straight line between each pair of points."""
     parts = [lift(end) for end in (x0, y0, x0 if x1 is None else x1, y0 if y1 is None else y1)]
     ends = np.array([numbers_of(part.recycled(max(map(len, parts)))) for part in parts])
     for row, pen in zip(ends.T, _pens(ends.shape[1], col, lty, lwd), strict=True):
@@ -63,30 +72,40 @@ def segments(
 
 
 def rect(
-    xleft: Any, ybottom: Any, xright: Any, ytop: Any, *, col: Any = None, border: Any = "black"
+    xleft: RValue,
+    ybottom: RValue,
+    xright: RValue,
+    ytop: RValue,
+    *,
+    col: RValue = None,
+    border: RValue = "black",
 ) -> None:
+    """graphics' `rect`: add rectangles, given their edges."""
     edges = map(numbers_of, (xleft, ybottom, xright, ytop))
     draw_rectangles(last_panel(), *edges, col=col, border=border)
 
 
-def polygon(x: Any, y: Any = None, *, col: Any = None, border: Any = "black") -> None:
+def polygon(x: RValue, y: RValue = None, *, col: RValue = None, border: RValue = "black") -> None:
+    """graphics' `polygon`: add the shape that has these corners."""
     across, up = coordinates(x, y)
     last_panel().fill(across, up, facecolor=colours_of(col)[0], edgecolor=colours_of(border)[0])
     note("polygons", x=across, y=up, step=np.arange(len(up)))
 
 
-def rug(x: Any, *, col: Any = 1) -> None:
+def rug(x: RValue, *, col: RValue = 1) -> None:
+    """graphics' `rug`: add a short stroke at the bottom for each value."""
     ax, places = last_panel(), numbers_of(x)
     ax.vlines(places, 0, 0.03, colours_of(col)[0], lw=0.5, transform=ax.get_xaxis_transform())
     note("lines at x", at=places)
 
 
-def grid(*, col: Any = "lightgray", lty: Any = "dotted", lwd: Any = 1) -> None:
+def grid(*, col: RValue = "lightgray", lty: RValue = "dotted", lwd: RValue = 1) -> None:
+    """graphics' `grid`: add faint lines at the ticks."""
     last_panel().grid(**_pens(1, col, lty, lwd)[0])
 
 
-def axis(side: Any, at: Any = None, labels: Any = True, *, las: Any = 0) -> None:
-    """Put ticks on the bottom (1), left (2), top (3) or right (4) side."""
+def axis(side: RValue, at: RValue = None, labels: RValue = True, *, las: RValue = 0) -> None:
+    """graphics' `axis`: put ticks on the bottom (1), left (2), top (3) or right (4) side."""
     from matplotlib.ticker import AutoLocator
 
     ax, name = last_panel(), "x" if side in (1, 3) else "y"
@@ -102,8 +121,8 @@ def axis(side: Any, at: Any = None, labels: Any = True, *, las: Any = 0) -> None
         ax.tick_params("x", labelrotation=90)
 
 
-def mtext(text: Any, side: Any = 3, *, outer: bool = False) -> None:
-    """Write in a margin of the plot or, with `outer`, above the page."""
+def mtext(text: RValue, side: RValue = 3, *, outer: bool = False) -> None:
+    """graphics' `mtext`: write in a margin of the plot or, with `outer`, above the page."""
     ax = last_panel()
     if outer:
         ax.figure.suptitle(plain(text))
@@ -115,22 +134,24 @@ def mtext(text: Any, side: Any = 3, *, outer: bool = False) -> None:
 
 
 def legend(
-    x: Any,
-    y: Any = None,
-    legend: Any = None,
-    fill: Any = None,
-    col: Any = 1,
+    x: RValue,
+    y: RValue = None,
+    legend: RValue = None,
+    fill: RValue = None,
+    col: RValue = 1,
     *,
-    lty: Any = None,
-    lwd: Any = None,
-    pch: Any = None,
+    lty: RValue = None,
+    lwd: RValue = None,
+    pch: RValue = None,
     bty: str = "o",
-    cex: Any = 1,
-    title: Any = None,
+    cex: RValue = 1,
+    title: RValue = None,
     horiz: bool = False,
-    ncol: Any = 1,
+    ncol: RValue = 1,
 ) -> None:
-    """Add a legend in a corner such as "topright", or with its top left at `x` and `y`."""
+    """graphics' `legend`: add a legend in a corner such as "topright", or with its top left at `x`,
+    `y`.
+    """
     from matplotlib.lines import Line2D
     from matplotlib.patches import Patch
 

@@ -11,7 +11,7 @@ from parity.porting.rlike.charts.histograms import bin_of, hist
 from parity.porting.rlike.charts.marks import begin, draw_rectangles, hold, label_axis
 from parity.rlang.runtime.arguments import words
 from parity.rlang.runtime.base.tables import table
-from parity.rlang.values.vectors import Unsupported, doubles, is_frame, lift, matrix_of
+from parity.rlang.values.vectors import RValue, Unsupported, doubles, is_frame, lift, matrix_of
 
 _PIE_COLOURS = ["white", "lightblue", "mistyrose", "lightcyan", "lavender", "cornsilk"]
 #: For Pearson residuals below -4, below -2, near 0, above 2 and above 4.
@@ -20,20 +20,22 @@ _GAP = 0.02
 
 
 def barplot(
-    height: Any,
-    width: Any = 1,
-    space: Any = None,
-    names_arg: Any = None,
-    legend_text: Any = None,
+    height: RValue,
+    width: RValue = 1,
+    space: RValue = None,
+    names_arg: RValue = None,
+    legend_text: RValue = None,
     beside: bool = False,
     horiz: bool = False,
     *,
-    col: Any = None,
-    border: Any = "black",
-    args_legend: Any = None,
+    col: RValue = None,
+    border: RValue = "black",
+    args_legend: RValue = None,
     **frame: Any,
-) -> Any:
-    """Draw a vector's bars, or a matrix's by column, and return where their middles are."""
+) -> RValue:
+    """graphics' `barplot`: draw a vector's bars, or a matrix's by column, and return
+    their middles.
+    """
     if frame.get("log"):
         raise Unsupported("barplot() with log=")
     x = lift(height)
@@ -77,8 +79,9 @@ def barplot(
 
 
 def pie(
-    x: Any, labels: Any = None, *, clockwise: bool = False, col: Any = None, **frame: Any
+    x: RValue, labels: RValue = None, *, clockwise: bool = False, col: RValue = None, **frame: Any
 ) -> None:
+    """graphics' `pie`: draw a slice for each value."""
     sizes = lift(x)
     names = (sizes.names or range(1, len(sizes) + 1)) if labels is None else labels
     texts = [*(name or "" for name in lift(names).texts()), *[""] * len(sizes)][: len(sizes)]
@@ -126,8 +129,9 @@ def _two_way(x: Any) -> tuple[Any, list[list[str]], dict[str, Any]]:
 
 
 def mosaicplot(
-    x: Any, *, color: Any = None, col: Any = None, shade: Any = False, **frame: Any
+    x: RValue, *, color: RValue = None, col: RValue = None, shade: RValue = False, **frame: Any
 ) -> None:
+    """graphics' `mosaicplot`: draw a two-way table as tiles whose areas are its counts."""
     counts, names, titles = _two_way(x)
     color = col if color is None else color
     if isinstance(color, bool) or color is None:
@@ -146,8 +150,10 @@ def mosaicplot(
         ax.legend(handles=keys[::-1], title="Residuals", loc="center left", bbox_to_anchor=(1, 0.5))
 
 
-def spineplot(x: Any, y: Any = None, *, col: Any = None, **frame: Any) -> None:
-    """Draw the shares of a factor `y` for each level of `x` or, if it is numeric, each bin."""
+def spineplot(x: RValue, y: RValue = None, *, col: RValue = None, **frame: Any) -> None:
+    """graphics' `spineplot`: draw the shares of a factor `y` for each level of `x`, or each bin of
+    it.
+    """
     if y is not None and lift(x).is_number:
         values, classes = lift(x).data, lift(y)
         edges = lift(hist(values, plot=False)["breaks"]).data

@@ -10,7 +10,7 @@ from parity.porting.rlike.charts.device import note
 from parity.porting.rlike.charts.marks import begin, hold, label_axis, numbers_of
 from parity.rlang.runtime.arguments import words
 from parity.rlang.runtime.base.factors import as_factor
-from parity.rlang.values.vectors import doubles, lift, matrix_of, strings
+from parity.rlang.values.vectors import RValue, doubles, lift, matrix_of, strings
 
 _NOTCH = 1.58
 BOX = ("ymin", "lower", "middle", "upper", "ymax")
@@ -36,7 +36,8 @@ def _box(x: Any, coef: float) -> tuple[Any, int, Any, Any]:
     return five, len(x), hinges[1] + np.array([-notch, notch]), outliers
 
 
-def boxplot_stats(x: Any, coef: Any = 1.5) -> dict[str, Any]:
+def boxplot_stats(x: RValue, coef: RValue = 1.5) -> dict[str, Any]:
+    """grDevices' `boxplot.stats`: a box's five numbers, its count, its notch and its outliers."""
     parts = zip(("stats", "n", "conf", "out"), _box(numbers_of(x), coef), strict=True)
     return {name: doubles(part).python() for name, part in parts}
 
@@ -62,18 +63,20 @@ def _groups(parts: tuple[Any, ...], by: Any) -> tuple[list[Any], list[str]]:
 
 
 def boxplot(
-    *x: Any,
-    by: Any = None,
-    range: Any = 1.5,
-    names: Any = None,
+    *x: RValue,
+    by: RValue = None,
+    range: RValue = 1.5,
+    names: RValue = None,
     horizontal: bool = False,
     notch: bool = False,
     outline: bool = True,
     plot: bool = True,
-    col: Any = "lightgray",
+    col: RValue = "lightgray",
     **frame: Any,
 ) -> dict[str, Any]:
-    """Draw a box for each vector or column, or for each group that the factors in `by` form."""
+    """graphics' `boxplot`: draw a box for each vector or column, or each group of the factors in
+    `by`.
+    """
     groups, labels = _groups(x, by)
     labels = labels if names is None else cycled(words(names), len(groups))
     stats, sizes, notches, outliers = zip(*(_box(group, range) for group in groups), strict=True)

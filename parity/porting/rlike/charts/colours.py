@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from parity.rlang.runtime.arguments import count, number, text
-from parity.rlang.values.vectors import Unsupported, lift, strings
+from parity.rlang.values.vectors import RValue, Unsupported, lift, strings
 
 NONE = "#00000000"
 _PALETTE = ("#000000", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "#9E9E9E")
@@ -76,22 +76,28 @@ def _channels(colours: Any) -> Any:
     return np.array([[int(c[at : at + 2], 16) for at in (1, 3, 5)] for c in colours_of(colours)])
 
 
-def rgb(red: Any, green: Any, blue: Any, alpha: Any = None, max_color_value: Any = 1) -> Any:
+def rgb(
+    red: RValue, green: RValue, blue: RValue, alpha: RValue = None, max_color_value: RValue = 1
+) -> RValue:
+    """grDevices' `rgb`: the codes of colours with so much red, green and blue."""
     parts = [lift(part) for part in (red, green, blue, alpha) if part is not None]
     length = max(map(len, parts))
     columns = [part.recycled(length).numbers() for part in parts]
     return _codes(np.column_stack(columns) / number(max_color_value))
 
 
-def gray(level: Any, alpha: Any = None) -> Any:
+def gray(level: RValue, alpha: RValue = None) -> RValue:
+    """grDevices' `gray` and `grey`: the shade for each level, from 0 for black to 1 for white."""
     return _codes(([shade] * 3 for shade in lift(level).numbers()), alpha)
 
 
-def gray_colors(n: Any, start: Any = 0.3, end: Any = 0.9, gamma: Any = 2.2) -> Any:
+def gray_colors(n: RValue, start: RValue = 0.3, end: RValue = 0.9, gamma: RValue = 2.2) -> RValue:
+    """grDevices' `gray.colors` and `grey.colors`: `n` shades, by default from dark to light."""
     return gray(np.linspace(start**gamma, end**gamma, count(n)) ** (1 / gamma))
 
 
-def adjustcolor(col: Any, alpha_f: Any = 1) -> Any:
+def adjustcolor(col: RValue, alpha_f: RValue = 1) -> RValue:
+    """grDevices' `adjustcolor`, and scales' `alpha`: the colours with this opacity, from 0 to 1."""
     return _codes(_channels(col) / 255, alpha_f)
 
 
@@ -100,26 +106,30 @@ def _hsv(*ranges: tuple[Any, Any, Any], alpha: Any) -> Any:
     return _codes((colorsys.hsv_to_rgb(*row) for row in rows), alpha)
 
 
-def rainbow(n: Any, s: Any = 1, v: Any = 1, *, alpha: Any = None) -> Any:
+def rainbow(n: RValue, s: RValue = 1, v: RValue = 1, *, alpha: RValue = None) -> RValue:
+    """grDevices' `rainbow`: `n` hues, evenly spaced from red."""
     n = count(n)
     return _hsv((np.linspace(0, (n - 1) / max(n, 1), n), s, v), alpha=alpha)
 
 
-def heat_colors(n: Any, alpha: Any = None) -> Any:
+def heat_colors(n: RValue, alpha: RValue = None) -> RValue:
+    """grDevices' `heat.colors`: `n` colours from red to pale yellow."""
     pale = count(n) // 4
     edge = 1 / (2 * max(pale, 1))
     reds = np.linspace(0, 1 / 6, count(n) - pale), 1, 1
     return _hsv(reds, (1 / 6, np.linspace(1 - edge, edge, pale), 1), alpha=alpha)
 
 
-def terrain_colors(n: Any, alpha: Any = None) -> Any:
+def terrain_colors(n: RValue, alpha: RValue = None) -> RValue:
+    """grDevices' `terrain.colors`: `n` colours from green through yellow to near white."""
     low = count(n) // 2
     greens = np.linspace(4 / 12, 2 / 12, low), 1, np.linspace(0.65, 0.9, low)
     hue, depth, value = np.linspace((2 / 12, 1, 0.9), (0, 0, 0.95), count(n) - low + 1)[1:].T
     return _hsv(greens, (hue, depth, value), alpha=alpha)
 
 
-def topo_colors(n: Any, alpha: Any = None) -> Any:
+def topo_colors(n: RValue, alpha: RValue = None) -> RValue:
+    """grDevices' `topo.colors`: `n` colours from blue through green to yellow."""
     third = count(n) // 3
     blues = np.linspace(43 / 60, 31 / 60, count(n) - 2 * third), 1, 1
     greens = np.linspace(23 / 60, 11 / 60, third), 1, 1
@@ -127,15 +137,18 @@ def topo_colors(n: Any, alpha: Any = None) -> Any:
     return _hsv(blues, greens, yellows, alpha=alpha)
 
 
-def cm_colors(n: Any, alpha: Any = None) -> Any:
+def cm_colors(n: RValue, alpha: RValue = None) -> RValue:
+    """grDevices' `cm.colors`: `n` colours from cyan to magenta."""
     half = count(n) // 2
     steps = np.arange(-half, half + 1)
     depth = (steps if count(n) % 2 else steps[steps != 0]) / max(2 * half, 1)
     return _hsv((np.where(depth < 0, 6 / 12, 10 / 12), np.abs(depth), 1), alpha=alpha)
 
 
-def color_ramp_palette(colors: Any) -> Callable[[Any], Any]:
-    """Return a function that gives so many colours, evenly spaced through these."""
+def color_ramp_palette(colors: RValue) -> Callable[[Any], Any]:
+    """grDevices' `colorRampPalette`: a function that gives so many colours, evenly spaced through
+    these.
+    """
     channels = _channels(colors) / 255
 
     def palette(n: Any) -> Any:
@@ -146,8 +159,10 @@ def color_ramp_palette(colors: Any) -> Callable[[Any], Any]:
     return palette
 
 
-def brewer_pal(n: Any, name: Any) -> Any:
-    """Return colours of one of Cynthia Brewer's palettes: at least 3, and at most all."""
+def brewer_pal(n: RValue, name: RValue) -> RValue:
+    """RColorBrewer's `brewer.pal`: colours of one of Cynthia Brewer's palettes: from 3 up
+    to all.
+    """
     name, n = text(name), max(count(n), 3)
     if name in _QUALITATIVE:
         from matplotlib import colormaps

@@ -9,7 +9,7 @@ import numpy as np
 
 from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import choice, count, number
-from parity.rlang.values.vectors import Unsupported, lift
+from parity.rlang.values.vectors import RValue, Unsupported, lift
 
 #: The factors in Silverman's rule of thumb and in Scott's.
 _RULES = {"nrd0": 0.9, "nrd": 1.06}
@@ -45,18 +45,22 @@ def _bandwidth(x: Any, rule: Any) -> float:
 
 
 def density(
-    x: Any,
-    bw: Any = "nrd0",
-    adjust: Any = 1,
+    x: RValue,
+    bw: RValue = "nrd0",
+    adjust: RValue = 1,
     kernel: str = "gaussian",
     *,
-    n: Any = 512,
-    from_: Any = None,
-    to: Any = None,
-    cut: Any = 3,
+    n: RValue = 512,
+    from_: RValue = None,
+    to: RValue = None,
+    cut: RValue = 3,
     skipna: bool = False,
 ) -> Density:
-    """Return the estimate. As in R, the values are first shared between the points of a grid."""
+    """stats' `density`: a kernel estimate. As in R, the values are first shared between a grid's
+    points.
+
+    `skipna` is ``na.rm``.
+    """
     values = lift(x).numbers()
     if np.isnan(values).any() and not skipna:
         raise DataError("density() got missing values; pass skipna=True")

@@ -11,7 +11,7 @@ import numpy as np
 from parity.base.errors import ParityWarning
 from parity.porting.rlike.events import tell
 from parity.rlang.runtime.arguments import number, text, words
-from parity.rlang.values.vectors import Unsupported, lift
+from parity.rlang.values.vectors import RValue, Unsupported, lift
 
 PAGE = (7.0, 5.0)
 _PIXELS_PER_INCH = 72
@@ -114,8 +114,12 @@ def current_axes() -> Any:
     return last_panel()
 
 
-def par(settings: Any = None, *, mfrow: Any = None, mfcol: Any = None, new: Any = None) -> Any:
-    """Divide the page into panels. Returns the settings that bring back the division before."""
+def par(
+    settings: Any = None, *, mfrow: RValue = None, mfcol: RValue = None, new: RValue = None
+) -> RValue:
+    """graphics' `par`: divide the page into panels, and return what brings back the division
+    before.
+    """
     device = DEVICES[-1]
     before = Settings(device.grid)
     if isinstance(settings, Settings):
@@ -132,11 +136,14 @@ def par(settings: Any = None, *, mfrow: Any = None, mfcol: Any = None, new: Any 
 
 
 def skip_plot() -> None:
-    """Stand for a plot that was not translated, so that nothing meant for it joins the last one."""
+    """No function of R's: it stands for an untranslated plot, so that nothing meant for that joins
+    the last.
+    """
     DEVICES[-1].axes = None
 
 
-def layout(mat: Any) -> None:
+def layout(mat: RValue) -> None:
+    """graphics' `layout`: divide the page by a matrix that has the number of each cell's panel."""
     DEVICES[-1].grid, DEVICES[-1].used = lift(mat).grid().astype(int), 0
 
 
@@ -146,29 +153,37 @@ def inches(width: Any, height: Any, units: str, dpi: float) -> tuple[float, floa
 
 
 def png(
-    filename: Any = "Rplot%03d.png",
-    width: Any = 480,
-    height: Any = 480,
+    filename: RValue = "Rplot%03d.png",
+    width: RValue = 480,
+    height: RValue = 480,
     units: str = "px",
     *,
-    res: Any = _PIXELS_PER_INCH,
+    res: RValue = _PIXELS_PER_INCH,
 ) -> None:
-    """Draw into a file until `dev_off`. Its suffix decides the format."""
+    """grDevices' `png`, `jpeg`, `tiff` and `bmp`: draw into a file until `dev_off`.
+
+    Its suffix decides the format.
+    """
     dpi = number(res, "res")
     DEVICES.append(Device(text(filename), inches(width, height, units, dpi), dpi))
 
 
-def pdf(file: Any = "Rplots.pdf", width: Any = 7, height: Any = 7) -> None:
+def pdf(file: RValue = "Rplots.pdf", width: RValue = 7, height: RValue = 7) -> None:
+    """grDevices' `pdf`, `svg` and `postscript`: `png`, with the sizes in inches."""
     png(file, width, height, "in")
 
 
 def dev_copy(opened: None = None) -> None:
-    """Give the file that has just been opened the page that was drawn last."""
+    """grDevices' `dev.copy` and `dev.print`: give the file that has just been opened the
+    last page.
+    """
     DEVICES[-1].pages = DEVICES[-2].pages[-1:]
 
 
 def dev_off() -> None:
-    """Write the open file or, if there is none, start the screen afresh."""
+    """grDevices' `dev.off` and `graphics.off`: write the open file or else start the
+    screen afresh.
+    """
     device = DEVICES.pop()
     if not DEVICES:
         DEVICES.append(Device())

@@ -7,11 +7,13 @@ import numpy as np
 from parity.porting.rlike.charts.additions import abline
 from parity.porting.rlike.charts.marks import begin, draw_xy, hold, label_axis
 from parity.rlang.runtime.stats.random import runif
-from parity.rlang.values.vectors import Unsupported, doubles, lift
+from parity.rlang.values.vectors import RValue, Unsupported, doubles, lift
 
 
-def jitter(x: Any, factor: Any = 1, amount: Any = None) -> Any:
-    """Add even noise: by default, up to a fifth of the smallest gap between the values."""
+def jitter(x: RValue, factor: RValue = 1, amount: RValue = None) -> RValue:
+    """R's `jitter`: add even noise: by default, up to a fifth of the smallest gap
+    between values.
+    """
     given = lift(x)
     finite = given.numbers()[np.isfinite(given.data)]
     span = np.ptp(finite) or abs(finite[0]) or 1
@@ -24,7 +26,8 @@ def jitter(x: Any, factor: Any = 1, amount: Any = None) -> Any:
     return doubles(given.data + noise).shaped_like(given).python()
 
 
-def dotchart(x: Any, labels: Any = None, *, pch: Any = 1, **frame: Any) -> None:
+def dotchart(x: RValue, labels: RValue = None, *, pch: RValue = 1, **frame: Any) -> None:
+    """graphics' `dotchart`: draw each value as a dot on a line of its own."""
     values = lift(x)
     if len(values.dim) > 1:
         raise Unsupported("dotchart() of a matrix")
@@ -35,8 +38,8 @@ def dotchart(x: Any, labels: Any = None, *, pch: Any = 1, **frame: Any) -> None:
     hold(ax)
 
 
-def qqnorm(y: Any, *, col: Any = 1, pch: Any = 1, **frame: Any) -> dict[str, Any]:
-    """Plot the values against those that a normal sample would have."""
+def qqnorm(y: RValue, *, col: RValue = 1, pch: RValue = 1, **frame: Any) -> dict[str, Any]:
+    """stats' `qqnorm`: plot the values against those that a normal sample would have."""
     from scipy.special import ndtri
 
     values = lift(y).numbers()
@@ -55,8 +58,8 @@ def qqnorm(y: Any, *, col: Any = 1, pch: Any = 1, **frame: Any) -> dict[str, Any
     return {"x": doubles(expected).python(), "y": y}
 
 
-def qqline(y: Any, **pen: Any) -> None:
-    """Add the line through the quartiles."""
+def qqline(y: RValue, **pen: Any) -> None:
+    """stats' `qqline`: add the line through the quartiles."""
     from scipy.special import ndtri
 
     lower, upper = np.nanquantile(lift(y).numbers(), (0.25, 0.75))

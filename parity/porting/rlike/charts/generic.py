@@ -27,7 +27,7 @@ from parity.porting.rlike.charts.surfaces import pairs
 from parity.rlang.runtime.base.factors import as_factor
 from parity.rlang.runtime.base.tables import table
 from parity.rlang.values.frames import cells_of
-from parity.rlang.values.vectors import Unsupported, is_data, is_frame, lift
+from parity.rlang.values.vectors import RValue, Unsupported, is_data, is_frame, lift
 
 
 def _among(options: dict[str, Any], *names: str) -> dict[str, Any]:
@@ -54,8 +54,11 @@ def _scatter(x: Any, y: Any, **options: Any) -> Any:
 
 
 @singledispatch
-def plot(x: Any, y: Any = None, type: Any = None, **options: Any) -> Any:
-    """Draw what R draws for values of these kinds. `xname` is what R calls `x` in titles."""
+def plot(x: RValue, y: RValue = None, type: RValue = None, **options: Any) -> RValue:
+    """R's `plot`: draw what R draws for values of these kinds.
+
+    `xname` is what R calls `x` in titles.
+    """
     _need_data(x, "plot")
     titles = [options.pop("xname", "x"), "y"]
     options.pop("add", None)  # R starts a new plot all the same.
@@ -95,8 +98,8 @@ def plot(x: Any, y: Any = None, type: Any = None, **options: Any) -> Any:
     return None
 
 
-def plot_against(y: Any, x: Any, **options: Any) -> None:
-    """R's ``plot(y ~ x)``."""
+def plot_against(y: RValue, x: RValue, **options: Any) -> None:
+    """R's `plot`: draw ``plot(y ~ x)``."""
     if lift(y).type == "factor":
         spineplot(x, y, **_only(options, *FRAME, "col"))
     else:
@@ -117,27 +120,30 @@ def _plot_histogram(x: Histogram, xname: str = "x", **options: Any) -> None:
 
 
 @singledispatch
-def lines(x: Any, y: Any = None, type: str = "l", **pen: Any) -> None:
+def lines(x: RValue, y: RValue = None, type: str = "l", **pen: Any) -> None:
+    """graphics' `lines`: add a line through these points."""
     _need_data(x, "lines")
     draw_xy(last_panel(), *coordinates(x, y), type, **pen)
 
 
-def points(x: Any, y: Any = None, type: str = "p", **pen: Any) -> None:
+def points(x: RValue, y: RValue = None, type: str = "p", **pen: Any) -> None:
+    """graphics' `points`: add these points."""
     lines(x, y, type=type, **pen)
 
 
 @singledispatch
 def text(
-    x: Any,
-    y: Any = None,
-    labels: Any = None,
+    x: RValue,
+    y: RValue = None,
+    labels: RValue = None,
     *,
-    pos: Any = None,
-    cex: Any = 1,
-    col: Any = 1,
-    srt: Any = 0,
+    pos: RValue = None,
+    cex: RValue = 1,
+    col: RValue = 1,
+    srt: RValue = 0,
     **others: Any,
 ) -> None:
+    """graphics' `text`: add labels at these points, or those of a tree."""
     _need_data(x, "text")
     if others:
         raise Unsupported(f"text() with {min(others)}=")
@@ -152,9 +158,13 @@ def text(
 
 
 def curve(
-    expr: Callable[[Any], Any], from_: Any = None, to: Any = None, n: Any = 101, **options: Any
+    expr: Callable[[Any], Any],
+    from_: RValue = None,
+    to: RValue = None,
+    n: RValue = 101,
+    **options: Any,
 ) -> None:
-    """Draw a function of `x`."""
+    """graphics' `curve`: draw a function of `x`, which `expr` is here."""
     ends = options.get("xlim", (0, 1))
     if options.get("add") and "xlim" not in options:
         low, high = last_panel().get_xlim()
@@ -166,8 +176,8 @@ def curve(
     _scatter(x, expr(x), **{"type": "l", "xlab": "x"} | options)
 
 
-def matplot(x: Any, y: Any = None, type: str = "p", **options: Any) -> None:
-    """Plot each column of a matrix."""
+def matplot(x: RValue, y: RValue = None, type: str = "p", **options: Any) -> None:
+    """graphics' `matplot`: plot each column of a matrix."""
     ups = cells_of(x if y is None else y).grid()
     acrosses = np.arange(1.0, len(ups) + 1)[:, None] if y is None else cells_of(x).grid()
     ax = begin(**_among(_only(options, *FRAME, *PEN), *FRAME))

@@ -8,7 +8,7 @@ import numpy as np
 from parity.base.errors import DataError
 from parity.porting.rlike.charts.marks import begin, draw_rectangles, draw_texts, hold
 from parity.rlang.runtime.arguments import choice
-from parity.rlang.values.vectors import Unsupported, doubles, integers, lift
+from parity.rlang.values.vectors import RValue, Unsupported, doubles, integers, lift
 
 #: A value this near to a break, as a share of a bin, counts as on it.
 _FUZZ = 1e-7
@@ -35,7 +35,8 @@ def round_breaks(low: float, high: float, n: float) -> Any:
     return np.arange(first, last + 1) * unit
 
 
-def pretty(x: Any, n: Any = 5) -> Any:
+def pretty(x: RValue, n: RValue = 5) -> RValue:
+    """R's `pretty`: round numbers that span the values in about `n` steps."""
     values = lift(x).numbers()
     values = values[np.isfinite(values)]
     if not len(values) or not np.ptp(values):
@@ -63,20 +64,24 @@ def bin_of(x: Any, breaks: Any, right: bool = True, fuzz: float = _FUZZ) -> Any:
 
 
 def hist(
-    x: Any,
-    breaks: Any = "Sturges",
-    freq: Any = None,
-    probability: Any = None,
+    x: RValue,
+    breaks: RValue = "Sturges",
+    freq: RValue = None,
+    probability: RValue = None,
     right: bool = True,
-    nclass: Any = None,
+    nclass: RValue = None,
     plot: bool = True,
     *,
     xname: str = "x",
-    labels: Any = False,
-    col: Any = "lightgray",
-    border: Any = "black",
+    labels: RValue = False,
+    col: RValue = "lightgray",
+    border: RValue = "black",
     **frame: Any,
 ) -> Histogram:
+    """graphics' `hist`: draw the counts in R's bins, and return them.
+
+    `xname` is what R calls `x` in titles.
+    """
     values = lift(x).numbers()
     values = values[np.isfinite(values)]
     if not len(values):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from parity.rlang.values.vectors import lift, strings
+from parity.rlang.values.vectors import RValue, lift, strings
 
 
 def _precision(values: Any) -> float:
@@ -20,13 +20,14 @@ def _precision(values: Any) -> float:
 
 
 def comma(
-    x: Any,
-    accuracy: Any = None,
-    scale: Any = 1,
+    x: RValue,
+    accuracy: RValue = None,
+    scale: RValue = 1,
     prefix: str = "",
     suffix: str = "",
     big_mark: str = ",",
-) -> Any:
+) -> RValue:
+    """scales' `comma`: numbers as text, with a mark between their thousands."""
     given = lift(x)
     accuracy = _precision(given.numbers() * scale) if accuracy is None else accuracy
     rounded = np.round(given.data / (accuracy / scale)) * (accuracy / scale) * scale
@@ -41,14 +42,16 @@ def comma(
 
 
 def percent(
-    x: Any, accuracy: Any = None, scale: Any = 100, prefix: str = "", suffix: str = "%"
-) -> Any:
+    x: RValue, accuracy: RValue = None, scale: RValue = 100, prefix: str = "", suffix: str = "%"
+) -> RValue:
+    """scales' `percent`: shares as text, in per cent."""
     return comma(x, accuracy, scale, prefix, suffix, " ")
 
 
 def dollar(
-    x: Any, accuracy: Any = None, scale: Any = 1, prefix: str = "$", suffix: str = ""
-) -> Any:
+    x: RValue, accuracy: RValue = None, scale: RValue = 1, prefix: str = "$", suffix: str = ""
+) -> RValue:
+    """scales' `dollar`: numbers as text, after a dollar sign."""
     if accuracy is None:
         values = lift(x).numbers() * scale
         values = values[np.isfinite(values)]
@@ -56,13 +59,16 @@ def dollar(
     return comma(x, accuracy, scale, prefix, suffix)
 
 
-def label_comma(accuracy: Any = None, **options: Any) -> Callable[[Any], Any]:
+def label_comma(accuracy: RValue = None, **options: Any) -> Callable[[Any], Any]:
+    """scales' `comma_format` and `label_comma`: `comma` as a function with these options."""
     return partial(comma, accuracy=accuracy, **options)
 
 
-def label_percent(accuracy: Any = None, **options: Any) -> Callable[[Any], Any]:
+def label_percent(accuracy: RValue = None, **options: Any) -> Callable[[Any], Any]:
+    """scales' `percent_format` and `label_percent`: `percent` as a function with these options."""
     return partial(percent, accuracy=accuracy, **options)
 
 
-def label_dollar(accuracy: Any = None, **options: Any) -> Callable[[Any], Any]:
+def label_dollar(accuracy: RValue = None, **options: Any) -> Callable[[Any], Any]:
+    """scales' `dollar_format` and `label_dollar`: `dollar` as a function with these options."""
     return partial(dollar, accuracy=accuracy, **options)

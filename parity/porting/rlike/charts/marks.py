@@ -7,7 +7,7 @@ import numpy as np
 from parity.base.errors import DataError
 from parity.porting.rlike.charts.colours import NONE, colours_of, cycled, line_styles, markers_of
 from parity.porting.rlike.charts.device import last_panel, next_panel, note, plain
-from parity.rlang.values.vectors import is_frame, lift
+from parity.rlang.values.vectors import RValue, is_frame, lift
 
 #: The options that every plot takes, and those for its points and lines.
 FRAME = ("main", "sub", "xlab", "ylab", "xlim", "ylim", "log", "axes", "xaxt", "yaxt", "las", "add")
@@ -19,7 +19,10 @@ _SIDES = {
 }  # fmt: skip
 
 
-def title(main: Any = None, sub: Any = None, xlab: Any = None, ylab: Any = None) -> None:
+def title(
+    main: RValue = None, sub: RValue = None, xlab: RValue = None, ylab: RValue = None
+) -> None:
+    """graphics' `title`: add a heading, or labels of the axes, to the last plot."""
     ax = last_panel()
     if main is not None:
         ax.set_title(plain(main), weight="bold")

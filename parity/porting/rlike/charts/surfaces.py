@@ -12,7 +12,7 @@ from parity.porting.rlike.charts.marks import begin, hold, label_axis, numbers_o
 from parity.rlang.runtime.arguments import choice, words
 from parity.rlang.runtime.base.factors import as_factor
 from parity.rlang.values.frames import cells_of, columns_of
-from parity.rlang.values.vectors import is_frame, lift
+from parity.rlang.values.vectors import RValue, is_frame, lift
 
 
 def _note_matrix(grid: Any) -> None:
@@ -21,16 +21,18 @@ def _note_matrix(grid: Any) -> None:
 
 
 def pairs(
-    x: Any,
-    labels: Any = None,
+    x: RValue,
+    labels: RValue = None,
     *,
-    col: Any = 1,
-    pch: Any = 1,
-    bg: Any = None,
-    cex: Any = 1,
-    main: Any = None,
+    col: RValue = 1,
+    pch: RValue = 1,
+    bg: RValue = None,
+    cex: RValue = 1,
+    main: RValue = None,
 ) -> None:
-    """Plot each column against each other. A column's name and range are on the diagonal."""
+    """graphics' `pairs`: plot each column against each other, with names and ranges on the
+    diagonal.
+    """
     if is_frame(x):
         names, columns = zip(*columns_of(x), strict=True)
         coded = (as_factor(c) if c.type == "character" else c for c in columns)
@@ -75,17 +77,18 @@ def _surface(x: Any, y: Any, z: Any) -> tuple[Any, Any, Any]:
 
 
 def contour(
-    x: Any = None,
-    y: Any = None,
-    z: Any = None,
-    nlevels: Any = 10,
-    levels: Any = None,
+    x: RValue = None,
+    y: RValue = None,
+    z: RValue = None,
+    nlevels: RValue = 10,
+    levels: RValue = None,
     *,
     drawlabels: bool = True,
-    col: Any = 1,
-    lwd: Any = 1,
+    col: RValue = 1,
+    lwd: RValue = 1,
     **frame: Any,
 ) -> None:
+    """graphics' `contour`: draw the lines along which a matrix has one height."""
     across, up, grid = _surface(x, y, z)
     if levels is None:
         levels = round_breaks(np.nanmin(grid), np.nanmax(grid), nlevels)
@@ -97,7 +100,10 @@ def contour(
     hold(ax)
 
 
-def image(x: Any = None, y: Any = None, z: Any = None, *, col: Any = None, **frame: Any) -> None:
+def image(
+    x: RValue = None, y: RValue = None, z: RValue = None, *, col: RValue = None, **frame: Any
+) -> None:
+    """graphics' `image`: draw a matrix as coloured cells."""
     from matplotlib.colors import ListedColormap
 
     ax = begin(**frame)
@@ -107,8 +113,13 @@ def image(x: Any = None, y: Any = None, z: Any = None, *, col: Any = None, **fra
     hold(ax)
 
 
-def corrplot(corr: Any, method: str = "circle", type: str = "full", *, main: Any = None) -> None:
-    """Draw correlations as circles, as numbers or, for any other `method`, as coloured cells."""
+def corrplot(
+    corr: RValue, method: str = "circle", type: str = "full", *, main: RValue = None
+) -> None:
+    """corrplot's `corrplot` and `corrplot.mixed`: draw correlations as circles or as numbers.
+
+    Any other `method` gives coloured cells.
+    """
     cells, ax = cells_of(corr), new_axes((7, 6))
     rows, columns = np.indices(cells.dim).reshape(2, -1)
     part = choice(type, "full", "lower", "upper")
@@ -127,8 +138,10 @@ def corrplot(corr: Any, method: str = "circle", type: str = "full", *, main: Any
     title(main)
 
 
-def missmap(obj: Any, *, col: Any = ("#EFF3FF", "#2171B5"), main: Any = "Missingness Map") -> None:
-    """Show which cells are missing, in the first colour. The emptiest column comes first."""
+def missmap(
+    obj: RValue, *, col: RValue = ("#EFF3FF", "#2171B5"), main: RValue = "Missingness Map"
+) -> None:
+    """Amelia's `missmap`: draw the missing cells in the first colour, the emptiest column first."""
     from matplotlib.colors import ListedColormap
 
     columns, ax = sorted(columns_of(obj), key=lambda pair: -pair[1].missing.sum()), new_axes()

@@ -11,7 +11,7 @@ from parity.porting.rlike.charts.generic import plot, text
 from parity.porting.rlike.charts.marks import title
 from parity.rlang.runtime.arguments import words
 from parity.rlang.runtime.base.subscripts import field
-from parity.rlang.values.vectors import Unsupported, is_data, is_scalar, lift
+from parity.rlang.values.vectors import RValue, Unsupported, is_data, is_scalar, lift
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,9 @@ def _field(picture: TreePicture, name: str) -> Tree:
 
 
 def plot_tree(fit: Tree, draw: Callable[..., Any], **options: Any) -> TreePicture:
-    """Draw a tree with `parity.prp` or `parity.rpart_plot`, on a page that fits it."""
+    """rpart's `post`, rpart.plot's `rpart.plot` and `prp`, and rattle's `fancyRpartPlot`: draw a
+    tree with `parity.prp` or `parity.rpart_plot`, on a page that fits it.
+    """
     size = min(max(6, 1.1 * fit.n_leaves), 40), max(4, 0.9 * int(fit.depth.max()) + 1.5)
     for name, value in options.items():
         if name == "box_col":
@@ -64,14 +66,17 @@ def _text(fit: Tree, use_n: bool = False, all: bool = False, digits: Any = 4, **
     ax.set_title(heading, weight="bold")
 
 
-def plotcp(x: Tree, minline: bool = True, *, upper: str = "size", main: Any = None) -> None:
+def plotcp(x: Tree, minline: bool = True, *, upper: str = "size", main: RValue = None) -> None:
+    """rpart's `plotcp`: draw the cross-validated error against the complexity."""
     from parity.plot.cp import plotcp as draw
 
     draw(x, minline=minline, upper=upper, main=main, ax=new_axes())
 
 
 def plot_r_square(x: Tree) -> None:
-    """Draw the two pictures of R's ``rsq.rpart``."""
+    """rpart's `rsq.rpart`: draw the fit and the cross-validated error against the number
+    of splits.
+    """
     table, ax = x.cptable, new_axes()
     errors = table.set_index("nsplit").filter(like="error")
     ax.plot(1 - errors, marker="o", label=["Apparent", "X Relative"][: errors.shape[1]])

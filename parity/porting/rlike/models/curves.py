@@ -12,7 +12,7 @@ from parity.porting.rlike.events import tell
 from parity.porting.rlike.models.parts import Figure, offer_parts, plain_column
 from parity.rlang.runtime.arguments import choice, number, words
 from parity.rlang.runtime.base.factors import as_factor
-from parity.rlang.values.vectors import Unsupported, doubles, lift, strings
+from parity.rlang.values.vectors import RValue, Unsupported, doubles, lift, strings
 from parity.tuning import roc as curves
 
 
@@ -43,14 +43,17 @@ class Roc:
 
 
 def roc(
-    response: Any,
-    predictor: Any,
+    response: RValue,
+    predictor: RValue,
     *,
-    levels: Any = None,
-    percent: Any = False,
-    direction: Any = "auto",
+    levels: RValue = None,
+    percent: RValue = False,
+    direction: RValue = "auto",
 ) -> Roc:
-    """Return pROC's ``roc``. Of more than two classes it takes the first two."""
+    """pROC's `roc`: the curve of a predictor for two classes.
+
+    Of more classes it takes the first two.
+    """
     truth = as_factor(plain_column(response))
     pair = lift(truth).levels[:2] if levels is None else words(levels)
     way = choice(direction, "auto", "<", ">")
@@ -67,12 +70,17 @@ def as_curve(response: Any, predictor: Any, **options: Any) -> Roc:
     return roc(response, predictor, **options)
 
 
-def auc(response: Any, predictor: Any = None, **options: Any) -> float:
+def auc(response: RValue, predictor: RValue = None, **options: Any) -> float:
+    """pROC's `auc`: the area under a curve, or under that of a response and a predictor."""
     return as_curve(response, predictor, **options).auc
 
 
-def ci_auc(response: Any, predictor: Any = None, *, conf_level: Any = 0.95, **options: Any) -> Any:
-    """Return DeLong's interval for the area: its lower end, the area, and its upper end."""
+def ci_auc(
+    response: RValue, predictor: RValue = None, *, conf_level: RValue = 0.95, **options: Any
+) -> RValue:
+    """pROC's `ci.auc` and `ci`: DeLong's interval for the area: its lower end, the area, and its
+    upper end.
+    """
     found = as_curve(response, predictor, **options)
     curve, variance = found.curve, 0.0
     for own, other in ((curve.cases, curve.controls), (curve.controls, curve.cases)):
@@ -96,15 +104,15 @@ def _at_thresholds(curve: curves.Roc, thresholds: Floats) -> pd.DataFrame:
 
 
 def coords(
-    roc: Any,
-    x: Any = "all",
-    input: Any = "threshold",
-    ret: Any = ("threshold", "specificity", "sensitivity"),
+    roc: RValue,
+    x: RValue = "all",
+    input: RValue = "threshold",
+    ret: RValue = ("threshold", "specificity", "sensitivity"),
     *,
-    best_method: Any = "youden",
-    transpose: Any = False,
+    best_method: RValue = "youden",
+    transpose: RValue = False,
 ) -> pd.DataFrame:
-    """Return all points of a curve, the best ones, or those at some thresholds."""
+    """pROC's `coords`: all points of a curve, the best ones, or those at some thresholds."""
     if not isinstance(roc, Roc) or number(transpose):
         raise Unsupported("these coords()")
     curve, points = roc.curve, roc.curve.points

@@ -15,22 +15,23 @@ from parity.rlang.runtime.arguments import count, number
 from parity.rlang.runtime.base.printing import cat
 from parity.rlang.runtime.stats.models import by_row
 from parity.rlang.text.number_format import format_number, round_to
-from parity.rlang.values.vectors import lift
+from parity.rlang.values.vectors import RValue, lift
 
 
 def tune_rf(
-    x: Any,
-    y: Any,
-    mtry_start: Any = None,
-    ntree_try: Any = 50,
-    step_factor: Any = 2,
-    improve: Any = 0.05,
-    trace: Any = True,
-    plot: Any = True,
-    do_best: Any = False,
+    x: RValue,
+    y: RValue,
+    mtry_start: RValue = None,
+    ntree_try: RValue = 50,
+    step_factor: RValue = 2,
+    improve: RValue = 0.05,
+    trace: RValue = True,
+    plot: RValue = True,
+    do_best: RValue = False,
     **options: Any,
-) -> Any:
-    """Lower mtry and then raise it by a factor, each for as long as the error falls by a share.
+) -> RValue:
+    """randomForest's `tuneRF`: lower mtry, then raise it, each for as long as the error falls by a
+    share.
 
     Returns the errors or, with `do_best`, a forest with the best mtry.
     """

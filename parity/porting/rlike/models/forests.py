@@ -35,6 +35,7 @@ from parity.rlang.runtime.stats.models import by_row, model_table, predict
 from parity.rlang.runtime.stats.summaries import median
 from parity.rlang.values.frames import columns_of, frame_of, take_rows, with_column
 from parity.rlang.values.vectors import (
+    RValue,
     Unsupported,
     Vec,
     doubles,
@@ -94,16 +95,18 @@ def forest_options(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def random_forest(
-    x: Any,
-    y: Any,
+    x: RValue,
+    y: RValue,
     *,
-    subset: Any = None,
-    weights: Any = None,
+    subset: RValue = None,
+    weights: RValue = None,
     na_action: str | None = None,
-    do_trace: Any = False,
+    do_trace: RValue = False,
     **options: Any,
 ) -> Forest:
-    """Return `parity.random_forest` of a formula and a table, or of predictors and a response."""
+    """randomForest's `randomForest`: `parity.random_forest` of a formula and a table, or of x and
+    y.
+    """
     is_formula = isinstance(x, str)
     table, subset, weights = fitting_rows(y if is_formula else x, subset, weights)
     given = forest_options(options) | {"weights": weights}
@@ -239,7 +242,10 @@ def as_forest(model: Any, function: str) -> Forest:
     return model.labelled()
 
 
-def importance(x: Any, type: Any = None, class_: Any = None, scale: Any = True) -> Any:
+def importance(
+    x: RValue, type: RValue = None, class_: RValue = None, scale: RValue = True
+) -> RValue:
+    """randomForest's `importance`: a matrix with each variable's measures of importance."""
     forest, kind = as_forest(x, "importance"), None if type is None else count(type)
     if kind == 1 and forest.spreads is None:
         raise Unsupported("importance() of a type that was not measured")
@@ -247,7 +253,8 @@ def importance(x: Any, type: Any = None, class_: Any = None, scale: Any = True) 
     return by_row(forest.importance(kind, label, bool(number(scale))))
 
 
-def get_tree(rfobj: Any, k: Any = 1, label_var: Any = False) -> Any:
+def get_tree(rfobj: RValue, k: RValue = 1, label_var: RValue = False) -> RValue:
+    """randomForest's `getTree`: the nodes of a forest's tree number `k`, from 1."""
     forest = as_forest(rfobj, "getTree")
     nodes = forest.get_tree(count(k), bool(number(label_var))).reset_index(drop=True)
     if not number(label_var):
@@ -258,11 +265,13 @@ def get_tree(rfobj: Any, k: Any = 1, label_var: Any = False) -> Any:
     return nodes
 
 
-def treesize(x: Any, terminal: Any = True) -> Any:
+def treesize(x: RValue, terminal: RValue = True) -> RValue:
+    """randomForest's `treesize`: the number of each tree's leaves, or of all its nodes."""
     return doubles(as_forest(x, "treesize").treesize(bool(number(terminal)))).python()
 
 
-def var_used(x: Any) -> Any:
+def var_used(x: RValue) -> RValue:
+    """randomForest's `varUsed`: how often the forest splits on each variable."""
     return doubles(as_forest(x, "varUsed").var_used()).python()
 
 
@@ -279,8 +288,8 @@ def _filled(x: Vec) -> Vec:
     return x.but(data=np.where(x.missing, filling, x.data))
 
 
-def na_roughfix(object: Any) -> Any:
-    """Fill in each column's median, or its commonest level."""
+def na_roughfix(object: RValue) -> RValue:
+    """randomForest's `na.roughfix`: fill in each column's median, or its commonest level."""
     if is_frame(object):
         columns = ((name, _filled(column)) for name, column in columns_of(object))
         return frame_of(columns, object.index, object)

@@ -23,7 +23,7 @@ from parity.rlang.syntax.expression import Call, Name, Node, call
 from parity.rlang.syntax.parser import parse_expression, parse_sides
 from parity.rlang.text.number_format import format_number
 from parity.rlang.values.number_options import DEFAULTS, OPTIONS
-from parity.rlang.values.vectors import Unsupported, lift
+from parity.rlang.values.vectors import RValue, Unsupported, lift
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,28 +43,34 @@ def _linear(model: Any, function: str) -> LinearModel:
     return model
 
 
-def aov(formula: Any, data: Any, **options: Any) -> Aov:
+def aov(formula: RValue, data: RValue, **options: Any) -> Aov:
+    """stats' `aov`: a linear model that prints as its analysis of variance."""
     return Aov(linear_model(formula, data, **options))
 
 
-def anova(*models: Any, test: Any = None) -> Anova:
+def anova(*models: RValue, test: RValue = None) -> Anova:
+    """stats' `anova`: the table of tests for a linear model's terms, or between several models."""
     chosen = test if test is None or test is False else choice(test, "F", "Chisq", "LRT")
     fits = [_linear(model, "anova") for model in models]
     # R passes over the test for the terms of one lm.
     return analyses.anova(*fits, test=chosen if len(fits) > 1 or fits[0].family else None)
 
 
-def aic(object: Any, *, k: Any = 2) -> float:
+def aic(object: RValue, *, k: RValue = 2) -> float:
+    """stats' `AIC`: Akaike's criterion of a linear model, with the penalty `k` for
+    each parameter.
+    """
     model = _linear(object, "AIC")
     return -2 * model.log_lik + number(k) * (model.rank + model.distribution.dispersed)
 
 
-def bic(object: Any) -> float:
+def bic(object: RValue) -> float:
+    """stats' `BIC`: Schwarz's criterion of a linear model."""
     return _linear(object, "BIC").bic
 
 
-def criteria(criterion: str, /, **models: Any) -> pd.DataFrame:
-    """Return R's ``AIC`` or ``BIC`` of several models, a row for each."""
+def criteria(criterion: str, /, **models: RValue) -> pd.DataFrame:
+    """stats' `AIC` and `BIC`: the criterion of several models, a row for each."""
     fits = [_linear(model, criterion) for model in models.values()]
     columns = {
         "df": [fit.rank + fit.distribution.dispersed for fit in fits],
@@ -73,29 +79,39 @@ def criteria(criterion: str, /, **models: Any) -> pd.DataFrame:
     return pd.DataFrame(columns, list(models))
 
 
-def log_lik(object: Any) -> float:
+def log_lik(object: RValue) -> float:
+    """stats' `logLik`: a linear model's log-likelihood, which prints with its degrees
+    of freedom.
+    """
     model = _linear(object, "logLik")
     freedom = model.rank + model.distribution.dispersed
     return Figure.of(model.log_lik, f"'log Lik.' {format_number(model.log_lik)} (df={freedom})")
 
 
-def deviance(object: Any) -> float:
+def deviance(object: RValue) -> float:
+    """stats' `deviance`: a linear model's deviance, which for an ``lm`` is its residual sum of
+    squares.
+    """
     return _linear(object, "deviance").deviance
 
 
-def df_residual(object: Any) -> int:
+def df_residual(object: RValue) -> int:
+    """stats' `df.residual`: the degrees of freedom that a linear model leaves."""
     return _linear(object, "df.residual").df_residual
 
 
-def nobs(object: Any) -> int:
+def nobs(object: RValue) -> int:
+    """stats' `nobs`: the number of rows that a linear model was fitted to."""
     return _linear(object, "nobs").nobs
 
 
-def sigma(object: Any) -> float:
+def sigma(object: RValue) -> float:
+    """stats' `sigma`: a linear model's residual standard deviation."""
     return float(np.sqrt(np.float64(deviance(object)) / df_residual(object)))
 
 
-def vcov(object: Any) -> Any:
+def vcov(object: RValue) -> RValue:
+    """stats' `vcov`: the matrix of the covariances of a linear model's coefficients."""
     return by_row(_linear(object, "vcov").vcov())
 
 
@@ -103,14 +119,15 @@ def _rows_of(limits: pd.DataFrame, parm: Any) -> Any:
     return by_row(limits) if parm is None else at(by_row(limits), parm, ..., drop=False)
 
 
-def confint(object: Any, parm: Any = None, level: Any = 0.95) -> Any:
+def confint(object: RValue, parm: RValue = None, level: RValue = 0.95) -> RValue:
+    """stats' `confint`: confidence intervals for the coefficients of an ``lm``."""
     if (model := _linear(object, "confint")).family:
         raise Unsupported("confint() of a glm")
     return _rows_of(model.confint(number(level)), parm)
 
 
-def confint_default(object: Any, parm: Any = None, level: Any = 0.95) -> Any:
-    """Return the intervals that take each estimate for normally distributed."""
+def confint_default(object: RValue, parm: RValue = None, level: RValue = 0.95) -> RValue:
+    """stats' `confint.default`: the intervals that take each estimate for normally distributed."""
     model, tail = _linear(object, "confint.default"), (1 - number(level)) / 2
     errors = np.sqrt(np.diag(model.vcov()))
     limits = {
@@ -145,26 +162,33 @@ def leverages(model: LinearModel) -> tuple[pd.Series, pd.Series]:
     return _influence(model, "plot")[1:]
 
 
-def hatvalues(model: Any) -> Any:
+def hatvalues(model: RValue) -> RValue:
+    """stats' `hatvalues`: the leverage of each row of an ``lm``."""
     return by_row(_influence_of_lm(model, "hatvalues")[1])
 
 
-def rstandard(model: Any) -> Any:
+def rstandard(model: RValue) -> RValue:
+    """stats' `rstandard`: the residuals of an ``lm``, each divided by its standard error."""
     return by_row(_influence_of_lm(model, "rstandard")[2])
 
 
-def rstudent(model: Any) -> Any:
+def rstudent(model: RValue) -> RValue:
+    """stats' `rstudent`: like `rstandard`, with the spread estimated without the row itself."""
     fit, _, standard = _influence_of_lm(model, "rstudent")
     return by_row(standard * np.sqrt((fit.df_residual - 1) / (fit.df_residual - standard**2)))
 
 
-def cooks_distance(model: Any) -> Any:
+def cooks_distance(model: RValue) -> RValue:
+    """stats' `cooks.distance`: how much an ``lm`` would move without each of its rows."""
     fit, leverage, standard = _influence_of_lm(model, "cooks.distance")
     return by_row(standard**2 * leverage / (1 - leverage) / fit.rank)
 
 
-def as_formula(x: Any) -> str:
-    """Return R's ``formula``: that of a model, or text as a ported lab holds a formula."""
+def as_formula(x: RValue) -> str:
+    """stats' `formula`, `as.formula` and `reformulate`: a model's formula, or text as one.
+
+    A ported lab holds a formula as text.
+    """
     if isinstance(x, LinearModel | Tree):
         return x.formula
     if lift(x).type != "character":
@@ -175,15 +199,15 @@ def as_formula(x: Any) -> str:
 
 
 def step(
-    object: Any,
-    scope: Any = None,
+    object: RValue,
+    scope: RValue = None,
     *,
-    direction: Any = None,
-    trace: Any = 1,
-    steps: Any = 1000,
-    k: Any = 2,
+    direction: RValue = None,
+    trace: RValue = 1,
+    steps: RValue = 1000,
+    k: RValue = 2,
 ) -> LinearModel:
-    """Return `parity.step`, for arguments in R's forms."""
+    """stats' `step`, and MASS's `stepAIC`: `parity.step`, for arguments in R's forms."""
     shown = count(trace)
     if shown > 1 or (shown and OPTIONS != DEFAULTS):
         raise Unsupported("step() with this trace")
@@ -202,8 +226,11 @@ def _for_dot(node: Node, old: Node) -> Node:
     return old if node == Name(".") else node
 
 
-def update_model(object: Any, formula: Any) -> LinearModel:
-    """Fit again to the same table. In the new formula a dot stands for that side of the old."""
+def update_model(object: RValue, formula: RValue) -> LinearModel:
+    """stats' `update`: fit again to the same table.
+
+    A dot in the new formula is that side of the old.
+    """
     model, change = _linear(object, "update"), text(formula).strip()
     request = analyses.request_of(model, "update")
     left, right = parse_sides(model.formula)

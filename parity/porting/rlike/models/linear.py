@@ -21,20 +21,24 @@ from parity.rlang.runtime.arguments import choice, count, number, text
 from parity.rlang.runtime.base.printing import summary
 from parity.rlang.runtime.base.types import class_
 from parity.rlang.runtime.stats.models import by_row, coef, fitted, model_table, predict, residuals
-from parity.rlang.values.vectors import Unsupported, doubles, strings
+from parity.rlang.values.vectors import RValue, Unsupported, doubles, strings
 
 
 def linear_model(
-    formula: Any,
-    data: Any,
+    formula: RValue,
+    data: RValue,
     family: str | None = None,
     *,
-    weights: Any = None,
-    subset: Any = None,
-    maxit: Any = None,
-    epsilon: Any = None,
+    weights: RValue = None,
+    subset: RValue = None,
+    maxit: RValue = None,
+    epsilon: RValue = None,
 ) -> LinearModel:
-    """Return `parity.lm` or, with a family, `parity.glm`, for arguments in R's forms."""
+    """stats' `lm` and `glm`: `parity.lm` or, with a family, `parity.glm`, for arguments in R's
+    forms.
+
+    The rows of `subset` count from 1.
+    """
     table, subset, weights = fitting_rows(data, subset, weights)
     given = {"weights": weights, "subset": subset}
     if family is None:

@@ -19,7 +19,7 @@ from parity.rlang.rng import shared_stream
 from parity.rlang.runtime.arguments import choice, count, number, text, words
 from parity.rlang.runtime.base.printing import Console, Overview
 from parity.rlang.runtime.stats.models import by_row, model_table
-from parity.rlang.values.vectors import Unsupported, doubles, lift, strings
+from parity.rlang.values.vectors import RValue, Unsupported, doubles, lift, strings
 from parity.tuning.training.model import TrainedModel
 
 _FRAME = ("main", "xlab", "ylab", "xlim", "ylim", "log", "las", "xname")
@@ -71,15 +71,15 @@ def _plot_forest(x: Forest, **options: Any) -> None:
 
 
 def var_imp_plot(
-    x: Any,
-    sort: Any = True,
-    n_var: Any = 30,
-    type: Any = None,
-    class_: Any = None,
-    scale: Any = True,
-    main: Any = None,
-) -> Any:
-    """Draw a panel for each measure of importance, and return those measures."""
+    x: RValue,
+    sort: RValue = True,
+    n_var: RValue = 30,
+    type: RValue = None,
+    class_: RValue = None,
+    scale: RValue = True,
+    main: RValue = None,
+) -> RValue:
+    """randomForest's `varImpPlot`: draw a panel for each measure of importance, and return them."""
     from parity.plot import forest as pictures
 
     table = importance(x, type, class_, scale).iloc[:, -2:]
@@ -104,9 +104,18 @@ def var_imp_plot(
 
 
 def partial_plot(
-    x: Any, pred_data: Any, x_var: Any, which_class: Any = None, *, n_pt: Any = None, **options: Any
+    x: RValue,
+    pred_data: RValue,
+    x_var: RValue,
+    which_class: RValue = None,
+    *,
+    n_pt: RValue = None,
+    **options: Any,
 ) -> dict[str, Any]:
-    """Draw how the mean prediction moves with one variable, and return the points."""
+    """randomForest's `partialPlot`: draw how the mean prediction moves with one variable.
+
+    It returns the points.
+    """
     forest, name = as_forest(x, "partialPlot"), text(x_var)
     label, points = None if which_class is None else text(which_class), n_pt and count(n_pt)
     curve, ax = forest.partial_dependence(model_table(pred_data), name, label, points), new_axes()
@@ -156,8 +165,11 @@ def _plot_importance(x: Importance, top: Any = None, **options: Any) -> None:
     _caption(f"The importances of {x.method} are drawn.")
 
 
-def plot_resamples(x: Any, *, metric: Any = None, main: Any = None) -> None:
-    """Draw each model's scores over the resamples as a box, in a panel per metric."""
+def plot_resamples(x: RValue, *, metric: RValue = None, main: RValue = None) -> None:
+    """lattice's `bwplot` and `dotplot`: draw each model's scores over the resamples as a box.
+
+    Each metric has a panel.
+    """
     if not isinstance(x, Resamples):
         raise Unsupported("this picture of lattice")
     for name in x.metrics if metric is None else words(metric):
@@ -168,8 +180,8 @@ def plot_resamples(x: Any, *, metric: Any = None, main: Any = None) -> None:
     _caption(f"The resamples of {', '.join(x.models)} are drawn.")
 
 
-def plot_roc(x: Roc, *, add: Any = False, print_auc: Any = False, **options: Any) -> Roc:
-    """Draw sensitivity against falling specificity, as pROC does, and return the curve."""
+def plot_roc(x: Roc, *, add: RValue = False, print_auc: RValue = False, **options: Any) -> Roc:
+    """pROC's `plot.roc`: draw sensitivity against falling specificity, and return the curve."""
     ax, labels = current_axes() if number(add) else new_axes(), {}
     if not number(add):
         ax.plot([x.scale, 0], [0, x.scale], color="darkgray", linewidth=0.8)

@@ -14,6 +14,7 @@ from parity.rlang.runtime.stats.models import by_row, model_table, predict
 from parity.rlang.values.columns import as_vector
 from parity.rlang.values.frames import columns_of, frame_of, with_column
 from parity.rlang.values.vectors import (
+    RValue,
     Unsupported,
     Vec,
     coded,
@@ -35,7 +36,11 @@ def _table(data: Any) -> pd.DataFrame:
     return table
 
 
-def pre_process(x: Any, method: Any = ("center", "scale")) -> Preprocess:
+def pre_process(x: RValue, method: RValue = ("center", "scale")) -> Preprocess:
+    """caret's `preProcess`: what centring, scaling and the like learn from a table.
+
+    `predict` applies it.
+    """
     columns = {str(name): as_vector(column) for name, column in _table(x).items()}
     return learn(checked_steps(words(method)), columns)
 
@@ -80,7 +85,10 @@ class Dummies:
     full_rank: bool
 
 
-def dummy_vars(formula: Any, data: Any, sep: Any = ".", *, full_rank: Any = False) -> Dummies:
+def dummy_vars(
+    formula: RValue, data: RValue, sep: RValue = ".", *, full_rank: RValue = False
+) -> Dummies:
+    """caret's `dummyVars`: which columns become indicators. `predict` then makes them."""
     table, written = _table(data), text(formula).strip()
     if written.startswith("~"):
         table, written = with_column(table, ".outcome", 0), f".outcome {written}"
@@ -136,13 +144,15 @@ def _spread(x: Vec) -> tuple[float, int]:
 
 
 def near_zero_var(
-    x: Any,
-    freq_cut: Any = 19,
-    unique_cut: Any = 10,
-    save_metrics: Any = False,
-    names: Any = False,
-) -> Any:
-    """Return the positions or the names of the columns that are constant, or nearly so."""
+    x: RValue,
+    freq_cut: RValue = 19,
+    unique_cut: RValue = 10,
+    save_metrics: RValue = False,
+    names: RValue = False,
+) -> RValue:
+    """caret's `nearZeroVar` and `nzv`: the positions, from 1, or the names of columns that are all
+    but constant.
+    """
     table = _table(x)
     ratios, distinct = np.array([_spread(column) for _, column in columns_of(table)]).T
     shares = 100 * distinct / len(table)

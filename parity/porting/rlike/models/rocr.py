@@ -12,7 +12,7 @@ from parity.porting.rlike.events import tell
 from parity.porting.rlike.models.parts import offer_parts, plain_column
 from parity.rlang.runtime.arguments import text
 from parity.rlang.runtime.base.subscripts import field
-from parity.rlang.values.vectors import Unsupported, Vec, doubles, is_frame, lift, list_of
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, doubles, is_frame, lift, list_of
 from parity.tuning.roc import rocr_curve
 
 
@@ -52,7 +52,8 @@ class Performance:
         )
 
 
-def prediction(predictions: Any, labels: Any) -> Prediction:
+def prediction(predictions: RValue, labels: RValue) -> Prediction:
+    """ROCR's `prediction`: the counts of right and wrong classes at each cutoff of the scores."""
     predictions, labels = (
         x.iloc[:, 0] if is_frame(x) and x.shape[1] == 1 else x for x in (predictions, labels)
     )
@@ -106,7 +107,10 @@ _MEASURES: dict[str, tuple[str, Callable[[pd.DataFrame], Any]]] = {
 }
 
 
-def performance(prediction_obj: Any, measure: Any, x_measure: Any = "cutoff") -> Performance:
+def performance(
+    prediction_obj: RValue, measure: RValue, x_measure: RValue = "cutoff"
+) -> Performance:
+    """ROCR's `performance`: one measure against another at each cutoff, or the area "auc"."""
     if not isinstance(found := prediction_obj, Prediction):
         raise Unsupported(f"performance() of a {type(found).__name__}")
 
@@ -123,8 +127,8 @@ def performance(prediction_obj: Any, measure: Any, x_measure: Any = "cutoff") ->
     return Performance(*measured(text(measure)), *measured(text(x_measure)), found.cutoffs.bare())
 
 
-def slot(object: Any, name: Any) -> Any:
-    """``object@name``"""
+def slot(object: RValue, name: RValue) -> RValue:
+    """methods' `slot`, and R's `@`: a part of one of ROCR's objects, by its name."""
     if not isinstance(object, Prediction | Performance):
         raise Unsupported(f"a slot of a {type(object).__name__}")
     return field(object, text(name))

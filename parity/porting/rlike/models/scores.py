@@ -18,6 +18,7 @@ from parity.rlang.runtime.stats.models import by_row
 from parity.rlang.values.frames import cellwise
 from parity.rlang.values.vectors import (
     NA,
+    RValue,
     Unsupported,
     doubles,
     integers,
@@ -32,14 +33,16 @@ from parity.tuning.training.model import TrainedModel
 
 
 def confusion_matrix(
-    data: Any,
-    reference: Any = None,
-    positive: Any = None,
-    dnn: Any = ("Prediction", "Reference"),
-    prevalence: Any = None,
-    mode: Any = "sens_spec",
+    data: RValue,
+    reference: RValue = None,
+    positive: RValue = None,
+    dnn: RValue = ("Prediction", "Reference"),
+    prevalence: RValue = None,
+    mode: RValue = "sens_spec",
 ) -> ConfusionMatrix:
-    """Return caret's ``confusionMatrix`` of two factors, or of a table of counts."""
+    """caret's `confusionMatrix`: the counts and the measures of two factors, or of a table of
+    counts.
+    """
     if not is_data(data):
         raise Unsupported(f"confusionMatrix() of a {type(data).__name__}")
     is_counted = len((counts := lift(data)).dim) == 2
@@ -94,12 +97,17 @@ def _statistic(name: str, data: Any, reference: Any, level: Any, prevalence: Any
     return float(scores.by_class[name])
 
 
-def sensitivity(data: Any, reference: Any = None, positive: Any = None) -> float:
+def sensitivity(data: RValue, reference: RValue = None, positive: RValue = None) -> float:
+    """caret's `sensitivity`: the share that is found of the positive class, which is by default the
+    first.
+    """
     return _statistic("Sensitivity", data, reference, positive)
 
 
-def specificity(data: Any, reference: Any = None, negative: Any = None) -> float:
-    """Return the sensitivity for the negative class, which is by default the second."""
+def specificity(data: RValue, reference: RValue = None, negative: RValue = None) -> float:
+    """caret's `specificity`: the sensitivity for the negative class, which is by default the
+    second.
+    """
     if negative is None and (reference is None or not lift(data).dim):
         return _statistic("Specificity", data, reference, None)
     return sensitivity(data, reference, negative)
@@ -116,27 +124,37 @@ def _predictive(name: str, data: Any, reference: Any, level: Any) -> float:
     return _statistic(name, data, reference, level, share)
 
 
-def pos_pred_value(data: Any, reference: Any = None, positive: Any = None) -> float:
+def pos_pred_value(data: RValue, reference: RValue = None, positive: RValue = None) -> float:
+    """caret's `posPredValue`: the share of the positive predictions that are right."""
     return _predictive("Pos Pred Value", data, reference, positive)
 
 
-def neg_pred_value(data: Any, reference: Any = None) -> float:
+def neg_pred_value(data: RValue, reference: RValue = None) -> float:
+    """caret's `negPredValue`: the share of the negative predictions that are right."""
     return _predictive("Neg Pred Value", data, reference, None)
 
 
-def precision(data: Any, reference: Any = None, relevant: Any = None) -> float:
+def precision(data: RValue, reference: RValue = None, relevant: RValue = None) -> float:
+    """caret's `precision`: the share that is right of the predictions of a class, by default the
+    first.
+    """
     return _statistic("Precision", data, reference, relevant)
 
 
-def recall(data: Any, reference: Any = None, relevant: Any = None) -> float:
+def recall(data: RValue, reference: RValue = None, relevant: RValue = None) -> float:
+    """caret's `recall`: the share that is found of the rows of a class, by default the first."""
     return _statistic("Recall", data, reference, relevant)
 
 
-def f_meas(data: Any, reference: Any = None, relevant: Any = None) -> float:
+def f_meas(data: RValue, reference: RValue = None, relevant: RValue = None) -> float:
+    """caret's `F_meas`: the harmonic mean of `precision` and `recall`."""
     return _statistic("F1", data, reference, relevant)
 
 
-def post_resample(pred: Any, obs: Any) -> Any:
+def post_resample(pred: RValue, obs: RValue) -> RValue:
+    """caret's `postResample`: accuracy and kappa for classes, or RMSE, R squared and MAE for
+    numbers.
+    """
     predicted, truth = plain_column(pred), plain_column(obs)
     if len(predicted) != len(truth) or lift(obs).type not in ("factor", "integer", "double"):
         raise Unsupported("postResample() of these values")
@@ -147,16 +165,28 @@ def _errors(pred: Any, obs: Any) -> Any:
     return lift(cellwise(lambda a, b: doubles(a.numbers() - b.numbers()), pred, obs)).data
 
 
-def rmse(pred: Any, obs: Any, skipna: Any = False) -> float:
+def rmse(pred: RValue, obs: RValue, skipna: RValue = False) -> float:
+    """caret's `RMSE`, and Metrics' `rmse`: the root of the mean squared error. The predictions come
+    first.
+
+    `skipna` is ``na.rm``.
+    """
     return math.sqrt(mean(_errors(pred, obs) ** 2, skipna=skipna))
 
 
-def mae(pred: Any, obs: Any, skipna: Any = False) -> float:
+def mae(pred: RValue, obs: RValue, skipna: RValue = False) -> float:
+    """caret's `MAE`, and Metrics' `mae`: the mean absolute error. The predictions come first.
+
+    `skipna` is ``na.rm``.
+    """
     return mean(np.abs(_errors(pred, obs)), skipna=skipna)
 
 
-def r2(pred: Any, obs: Any, *, skipna: Any = False) -> float:
-    """Return the squared correlation."""
+def r2(pred: RValue, obs: RValue, *, skipna: RValue = False) -> float:
+    """caret's `R2`: the squared correlation of the predictions and the truth.
+
+    `skipna` is ``na.rm``.
+    """
     a, b = (lift(plain_column(x)).numbers() for x in (pred, obs))
     known = ~np.isnan(a + b)
     return metrics.number_scores(a[known], b[known])[1] if known.all() or number(skipna) else NA
@@ -170,8 +200,9 @@ class Importance(importance.Importance):
 
 
 def var_imp(
-    object: Any, *, scale: Any = True, surrogates: Any = False, competes: Any = True
-) -> Any:
+    object: RValue, *, scale: RValue = True, surrogates: RValue = False, competes: RValue = True
+) -> RValue:
+    """caret's `varImp`: how much a model rests on each of its variables."""
     options = {"surrogates": bool(number(surrogates)), "competes": bool(number(competes))}
     if isinstance(object, TrainedModel):
         found = object.var_imp(bool(number(scale)), **options)
@@ -209,7 +240,8 @@ class Resamples:
         )
 
 
-def resamples(x: Any) -> Resamples:
+def resamples(x: RValue) -> Resamples:
+    """caret's `resamples`: the metrics of a list of trained models in each resample."""
     given = lift(x)
     models, width = given.items(), len(str(len(given)))
     names = [*map(str, given.names or (f"Model{at + 1:0{width}}" for at in range(len(given))))]

@@ -13,6 +13,7 @@ from parity.rlang.runtime.stats.models import model_table
 from parity.rlang.values.frames import marked, take_rows, with_column
 from parity.rlang.values.vector import Vector
 from parity.rlang.values.vectors import (
+    RValue,
     Unsupported,
     integers,
     is_frame,
@@ -40,33 +41,47 @@ def _shaped(drawn: resamples.Resamples, as_list: Any = True) -> Any:
 
 
 def create_data_partition(
-    y: Any, times: Any = 1, p: Any = 0.5, list: Any = True, groups: Any = None
-) -> Any:
+    y: RValue, times: RValue = 1, p: RValue = 0.5, list: RValue = True, groups: RValue = None
+) -> RValue:
+    """caret's `createDataPartition`: the rows, from 1, of a share `p` of each class or range of
+    `y`.
+    """
     bounds = None if groups is None else count(groups)
     drawn = resamples.partitions(_outcome(y), count(times), number(p), bounds, shared_stream())
     return _shaped(drawn, list)
 
 
-def create_folds(y: Any, k: Any = 10, list: Any = True, return_train: Any = False) -> Any:
+def create_folds(
+    y: RValue, k: RValue = 10, list: RValue = True, return_train: RValue = False
+) -> RValue:
+    """caret's `createFolds`: the rows, from 1, of each of `k` folds or, without `list`, each row's
+    fold.
+    """
     if not number(list):
         return integers(resamples.fold_numbers(_outcome(y), count(k), shared_stream())).python()
     training = bool(number(return_train))
     return _shaped(resamples.folds(_outcome(y), count(k), training, shared_stream()))
 
 
-def create_multi_folds(y: Any, k: Any = 10, times: Any = 5) -> Any:
+def create_multi_folds(y: RValue, k: RValue = 10, times: RValue = 5) -> RValue:
+    """caret's `createMultiFolds`: the training rows, from 1, of `k` folds that are drawn several
+    times.
+    """
     return _shaped(resamples.multi_folds(_outcome(y), count(k), count(times), shared_stream()))
 
 
-def create_resample(y: Any, times: Any = 10, list: Any = True) -> Any:
+def create_resample(y: RValue, times: RValue = 10, list: RValue = True) -> RValue:
+    """caret's `createResample`: the rows, from 1, of samples that are drawn with replacement."""
     return _shaped(resamples.bootstraps(len(lift(y)), count(times), shared_stream()), list)
 
 
-def down_sample(x: Any, y: Any, *, yname: Any = "Class") -> pd.DataFrame:
+def down_sample(x: RValue, y: RValue, *, yname: RValue = "Class") -> pd.DataFrame:
+    """caret's `downSample`: a table with as few rows of each class as the rarest has."""
     return _balanced(resamples.down_sampled, x, y, yname)
 
 
-def up_sample(x: Any, y: Any, *, yname: Any = "Class") -> pd.DataFrame:
+def up_sample(x: RValue, y: RValue, *, yname: RValue = "Class") -> pd.DataFrame:
+    """caret's `upSample`: a table with as many rows of each class as the commonest has."""
     return _balanced(resamples.up_sampled, x, y, yname)
 
 
@@ -80,8 +95,11 @@ def _balanced(sampler: Any, x: Any, y: Any, yname: Any) -> pd.DataFrame:
     return with_column(drawn, text(yname), classes.take(rows))
 
 
-def sample_split(y: Any, split_ratio: Any = 2 / 3) -> Any:
-    """Return caTools' ``sample.split``, which for a data frame marks its columns."""
+def sample_split(y: RValue, split_ratio: RValue = 2 / 3) -> RValue:
+    """caTools' `sample.split`: true for a share of each class.
+
+    For a data frame it marks the columns.
+    """
     labels = _outcome(np.arange(y.shape[1]) if is_frame(y) else y)
     return logicals(resamples.split_marks(labels, number(split_ratio), shared_stream())).python()
 
@@ -115,21 +133,27 @@ def _numbered(data: Any) -> pd.DataFrame:
 
 
 def initial_split(
-    data: Any, prop: Any = 0.75, strata: str | None = None, breaks: Any = 4, pool: Any = 0.1
+    data: RValue,
+    prop: RValue = 0.75,
+    strata: str | None = None,
+    breaks: RValue = 4,
+    pool: RValue = 0.1,
 ) -> Split:
+    """rsample's `initial_split`: a table's rows, divided for `training` and `testing`."""
     bins: dict[str, Any] = {"breaks": count(breaks), "pool": number(pool)}
     rows = splits.initial_split(_numbered(data), number(prop), strata, **bins)[0].index
     return Split(data, rows.to_numpy())
 
 
 def vfold_cv(
-    data: Any,
-    v: Any = 10,
-    repeats: Any = 1,
+    data: RValue,
+    v: RValue = 10,
+    repeats: RValue = 1,
     strata: str | None = None,
-    breaks: Any = 4,
-    pool: Any = 0.1,
+    breaks: RValue = 4,
+    pool: RValue = 0.1,
 ) -> Folds:
+    """rsample's `vfold_cv`: a split of the table for each of `v` folds."""
     bins: dict[str, Any] = {"breaks": count(breaks), "pool": number(pool)}
     masks = splits.vfold_cv(_numbered(data), count(v), count(repeats), strata, **bins)
     titles = "Analysis/Assess"
@@ -144,11 +168,13 @@ def _side(split: Any, is_training: bool) -> pd.DataFrame:
     return table.reset_index(drop=True) if table.index.dtype.kind in "iu" else table
 
 
-def training(x: Any) -> pd.DataFrame:
+def training(x: RValue) -> pd.DataFrame:
+    """rsample's `training` and `analysis`: the rows that a split has to train on."""
     return _side(x, True)
 
 
-def testing(x: Any) -> pd.DataFrame:
+def testing(x: RValue) -> pd.DataFrame:
+    """rsample's `testing` and `assessment`: the rows that a split holds out."""
     return _side(x, False)
 
 

@@ -31,7 +31,7 @@ from parity.rlang.runtime.stats.models import by_row, model_table, predict
 from parity.rlang.syntax.arguments import match_arguments
 from parity.rlang.text.number_format import format_numbers
 from parity.rlang.values.number_options import DEFAULTS, OPTIONS
-from parity.rlang.values.vectors import Unsupported, lift, strings
+from parity.rlang.values.vectors import RValue, Unsupported, lift, strings
 from parity.tuning import metrics
 from parity.tuning.saved.caret import trained_from_r
 from parity.tuning.training import train as tuning
@@ -87,21 +87,25 @@ class TrainControl:
 
 
 def train_control(
-    method: Any = "boot",
-    number: Any = None,
-    repeats: Any = None,
-    p: Any = 0.75,
-    search: Any = "grid",
+    method: RValue = "boot",
+    number: RValue = None,
+    repeats: RValue = None,
+    p: RValue = 0.75,
+    search: RValue = "grid",
     *,
-    verbose_iter: Any = False,
-    return_resamp: Any = "final",
-    class_probs: Any = False,
+    verbose_iter: RValue = False,
+    return_resamp: RValue = "final",
+    class_probs: RValue = False,
     summary_function: str = "defaultSummary",
-    selection_function: Any = "best",
-    sampling: Any = None,
-    index: Any = None,
-    seeds: Any = None,
+    selection_function: RValue = "best",
+    sampling: RValue = None,
+    index: RValue = None,
+    seeds: RValue = None,
 ) -> TrainControl:
+    """caret's `trainControl`: how `train` resamples and chooses. The rows of `index` count from 1.
+
+    `summary_function` is the name of R's function.
+    """
     scheme = text(method)
     return TrainControl(
         scheme,
@@ -142,22 +146,22 @@ def _passed_on(method: str, given: dict[str, Any]) -> dict[str, Any]:
 
 
 def train(
-    x: Any,
-    y: Any,
+    x: RValue,
+    y: RValue,
     *,
-    method: Any = "rf",
-    pre_process: Any = None,
-    weights: Any = None,
-    metric: Any = None,
-    maximize: Any = None,
+    method: RValue = "rf",
+    pre_process: RValue = None,
+    weights: RValue = None,
+    metric: RValue = None,
+    maximize: RValue = None,
     tr_control: TrainControl | None = None,
-    tune_grid: Any = None,
-    tune_length: Any = None,
-    subset: Any = None,
+    tune_grid: RValue = None,
+    tune_length: RValue = None,
+    subset: RValue = None,
     na_action: str | None = None,
     **arguments: Any,
 ) -> TrainedModel:
-    """Return `parity.train` of a formula and a table, or of predictors and a response."""
+    """caret's `train`: `parity.train` of a formula and a table, or of predictors and a response."""
     control = train_control() if tr_control is None else tr_control
     if lift(method).type != "character" or (name := text(method)) not in LEARNERS:
         raise Unsupported("train() with this method")
@@ -277,6 +281,7 @@ def _best_tune(model: TrainedModel) -> pd.DataFrame:
 
 
 def get_train_perf(x: TrainedModel) -> pd.DataFrame:
+    """caret's `getTrainPerf`: a trained model's scores for its best candidate, as one row."""
     best = x.results.loc[field(x, "bestTune").index, list(x.report.metric_names)]
     return best.add_prefix("Train").reset_index(drop=True).assign(method=x.method)
 

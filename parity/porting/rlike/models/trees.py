@@ -31,6 +31,7 @@ from parity.rlang.values.number_options import OPTIONS
 from parity.rlang.values.robject import RObject
 from parity.rlang.values.vectors import (
     Names,
+    RValue,
     Unsupported,
     doubles,
     integers,
@@ -67,7 +68,7 @@ def parms_of(parms: Any) -> dict[Any, Any] | None:
 
 
 def rpart_control(**controls: Any) -> dict[str, Any]:
-    """Return R's ``rpart.control``: these controls, and the defaults of the others."""
+    """rpart's `rpart.control`: these controls, and the defaults of the others."""
     given = controls_of(controls)
     whole = asdict(make_control({name: v for name, v in given.items() if name != "xval"}))
     # Only these two depend on each other. The rest stay as they were given.
@@ -75,19 +76,21 @@ def rpart_control(**controls: Any) -> dict[str, Any]:
 
 
 def rpart(
-    formula: Any,
-    data: Any,
+    formula: RValue,
+    data: RValue,
     *,
-    weights: Any = None,
-    subset: Any = None,
-    method: Any = None,
-    parms: Any = None,
-    control: Any = None,
-    cost: Any = None,
+    weights: RValue = None,
+    subset: RValue = None,
+    method: RValue = None,
+    parms: RValue = None,
+    control: RValue = None,
+    cost: RValue = None,
     na_action: str = "na.rpart",
     **controls: Any,
 ) -> Tree:
-    """Return `parity.rpart`, for arguments in any of the forms that R takes."""
+    """rpart's `rpart`: `parity.rpart`, for arguments in any of R's forms. `subset` counts
+    from 1.
+    """
     table, subset, weights = fitting_rows(data, subset, weights)
     if na_action not in ("na.rpart", "na.omit", "na.fail"):
         raise Unsupported(f"rpart() with na.action={na_action}")
@@ -104,7 +107,8 @@ def rpart(
     )
 
 
-def prune(tree: Tree, cp: Any) -> Tree:
+def prune(tree: Tree, cp: RValue) -> Tree:
+    """rpart's `prune` and `prune.rpart`: the tree without the splits that are not worth `cp`."""
     if len(lift(cp)) != 1:
         raise Unsupported("prune() with other than one cp")
     return tree.prune(number(cp, "cp"))
@@ -114,16 +118,19 @@ def _nodes(nodes: Any) -> list[int]:
     return [int(node) for node in lift(nodes).to("double").data]
 
 
-def snip_rpart(x: Tree, toss: Any) -> Tree:
+def snip_rpart(x: Tree, toss: RValue) -> Tree:
+    """rpart's `snip.rpart`: the tree with these nodes as leaves."""
     return x.snip(_nodes(toss))
 
 
-def printcp(x: Tree, digits: Any = None) -> pd.DataFrame:
+def printcp(x: Tree, digits: RValue = None) -> pd.DataFrame:
+    """rpart's `printcp`: print a tree's table of complexities, and return it."""
     x.printcp(OPTIONS["digits"] - 2 if digits is None else count(digits))
     return field(x, "cptable")
 
 
-def path_rpart(tree: Tree, nodes: Any, *, print_it: Any = True) -> dict[str, Any]:
+def path_rpart(tree: Tree, nodes: RValue, *, print_it: RValue = True) -> dict[str, Any]:
+    """rpart's `path.rpart`: the splits that lead to each of these nodes, which it also prints."""
     paths = {str(node): labels for node, labels in tree.path(_nodes(nodes)).items()}
     for node, labels in paths.items() if number(print_it) else ():
         sys.stdout.write(f"\n node number: {node} \n" + "".join(f"   {x}\n" for x in labels))
@@ -141,14 +148,17 @@ class Rules:
 
 
 def rpart_rules(x: Tree) -> Rules:
+    """rpart.plot's `rpart.rules`: a rule for each leaf, in parity's own words."""
     return Rules(x.labelled().rules())
 
 
-def tree_labels(object: Tree, digits: int = 4, minlength: int = 1) -> Any:
+def tree_labels(object: Tree, digits: int = 4, minlength: int = 1) -> RValue:
+    """R's `labels`: for each node of a tree, the text of the split that leads to it."""
     return lift(object.labels(count(digits), count(minlength))).python()
 
 
-def xpred_rpart(fit: Tree, xval: Any = 10, cp: Any = None) -> Any:
+def xpred_rpart(fit: Tree, xval: RValue = 10, cp: RValue = None) -> RValue:
+    """rpart's `xpred.rpart`: each row's cross-validated prediction at each complexity."""
     return by_row(fit.xpred(plain(xval), None if cp is None else lift(cp).numbers()))
 
 
@@ -182,8 +192,8 @@ def _matrix(table: pd.DataFrame) -> pd.DataFrame:
     return by_row(table.astype(float).set_axis(text_index(map(str, table.index))))
 
 
-def node_values(fit: Tree) -> Any:
-    """``fit$frame$yval2``, the matrix that a tree holds apart from its frame."""
+def node_values(fit: Tree) -> RValue:
+    """R's `$`: ``fit$frame$yval2``, the matrix that a tree holds apart from its frame."""
     if not isinstance(fit, Tree) or fit.method not in ("class", "anova"):
         raise Unsupported("$yval2 of this value")
     if fit.yval2 is None:

@@ -1,20 +1,20 @@
 """R's ``model.matrix``."""
 
-from typing import Any
-
 import numpy as np
 
 from parity.models.linear.frame import model_frame
 from parity.rlang.runtime.stats.models import model_table
 from parity.rlang.values.frames import with_column
-from parity.rlang.values.vectors import doubles, labels_of, matrix_of
+from parity.rlang.values.vectors import RValue, doubles, labels_of, matrix_of
 
 #: Stands on the left of a formula that has nothing there.
 NO_RESPONSE = "no.response"
 
 
-def model_matrix(formula: str, data: Any) -> Any:
-    """Return the numbers that stand for a formula's terms, for the rows that are complete."""
+def model_matrix(formula: str, data: RValue) -> RValue:
+    """stats' `model.matrix`: the numbers that stand for a formula's terms, for the
+    complete rows.
+    """
     table = model_table(data)
     assert table is not None
     formula = NO_RESPONSE + formula if formula.startswith("~") else formula

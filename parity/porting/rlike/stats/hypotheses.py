@@ -18,7 +18,7 @@ from parity.rlang.runtime.stats.distributions import pchisq, pt, qnorm, qt
 from parity.rlang.text.number_format import format_number, format_numbers
 from parity.rlang.text.padding import named_vector_lines
 from parity.rlang.values.frames import cells_of
-from parity.rlang.values.vectors import Unsupported, Vec, doubles, lift
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, doubles, lift
 
 _RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
 
@@ -78,16 +78,17 @@ def _moments(x: Any) -> tuple[int, float, float]:
 
 
 def t_test(
-    x: Any,
-    y: Any = None,
+    x: RValue,
+    y: RValue = None,
     alternative: str = "two.sided",
-    mu: Any = 0,
+    mu: RValue = 0,
     paired: bool = False,
     var_equal: bool = False,
-    conf_level: Any = 0.95,
+    conf_level: RValue = 0.95,
     *,
     about: str = "x",
 ) -> Hypothesis:
+    """stats' `t.test`: Student's or Welch's test of one mean, or of the difference of two."""
     alternative, level, null = choice(alternative, *_RELATIONS), number(conf_level), number(mu)
     first = cells_of(x).numbers()
     if y is None or paired:
@@ -114,7 +115,7 @@ def t_test(
 
 
 def t_test_by(sides: dict[str, Any], **options: Any) -> Hypothesis:
-    """Return ``t.test(values ~ groups)``, for the two sides by their names."""
+    """stats' `t.test`: the test of ``values ~ groups``, for the two sides by their names."""
     values, given = map(lift, sides.values())
     kept = np.flatnonzero(~values.missing & ~given.missing)
     groups, numbers = lift(factor(given.take(kept))), values.numbers()[kept]
@@ -129,14 +130,15 @@ def t_test_by(sides: dict[str, Any], **options: Any) -> Hypothesis:
 
 
 def cor_test(
-    x: Any,
-    y: Any,
+    x: RValue,
+    y: RValue,
     alternative: str = "two.sided",
     method: str = "pearson",
     *,
-    conf_level: Any = 0.95,
+    conf_level: RValue = 0.95,
     about: str = "x and y",
 ) -> Hypothesis:
+    """stats' `cor.test`: the test that Pearson's correlation is 0."""
     if choice(method, "pearson", "kendall", "spearman") != "pearson":
         raise Unsupported("cor.test() of ranks")
     alternative, level = choice(alternative, *_RELATIONS), number(conf_level)
@@ -165,8 +167,11 @@ def _counts(x: Any, y: Any) -> Vec:
 
 
 def chisq_test(
-    x: Any, y: Any = None, correct: bool = True, p: Any = None, *, about: str = "x"
+    x: RValue, y: RValue = None, correct: bool = True, p: RValue = None, *, about: str = "x"
 ) -> Hypothesis:
+    """stats' `chisq.test`: Pearson's test of a table's independence, or of counts
+    against shares.
+    """
     observed = _counts(x, y)
     counts, total = observed.numbers(), extended.total(observed.numbers())
     if not (counts >= 0).all() or not total:

@@ -6,7 +6,7 @@ import numpy as np
 
 from parity.base.errors import DataError
 from parity.rlang.runtime.base.matrices import as_grid, transposed
-from parity.rlang.values.vectors import Vec, doubles, lift, matrix_of
+from parity.rlang.values.vectors import RValue, Vec, doubles, lift, matrix_of
 
 
 def _numbers(x: Any) -> Vec:
@@ -23,8 +23,8 @@ def _matrix(grid: Any, *sides: Any) -> Any:
     return matrix_of(doubles(grid.ravel(order="F")), *grid.shape, *sides).python()
 
 
-def matmul(x: Any, y: Any) -> Any:
-    """``x %*% y``, in which a vector is a row or a column, whichever fits."""
+def matmul(x: RValue, y: RValue) -> RValue:
+    """R's `%*%`: the matrix product, in which a vector is a row or a column, whichever fits."""
     a, b = _numbers(x), _numbers(y)
     if len(lift(x).dim) < 2 and len(a) == b.dim[0]:
         a = transposed(a)
@@ -36,11 +36,13 @@ def matmul(x: Any, y: Any) -> Any:
         return _matrix(a.grid() @ b.grid(), a.dimnames[0], b.dimnames[1])
 
 
-def crossprod(x: Any, y: Any = None) -> Any:
+def crossprod(x: RValue, y: RValue = None) -> RValue:
+    """R's `crossprod`: the product of `x`, transposed, and `y` or else `x` itself."""
     return matmul(transposed(_numbers(x)), x if y is None else y)
 
 
-def solve(a: Any, b: Any = None) -> Any:
+def solve(a: RValue, b: RValue = None) -> RValue:
+    """R's `solve`: the solution of ``a %*% x == b`` or, without `b`, the inverse of `a`."""
     left = _numbers(a)
     right = np.eye(left.dim[0]) if b is None else _numbers(b).grid()
     try:
@@ -53,5 +55,6 @@ def solve(a: Any, b: Any = None) -> Any:
     return _matrix(grid, left.dimnames[1], columns)
 
 
-def det(x: Any) -> np.float64:
+def det(x: RValue) -> np.float64:
+    """R's `det`: the determinant of a square matrix."""
     return np.float64(np.linalg.det(_numbers(x).grid()))

@@ -18,6 +18,7 @@ from parity.rlang.runtime.base.vectors import unlist
 from parity.rlang.values.frames import take_rows
 from parity.rlang.values.vectors import (
     Names,
+    RValue,
     Unsupported,
     Vec,
     as_list,
@@ -30,7 +31,8 @@ from parity.rlang.values.vectors import (
 )
 
 
-def lapply(x: Any, fun: Function) -> Any:
+def lapply(x: RValue, fun: Function) -> RValue:
+    """R's `lapply`: a list of the function's results, one for each element."""
     value = lift(x)
     return as_list([fun(item) for item in value.items()], value.names)
 
@@ -53,7 +55,8 @@ def simplified(results: list[Any], names: Names | None) -> Any:
     return matrix_of(joined(parts), sizes.pop(), len(parts), parts[0].names, names).python()
 
 
-def sapply(x: Any, fun: Function, *, simplify: bool = True, use_names: bool = True) -> Any:
+def sapply(x: RValue, fun: Function, *, simplify: bool = True, use_names: bool = True) -> RValue:
+    """R's `sapply`: `lapply`, as a vector or a matrix if the results have one length."""
     value = lift(x)
     names = value.names
     if names is None and use_names and value.type == "character":
@@ -62,7 +65,8 @@ def sapply(x: Any, fun: Function, *, simplify: bool = True, use_names: bool = Tr
     return simplified(results, names) if simplify else as_list(results, names)
 
 
-def replicate(n: Any, expr: Callable[[], Any], simplify: bool = True) -> Any:
+def replicate(n: RValue, expr: Callable[[], Any], simplify: bool = True) -> RValue:
+    """R's `replicate`: the results of `n` calls of `expr`, which is a function of nothing."""
     return sapply(range(count(n, "n")), lambda _: expr(), simplify=simplify)
 
 
@@ -81,8 +85,8 @@ def _over_slices(x: Vec, axes: list[int], fun: Function) -> Any:
     return joined(results).but(dim=dim, dimnames=sides, titles=titles).python()
 
 
-def apply(x: Any, margin: Any, fun: Function) -> Any:
-    """Return R's ``apply`` to each row (1) or column (2)."""
+def apply(x: RValue, margin: RValue, fun: Function) -> RValue:
+    """R's `apply`: a function's result for each row (1), column (2) or other side of an array."""
     value = lift(x) if len(lift(x).dim) > 2 else as_grid(x)
     axis, *others = margin_axes(value, margin)
     if others or len(value.dim) > 2:
@@ -105,7 +109,8 @@ def grouping(index: Any) -> tuple[Any, list[Names], Names]:
     return *crossed(factors), (given.type == "list" and given.names) or [""] * len(factors)
 
 
-def tapply(x: Any, index: Any, fun: Function) -> Any:
+def tapply(x: RValue, index: RValue, fun: Function) -> RValue:
+    """R's `tapply`: a function's result for each group, in an array with a side for each factor."""
     value = lift(x)
     cells, sides, titles = grouping(index)
     if len(cells) != len(value):
@@ -122,13 +127,17 @@ def tapply(x: Any, index: Any, fun: Function) -> Any:
 
 def mapply(
     fun: Function,
-    *parts: Any,
-    more_args: Any = None,
+    *parts: RValue,
+    more_args: RValue = None,
     simplify: bool = True,
     use_names: bool = True,
-    **named: Any,
-) -> Any:
-    """Call a function with the first elements of several vectors, then the second, and so on."""
+    **named: RValue,
+) -> RValue:
+    """R's `mapply` and `Map`: the results for several vectors' first elements, then their second,
+    and so on.
+
+    ``Map`` is ``simplify=False``.
+    """
     vectors = [(name, lift(part)) for name, part in dots(parts, named)]
     columns = [(name, x.items()) for name, x in vectors]
     size = max(len(x) for _, x in vectors) if all(len(x) for _, x in vectors) else 0
@@ -148,7 +157,8 @@ def mapply(
     return simplified(results, names) if simplify else as_list(results, names)
 
 
-def vapply(x: Any, fun: Function, fun_value: Any, *, use_names: bool = True) -> Any:
+def vapply(x: RValue, fun: Function, fun_value: RValue, *, use_names: bool = True) -> RValue:
+    """R's `vapply`: `sapply` whose results must be as long as `fun_value`, and get its type."""
     model = lift(fun_value)
     if not len(lift(x)):
         return model.bare().take(np.arange(0)).python()
@@ -166,8 +176,8 @@ def _plain(result: Any, size: int) -> Any:
     return value.bare().python() if size == 1 else result
 
 
-def by(data: Any, indices: Any, fun: Function) -> Any:
-    """Return `tapply` for the rows of a table."""
+def by(data: RValue, indices: RValue, fun: Function) -> RValue:
+    """R's `by`: `tapply` for the rows of a table."""
     if not is_frame(data):
         if len(lift(data).dim) > 1:
             raise Unsupported("by() of a matrix")

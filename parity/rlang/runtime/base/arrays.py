@@ -12,7 +12,7 @@ from parity.rlang.runtime.arguments import count
 from parity.rlang.runtime.base.dimensions import dim
 from parity.rlang.runtime.base.names import set_dimnames
 from parity.rlang.runtime.base.operators import multiply, subtract
-from parity.rlang.values.vectors import Unsupported, Vec, lift, matrix_of
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, lift, matrix_of
 
 
 def shaped(x: Any, sizes: Any) -> Vec:
@@ -24,20 +24,23 @@ def shaped(x: Any, sizes: Any) -> Vec:
     return value.but(dim=shape, dimnames=(None,) * len(shape))
 
 
-def set_dim(x: Any, value: Any) -> Any:
-    """``dim(x) <- value``"""
+def set_dim(x: RValue, value: RValue) -> RValue:
+    """R's `dim<-`: the same elements as an array of these sizes."""
     return shaped(x, value).python()
 
 
-def array(data: Any = pd.NA, dim: Any = None, dimnames: Any = None) -> Any:
+def array(data: RValue = pd.NA, dim: RValue = None, dimnames: RValue = None) -> RValue:
+    """R's `array`: an array of these sizes, filled with the first side changing fastest."""
     cells = lift(data)
     sizes = [len(cells)] if dim is None else dim
     places = np.arange(int(lift(sizes).numbers().prod())) % max(len(cells), 1)
     return set_dimnames(shaped(cells.take(places), sizes), dimnames)
 
 
-def outer(x: Any, y: Any, fun: Callable[[Any, Any], Any] | None = None) -> Any:
-    """Return the array of a function, by default the product, of each element with each."""
+def outer(x: RValue, y: RValue, fun: Callable[[Any, Any], Any] | None = None) -> RValue:
+    """R's `outer` and `%o%`: the array of a function, by default the product, of each element with
+    each.
+    """
     a, b = lift(x), lift(y)
     theirs, ours = np.divmod(np.arange(len(a) * len(b)), max(len(a), 1))
     left = a.bare().take(ours) if fun else a.bare().take(ours).to("double")
@@ -48,7 +51,12 @@ def outer(x: Any, y: Any, fun: Callable[[Any, Any], Any] | None = None) -> Any:
     return shaped(cells, shape).but(dimnames=sides, titles=titles).python()
 
 
-def sweep(x: Any, margin: Any, stats: Any, fun: Callable[[Any, Any], Any] = subtract) -> Any:
+def sweep(
+    x: RValue, margin: RValue, stats: RValue, fun: Callable[[Any, Any], Any] = subtract
+) -> RValue:
+    """R's `sweep`: a matrix less a number for each row (1) or column (2), or combined so
+    by `fun`.
+    """
     shape = tuple(int(size) for size in lift(dim(x)).data)
     if len(shape) != 2 or lift(margin).data.tolist() not in ([1], [2]):
         raise Unsupported("sweep() but over the rows or the columns of a matrix")

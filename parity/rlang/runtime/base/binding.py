@@ -21,6 +21,7 @@ from parity.rlang.values.frames import (
 from parity.rlang.values.vectors import (
     NULL,
     Names,
+    RValue,
     Unsupported,
     Vec,
     coded,
@@ -68,8 +69,9 @@ def _side_by_side(pairs: list[tuple[str, Any]], turn: bool) -> Any:
     return (transposed(result) if turn else result).python()
 
 
-def cbind(*parts: Any, **named: Any) -> Any:
-    """Return R's ``cbind``: a data frame if any part is one or a dict, and else a matrix.
+def cbind(*parts: RValue, **named: RValue) -> RValue:
+    """R's `cbind`: the parts side by side, as a data frame if any is one or a dict, else as a
+    matrix.
 
     Examples
     --------
@@ -103,8 +105,8 @@ def beside_data_table(pairs: list[tuple[str, Any]]) -> pd.DataFrame:
     return as_data_table(frame_of(whole))
 
 
-def rbind(*parts: Any, **named: Any) -> Any:
-    """Return R's ``rbind`` of data frames, matrices and vectors. Empty parts are left out.
+def rbind(*parts: RValue, **named: RValue) -> RValue:
+    """R's `rbind`: data frames, matrices and vectors one below the other. Empty parts are left out.
 
     Examples
     --------

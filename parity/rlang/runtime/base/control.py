@@ -1,16 +1,15 @@
 """Choices and errors: ``switch``, ``tryCatch`` and ``stopifnot``."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import dots, words
 from parity.rlang.runtime.base.subscripts import field
-from parity.rlang.values.vectors import Unsupported, lift
+from parity.rlang.values.vectors import RValue, Unsupported, lift
 
 
-def switch(x: Any, *cases: str | int) -> str | int | None:
-    """Return the case that R's ``switch`` takes, or None. A case without a name is its position.
+def switch(x: RValue, *cases: str | int) -> str | int | None:
+    """R's `switch`: the case that is taken, or None. A case without a name is its position.
 
     Examples
     --------
@@ -33,7 +32,10 @@ class Condition:
 
 
 def caught(error: Exception) -> Condition:
-    """Return what a handler of R's gets. What only this runtime cannot do is no error of R's."""
+    """R's `tryCatch`: the condition that a handler gets for an exception.
+
+    What only this runtime cannot do is no error of R's, and is raised again.
+    """
     if isinstance(error, Unsupported):
         raise error
     return Condition(error)
@@ -46,7 +48,8 @@ def _message(condition: Condition, name: str) -> str:
     return str(condition.error)
 
 
-def stopifnot(*parts: Any, **named: Any) -> None:
+def stopifnot(*parts: RValue, **named: RValue) -> None:
+    """R's `stopifnot`: raise an error unless every element of every condition is true."""
     for place, (name, part) in enumerate(dots(parts, named), 1):
         value = lift(part)
         if value.type not in ("logical", "NULL") or not (value.data == 1).all():

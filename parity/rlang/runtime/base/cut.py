@@ -1,7 +1,6 @@
 """Numbers sorted into intervals: ``cut`` and ``findInterval``."""
 
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -9,7 +8,16 @@ from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import count, number
 from parity.rlang.runtime.base.factors import labels_for, relabelled
 from parity.rlang.text.number_format import format_g
-from parity.rlang.values.vectors import NA, Floats, Unsupported, Vec, integers, lift, strings
+from parity.rlang.values.vectors import (
+    NA,
+    Floats,
+    RValue,
+    Unsupported,
+    Vec,
+    integers,
+    lift,
+    strings,
+)
 
 #: cut() adds digits to its labels until they differ, up to this many.
 _MOST_DIGITS = 12
@@ -17,15 +25,15 @@ _MOST_INTERVALS = 1_000_000
 
 
 def cut(
-    x: Any,
-    breaks: Any,
-    labels: Any = None,
+    x: RValue,
+    breaks: RValue,
+    labels: RValue = None,
     include_lowest: bool = False,
     right: bool = True,
-    dig_lab: Any = 3,
+    dig_lab: RValue = 3,
     ordered_result: bool = False,
-) -> Any:
-    """Return R's ``cut``, with its labels.
+) -> RValue:
+    """R's `cut`: a factor of the interval that each number lies in, with R's labels.
 
     Examples
     --------
@@ -96,12 +104,13 @@ def _interval_labels(edges: Floats, digits: int, on_right: bool, closed: bool) -
 
 
 def find_interval(
-    x: Any,
-    vec: Any,
+    x: RValue,
+    vec: RValue,
     rightmost_closed: bool = False,
     all_inside: bool = False,
     left_open: bool = False,
-) -> Any:
+) -> RValue:
+    """R's `findInterval`: for each number, how many of the sorted edges it has reached."""
     values, edges = lift(x).to("double").data, lift(vec).numbers()
     if not (np.diff(edges) >= 0).all() or np.isnan(edges).any():
         raise DataError("the edges of the intervals must be sorted, and none missing")

@@ -26,6 +26,7 @@ from parity.rlang.values.frames import (
     with_column,
 )
 from parity.rlang.values.vectors import (
+    RValue,
     Unsupported,
     Vec,
     is_default,
@@ -37,7 +38,9 @@ from parity.rlang.values.vectors import (
 
 
 class Unnamed:
-    """An argument without a name, with its text in R, which names it if it is a plain vector."""
+    """No function of R's: an argument without a name, and its text in R, which names a plain
+    vector.
+    """
 
     def __init__(self, text: str, value: Any) -> None:
         self.text, self.value = text, value
@@ -111,13 +114,13 @@ def assembled(
 
 
 def data_frame(
-    *parts: Any,
-    row_names: Any = ...,
+    *parts: RValue,
+    row_names: RValue = ...,
     check_names: bool = True,
     strings_as_factors: bool = False,
-    **named: Any,
+    **named: RValue,
 ) -> pd.DataFrame:
-    """Return R's ``data.frame``: by position, with short columns repeated.
+    """R's `data.frame`: a table of columns that are paired by position. Short ones are repeated.
 
     Examples
     --------
@@ -142,9 +145,9 @@ def _long_table(x: Vec, response: str = "Freq") -> pd.DataFrame:
 
 
 def as_data_frame(
-    x: Any, *, strings_as_factors: bool | None = None, response_name: str = "Freq"
+    x: RValue, *, strings_as_factors: bool | None = None, response_name: str = "Freq"
 ) -> pd.DataFrame:
-    """Return R's ``as.data.frame``. A table gives a row for each of its cells."""
+    """R's `as.data.frame`: a value as a plain data frame. A table gives a row for each cell."""
     value = x.value if isinstance(x, Unnamed) else x
     if is_frame(value):
         return marked(value, tibble=False)
@@ -162,9 +165,9 @@ def as_data_frame(
 
 
 def expand_grid(
-    *parts: Any, strings_as_factors: bool = True, keep_out_attrs: bool = True, **named: Any
+    *parts: RValue, strings_as_factors: bool = True, keep_out_attrs: bool = True, **named: RValue
 ) -> pd.DataFrame:
-    """Return R's ``expand.grid``: every combination, the first column changing fastest.
+    """R's `expand.grid`: every combination, the first column changing fastest.
 
     Examples
     --------
@@ -185,9 +188,13 @@ def expand_grid(
 
 
 def subset(
-    x: Any, subset: Callable[[Any], Any] | None = None, select: Any = None, drop: bool = False
-) -> Any:
-    """Return R's ``subset``, which leaves out the rows for which the condition is missing."""
+    x: RValue, subset: Callable[[Any], Any] | None = None, select: RValue = None, drop: bool = False
+) -> RValue:
+    """R's `subset`: the rows for which a condition holds, and is not missing.
+
+    `subset` is a function of the table. `select` is one of a dict that has each column's position,
+    from 1.
+    """
     if subset is not None:
         truth = lift(subset(x if is_frame(x) else {}))
         if truth.type != "logical":
@@ -204,7 +211,9 @@ def subset(
 
 
 def transform(data: pd.DataFrame, /, **columns: Callable[[pd.DataFrame], Any]) -> pd.DataFrame:
-    """Return R's ``transform``, in which no new column sees another."""
+    """R's `transform`: the table with new columns, each a function of the table. None
+    sees another.
+    """
     for name, value in [
         (name, compute(data) if callable(compute) else compute) for name, compute in columns.items()
     ]:
@@ -212,8 +221,11 @@ def transform(data: pd.DataFrame, /, **columns: Callable[[pd.DataFrame], Any]) -
     return data
 
 
-def within(data: pd.DataFrame, /, *steps: Any, **named: Function) -> pd.DataFrame:
-    """Return R's ``within``. Each step sees the earlier ones, and new columns come in reverse."""
+def within(data: pd.DataFrame, /, *steps: RValue, **named: Function) -> pd.DataFrame:
+    """R's `within`: the table after some assignments, each a function of a dict of its columns.
+
+    Each step sees the earlier ones, and new columns come in reverse.
+    """
     values, old = dict(data.items()), column_names(data)
     for name, compute in dots(steps, named):
         values[name] = compute(values) if callable(compute) else compute
@@ -223,8 +235,10 @@ def within(data: pd.DataFrame, /, *steps: Any, **named: Function) -> pd.DataFram
     return data
 
 
-def data_matrix(frame: Any) -> Any:
-    """Return a table as a matrix of numbers, in which text and factors are their codes."""
+def data_matrix(frame: Any) -> RValue:
+    """R's `data.matrix`: a table as a matrix of numbers, in which text and factors are
+    their codes.
+    """
     if not is_frame(frame):
         raise Unsupported("data.matrix() of what is not a data frame")
     columns = [as_coded(x) if x.type == "character" else x for _, x in columns_of(frame)]

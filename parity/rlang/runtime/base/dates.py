@@ -12,7 +12,7 @@ from parity.rlang.runtime.arguments import choice, text
 from parity.rlang.runtime.base.format import format_
 from parity.rlang.runtime.base.operators import subtract
 from parity.rlang.values.times import SECONDS_PER_UNIT
-from parity.rlang.values.vectors import NA, Unsupported, Vec, by_label, lift
+from parity.rlang.values.vectors import NA, RValue, Unsupported, Vec, by_label, lift
 
 _EPOCH = datetime.date(1970, 1, 1)
 _USUAL_FORMATS = ("%Y-%m-%d", "%Y/%m/%d")
@@ -97,8 +97,8 @@ def dates_of(x: Vec, format: Vec | None = None, *, origin: Vec | None = None) ->
     return Vec("date", x.numbers() if start is None else x.data + dates_of(start).data)
 
 
-def as_date(x: Any, format: Any = None, *, origin: Any = None) -> Any:
-    """Return R's ``as.Date``, which is missing where text does not have the format.
+def as_date(x: RValue, format: RValue = None, *, origin: RValue = None) -> RValue:
+    """R's `as.Date`: dates from text or days. One is missing where text does not have the format.
 
     Examples
     --------
@@ -121,15 +121,18 @@ def _written(x: Any, format: str) -> Any:
     return format_(as_date(x), format)
 
 
-def weekdays(x: Any, abbreviate: bool = False) -> Any:
+def weekdays(x: RValue, abbreviate: bool = False) -> RValue:
+    """R's `weekdays`: the name of each date's day of the week."""
     return _written(x, "%a" if abbreviate else "%A")
 
 
-def months(x: Any, abbreviate: bool = False) -> Any:
+def months(x: RValue, abbreviate: bool = False) -> RValue:
+    """R's `months`: the name of each date's month."""
     return _written(x, "%b" if abbreviate else "%B")
 
 
-def difftime(time1: Any, time2: Any, *, units: str) -> Any:
+def difftime(time1: RValue, time2: RValue, *, units: str) -> RValue:
+    """R's `difftime`: the days from the second date to the first, as plain numbers."""
     is_in_days = choice(units, "auto", "secs", "mins", "hours", "days", "weeks") == "days"
     if not is_in_days or any(lift(time).type != "date" for time in (time1, time2)):
         raise Unsupported("difftime() but of dates, in days")

@@ -11,7 +11,17 @@ from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import count, number, words
 from parity.rlang.text.collate import sort_key
 from parity.rlang.values.frames import columns_of, frame_of
-from parity.rlang.values.vectors import NA, Names, Unsupported, Vec, coded, is_frame, lift, strings
+from parity.rlang.values.vectors import (
+    NA,
+    Names,
+    RValue,
+    Unsupported,
+    Vec,
+    coded,
+    is_frame,
+    lift,
+    strings,
+)
 
 
 def with_levels(x: Vec, levels: Iterable[str]) -> Vec:
@@ -42,9 +52,16 @@ def as_coded(x: Any) -> Vec:
 
 
 def factor(
-    x: Any = (), levels: Any = None, labels: Any = None, *, ordered: Any = None, nmax: Any = None
-) -> Any:
-    """Return R's ``factor``. With `nmax` the `levels` are all there can be, so another is refused.
+    x: RValue = (),
+    levels: RValue = None,
+    labels: RValue = None,
+    *,
+    ordered: RValue = None,
+    nmax: RValue = None,
+) -> RValue:
+    """R's `factor`: a categorical, whose levels are by default the sorted values as text.
+
+    With `nmax` the `levels` are all there can be, so another is refused.
 
     Examples
     --------
@@ -74,29 +91,34 @@ def factor(
     return (result.with_names(value.names) if value.dim else result.shaped_like(value)).series()
 
 
-def as_factor(x: Any) -> Any:
+def as_factor(x: RValue) -> RValue:
+    """R's `as.factor`: a factor as it is, and anything else as a factor of its values."""
     return x if lift(x).type == "factor" else factor(x)
 
 
-def ordered(x: Any, levels: Any = None, labels: Any = None) -> Any:
+def ordered(x: RValue, levels: RValue = None, labels: RValue = None) -> RValue:
+    """R's `ordered`: a `factor` whose levels can be compared."""
     return factor(x, levels, labels, ordered=True)
 
 
-def as_ordered(x: Any) -> Any:
+def as_ordered(x: RValue) -> RValue:
+    """R's `as.ordered`: an ordered factor as it is, and anything else as one of its values."""
     return x if lift(x).ordered else ordered(x)
 
 
-def levels(x: Any) -> Any:
+def levels(x: RValue) -> RValue:
+    """R's `levels`: a factor's levels, and None for anything else."""
     value = lift(x)
     return strings(value.levels).python() if value.type == "factor" else None
 
 
-def nlevels(x: Any) -> np.int64:
+def nlevels(x: RValue) -> np.int64:
+    """R's `nlevels`: the number of a factor's levels, and 0 for anything else."""
     return np.int64(len(lift(x).levels))
 
 
-def set_levels(x: Any, value: Any) -> Any:
-    """``levels(x) <- value``. Levels that get the same name are merged."""
+def set_levels(x: RValue, value: RValue) -> RValue:
+    """R's `levels<-`: the factor with new names for its levels. Those of one name are merged."""
     old, given = lift(x), lift(value)
     if old.type != "factor":
         raise Unsupported("levels on what is not a factor")
@@ -112,15 +134,16 @@ def set_levels(x: Any, value: Any) -> Any:
     return old.but(data=new.data, levels=new.levels).python()
 
 
-def droplevels(x: Any) -> Any:
+def droplevels(x: RValue) -> RValue:
+    """R's `droplevels`: a factor, or a table's factors, without the levels that do not occur."""
     if not is_frame(x):
         return factor(x)
     columns = ((n, lift(factor(c)) if c.type == "factor" else c) for n, c in columns_of(x))
     return frame_of(columns, x.index, x)
 
 
-def interaction(*parts: Any, drop: bool = False, sep: str = ".") -> Any:
-    """Return the factor of all combinations, in which the first changes fastest."""
+def interaction(*parts: RValue, drop: bool = False, sep: str = ".") -> RValue:
+    """R's `interaction`: the factor of all combinations, in which the first changes fastest."""
     given = lift(parts[0]).data if len(parts) == 1 and lift(parts[0]).type == "list" else parts
     factors = [as_coded(part).bare() for part in given]
     size = max(map(len, factors))
@@ -132,7 +155,10 @@ def interaction(*parts: Any, drop: bool = False, sep: str = ".") -> Any:
     return factor(result) if drop else result.python()
 
 
-def gl(n: Any, k: Any, length: Any = None, labels: Any = None, ordered: bool = False) -> Any:
+def gl(
+    n: RValue, k: RValue, length: RValue = None, labels: RValue = None, ordered: bool = False
+) -> RValue:
+    """R's `gl`: a factor of `n` levels, each `k` times in a row."""
     levels, run = count(n, "n"), count(k, "k")
     codes = np.arange(levels * run if length is None else count(length)) // run % levels + 1.0
     names = words(np.arange(1, levels + 1) if labels is None else labels)

@@ -5,20 +5,21 @@ import posixpath
 import re
 import sys
 from pathlib import Path
-from typing import Any
 
 from parity.base.atomic_write import PathLike, write_whole
 from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import count, words
 from parity.rlang.runtime.base.text import each_text, paste
-from parity.rlang.values.vectors import lift, strings
+from parity.rlang.values.vectors import RValue, lift, strings
 
 
-def file_path(*parts: Any) -> Any:
+def file_path(*parts: RValue) -> RValue:
+    """R's `file.path`: the parts with slashes between them."""
     return paste(*parts, sep="/")
 
 
-def read_lines(con: PathLike, n: Any = -1) -> Any:
+def read_lines(con: PathLike, n: RValue = -1) -> RValue:
+    """R's `readLines`: a file's lines, or the first `n`. `con` is a path."""
     lines = file_lines(con, "utf-8-sig")
     lines = lines if lines[-1] else lines[:-1]
     return strings(lines if count(n) < 0 else lines[: count(n)]).python()
@@ -34,11 +35,13 @@ def write_text(path: PathLike, content: str, append: bool = False) -> None:
         write_whole(path, before + content.encode())
 
 
-def write_lines(text: Any, con: PathLike = "", sep: str = "\n") -> None:
+def write_lines(text: RValue, con: PathLike = "", sep: str = "\n") -> None:
+    """R's `writeLines`: write each text as a line. `con` is a path, or "" for the screen."""
     write_text(con, "".join(line + sep for line in words(text)))
 
 
-def basename(path: Any) -> Any:
+def basename(path: RValue) -> RValue:
+    """R's `basename`: what follows the last slash of each path."""
     return each_text(lambda word: posixpath.basename(word.rstrip("/")), lift(path).bare())
 
 

@@ -10,7 +10,7 @@ from parity.rlang.runtime.arguments import choice, count, text, words
 from parity.rlang.runtime.base.text import paste
 from parity.rlang.text.padding import pad, width as text_width
 from parity.rlang.values.number_options import number_text, number_texts
-from parity.rlang.values.vectors import Unsupported, Vec, lift, strings
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, lift, strings
 
 _CONVERSION = re.compile(r"%(?:(\d+)\$)?([-+ #0]*)(\d*)(\.\d*)?([a-zA-Z%])")
 
@@ -30,18 +30,18 @@ def _written_dates(x: Vec, format: str) -> Vec:
 
 
 def format_(
-    x: Any,
-    digits: Any = None,
-    nsmall: Any = 0,
+    x: RValue,
+    digits: RValue = None,
+    nsmall: RValue = 0,
     *,
     trim: bool = False,
-    width: Any = 0,
+    width: RValue = 0,
     scientific: bool | None = None,
     big_mark: str = "",
     justify: str = "left",
     format: str = "%F",
-) -> Any:
-    """Return R's ``format``: one notation and one width for all elements.
+) -> RValue:
+    """R's `format`: values as text, in one notation and one width for all elements.
 
     Examples
     --------
@@ -90,7 +90,8 @@ def _converted(flags: str, width: str, precision: str, letter: str, x: Vec) -> s
     return f"%{flags}{width}{precision}{letter}" % (int(cell) if letter in "dixXo" else cell)
 
 
-def sprintf(fmt: Any, *values: Any) -> Any:
+def sprintf(fmt: RValue, *values: RValue) -> RValue:
+    """R's `sprintf`: a template in C's manner, filled in for each element of the values."""
     parts = [lift(fmt), *map(lift, values)]
 
     def one(at: int) -> str:
@@ -112,20 +113,21 @@ def sprintf(fmt: Any, *values: Any) -> Any:
     return strings(map(one, range(max(map(len, parts)) if all(map(len, parts)) else 0))).python()
 
 
-def to_string(x: Any, *, collapse: str = ", ") -> Any:
+def to_string(x: RValue, *, collapse: str = ", ") -> RValue:
+    """R's `toString`: one text of all elements, with commas between them."""
     return paste(x, collapse=collapse)
 
 
 def format_c(
-    x: Any,
-    width: Any = 0,
-    digits: Any = None,
+    x: RValue,
+    width: RValue = 0,
+    digits: RValue = None,
     format: str | None = None,
     flag: str = "",
     *,
     big_mark: str = "",
-) -> Any:
-    """Return R's ``formatC``: each element on its own, in one of C's formats.
+) -> RValue:
+    """R's `formatC`: each element as text on its own, in one of C's formats.
 
     Examples
     --------
@@ -158,7 +160,8 @@ def format_c(
     return strings(texts).shaped_like(value).python()
 
 
-def pretty_num(x: Any, big_mark: str = "") -> Any:
+def pretty_num(x: RValue, big_mark: str = "") -> RValue:
+    """R's `prettyNum`: each number as text on its own, with `big_mark` between its thousands."""
     value = lift(x)
     if not value.is_number:
         raise Unsupported("prettyNum() of text")

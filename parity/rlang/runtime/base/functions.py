@@ -12,17 +12,18 @@ from parity.rlang.runtime.arguments import Named
 from parity.rlang.runtime.base.operators import negate
 from parity.rlang.runtime.base.subscripts import at
 from parity.rlang.runtime.base.vectors import length, unlist
-from parity.rlang.values.vectors import as_list, is_data, lift, list_of
+from parity.rlang.values.vectors import RValue, as_list, is_data, lift, list_of
 
 Function = Callable[..., Any]
 
 
-def identity(x: Any) -> Any:
+def identity(x: RValue) -> RValue:
+    """R's `identity`: the value itself."""
     return x
 
 
 def negated(f: Function) -> Function:
-    """R's ``Negate``."""
+    """R's `Negate`: a function that is true where this one is false."""
     return lambda *arguments, **options: negate(f(*arguments, **options))
 
 
@@ -59,15 +60,17 @@ def argument_pairs(arguments: Any) -> list[tuple[str | None, Any]]:
     return list(zip(given.names or [None] * len(given), given.items(), strict=True))
 
 
-def do_call(what: Function, args: Any) -> Any:
-    """Call a function with the elements of a list as its arguments."""
+def do_call(what: Function, args: RValue) -> RValue:
+    """R's `do.call`: call a function with the elements of a list as its arguments."""
     return called(what, argument_pairs(args))
 
 
 def fold(
-    f: Function, x: Any, init: Any = ..., right: bool = False, accumulate: bool = False
-) -> Any:
-    """R's ``Reduce``."""
+    f: Function, x: RValue, init: RValue = ..., right: bool = False, accumulate: bool = False
+) -> RValue:
+    """R's `Reduce`: combine the elements two at a time. With `accumulate`, every result on
+    the way.
+    """
     items = lift(x).items()[:: -1 if right else 1]
     items = items if init is ... else [init, *items]
     results = items[:1]
@@ -81,7 +84,7 @@ def fold(
     return unlist(list_of(results), recursive=False) if is_flat else as_list(results, None)
 
 
-def keep_if(f: Function, x: Any) -> Any:
-    """R's ``Filter``."""
+def keep_if(f: Function, x: RValue) -> RValue:
+    """R's `Filter`: the elements for which the function is true."""
     truths = lift(unlist(list_of(map(f, lift(x).items())))).to("logical")
     return at(x, np.flatnonzero(truths.data == 1) + 1)

@@ -8,7 +8,7 @@ from parity.engine import extended
 from parity.rlang.runtime.arguments import number, words
 from parity.rlang.runtime.base.types import class_
 from parity.rlang.values.number_options import number_texts
-from parity.rlang.values.vectors import Unsupported, Vec, is_data, is_frame, labels_of, lift
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, is_data, is_frame, labels_of, lift
 
 
 def _attributes(x: Any) -> tuple[Any, ...]:
@@ -20,7 +20,8 @@ def _attributes(x: Any) -> tuple[Any, ...]:
     return len(value), value.names, value.levels, value.dim, value.dimnames, titles, rows
 
 
-def identical(x: Any, y: Any) -> bool:
+def identical(x: RValue, y: RValue) -> bool:
+    """R's `identical`: whether two values have the same elements, names, levels and shape."""
     if _attributes(x) != _attributes(y):
         return False
     a, b = lift(x), lift(y)
@@ -46,8 +47,8 @@ def _relative_gap(target: Vec, current: Vec) -> float:
     return gap / extended.mean(np.abs(target.data[apart]))
 
 
-def all_equal(target: Any, current: Any, *, tolerance: Any = 1.5e-8) -> Any:
-    """Return TRUE, or R's words for the difference of two vectors of numbers."""
+def all_equal(target: RValue, current: RValue, *, tolerance: RValue = 1.5e-8) -> RValue:
+    """R's `all.equal`: True, or R's words for the difference of two vectors of numbers."""
     a, b, limit = lift(target), lift(current), number(tolerance, "tolerance")
     is_alike = _attributes(target) == _attributes(current)
     if is_alike and a.is_number and b.is_number and (a.missing != b.missing).any():

@@ -1,7 +1,5 @@
 """Functions of truths: ``ifelse``, ``which``, ``any``, ``all``, ``xor`` and ``isTRUE``."""
 
-from typing import Any
-
 import numpy as np
 
 from parity.base.errors import DataError
@@ -10,6 +8,7 @@ from parity.rlang.runtime.base.summaries import pooled
 from parity.rlang.runtime.base.types import is_logical
 from parity.rlang.values.vectors import (
     Names,
+    RValue,
     integers,
     joined,
     lift,
@@ -20,8 +19,8 @@ from parity.rlang.values.vectors import (
 )
 
 
-def ifelse(test: Any, yes: Any, no: Any) -> Any:
-    """Return R's ``ifelse``, which is missing where `test` is.
+def ifelse(test: RValue, yes: RValue, no: RValue) -> RValue:
+    """R's `ifelse`: `yes` where `test` is true, `no` where it is false, and missing where it is.
 
     A branch may be a function of nothing, which is called only if an element takes it.
 
@@ -44,8 +43,8 @@ def ifelse(test: Any, yes: Any, no: Any) -> Any:
     return joined(parts).take(source).shaped_like(truth).python()
 
 
-def which(x: Any, arr_ind: bool = False) -> Any:
-    """Return the positions, from 1, at which a logical vector is true."""
+def which(x: RValue, arr_ind: bool = False) -> RValue:
+    """R's `which`: the positions, from 1, at which a logical vector is true."""
     value = lift(x)
     if value.type != "logical":
         raise DataError("which() needs TRUE and FALSE")
@@ -61,23 +60,34 @@ def which(x: Any, arr_ind: bool = False) -> Any:
     return integers(found + 1).with_names(value.take(found).names).python()
 
 
-def any_(*parts: Any, skipna: bool = False) -> Any:
+def any_(*parts: RValue, skipna: bool = False) -> RValue:
+    """R's `any`: whether some element is true; missing if that rests on a missing one.
+
+    `skipna` is ``na.rm``.
+    """
     value = pooled(parts, skipna).to("logical")
     return True if (value.data == 1).any() else logicals([0], value.missing.any()).python()
 
 
-def all_(*parts: Any, skipna: bool = False) -> Any:
+def all_(*parts: RValue, skipna: bool = False) -> RValue:
+    """R's `all`: whether all elements are true; missing if that rests on a missing one.
+
+    `skipna` is ``na.rm``.
+    """
     value = pooled(parts, skipna).to("logical")
     return False if (value.data == 0).any() else logicals([1], value.missing.any()).python()
 
 
-def xor(x: Any, y: Any) -> Any:
+def xor(x: RValue, y: RValue) -> RValue:
+    """R's `xor`: true where just one of the two is."""
     return both(either(x, y), negate(both(x, y)))
 
 
-def is_true(x: Any) -> bool:
+def is_true(x: RValue) -> bool:
+    """R's `isTRUE`: whether the value is a single TRUE."""
     return is_logical(x) and lift(x).data.tolist() == [1]
 
 
-def is_false(x: Any) -> bool:
+def is_false(x: RValue) -> bool:
+    """R's `isFALSE`: whether the value is a single FALSE."""
     return is_logical(x) and lift(x).data.tolist() == [0]

@@ -15,6 +15,7 @@ from parity.rlang.values.frames import cellwise
 from parity.rlang.values.vectors import (
     NA,
     Floats,
+    RValue,
     Type,
     Unsupported,
     Vec,
@@ -41,19 +42,23 @@ def _type_of(*parts: Vec) -> Type:
     return "double" if any(part.type == "double" for part in parts) else "integer"
 
 
-def abs_(x: Any) -> Any:
+def abs_(x: RValue) -> RValue:
+    """R's `abs`: each number without its sign. Integers stay integers."""
     return cellwise(lambda v: Vec(_type_of(v), np.where(v.missing, v.numbers(), np.abs(v.data))), x)
 
 
-def sqrt(x: Any) -> Any:
+def sqrt(x: RValue) -> RValue:
+    """R's `sqrt`: the square root of each number."""
     return _of_each(x, np.sqrt)
 
 
-def exp(x: Any) -> Any:
+def exp(x: RValue) -> RValue:
+    """R's `exp`: e to the power of each number."""
     return _of_each(x, np.exp, math.exp)
 
 
-def log(x: Any, base: Any = None) -> Any:
+def log(x: RValue, base: RValue = None) -> RValue:
+    """R's `log`: the natural logarithm of each number, or that to a `base`."""
     ln = partial(_exactly, np.log, math.log)
 
     def compute(values: Floats, bases: Floats) -> Floats:
@@ -65,55 +70,68 @@ def log(x: Any, base: Any = None) -> Any:
     return on_numbers(ln, x) if base is None else on_numbers(compute, x, base)
 
 
-def log2(x: Any) -> Any:
+def log2(x: RValue) -> RValue:
+    """R's `log2`: the logarithm of each number to the base 2."""
     return _of_each(x, np.log2, math.log2)
 
 
-def log10(x: Any) -> Any:
+def log10(x: RValue) -> RValue:
+    """R's `log10`: the logarithm of each number to the base 10."""
     return _of_each(x, np.log10, math.log10)
 
 
-def log1p(x: Any) -> Any:
+def log1p(x: RValue) -> RValue:
+    """R's `log1p`: ``log(1 + x)``, which stays accurate near 0."""
     return _of_each(x, np.log1p, math.log1p)
 
 
-def sin(x: Any) -> Any:
+def sin(x: RValue) -> RValue:
+    """R's `sin`: the sine of each angle in radians."""
     return _of_each(x, np.sin, math.sin)
 
 
-def cos(x: Any) -> Any:
+def cos(x: RValue) -> RValue:
+    """R's `cos`: the cosine of each angle in radians."""
     return _of_each(x, np.cos, math.cos)
 
 
-def tan(x: Any) -> Any:
+def tan(x: RValue) -> RValue:
+    """R's `tan`: the tangent of each angle in radians."""
     return _of_each(x, np.tan, math.tan)
 
 
-def atan(x: Any) -> Any:
+def atan(x: RValue) -> RValue:
+    """R's `atan`: the arc tangent of each number, in radians."""
     return _of_each(x, np.arctan, math.atan)
 
 
-def tanh(x: Any) -> Any:
+def tanh(x: RValue) -> RValue:
+    """R's `tanh`: the hyperbolic tangent of each number."""
     return _of_each(x, np.tanh, math.tanh)
 
 
-def expm1(x: Any) -> Any:
+def expm1(x: RValue) -> RValue:
+    """R's `expm1`: ``exp(x) - 1``, which stays accurate near 0."""
     return _of_each(x, np.expm1, math.expm1)
 
 
-def floor(x: Any) -> Any:
+def floor(x: RValue) -> RValue:
+    """R's `floor`: each number rounded down to a whole one."""
     return _of_each(x, np.floor)
 
 
-def ceiling(x: Any) -> Any:
+def ceiling(x: RValue) -> RValue:
+    """R's `ceiling`: each number rounded up to a whole one."""
     return _of_each(x, np.ceil)
 
 
-def trunc(x: Any) -> Any:
+def trunc(x: RValue) -> RValue:
+    """R's `trunc`: each number without its fraction."""
     return _of_each(x, np.trunc)
 
 
-def sign(x: Any) -> Any:
+def sign(x: RValue) -> RValue:
+    """R's `sign`: -1, 0 or 1 for each number."""
     return _of_each(x, np.sign)
 
 
@@ -128,8 +146,8 @@ def _rounded(function: Callable[[float, int], float], x: Any, digits: Any) -> An
     return on_numbers(compute, x, lift(digits).bare())
 
 
-def round_(x: Any, digits: Any = 0) -> Any:
-    """Return R's ``round``, which differs from NumPy's next to a half.
+def round_(x: RValue, digits: RValue = 0) -> RValue:
+    """R's `round`: each number to so many decimals. It differs from NumPy's next to a half.
 
     Examples
     --------
@@ -139,7 +157,8 @@ def round_(x: Any, digits: Any = 0) -> Any:
     return _rounded(number_format.round_to, x, digits)
 
 
-def signif(x: Any, digits: Any = 6) -> Any:
+def signif(x: RValue, digits: RValue = 6) -> RValue:
+    """R's `signif`: each number rounded to so many significant digits."""
     return _rounded(number_format.signif, x, digits)
 
 
@@ -152,19 +171,23 @@ def _running(function: Callable[[Any], Any], x: Any, whole: bool = True) -> Any:
     return (result.with_names(value.names) if value.dim else result.shaped_like(value)).python()
 
 
-def cumsum(x: Any) -> Any:
+def cumsum(x: RValue) -> RValue:
+    """R's `cumsum`: the sum so far. All after a missing element are missing."""
     return _running(extended.running_totals, x)
 
 
-def cumprod(x: Any) -> Any:
+def cumprod(x: RValue) -> RValue:
+    """R's `cumprod`: the product so far. All after a missing element are missing."""
     return _running(extended.running_products, x, whole=False)
 
 
-def cummax(x: Any) -> Any:
+def cummax(x: RValue) -> RValue:
+    """R's `cummax`: the greatest element so far. All after a missing one are missing."""
     return _running(np.maximum.accumulate, x)
 
 
-def cummin(x: Any) -> Any:
+def cummin(x: RValue) -> RValue:
+    """R's `cummin`: the least element so far. All after a missing one are missing."""
     return _running(np.minimum.accumulate, x)
 
 
@@ -178,11 +201,13 @@ def _parallel(beats: np.ufunc, parts: tuple[Any, ...], skipna: bool) -> Any:
     return cellwise(compute, parts[0], *(lift(part).bare() for part in parts[1:]))
 
 
-def pmin(*parts: Any, skipna: bool = False) -> Any:
+def pmin(*parts: RValue, skipna: bool = False) -> RValue:
+    """R's `pmin`: at each position, the least of several vectors. `skipna` is ``na.rm``."""
     return _parallel(np.less, parts, skipna)
 
 
-def pmax(*parts: Any, skipna: bool = False) -> Any:
+def pmax(*parts: RValue, skipna: bool = False) -> RValue:
+    """R's `pmax`: at each position, the greatest of several vectors. `skipna` is ``na.rm``."""
     return _parallel(np.greater, parts, skipna)
 
 
@@ -198,9 +223,11 @@ def _counted(function: Callable[..., int], *operands: Any) -> Any:
     return on_numbers(lambda *columns: [one(*row) for row in zip(*columns, strict=True)], *operands)
 
 
-def factorial(x: Any) -> Any:
+def factorial(x: RValue) -> RValue:
+    """R's `factorial`: the product of 1 to each whole number."""
     return _counted(lambda n: math.factorial(min(n, 171)), x)
 
 
-def choose(n: Any, k: Any) -> Any:
+def choose(n: RValue, k: RValue) -> RValue:
+    """R's `choose`: the number of ways to take `k` of `n`, for whole numbers."""
     return _counted(lambda size, taken: math.comb(size, taken) if taken >= 0 else 0, n, k)

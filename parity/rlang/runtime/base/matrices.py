@@ -16,6 +16,7 @@ from parity.rlang.values.frames import cells_of, columns_of, frame_of
 from parity.rlang.values.number_options import number_texts
 from parity.rlang.values.vectors import (
     NA,
+    RValue,
     Unsupported,
     Vec,
     doubles,
@@ -32,8 +33,13 @@ _TIED = 1e-5
 
 
 def matrix(
-    data: Any = pd.NA, nrow: Any = None, ncol: Any = None, byrow: bool = False, dimnames: Any = None
-) -> Any:
+    data: RValue = pd.NA,
+    nrow: RValue = None,
+    ncol: RValue = None,
+    byrow: bool = False,
+    dimnames: RValue = None,
+) -> RValue:
+    """R's `matrix`: the values, repeated if need be, filled in by column or else `byrow`."""
     x = lift(data)
     rows, columns = (None if size is None else count(size, "a size") for size in (nrow, ncol))
     if rows is None:
@@ -65,7 +71,8 @@ def _formatted(x: Vec) -> Vec:
     return strings(None if absent else text for text, absent in zip(texts, x.missing, strict=True))
 
 
-def as_matrix(x: Any) -> Any:
+def as_matrix(x: RValue) -> RValue:
+    """R's `as.matrix`: a table as a matrix of one type, or a vector as one column."""
     return as_grid(x).python()
 
 
@@ -74,12 +81,16 @@ def transposed(x: Vec) -> Vec:
     return x.but(data=x.grid().ravel(), **sides)
 
 
-def t(x: Any) -> Any:
+def t(x: RValue) -> RValue:
+    """R's `t`: the matrix with its rows as columns. A vector becomes one row."""
     return transposed(as_grid(x)).python()
 
 
-def diag(x: Any = 1, nrow: Any = None) -> Any:
-    """Return a matrix's diagonal, or a matrix with this diagonal."""
+def diag(x: RValue = 1, nrow: RValue = None) -> RValue:
+    """R's `diag`: a matrix's diagonal, or a matrix with this diagonal.
+
+    One number gives a unit matrix.
+    """
     value = cells_of(x)
     if len(value.dim) == 2:
         size = min(value.dim)
@@ -110,19 +121,23 @@ def _along(x: Any, axis: int, skipna: bool, function: Callable[[Any], Any]) -> p
     return doubles(results).with_names(names).series()
 
 
-def row_sums(x: Any, skipna: bool = False) -> pd.Series:
+def row_sums(x: RValue, skipna: bool = False) -> pd.Series:
+    """R's `rowSums`: the sum of each row. `skipna` is ``na.rm``."""
     return _along(x, 0, skipna, extended.row_totals)
 
 
-def col_sums(x: Any, skipna: bool = False) -> pd.Series:
+def col_sums(x: RValue, skipna: bool = False) -> pd.Series:
+    """R's `colSums`: the sum of each column. `skipna` is ``na.rm``."""
     return _along(x, 1, skipna, extended.row_totals)
 
 
-def row_means(x: Any, skipna: bool = False) -> pd.Series:
+def row_means(x: RValue, skipna: bool = False) -> pd.Series:
+    """R's `rowMeans`: the mean of each row. `skipna` is ``na.rm``."""
     return _along(x, 0, skipna, extended.row_means)
 
 
-def col_means(x: Any, skipna: bool = False) -> pd.Series:
+def col_means(x: RValue, skipna: bool = False) -> pd.Series:
+    """R's `colMeans`: the mean of each column. `skipna` is ``na.rm``."""
     return _along(x, 1, skipna, extended.row_means)
 
 
@@ -130,27 +145,29 @@ def _places(x: Any) -> Any:
     return np.indices(as_grid(x).dim) + 1
 
 
-def row_numbers(x: Any) -> Any:
-    """R's ``row``."""
+def row_numbers(x: RValue) -> RValue:
+    """R's `row`: a matrix that has in each cell the number of its row, from 1."""
     return _places(x)[0]
 
 
-def col_numbers(x: Any) -> Any:
-    """R's ``col``."""
+def col_numbers(x: RValue) -> RValue:
+    """R's `col`: a matrix that has in each cell the number of its column, from 1."""
     return _places(x)[1]
 
 
-def upper_tri(x: Any, diag: bool = False) -> Any:
+def upper_tri(x: RValue, diag: bool = False) -> RValue:
+    """R's `upper.tri`: a matrix that is true above the diagonal, and with `diag` on it."""
     rows, columns = _places(x)
     return rows <= columns if diag else rows < columns
 
 
-def lower_tri(x: Any, diag: bool = False) -> Any:
+def lower_tri(x: RValue, diag: bool = False) -> RValue:
+    """R's `lower.tri`: a matrix that is true below the diagonal, and with `diag` on it."""
     return ~upper_tri(x, not diag)
 
 
-def set_diag(x: Any, value: Any) -> Any:
-    """``diag(x) <- value``"""
+def set_diag(x: RValue, value: RValue) -> RValue:
+    """R's `diag<-`: the matrix with a new diagonal."""
     cells = lift(x)
     if len(cells.dim) != 2:
         raise Unsupported("a diagonal in what is not a matrix")
@@ -170,8 +187,10 @@ def _greatest_at_random(row: Any) -> int:
     return best
 
 
-def max_col(m: Any, ties_method: str = "random") -> Any:
-    """Return the column, from 1, with each row's greatest entry."""
+def max_col(m: RValue, ties_method: str = "random") -> RValue:
+    """R's `max.col`: the column, from 1, with each row's greatest entry. By default ties
+    are drawn.
+    """
     picks: dict[str, Callable[[Any], Any]] = {
         "random": _greatest_at_random,
         "first": np.argmax,

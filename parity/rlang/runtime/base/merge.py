@@ -14,7 +14,7 @@ from parity.rlang.runtime.base.subscripts import column_positions
 from parity.rlang.runtime.data_table.tables import merge_data_tables
 from parity.rlang.values.frames import Columns, column_names, columns_of, frame_of, is_data_table
 from parity.rlang.values.ordering import first_matches, ordering, sort_numbers
-from parity.rlang.values.vectors import Vec, labels_of, lift, strings
+from parity.rlang.values.vectors import RValue, Vec, labels_of, lift, strings
 
 Rows = NDArray[np.intp]
 
@@ -70,18 +70,18 @@ def _taken(columns: Columns, rows: Rows, others: Columns, suffix: str) -> Column
 
 
 def merge(
-    x: Any,
-    y: Any,
-    by: Any = ...,
-    by_x: Any = ...,
-    by_y: Any = ...,
+    x: RValue,
+    y: RValue,
+    by: RValue = ...,
+    by_x: RValue = ...,
+    by_y: RValue = ...,
     all: bool = False,
     all_x: bool | None = None,
     all_y: bool | None = None,
     sort: bool = True,
-    suffixes: Any = (".x", ".y"),
+    suffixes: RValue = (".x", ".y"),
 ) -> pd.DataFrame:
-    """Return R's ``merge``: by the columns that both tables have, unless others are named.
+    """R's `merge`: two tables joined by the columns that both have, unless others are named.
 
     Examples
     --------

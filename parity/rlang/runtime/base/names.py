@@ -12,6 +12,7 @@ from parity.rlang.text.names import made_unique
 from parity.rlang.values.frames import GROUPS, column_names, row_index
 from parity.rlang.values.vectors import (
     Names,
+    RValue,
     as_list,
     is_frame,
     labels_of,
@@ -26,13 +27,13 @@ def _given(names: Names | None) -> Any:
 
 
 @singledispatch
-def names(x: Any) -> Any:
-    """Return R's ``names``, which for a data frame are those of its columns."""
+def names(x: RValue) -> RValue:
+    """R's `names`: the names of the elements, or None. A data frame has those of its columns."""
     return _given([*column_names(x)] if is_frame(x) else lift(x).names)
 
 
-def set_names(x: Any, value: Any) -> Any:
-    """``names(x) <- value``"""
+def set_names(x: RValue, value: RValue) -> RValue:
+    """R's `names<-`, and stats' `setNames`: the value with new names, or with none."""
     given = None if value is None else lift(value).texts()
     size = x.shape[1] if is_frame(x) else len(lift(x))
     if given is not None and len(given) > size:
@@ -47,15 +48,16 @@ def set_names(x: Any, value: Any) -> Any:
     return result
 
 
-def unname(obj: Any) -> Any:
+def unname(obj: RValue) -> RValue:
+    """R's `unname`: the value without its names."""
     value = lift(obj)
     if len(value.dim) > 1:
         return value.but(dimnames=(None,) * len(value.dim), titles=()).python()
     return value.bare().python()
 
 
-def unlabelled(x: Any) -> Any:
-    """Return a column without the labels of its table's rows, which in R it does not have."""
+def unlabelled(x: RValue) -> RValue:
+    """No function of R's: a column without the labels of its table's rows, which in R it lacks."""
     return x.reset_index(drop=True) if isinstance(x, pd.Series) and lift(x).names is None else x
 
 
@@ -66,11 +68,13 @@ def _side(x: Any, axis: int) -> Any:
     return _given(dimnames[axis]) if axis < len(dimnames) else None
 
 
-def rownames(x: Any) -> Any:
+def rownames(x: RValue) -> RValue:
+    """R's `rownames` and `row.names`: the names of the rows. A data frame's label 0 is "1"."""
     return _side(x, 0)
 
 
-def colnames(x: Any) -> Any:
+def colnames(x: RValue) -> RValue:
+    """R's `colnames`: the names of the columns, or None."""
     return _side(x, 1)
 
 
@@ -82,8 +86,8 @@ def _with_side(x: Any, axis: int, value: Any) -> Any:
     return cells.but(dimnames=tuple(sides)).python()
 
 
-def set_rownames(x: Any, value: Any) -> Any:
-    """``rownames(x) <- value``"""
+def set_rownames(x: RValue, value: RValue) -> RValue:
+    """R's `rownames<-` and `row.names<-`: the table or the matrix with new names for its rows."""
     if not is_frame(x):
         return _with_side(x, 0, value)
     index = row_index(None if value is None else lift(value).texts(), len(x))
@@ -92,20 +96,23 @@ def set_rownames(x: Any, value: Any) -> Any:
     return x.set_axis(index)
 
 
-def set_colnames(x: Any, value: Any) -> Any:
-    """``colnames(x) <- value``"""
+def set_colnames(x: RValue, value: RValue) -> RValue:
+    """R's `colnames<-`: the table or the matrix with new names for its columns."""
     return set_names(x, value) if is_frame(x) else _with_side(x, 1, value)
 
 
-def make_names(names: Any, unique: bool = False) -> Any:
+def make_names(names: RValue, unique: bool = False) -> RValue:
+    """R's `make.names`: each text as a name that R's syntax allows."""
     return strings(naming.make_names(words(names), unique)).python()
 
 
-def make_unique(names: Any, sep: str = ".") -> Any:
+def make_unique(names: RValue, sep: str = ".") -> RValue:
+    """R's `make.unique`: the names, with a number after each repeat."""
     return strings(made_unique(words(names), sep)).python()
 
 
-def dimnames(x: Any) -> Any:
+def dimnames(x: RValue) -> RValue:
+    """R's `dimnames`: a list with the names along each side, or None."""
     if is_frame(x):
         return as_list([rownames(x), colnames(x)], None)
     value = lift(x)
@@ -115,8 +122,8 @@ def dimnames(x: Any) -> Any:
     return as_list(sides, value.titles if value.is_table or any(value.titles) else None)
 
 
-def set_dimnames(x: Any, value: Any) -> Any:
-    """``dimnames(x) <- value``"""
+def set_dimnames(x: RValue, value: RValue) -> RValue:
+    """R's `dimnames<-`: the array with new names along each side, given as a list."""
     given = lift(value)
     if is_frame(x):
         return set_colnames(set_rownames(x, given.data[0]), given.data[1])

@@ -19,6 +19,7 @@ from parity.rlang.values.vectors import (
     NA,
     NAN,
     Floats,
+    RValue,
     Unsupported,
     Vec,
     by_label,
@@ -128,43 +129,43 @@ def unary(operator: str, x: Vec) -> Vec:
     return doubles(data) if x.type == "double" else within_integers(data)
 
 
-def add(x: Any, y: Any) -> Any:
-    """``x + y``"""
+def add(x: RValue, y: RValue) -> RValue:
+    """R's `+`: the sums, by position and with the shorter side repeated."""
     return cellwise(partial(_computed, "+"), x, y)
 
 
-def subtract(x: Any, y: Any) -> Any:
-    """``x - y``"""
+def subtract(x: RValue, y: RValue) -> RValue:
+    """R's `-`: the differences, by position. That of two dates is a number of days."""
     return cellwise(partial(_computed, "-"), x, y)
 
 
-def multiply(x: Any, y: Any) -> Any:
-    """``x * y``"""
+def multiply(x: RValue, y: RValue) -> RValue:
+    """R's `*`: the products, by position and with the shorter side repeated."""
     return cellwise(partial(_computed, "*"), x, y)
 
 
-def divide(x: Any, y: Any) -> Any:
-    """``x / y``"""
+def divide(x: RValue, y: RValue) -> RValue:
+    """R's `/`: the quotients, by position and with the shorter side repeated."""
     return cellwise(partial(_computed, "/"), x, y)
 
 
-def power(x: Any, y: Any) -> Any:
-    """``x ^ y``"""
+def power(x: RValue, y: RValue) -> RValue:
+    """R's `^`: each `x` to the power of its `y`."""
     return cellwise(partial(_computed, "^"), x, y)
 
 
-def modulo(x: Any, y: Any) -> Any:
-    """``x %% y``"""
+def modulo(x: RValue, y: RValue) -> RValue:
+    """R's `%%`: the remainders, which have the sign of `y`."""
     return cellwise(partial(_computed, "%%"), x, y)
 
 
-def floor_divide(x: Any, y: Any) -> Any:
-    """``x %/% y``"""
+def floor_divide(x: RValue, y: RValue) -> RValue:
+    """R's `%/%`: the quotients, rounded down."""
     return cellwise(partial(_computed, "%/%"), x, y)
 
 
-def negative(x: Any) -> Any:
-    """``-x``"""
+def negative(x: RValue) -> RValue:
+    """R's `-`: each number with the other sign, as in ``-x``."""
     return cellwise(partial(unary, "-"), x)
 
 
@@ -227,33 +228,33 @@ def _as_moments(x: Vec, other: Vec) -> Vec:
     return Vec(other.type, by_label(x, read))
 
 
-def eq(x: Any, y: Any) -> Any:
-    """``x == y``"""
+def eq(x: RValue, y: RValue) -> RValue:
+    """R's `==`: true where the two are equal, and missing where either is."""
     return cellwise(partial(_compared, "=="), x, y, as_matrix=True)
 
 
-def ne(x: Any, y: Any) -> Any:
-    """``x != y``"""
+def ne(x: RValue, y: RValue) -> RValue:
+    """R's `!=`: true where the two differ, and missing where either is."""
     return cellwise(partial(_compared, "!="), x, y, as_matrix=True)
 
 
-def lt(x: Any, y: Any) -> Any:
-    """``x < y``"""
+def lt(x: RValue, y: RValue) -> RValue:
+    """R's `<`: true where `x` is less, and missing where either is."""
     return cellwise(partial(_compared, "<"), x, y, as_matrix=True)
 
 
-def le(x: Any, y: Any) -> Any:
-    """``x <= y``"""
+def le(x: RValue, y: RValue) -> RValue:
+    """R's `<=`: true where `x` is less or equal, and missing where either is."""
     return cellwise(partial(_compared, "<="), x, y, as_matrix=True)
 
 
-def gt(x: Any, y: Any) -> Any:
-    """``x > y``"""
+def gt(x: RValue, y: RValue) -> RValue:
+    """R's `>`: true where `x` is greater, and missing where either is."""
     return cellwise(partial(_compared, ">"), x, y, as_matrix=True)
 
 
-def ge(x: Any, y: Any) -> Any:
-    """``x >= y``"""
+def ge(x: RValue, y: RValue) -> RValue:
+    """R's `>=`: true where `x` is greater or equal, and missing where either is."""
     return cellwise(partial(_compared, ">="), x, y, as_matrix=True)
 
 
@@ -266,18 +267,18 @@ def _connected(operator: str, x: Vec, y: Vec) -> Vec:
     return logicals(settled == (operator == "|"), ~settled & (x.missing | y.missing))
 
 
-def both(x: Any, y: Any) -> Any:
-    """``x & y``"""
+def both(x: RValue, y: RValue) -> RValue:
+    """R's `&`: true where both are. A false side outweighs a missing one."""
     return cellwise(partial(_connected, "&"), x, y, as_matrix=True)
 
 
-def either(x: Any, y: Any) -> Any:
-    """``x | y``"""
+def either(x: RValue, y: RValue) -> RValue:
+    """R's `|`: true where either is. A true side outweighs a missing one."""
     return cellwise(partial(_connected, "|"), x, y, as_matrix=True)
 
 
-def negate(x: Any) -> Any:
-    """``!x``"""
+def negate(x: RValue) -> RValue:
+    """R's `!`: true where `x` is false, and missing where it is."""
     return cellwise(partial(unary, "!"), x, as_matrix=True)
 
 
@@ -288,20 +289,22 @@ def _one_truth(x: Any) -> Vec:
     return value.bare().to("logical")
 
 
-def scalar_and(x: Any, later: Any) -> Any:
-    """``x && later()``, which calls the function only if it must."""
+def scalar_and(x: RValue, later: Any) -> RValue:
+    """R's `&&`: whether both are true. `later` is a function, called only if need be."""
     first = _one_truth(x)
     return False if first.data[0] == 0 else both(first, _one_truth(later()))
 
 
-def scalar_or(x: Any, later: Any) -> Any:
-    """``x || later()``, which calls the function only if it must."""
+def scalar_or(x: RValue, later: Any) -> RValue:
+    """R's `||`: whether either is true. `later` is a function, called only if need be."""
     first = _one_truth(x)
     return True if first.data[0] == 1 else either(first, _one_truth(later()))
 
 
-def truth(x: Any) -> bool:
-    """Return the condition of an ``if`` or a ``while``, which must not be missing."""
+def truth(x: RValue) -> bool:
+    """R's `if` and `while`: the condition as a bool. It must have one element, and not
+    be missing.
+    """
     value = _one_truth(x)
     if value.missing[0]:
         raise DataError("a condition is missing, where TRUE or FALSE is needed")

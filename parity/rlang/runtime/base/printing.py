@@ -15,6 +15,7 @@ from parity.rlang.runtime.base.summaries import mean
 from parity.rlang.runtime.stats.summaries import quantile
 from parity.rlang.values.number_options import OPTIONS, number_texts
 from parity.rlang.values.vectors import (
+    RValue,
     Unsupported,
     doubles,
     integers,
@@ -41,14 +42,14 @@ class Console:
     print: Callable[[Any], None] = print
 
 
-def show(x: Any) -> Any:
-    """Print a value and return it, as R's ``print`` does."""
+def show(x: RValue) -> RValue:
+    """R's `print`: print a value in Python's own way, and return it."""
     Console.print(x)
     return x
 
 
-def options(*, digits: Any = None, scipen: Any = None) -> None:
-    """Set how `cat`, `paste` and `format` write numbers."""
+def options(*, digits: RValue = None, scipen: RValue = None) -> None:
+    """R's `options`: set how `cat`, `paste` and `format` write numbers."""
     given = {"digits": digits, "scipen": scipen}
     OPTIONS.update({name: count(value) for name, value in given.items() if value is not None})
 
@@ -64,9 +65,9 @@ def _pieces(part: Any) -> list[str]:
 
 
 def cat(
-    *parts: Any, file: Any = "", sep: Any = " ", fill: bool = False, append: bool = False
+    *parts: RValue, file: RValue = "", sep: RValue = " ", fill: bool = False, append: bool = False
 ) -> None:
-    """Write what R's ``cat`` writes."""
+    """R's `cat`: write the elements as R does, with `sep` between them. `file` is a path."""
     pieces, glue = [piece for part in parts for piece in _pieces(part)], words(sep)
     text = "".join((glue[(at - 1) % len(glue)] if at else "") + p for at, p in enumerate(pieces))
     if fill is not False and (fill is not True or len(text) > 80):
@@ -75,19 +76,21 @@ def cat(
     write_text(file, text + "\n" if ends else text, append)
 
 
-def message(*parts: Any) -> None:
+def message(*parts: RValue) -> None:
+    """R's `message`: write the parts as one line of the standard error stream."""
     print("".join(word for part in parts for word in words(part)), file=sys.stderr)
 
 
-def warning(*parts: Any) -> str:
+def warning(*parts: RValue) -> str:
+    """R's `warning`: give a warning of Python's with the parts as its text, and return that."""
     text = "".join(word for part in parts for word in words(part))
     warnings.warn(text, stacklevel=2)
     return text
 
 
 @singledispatch
-def summary(x: Any, /, **options: Any) -> Any:
-    """Return R's ``summary`` of a vector, and pandas' of a table. A model registers its own."""
+def summary(x: RValue, /, **options: Any) -> RValue:
+    """R's `summary`: R's figures of a vector, and pandas' of a table. A model registers its own."""
     if not is_data(x):
         raise Unsupported(f"the summary of a {type(x).__name__}")
     value = lift(x)

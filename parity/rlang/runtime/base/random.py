@@ -1,17 +1,20 @@
 """Seeds and ``sample``, on the stream that parity shares with R."""
 
-from typing import Any
-
 from parity.rlang.rng import get_state, set_seed as seed_stream, set_state, shared_stream
 from parity.rlang.runtime.arguments import choice, count, number, text
-from parity.rlang.values.vectors import Unsupported, integers, is_frame, lift
+from parity.rlang.values.vectors import RValue, Unsupported, integers, is_frame, lift
 
 #: The first number of .Random.seed is above this if sample() uses rejection, as since R 3.6.
 _REJECTION = 10000
 
 
-def set_seed(seed: Any, kind: Any = None, normal_kind: Any = None, sample_kind: Any = None) -> None:
-    """Seed the shared stream. As in R, the kind of sampling stays as it is unless it is named."""
+def set_seed(
+    seed: RValue, kind: RValue = None, normal_kind: RValue = None, sample_kind: RValue = None
+) -> None:
+    """R's `set.seed`: seed the shared stream.
+
+    The kind of sampling stays as it is unless it is named.
+    """
     for given, ours in ((kind, "Mersenne-Twister"), (normal_kind, "Inversion")):
         if given is not None and given != "default" and not ours.startswith(text(given)):
             raise Unsupported(f"the generator {given}")
@@ -23,15 +26,17 @@ def set_seed(seed: Any, kind: Any = None, normal_kind: Any = None, sample_kind: 
     )
 
 
-def rng_kind(*, sample_kind: Any) -> None:
-    """Choose the kind of sampling, and leave the stream where it is."""
+def rng_kind(*, sample_kind: RValue) -> None:
+    """R's `RNGkind`: choose the kind of sampling, and leave the stream where it is."""
     state = get_state()
     set_seed(0, sample_kind=sample_kind)
     set_state([get_state()[0], *state[1:]])
 
 
-def rng_version(vstr: Any) -> None:
-    """Sample as that version of R does. As there, one draw seeds the stream anew."""
+def rng_version(vstr: RValue) -> None:
+    """R's `RNGversion`: sample as that version of R does. As there, one draw seeds the
+    stream anew.
+    """
     version = [int(part) for part in text(vstr).split(".")[:2]]
     if version < [1, 7]:
         raise Unsupported("the generators of R before 1.7")
@@ -41,8 +46,8 @@ def rng_version(vstr: Any) -> None:
     )
 
 
-def sample(x: Any, size: Any = None, replace: Any = False, prob: Any = None) -> Any:
-    """Return R's ``sample``, for which one number n stands for 1 to n."""
+def sample(x: RValue, size: RValue = None, replace: RValue = False, prob: RValue = None) -> RValue:
+    """R's `sample` and `sample.int`: elements drawn at random. One number n stands for 1 to n."""
     value = lift(x)
     counts = len(value) == 1 and value.is_number and value.data[0] >= 1
     places = shared_stream().positions(

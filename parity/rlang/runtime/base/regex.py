@@ -15,6 +15,7 @@ from parity.rlang.runtime.base.text import each_text
 from parity.rlang.values.vectors import (
     NA,
     Names,
+    RValue,
     Unsupported,
     as_list,
     integers,
@@ -104,22 +105,24 @@ class Pattern:
 
 
 def grepl(
-    pattern: Any, x: Any, ignore_case: bool = False, perl: bool = False, fixed: bool = False
-) -> Any:
+    pattern: RValue, x: RValue, ignore_case: bool = False, perl: bool = False, fixed: bool = False
+) -> RValue:
+    """R's `grepl`: whether each text has a match. One that is missing has none."""
     search = compiled(text(pattern, "pattern"), ignore_case, perl, fixed).search
     return logicals([word is not None and bool(search(word)) for word in lift(x).texts()]).python()
 
 
 def grep(
-    pattern: Any,
-    x: Any,
+    pattern: RValue,
+    x: RValue,
     ignore_case: bool = False,
     perl: bool = False,
     value: bool = False,
     fixed: bool = False,
     *,
     invert: bool = False,
-) -> Any:
+) -> RValue:
+    """R's `grep`: the positions, from 1, of the texts that match or, with `value`, those texts."""
     texts = lift(x).to("character")
     hits = lift(grepl(pattern, texts, ignore_case, perl, fixed)).data != invert
     found = np.flatnonzero(hits & ~texts.missing)
@@ -156,25 +159,27 @@ def _substituted(
 
 
 def sub(
-    pattern: Any,
-    replacement: Any,
-    x: Any,
+    pattern: RValue,
+    replacement: RValue,
+    x: RValue,
     ignore_case: bool = False,
     perl: bool = False,
     fixed: bool = False,
-) -> Any:
+) -> RValue:
+    """R's `sub`: each text with its first match replaced."""
     regex = Pattern(text(pattern, "pattern"), ignore_case, perl, fixed)
     return _substituted(regex, replacement, x, perl, fixed, once=True)
 
 
 def gsub(
-    pattern: Any,
-    replacement: Any,
-    x: Any,
+    pattern: RValue,
+    replacement: RValue,
+    x: RValue,
     ignore_case: bool = False,
     perl: bool = False,
     fixed: bool = False,
-) -> Any:
+) -> RValue:
+    """R's `gsub`: each text with all its matches replaced."""
     regex = Pattern(text(pattern, "pattern"), ignore_case, perl, fixed)
     return _substituted(regex, replacement, x, perl, fixed, once=False)
 
@@ -190,8 +195,8 @@ def _pieces(word: str, pattern: Pattern | None) -> list[str]:
     return [*pieces, word] if word else pieces
 
 
-def strsplit(x: Any, split: Any, fixed: bool = False, perl: bool = False) -> Any:
-    """Return a list with the pieces of each text. Nothing follows a match at the very end.
+def strsplit(x: RValue, split: RValue, fixed: bool = False, perl: bool = False) -> RValue:
+    """R's `strsplit`: a list with the pieces of each text. Nothing follows a match at the very end.
 
     Examples
     --------
@@ -230,25 +235,39 @@ def _spans(pattern: Pattern, word: str | None, most: int | None = None) -> list[
 
 
 def regexpr(
-    pattern: Any, text: Any, ignore_case: bool = False, perl: bool = False, fixed: bool = False
+    pattern: RValue,
+    text: RValue,
+    ignore_case: bool = False,
+    perl: bool = False,
+    fixed: bool = False,
 ) -> pd.Series:
-    """Return where the first match in each text starts, from 1, or -1."""
+    """R's `regexpr`: where the first match in each text starts, from 1, or -1."""
     regex = Pattern(one_text(pattern, "pattern"), ignore_case, perl, fixed)
     return _places([_spans(regex, word, 1)[0] for word in lift(text).texts()])
 
 
 def gregexpr(
-    pattern: Any, text: Any, ignore_case: bool = False, perl: bool = False, fixed: bool = False
-) -> Any:
-    """Return a list with the starts of all matches in each text."""
+    pattern: RValue,
+    text: RValue,
+    ignore_case: bool = False,
+    perl: bool = False,
+    fixed: bool = False,
+) -> RValue:
+    """R's `gregexpr`: a list with the starts, from 1, of all matches in each text."""
     regex = Pattern(one_text(pattern, "pattern"), ignore_case, perl, fixed)
     return as_list([_places(_spans(regex, word)) for word in lift(text).texts()], None)
 
 
 def regexec(
-    pattern: Any, text: Any, ignore_case: bool = False, perl: bool = False, fixed: bool = False
-) -> Any:
-    """Return a list with the starts of each text's first match, and of its groups."""
+    pattern: RValue,
+    text: RValue,
+    ignore_case: bool = False,
+    perl: bool = False,
+    fixed: bool = False,
+) -> RValue:
+    """R's `regexec`: a list with the starts, from 1, of each text's first match and of
+    its groups.
+    """
     regex = Pattern(one_text(pattern, "pattern"), ignore_case, perl, fixed)
 
     def groups(word: str | None) -> list[Span]:
@@ -261,8 +280,8 @@ def regexec(
     return as_list([_places(groups(word)) for word in lift(text).texts()], None)
 
 
-def match_lengths(places: Any) -> Any:
-    """``attr(places, "match.length")``"""
+def match_lengths(places: RValue) -> RValue:
+    """R's `attr`: the "match.length" of what `regexpr` and its kin return."""
     if _LENGTHS not in getattr(places, "attrs", ()) or len(places) != len(places.attrs[_LENGTHS]):
         raise Unsupported("positions of matches without their lengths")
     return integers(places.attrs[_LENGTHS]).python()
@@ -278,8 +297,8 @@ def _matched(words: Names, places: Any) -> dict[int, str]:
     }
 
 
-def regmatches(x: Any, m: Any) -> Any:
-    """Return the text of the matches that `regexpr`, `gregexpr` or `regexec` found."""
+def regmatches(x: RValue, m: RValue) -> RValue:
+    """R's `regmatches`: the text of the matches that `regexpr`, `gregexpr` or `regexec` found."""
     value, places = lift(x), lift(m)
     words, names = value.texts(), value.names
     if places.type != "list":

@@ -18,6 +18,7 @@ from parity.rlang.values.growth import appended, is_plain_list, one_place, plain
 from parity.rlang.values.python_forms import RList
 from parity.rlang.values.vectors import (
     NA,
+    RValue,
     Unsupported,
     Vec,
     coded,
@@ -58,8 +59,8 @@ def replaced(x: Vec, places: Positions, value: Vec, least: int = 0) -> Vec:
     return x.bare().but(data=data).with_names(None if names is None else names + [""] * extra)
 
 
-def own(x: Any) -> Any:
-    """Return a copy that `set_at` and `set_item` may change in place."""
+def own(x: RValue) -> RValue:
+    """No function of R's: a copy that `set_at` and `set_item` may change in place."""
     if is_plain_list(x):
         return RList(x)
     if isinstance(x, pd.Series) and len(x) and (cells := plain_cells(x, x.iloc[0])) is not None:
@@ -67,8 +68,8 @@ def own(x: Any) -> Any:
     return x.copy() if isinstance(x, np.ndarray) else x
 
 
-def set_at(x: Any, *subscripts: Any, value: Any, in_place: bool = False) -> Any:
-    """``x[i] <- value`` or ``x[i, j] <- value``
+def set_at(x: RValue, *subscripts: RValue, value: RValue, in_place: bool = False) -> RValue:
+    """R's `[<-`: `x` after ``x[i] <- value`` or ``x[i, j] <- value``, with subscripts as in `at`.
 
     With `in_place`, an array that came from `own` is changed and not copied, where that can be.
 
@@ -85,12 +86,13 @@ def set_at(x: Any, *subscripts: Any, value: Any, in_place: bool = False) -> Any:
     return own(result) if in_place else result
 
 
-def replace(x: Any, list: Any, values: Any) -> Any:
+def replace(x: RValue, list: RValue, values: RValue) -> RValue:
+    """R's `replace`: the vector with new values at these positions, from 1."""
     return set_at(x, list, value=values)
 
 
-def set_missing(x: Any, value: Any) -> Any:
-    """``is.na(x) <- value``"""
+def set_missing(x: RValue, value: RValue) -> RValue:
+    """R's `is.na<-`: the vector with missing values at these positions, from 1."""
     return set_at(x, value, value=pd.NA)
 
 
@@ -186,8 +188,8 @@ def _by_mask(data: pd.DataFrame, mask: Vec, value: Vec) -> pd.DataFrame:
     return data
 
 
-def set_item(x: Any, *subscripts: Any, value: Any, in_place: bool = False) -> Any:
-    """``x[[i]] <- value``"""
+def set_item(x: RValue, *subscripts: RValue, value: RValue, in_place: bool = False) -> RValue:
+    """R's `[[<-`: `x` after ``x[[i]] <- value``, by name or by position from 1."""
     if any(len(lift(subscript)) != 1 for subscript in subscripts):
         raise Unsupported("[[ ]] with other than one subscript")
     is_owned = in_place and is_plain_list(x) and value is not None and len(subscripts) == 1
@@ -214,8 +216,8 @@ def _is_list(x: Any) -> bool:
     return not isinstance(x, np.ndarray) and lift(x).type == "list"
 
 
-def assign(x: Any, /, **parts: Any) -> Any:
-    """``x$name <- value``, by position and not by label. None removes the part.
+def assign(x: RValue, /, **parts: RValue) -> RValue:
+    """R's `$<-`: the table or list with new parts, by position and not by label. None removes one.
 
     Examples
     --------

@@ -10,7 +10,7 @@ from parity.base.errors import DataError
 from parity.engine import extended
 from parity.rlang.runtime.base.matrices import as_grid
 from parity.rlang.runtime.base.operators import divide, subtract
-from parity.rlang.values.vectors import Floats, lift
+from parity.rlang.values.vectors import Floats, RValue, lift
 
 
 def _per_column(given: Any, grid: Any, default: Callable[[Any], float]) -> Any:
@@ -38,8 +38,8 @@ def scaling_of(
     return centres, _per_column(scale, centred, _root_mean_square)
 
 
-def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
-    """Return a matrix whose columns have been centred and then divided."""
+def scale(x: RValue, center: RValue = True, scale: RValue = True) -> RValue:
+    """R's `scale`: a matrix whose columns have been centred and then divided."""
     value = as_grid(x)
     for step, constants in zip((subtract, divide), scaling_of(value, center, scale), strict=True):
         if constants is not None:

@@ -10,7 +10,7 @@ from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import count, number
 from parity.rlang.runtime.base.operators import subtract
 from parity.rlang.runtime.base.vectors import length
-from parity.rlang.values.vectors import Unsupported, lift
+from parity.rlang.values.vectors import RValue, Unsupported, lift
 
 #: R's seq() keeps a last step that rounding has pushed this far past the end.
 _SEQ_FUZZ = 1e-10
@@ -18,22 +18,25 @@ _SEQ_FUZZ = 1e-10
 _RANGE_SLACK = float(np.finfo(np.float32).eps)
 
 
-def seq_len(length_out: Any) -> NDArray[np.int64]:
+def seq_len(length_out: RValue) -> NDArray[np.int64]:
+    """R's `seq_len`: the integers from 1 to this one."""
     return np.arange(1, count(length_out, "the length") + 1)
 
 
-def seq_along(along_with: Any) -> NDArray[np.int64]:
+def seq_along(along_with: RValue) -> NDArray[np.int64]:
+    """R's `seq_along`: the positions of the elements, from 1."""
     return seq_len(length(along_with))
 
 
 def seq(
-    start: Any = None,
-    stop: Any = None,
-    by: Any = None,
-    length_out: Any = None,
-    along_with: Any = None,
+    start: RValue = None,
+    stop: RValue = None,
+    by: RValue = None,
+    length_out: RValue = None,
+    along_with: RValue = None,
 ) -> NDArray[Any]:
-    """Return R's ``seq`` or ``start:stop``, which include `stop`.
+    """R's `seq`, `seq.int` and `:`: evenly spaced numbers. `start` and `stop` are ``from`` and
+    ``to``, inclusive.
 
     Examples
     --------
@@ -90,7 +93,10 @@ def _of_length(start: Any, stop: Any, by: Any, size: int) -> NDArray[Any]:
     return values
 
 
-def rep(x: Any, times: Any = 1, length_out: Any = None, each: Any = 1) -> Any:
+def rep(x: RValue, times: RValue = 1, length_out: RValue = None, each: RValue = 1) -> RValue:
+    """R's `rep` and `rep.int`: the vector so many `times`, or each element repeated, up to a
+    length.
+    """
     value = lift(x)
     places, repeats = np.repeat(np.arange(len(value)), count(each, "each")), lift(times).numbers()
     if length_out is not None:
@@ -103,11 +109,13 @@ def rep(x: Any, times: Any = 1, length_out: Any = None, each: Any = 1) -> Any:
     return value.take(places).python()
 
 
-def rep_len(x: Any, length_out: Any) -> Any:
+def rep_len(x: RValue, length_out: RValue) -> RValue:
+    """R's `rep_len`: the vector repeated up to a length."""
     return rep(x, length_out=length_out)
 
 
-def diff(x: Any, lag: int = 1) -> Any:
+def diff(x: RValue, lag: int = 1) -> RValue:
+    """R's `diff`: each element less the one that is `lag` places before it."""
     value = lift(x)
     if len(value.dim) > 1:
         raise Unsupported("diff() of a matrix")

@@ -10,6 +10,7 @@ from parity.rlang.values.frames import columns_of
 from parity.rlang.values.ordering import first_matches, firsts, identities, shared_identities
 from parity.rlang.values.vectors import (
     NA,
+    RValue,
     Unsupported,
     Vec,
     integers,
@@ -30,25 +31,27 @@ def _parts(x: Any) -> list[Vec]:
     return [value]
 
 
-def duplicated(x: Any, from_last: bool = False) -> Any:
+def duplicated(x: RValue, from_last: bool = False) -> RValue:
+    """R's `duplicated`: whether each element, or each row, has occurred before."""
     step = -1 if from_last else 1
     return logicals(~firsts(identities(_parts(x))[::step])[::step]).python()
 
 
-def any_duplicated(x: Any) -> np.int64:
-    """Return the position, from 1, of the first repeat, or 0."""
+def any_duplicated(x: RValue) -> np.int64:
+    """R's `anyDuplicated`: the position, from 1, of the first repeat, or 0."""
     return np.int64(next(iter(np.flatnonzero(lift(duplicated(x)).data) + 1), 0))
 
 
-def unique(x: Any) -> Any:
+def unique(x: RValue) -> RValue:
+    """R's `unique`: the distinct elements, or rows, as they first occur."""
     kept = firsts(identities(_parts(x)))
     if getattr(x, "ndim", 0) == 2:
         return rows(x, kept, drop=False)
     return lift(x).bare().take(np.flatnonzero(kept)).python()
 
 
-def match(x: Any, table: Any, nomatch: Any = NA) -> Any:
-    """Return where each element first occurs in the table, from 1."""
+def match(x: RValue, table: RValue, nomatch: RValue = NA) -> RValue:
+    """R's `match`: where each element first occurs in the table, from 1."""
     found = first_matches(lift(x), lift(table))
     return integers(np.where(found < 0, lift(nomatch).to("double").data, found + 1)).python()
 
@@ -68,12 +71,13 @@ def _among(x: Any, y: Any, wanted: bool) -> Any:
     return unique(value.take(np.flatnonzero((first_matches(value, other) >= 0) == wanted)))
 
 
-def setdiff(x: Any, y: Any) -> Any:
-    """Return the distinct elements of `x`, or as in dplyr its rows, that `y` lacks."""
+def setdiff(x: RValue, y: RValue) -> RValue:
+    """R's `setdiff`: the distinct elements of `x`, or as in dplyr its rows, that `y` lacks."""
     return _among(x, y, False)
 
 
-def intersect(x: Any, y: Any) -> Any:
+def intersect(x: RValue, y: RValue) -> RValue:
+    """R's `intersect`: the distinct elements of `x`, or as in dplyr its rows, that `y` has too."""
     if x is None or y is None:
         return None
     shared = _among(x, y, True)
@@ -82,21 +86,26 @@ def intersect(x: Any, y: Any) -> Any:
     return joined([lift(shared), lift(y).take(np.arange(0))]).python()
 
 
-def setequal(x: Any, y: Any) -> bool:
+def setequal(x: RValue, y: RValue) -> bool:
+    """R's `setequal`: whether two vectors have the same distinct elements."""
     if is_frame(x) or is_frame(y):
         raise Unsupported("setequal() of data frames")
     return not any(len(lift(setdiff(a, b))) for a, b in ((x, y), (y, x)))
 
 
-def union(x: Any, y: Any) -> Any:
+def union(x: RValue, y: RValue) -> RValue:
+    """R's `union`: the distinct elements of both vectors, as they first occur."""
     parts = [lift(x), lift(y)]
     if parts[0].type != parts[1].type:
         parts = [part.to("character") if part.type == "factor" else part for part in parts]
     return unique(joined(parts))
 
 
-def is_in(x: Any, table: Any) -> Any:
-    """``x %in% table``, in which NA matches NA."""
+def is_in(x: RValue, table: RValue) -> RValue:
+    """R's `%in%` and `is.element`, and data.table's `%chin%`: whether each is in the table.
+
+    NA matches NA.
+    """
     value = lift(x)
     found = logicals(first_matches(flat(value), flat(lift(table))) >= 0)
     return found.shaped_like(value.unnamed()).python()

@@ -11,15 +11,16 @@ from parity.rlang.runtime.arguments import choice
 from parity.rlang.runtime.base.sequences import seq_along
 from parity.rlang.runtime.base.subscripts import at
 from parity.rlang.values.ordering import mean_ranks, missing_first, ordering, sort_numbers
-from parity.rlang.values.vectors import NA, Unsupported, doubles, integers, lift
+from parity.rlang.values.vectors import NA, RValue, Unsupported, doubles, integers, lift
 
 
-def rev(x: Any) -> Any:
+def rev(x: RValue) -> RValue:
+    """R's `rev`: the elements in reverse order, with their names."""
     return at(x, seq_along(x)[::-1])
 
 
-def order(*keys: Any, decreasing: Any = False, na_last: Any = True) -> NDArray[np.int64]:
-    """Return R's ``order``: the positions, from 1, that sort by each key in turn.
+def order(*keys: RValue, decreasing: RValue = False, na_last: RValue = True) -> NDArray[np.int64]:
+    """R's `order`: the positions, from 1, that sort by each key in turn.
 
     Examples
     --------
@@ -34,8 +35,8 @@ def order(*keys: Any, decreasing: Any = False, na_last: Any = True) -> NDArray[n
     return ordering(numbers if na_last else missing_first(numbers)) + 1
 
 
-def sort(x: Any, decreasing: bool = False, na_last: Any = pd.NA) -> pd.Series:
-    """Return R's ``sort``: text in R's order, ties as they came, and nothing missing.
+def sort(x: RValue, decreasing: bool = False, na_last: RValue = pd.NA) -> pd.Series:
+    """R's `sort`: the elements in order: text in R's order, ties as they came, and nothing missing.
 
     Examples
     --------
@@ -48,8 +49,10 @@ def sort(x: Any, decreasing: bool = False, na_last: Any = pd.NA) -> pd.Series:
     return lift(at(x, places)).series()
 
 
-def rank(x: Any, na_last: Any = True, ties_method: str = "average") -> Any:
-    """Return R's ``rank``. Missing values come last, in their order, or stay missing by "keep"."""
+def rank(x: RValue, na_last: RValue = True, ties_method: str = "average") -> RValue:
+    """R's `rank`: each element's place, from 1. Missing ones come last, or stay missing
+    by "keep".
+    """
     value = lift(x)
     method = choice(ties_method, "average", "first", "last", "random", "max", "min")
     if na_last is not True and lift(na_last).texts() != ["keep"]:

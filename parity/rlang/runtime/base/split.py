@@ -1,15 +1,14 @@
 """R's ``split``."""
 
-from typing import Any
-
 import numpy as np
 
 from parity.rlang.runtime.base.apply import grouping
 from parity.rlang.values.frames import take_rows
-from parity.rlang.values.vectors import Names, Unsupported, as_list, is_frame, lift
+from parity.rlang.values.vectors import Names, RValue, Unsupported, as_list, is_frame, lift
 
 
-def split(x: Any, f: Any, drop: bool = False) -> Any:
+def split(x: RValue, f: RValue, drop: bool = False) -> RValue:
+    """R's `split`: a list with the elements, or the rows, of each group."""
     if isinstance(f, str) and f.startswith("~"):
         raise Unsupported("split() by a formula")
     cells, sides, _ = grouping(f)

@@ -13,6 +13,7 @@ from parity.rlang.values.frames import cells_of, column_names, is_data_table, is
 from parity.rlang.values.growth import is_plain_list, one_place
 from parity.rlang.values.vectors import (
     Names,
+    RValue,
     Unsupported,
     Vec,
     integers,
@@ -91,8 +92,10 @@ def row_positions(data: pd.DataFrame, subscript: Any) -> Positions:
     return positions(subscript, len(data), lambda: labels_of(data.index))
 
 
-def at(x: Any, *subscripts: Any, drop: bool | None = None) -> Any:
-    """``x[i]`` or ``x[i, j]``
+def at(x: RValue, *subscripts: RValue, drop: bool | None = None) -> RValue:
+    """R's `[`: ``x[i]`` or ``x[i, j]``. Positions count from 1, and a negative one leaves out.
+
+    ``...`` is an empty subscript.
 
     Examples
     --------
@@ -115,13 +118,15 @@ def at(x: Any, *subscripts: Any, drop: bool | None = None) -> Any:
     return _of_array(value, subscripts, drop is not False).python()
 
 
-def rows(x: Any, which: Any, drop: bool | None = None) -> Any:
-    """``x[which, ]``. A negative position leaves that row out."""
+def rows(x: RValue, which: RValue, drop: bool | None = None) -> RValue:
+    """R's `[`: ``x[which, ]``. Positions count from 1, and a negative one leaves that row out."""
     return at(x, which, ..., drop=drop)
 
 
-def columns(x: Any, which: Any, drop: bool | None = None) -> Any:
-    """``x[, which]``"""
+def columns(x: RValue, which: RValue, drop: bool | None = None) -> RValue:
+    """R's `[`: ``x[, which]``. Positions count from 1, and a negative one leaves that
+    column out.
+    """
     return at(x, ..., which, drop=drop)
 
 
@@ -196,8 +201,8 @@ def _of_frame(data: pd.DataFrame, subscripts: tuple[Any, ...], drop: bool | None
     return result
 
 
-def item(x: Any, which: Any, column: Any = None) -> Any:
-    """``x[[which]]``"""
+def item(x: RValue, which: RValue, column: RValue = None) -> RValue:
+    """R's `[[`: one element, by its name or its position from 1."""
     if column is not None:
         return item(at(x, which, column, drop=True), 1)
     if is_plain_list(x) and (only := one_place(which, len(x))) is not None:
@@ -229,8 +234,8 @@ def item(x: Any, which: Any, column: Any = None) -> Any:
 
 
 @singledispatch
-def field(x: Any, name: str) -> Any:
-    """``x$name``, for which the start of a name will do. A model class registers its own."""
+def field(x: RValue, name: str) -> RValue:
+    """R's `$`: a part by its name, of which the start will do. A model class registers its own."""
     if x is None:
         return None
     if not is_data(x):
@@ -244,7 +249,7 @@ def field(x: Any, name: str) -> Any:
     return item(x, near[0]) if len(near) == 1 else None
 
 
-def elements(x: Any) -> list[Any]:
-    """Return what ``for (v in x)`` runs through."""
+def elements(x: RValue) -> list[Any]:
+    """R's `for`: the values that ``for (v in x)`` runs through."""
     value = lift(x)
     return (value.to("character") if value.type == "factor" else unclassed(value)).items()

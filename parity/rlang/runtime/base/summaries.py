@@ -12,6 +12,7 @@ from parity.rlang.values.ordering import sort_numbers
 from parity.rlang.values.vectors import (
     NA,
     NAN,
+    RValue,
     Unsupported,
     Vec,
     doubles,
@@ -35,7 +36,8 @@ def _lost(x: Vec) -> np.float64:
     return NA if (x.missing & ~x.undefined).any() else NAN
 
 
-def sum_(*parts: Any, skipna: bool = False) -> Any:
+def sum_(*parts: RValue, skipna: bool = False) -> RValue:
+    """R's `sum`: the sum of all elements, in extended precision as there. `skipna` is ``na.rm``."""
     values = [present(cells_of(part), skipna) for part in parts]
     totals = [extended.total(x.numbers()) for x in values]
     total = totals[0] if len(totals) == 1 else extended.total(totals)
@@ -45,12 +47,15 @@ def sum_(*parts: Any, skipna: bool = False) -> Any:
     return lift(np.int64(total)).python() if whole else np.float64(total)
 
 
-def prod(*parts: Any, skipna: bool = False) -> np.float64:
+def prod(*parts: RValue, skipna: bool = False) -> np.float64:
+    """R's `prod`: the product of all elements. `skipna` is ``na.rm``."""
     return np.float64(extended.product(pooled(parts, skipna).numbers()))
 
 
-def mean(x: Any, skipna: bool = False, *, trim: float = 0) -> np.float64:
-    """Return R's ``mean`` to the last bit, which matters if a tree is then grown on it.
+def mean(x: RValue, skipna: bool = False, *, trim: float = 0) -> np.float64:
+    """R's `mean`: the mean to R's last bit, which matters if a tree is then grown on it.
+
+    `skipna` is ``na.rm``.
 
     Examples
     --------
@@ -81,15 +86,18 @@ def _extreme(parts: tuple[Any, ...], skipna: bool, sign: int) -> Vec:
     return best.to("integer") if best.type == "logical" else best
 
 
-def max_(*parts: Any, skipna: bool = False) -> Any:
+def max_(*parts: RValue, skipna: bool = False) -> RValue:
+    """R's `max`: the greatest element of all the parts. `skipna` is ``na.rm``."""
     return _extreme(parts, skipna, 1).python()
 
 
-def min_(*parts: Any, skipna: bool = False) -> Any:
+def min_(*parts: RValue, skipna: bool = False) -> RValue:
+    """R's `min`: the least element of all the parts. `skipna` is ``na.rm``."""
     return _extreme(parts, skipna, -1).python()
 
 
-def range_(*parts: Any, skipna: bool = False) -> Any:
+def range_(*parts: RValue, skipna: bool = False) -> RValue:
+    """R's `range`: the least and the greatest element of all the parts. `skipna` is ``na.rm``."""
     return joined([_extreme(parts, skipna, sign) for sign in (-1, 1)]).python()
 
 
@@ -101,11 +109,11 @@ def _which(x: Any, sign: int) -> Any:
     return integers(best + 1).with_names(value.take(best).names).python()
 
 
-def which_max(x: Any) -> Any:
-    """Return the position, from 1, of the first greatest element."""
+def which_max(x: RValue) -> RValue:
+    """R's `which.max`: the position, from 1, of the first greatest element."""
     return _which(x, 1)
 
 
-def which_min(x: Any) -> Any:
-    """Return the position, from 1, of the first least element."""
+def which_min(x: RValue) -> RValue:
+    """R's `which.min`: the position, from 1, of the first least element."""
     return _which(x, -1)

@@ -12,10 +12,11 @@ from parity.rlang.runtime.base.factors import as_coded, crossed, factor
 from parity.rlang.runtime.base.operators import divide
 from parity.rlang.runtime.base.subscripts import positions
 from parity.rlang.values.frames import cells_of
-from parity.rlang.values.vectors import Unsupported, Vec, integers, lift, strings
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, integers, lift, strings
 
 
-def as_table(x: Any) -> Any:
+def as_table(x: RValue) -> RValue:
+    """R's `as.table`: a vector or a matrix as a table. A side without names gets letters."""
     value = lift(x)
     value = value if value.dim else value.bare().but(dim=(len(value),), dimnames=(value.names,))
     if value.type in ("list", "factor", "date") or (
@@ -30,9 +31,15 @@ def as_table(x: Any) -> Any:
 
 
 def table(
-    *columns: Any, names: Any = None, use_na: str | None = None, exclude: Any = ..., **named: Any
-) -> Any:
-    """Return R's ``table`` of some vectors: paired by position, with their unused levels.
+    *columns: RValue,
+    names: RValue = None,
+    use_na: str | None = None,
+    exclude: RValue = ...,
+    **named: RValue,
+) -> RValue:
+    """R's `table`: the counts of some vectors, paired by position, with their unused levels.
+
+    `names` is ``dnn``.
 
     Examples
     --------
@@ -86,8 +93,10 @@ def _totals(x: Vec, axes: list[int]) -> Vec:
     )
 
 
-def prop_table(x: Any, margin: Any = None) -> Any:
-    """Return the shares of the whole, or of each row (1), column (2) or other side."""
+def prop_table(x: RValue, margin: RValue = None) -> RValue:
+    """R's `prop.table` and `proportions`: the shares of the whole, or of each row (1), column (2)
+    or other side.
+    """
     value = cells_of(x)
     if margin is None:
         return divide(x, extended.total(value.numbers()))
@@ -97,14 +106,16 @@ def prop_table(x: Any, margin: Any = None) -> Any:
     return divide(value, np.broadcast_to(totals, value.dim).ravel(order="F"))
 
 
-def margin_table(x: Any, margin: Any = None) -> Any:
+def margin_table(x: RValue, margin: RValue = None) -> RValue:
+    """R's `margin.table`: the total of the whole, or of each row (1), column (2) or other side."""
     value = lift(x)
     if margin is None:
         return Vec(value.type, np.array([extended.total(value.numbers())])).python()
     return _totals(value, margin_axes(value, margin)).python()
 
 
-def tabulate(bin: Any, nbins: Any = None) -> Any:
+def tabulate(bin: RValue, nbins: RValue = None) -> RValue:
+    """R's `tabulate`: how often each whole number from 1 to `nbins` occurs."""
     values = lift(bin).to("integer").data
     whole = values[values >= 1].astype(int)
     size = whole.max(initial=1) if nbins is None else count(nbins, "nbins")

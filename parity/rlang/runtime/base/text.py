@@ -12,11 +12,12 @@ from parity.rlang.runtime.arguments import choice, count, text, text as one_text
 from parity.rlang.text import abbreviate as shortening
 from parity.rlang.text.padding import width as text_width
 from parity.rlang.values.frames import cellwise
-from parity.rlang.values.vectors import Vec, integers, lift, logicals, strings
+from parity.rlang.values.vectors import RValue, Vec, integers, lift, logicals, strings
 
 
-def paste(*parts: Any, sep: str = " ", collapse: str | None = None) -> Any:
-    """Return R's ``paste``: one text if all parts are single or with `collapse`, else an array.
+def paste(*parts: RValue, sep: str = " ", collapse: str | None = None) -> RValue:
+    """R's `paste`: the parts joined by `sep`: one text if all are single or with `collapse`, else
+    an array.
 
     Examples
     --------
@@ -31,7 +32,8 @@ def paste(*parts: Any, sep: str = " ", collapse: str | None = None) -> Any:
     return texts[0] if size == 1 else np.array(texts, object)
 
 
-def paste0(*parts: Any, collapse: str | None = None) -> Any:
+def paste0(*parts: RValue, collapse: str | None = None) -> RValue:
+    """R's `paste0`: `paste` with nothing between the parts."""
     return paste(*parts, sep="", collapse=collapse)
 
 
@@ -43,21 +45,25 @@ def each_text(function: Callable[[str], str | None], x: Any) -> Any:
     return changed.shaped_like(value).python()
 
 
-def tolower(x: Any) -> Any:
+def tolower(x: RValue) -> RValue:
+    """R's `tolower`: each text in lower case."""
     return each_text(str.lower, x)
 
 
-def toupper(x: Any) -> Any:
+def toupper(x: RValue) -> RValue:
+    """R's `toupper`: each text in upper case."""
     # R changes one character into one, so that a sharp s stays.
     return each_text(lambda word: "".join(c if len(c.upper()) > 1 else c.upper() for c in word), x)
 
 
-def trimws(x: Any, which: str = "both") -> Any:
+def trimws(x: RValue, which: str = "both") -> RValue:
+    """R's `trimws`: each text without white space at both ends, or at the left or the right."""
     strip = {"b": str.strip, "l": str.lstrip, "r": str.rstrip}[which[0]]
     return each_text(lambda word: strip(word, " \t\r\n"), x)
 
 
-def nchar(x: Any, type: str = "chars") -> Any:
+def nchar(x: RValue, type: str = "chars") -> RValue:
+    """R's `nchar`: the length of each text, in characters, bytes or width."""
     size = {"chars": len, "bytes": lambda word: len(word.encode()), "width": text_width}[
         choice(type, "chars", "bytes", "width")
     ]
@@ -69,7 +75,10 @@ def nchar(x: Any, type: str = "chars") -> Any:
     return cellwise(lengths, x)
 
 
-def substr(x: Any, start: Any, stop: Any) -> Any:
+def substr(x: RValue, start: RValue, stop: RValue) -> RValue:
+    """R's `substr`: the characters of each text from `start` to `stop`, both inclusive and
+    from 1.
+    """
     value = lift(x)
     first, last = (lift(end).recycled(len(value)).to("integer").data for end in (start, stop))
     parts = [
@@ -79,8 +88,8 @@ def substr(x: Any, start: Any, stop: Any) -> Any:
     return strings(parts).shaped_like(value).python()
 
 
-def substring(text: Any, first: Any, last: Any = 1_000_000) -> Any:
-    """Return R's ``substring``, which unlike `substr` repeats the text for longer positions.
+def substring(text: RValue, first: RValue, last: RValue = 1_000_000) -> RValue:
+    """R's `substring`: like `substr`, but it repeats the text for longer positions.
 
     Examples
     --------
@@ -93,8 +102,11 @@ def substring(text: Any, first: Any, last: Any = 1_000_000) -> Any:
     return substr(value.recycled(size), first, last)
 
 
-def set_substr(x: Any, start: Any, stop: Any = 1_000_000, *, value: Any) -> Any:
-    """``substr(x, start, stop) <- value``, which keeps each text's length."""
+def set_substr(x: RValue, start: RValue, stop: RValue = 1_000_000, *, value: RValue) -> RValue:
+    """R's `substr<-` and `substring<-`: each text overwritten from `start`, from 1.
+
+    It keeps its length.
+    """
     old = lift(x)
     firsts, lasts = (lift(end).recycled(len(old)).to("integer").data for end in (start, stop))
     news = lift(value).recycled(len(old)).texts()
@@ -117,17 +129,20 @@ def _at_an_end(test: Any, x: Any, part: Any) -> Any:
     return cellwise(compute, lift(x).unnamed(), lift(part).bare())
 
 
-def starts_with_text(x: Any, prefix: Any) -> Any:
-    """R's ``startsWith``."""
+def starts_with_text(x: RValue, prefix: RValue) -> RValue:
+    """R's `startsWith`: whether each text starts so. `starts_with` is the one that
+    chooses columns.
+    """
     return _at_an_end(str.startswith, x, prefix)
 
 
-def ends_with_text(x: Any, suffix: Any) -> Any:
-    """R's ``endsWith``."""
+def ends_with_text(x: RValue, suffix: RValue) -> RValue:
+    """R's `endsWith`: whether each text ends so. `ends_with` is the one that chooses columns."""
     return _at_an_end(str.endswith, x, suffix)
 
 
-def nzchar(x: Any) -> Any:
+def nzchar(x: RValue) -> RValue:
+    """R's `nzchar`: whether each text is other than empty."""
     value = lift(x)
     return logicals([word != "" for word in value.texts()]).shaped_like(value).python()
 
@@ -139,7 +154,8 @@ def _characters(listed: Any) -> str:
     return re.sub("(.)-(.)", spelled, one_text(listed))
 
 
-def chartr(old: Any, new: Any, x: Any) -> Any:
+def chartr(old: RValue, new: RValue, x: RValue) -> RValue:
+    """R's `chartr`: each text with the characters of `old` changed into those of `new`."""
     before, after = _characters(old), _characters(new)
     if len(before) > len(after):
         raise DataError("chartr() has more old characters than new ones")
@@ -147,7 +163,9 @@ def chartr(old: Any, new: Any, x: Any) -> Any:
     return each_text(lambda word: word.translate(table), x)
 
 
-def strrep(x: Any, times: Any) -> Any:
+def strrep(x: RValue, times: RValue) -> RValue:
+    """R's `strrep`: each text so many times in a row."""
+
     def compute(texts: Vec, counts: Vec) -> Vec:
         pairs = zip(texts.texts(), counts.numbers(), strict=True)
         return strings(None if word is None or n != n else word * int(n) for word, n in pairs)
@@ -155,7 +173,10 @@ def strrep(x: Any, times: Any) -> Any:
     return cellwise(compute, x, lift(times).bare())
 
 
-def abbreviate(names_arg: Any, minlength: Any = 4) -> Any:
+def abbreviate(names_arg: RValue, minlength: RValue = 4) -> RValue:
+    """R's `abbreviate`: each text shortened to `minlength`, or to as much more as keeps it
+    distinct.
+    """
     given = lift(names_arg).texts()
     present = [name for name in given if name is not None]
     short = dict(zip(present, shortening.abbreviate(present, count(minlength)), strict=True))

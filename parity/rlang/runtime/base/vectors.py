@@ -1,7 +1,5 @@
 """Making and measuring vectors and lists."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -10,6 +8,7 @@ from parity.rlang.runtime.base.subscripts import at
 from parity.rlang.values.growth import appended, plain_cells
 from parity.rlang.values.vectors import (
     Names,
+    RValue,
     Unsupported,
     Vec,
     as_list,
@@ -25,8 +24,10 @@ from parity.rlang.values.vectors import (
 )
 
 
-def named(name: str, value: Any) -> Named:
-    """Name an argument that comes before one without a name, as R allows."""
+def named(name: str, value: RValue) -> Named:
+    """No function of R's: an argument with a name before one without, which R allows and Python
+    does not.
+    """
     return Named(name, value)
 
 
@@ -46,8 +47,8 @@ def _concatenated(parts: list[tuple[str, Vec]]) -> Vec:
     return result.with_names(name for tag, part in parts for name in _tagged(tag, part))
 
 
-def c(*parts: Any, **named: Any) -> Any:
-    """Return R's ``c``: the elements in a row, in the most general of their types.
+def c(*parts: RValue, **named: RValue) -> RValue:
+    """R's `c`: the elements in a row, in the most general of their types.
 
     Examples
     --------
@@ -62,8 +63,8 @@ def c(*parts: Any, **named: Any) -> Any:
     return _concatenated([(tag, lift(part)) for tag, part in pairs]).python()
 
 
-def list_(*parts: Any, **named: Any) -> Any:
-    """Return R's ``list``: a dict if every element has a name of its own."""
+def list_(*parts: RValue, **named: RValue) -> RValue:
+    """R's `list`: a list of the parts, which is a dict if every one has a name of its own."""
     pairs = dots(parts, named)
     names = [name for name, _ in pairs]
     return as_list([part for _, part in pairs], names if any(names) else None)
@@ -76,26 +77,29 @@ def _flattened(x: Vec, recursive: bool) -> Vec:
     return _concatenated(list(zip((n or "" for n in x.names or [""] * len(x)), parts, strict=True)))
 
 
-def unlist(x: Any, recursive: bool = True, use_names: bool = True) -> Any:
+def unlist(x: RValue, recursive: bool = True, use_names: bool = True) -> RValue:
+    """R's `unlist`: the elements of a list's elements, as one vector."""
     result = _flattened(lift(x), recursive)
     return (result if use_names else result.bare()).python()
 
 
-def append(x: Any, values: Any, after: Any = None) -> Any:
+def append(x: RValue, values: RValue, after: RValue = None) -> RValue:
+    """R's `append`: the vector with more values at its end, or `after` so many elements."""
     if after is None or count(after) >= length(x):
         return c(x, values)
     places = np.arange(1, length(x) + 1)
     return c(at(x, places[: count(after)]), values, at(x, places[count(after) :]))
 
 
-def length(x: Any) -> np.int64:
-    """Return the number of elements, which for a data frame is that of its columns."""
+def length(x: RValue) -> np.int64:
+    """R's `length`: the number of elements, which for a data frame is that of its columns."""
     if isinstance(x, list | np.ndarray | pd.Series) and getattr(x, "ndim", 1) == 1:
         return np.int64(len(x))
     return np.int64(x.shape[1] if is_frame(x) else len(lift(x)))
 
 
-def vector(mode: str = "logical", length: Any = 0) -> Any:
+def vector(mode: str = "logical", length: RValue = 0) -> RValue:
+    """R's `vector`: so many zeros, FALSE, empty texts or None, by the `mode`."""
     blanks = {"list": list_of([None]), "character": strings([""]), "logical": logicals([0])}
     blanks |= {"integer": integers([0]), "numeric": doubles([0]), "double": doubles([0])}
     if mode not in blanks:
@@ -103,23 +107,28 @@ def vector(mode: str = "logical", length: Any = 0) -> Any:
     return blanks[mode].recycled(count(length, "length")).python()
 
 
-def numeric_(length: Any = 0) -> Any:
+def numeric_(length: RValue = 0) -> RValue:
+    """R's `numeric` and `double`: a vector of so many zeros."""
     return vector("numeric", length)
 
 
-def integer(length: Any = 0) -> Any:
+def integer(length: RValue = 0) -> RValue:
+    """R's `integer`: a vector of so many integer zeros."""
     return vector("integer", length)
 
 
-def logical(length: Any = 0) -> Any:
+def logical(length: RValue = 0) -> RValue:
+    """R's `logical`: a vector of so many FALSE."""
     return vector("logical", length)
 
 
-def character(length: Any = 0) -> Any:
+def character(length: RValue = 0) -> RValue:
+    """R's `character`: a vector of so many empty texts."""
     return vector("character", length)
 
 
-def lengths(x: Any, use_names: bool = True) -> Any:
+def lengths(x: RValue, use_names: bool = True) -> RValue:
+    """R's `lengths`: the length of each element of a list."""
     value = lift(x)
     sizes = integers([length(item) for item in value.items()])
     if len(value.dim) > 1:

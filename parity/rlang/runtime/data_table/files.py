@@ -24,6 +24,7 @@ from parity.rlang.values.frames import as_data_table, columns_of, frame_of
 from parity.rlang.values.number_options import OPTIONS
 from parity.rlang.values.vectors import (
     NA,
+    RValue,
     Unsupported,
     Vec,
     doubles,
@@ -103,16 +104,17 @@ def fread(
     path: PathLike,
     sep: str = "auto",
     *,
-    nrows: Any = np.inf,
+    nrows: RValue = np.inf,
     header: bool | str = "auto",
-    na_strings: Any = "NA",
+    na_strings: RValue = "NA",
     strings_as_factors: bool = False,
-    select: Any = None,
-    drop: Any = None,
-    col_names: Any = None,
+    select: RValue = None,
+    drop: RValue = None,
+    col_names: RValue = None,
     check_names: bool = False,
     data_table: bool = True,
 ) -> pd.DataFrame:
+    """data.table's `fread`: a text file as a table, with that package's own types and doubles."""
     content = file_text(path)
     if not content.strip():
         raise DataError(f"{str(path)!r} has no rows")
@@ -158,10 +160,11 @@ def fwrite(
     *,
     quote: bool | str = "auto",
     sep: str = ",",
-    na: Any = "",
+    na: RValue = "",
     row_names: bool = False,
     col_names: bool = True,
 ) -> None:
+    """data.table's `fwrite`: write a table as a text file, with numbers to 15 digits."""
     if row_names or not isinstance(x, pd.DataFrame):
         raise Unsupported("fwrite() of row names, or of a list")
     # Where NA is written as a word, quotes tell text from it.

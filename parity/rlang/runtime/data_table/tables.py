@@ -42,6 +42,7 @@ from parity.rlang.values.frames import (
 )
 from parity.rlang.values.ordering import grouped_positions, missing_first, ordering, sort_numbers
 from parity.rlang.values.vectors import (
+    RValue,
     Unsupported,
     Vec,
     coded,
@@ -66,12 +67,14 @@ def text_as_factors(data: pd.DataFrame) -> pd.DataFrame:
     return data
 
 
-def data_table(*parts: Any, strings_as_factors: bool = False, **named: Any) -> pd.DataFrame:
+def data_table(*parts: RValue, strings_as_factors: bool = False, **named: RValue) -> pd.DataFrame:
+    """data.table's `data.table`: a table of these columns. Short ones are repeated."""
     result = beside_data_table(dots(parts, named))
     return text_as_factors(result) if strings_as_factors else result
 
 
-def to_data_table(x: Any) -> pd.DataFrame:
+def to_data_table(x: RValue) -> pd.DataFrame:
+    """data.table's `as.data.table`: a data frame, a list or a matrix as a table of that package."""
     value = lift(x)
     if value.is_table or (value.type != "list" and len(value.dim) != 2):
         raise Unsupported("as.data.table() of a vector or a table of counts")
@@ -80,20 +83,22 @@ def to_data_table(x: Any) -> pd.DataFrame:
     return _numbered(columns_of(as_data_frame(Unnamed("", x))))
 
 
-def row_order(data: pd.DataFrame, *keys: Any) -> Any:
-    """``order()`` inside the brackets, which sorts text by code point."""
+def row_order(data: pd.DataFrame, *keys: Any) -> RValue:
+    """data.table's `[.data.table`: ``order()`` inside the brackets, which sorts text by
+    code point.
+    """
     return ordering(sort_keys(data, keys)) + 1
 
 
 @dataclass(frozen=True)
 class Except:
-    """``!rows`` inside the brackets, where it also takes positions."""
+    """data.table's `[.data.table`: ``!rows`` inside the brackets, where it also takes positions."""
 
     rows: Any
 
 
-def table_copy(x: Any) -> Any:
-    """Return a value that no change to `x` reaches."""
+def table_copy(x: RValue) -> RValue:
+    """data.table's `copy`: a value that no change to `x` reaches."""
     return x.copy() if is_frame(x) else x
 
 
@@ -127,7 +132,7 @@ def _results(
 
 
 def subset_of_data(data: Any) -> pd.DataFrame:
-    """``.SD``"""
+    """data.table's `.SD`: a group's rows, without its keys or with the columns of `sd_cols`."""
     return as_data_table(data.rows[data[".SD"]])
 
 
@@ -153,8 +158,8 @@ def query(
     keyby: Any = None,
     sd_cols: Any = None,
     name: str = "V1",
-) -> Any:
-    """``data[i, j, by]``
+) -> RValue:
+    """data.table's `[.data.table`: the result of ``data[i, j, by]``.
 
     Either `j` computes from the rows, or `columns` are chosen. Keys are names of columns, or a dict
     of functions of the table. `name` is for a result by group that has none of its own.
@@ -214,9 +219,11 @@ def _store(data: pd.DataFrame, name: str, column: Vec | None) -> None:
 
 
 def update(
-    data: pd.DataFrame, names: Any, j: Any, *, i: Any = ..., by: Any = None, sd_cols: Any = None
+    data: pd.DataFrame, names: RValue, j: Any, *, i: Any = ..., by: Any = None, sd_cols: Any = None
 ) -> pd.DataFrame:
-    """``data[i, names := j, by]``, which changes `data` itself and returns it."""
+    """data.table's `:=`: ``data[i, names := j, by]``, which changes `data` itself and
+    returns it.
+    """
     rows = _rows(data, i)
     if ((rows < 0) | (rows >= len(data))).any():
         raise Unsupported("an assignment to rows that are not there")
@@ -240,7 +247,8 @@ def update(
     return data
 
 
-def setnames(x: pd.DataFrame, old: Any = None, new: Any = None) -> pd.DataFrame:
+def setnames(x: pd.DataFrame, old: RValue = None, new: RValue = None) -> pd.DataFrame:
+    """data.table's `setnames`: rename some columns, or all, in place."""
     names = column_names(x)
     chosen = names if old is None or new is None else selected(x, [old])
     given = old if new is None else new
@@ -254,6 +262,7 @@ def setnames(x: pd.DataFrame, old: Any = None, new: Any = None) -> pd.DataFrame:
 
 
 def set_order(x: pd.DataFrame, *keys: Any) -> pd.DataFrame:
+    """data.table's `setorder` and `setkey`: sort the rows in place, with missing values first."""
     order = ordering(missing_first(sort_keys(x, keys or column_names(x))))
     for at, (_, column) in enumerate(columns_of(x)):
         x.isetitem(at, column.take(order).array())
@@ -262,14 +271,15 @@ def set_order(x: pd.DataFrame, *keys: Any) -> pd.DataFrame:
     return x
 
 
-def set_column_order(x: pd.DataFrame, neworder: Any) -> pd.DataFrame:
+def set_column_order(x: pd.DataFrame, neworder: RValue) -> pd.DataFrame:
+    """data.table's `setcolorder`: move these columns to the front, in place."""
     for at, name in enumerate(selected(x, [neworder])):
         x.insert(at, name, x.pop(name))
     return x
 
 
-def set_class(x: Any, data_table: bool = True) -> pd.DataFrame:
-    """``setDT`` and ``setDF``"""
+def set_class(x: RValue, data_table: bool = True) -> pd.DataFrame:
+    """data.table's `setDT` and `setDF`: make a table a data.table or a plain one, in place."""
     if not is_frame(x):
         raise Unsupported("setDT() or setDF() of a list")
     x.attrs = as_data_table(x).attrs if data_table else {}
@@ -280,16 +290,18 @@ def set_class(x: Any, data_table: bool = True) -> pd.DataFrame:
 def merge_data_tables(
     x: pd.DataFrame,
     y: pd.DataFrame,
-    by: Any = None,
-    by_x: Any = None,
-    by_y: Any = None,
+    by: RValue = None,
+    by_x: RValue = None,
+    by_y: RValue = None,
     all: bool = False,
     all_x: bool = False,
     all_y: bool = False,
     sort: bool = True,
-    suffixes: Any = (".x", ".y"),
+    suffixes: RValue = (".x", ".y"),
 ) -> pd.DataFrame:
-    """Return data.table's ``merge``: the keys first, and the rows in their order."""
+    """R's `merge`, and data.table's `merge.data.table`: two data.tables joined, the keys first and
+    the rows in their order.
+    """
     left, right = (words(by if own is None else own) for own in (by_x, by_y))
     if not left:
         raise Unsupported("a merge of data.tables by their keys")
@@ -299,7 +311,10 @@ def merge_data_tables(
     return set_order(result, strings(left)) if sort else result
 
 
-def rbindlist(tables: Any, use_names: Any = None, fill: bool = False) -> pd.DataFrame:
+def rbindlist(tables: RValue, use_names: RValue = None, fill: bool = False) -> pd.DataFrame:
+    """data.table's `rbindlist`: a list of tables one below the other: by position, or by name if so
+    asked.
+    """
     parts = [to_data_table(part) for part in lift(tables).items() if part is not None]
     if not (use_names or fill):
         parts = [part.set_axis(parts[0].columns, axis=1) for part in parts]
@@ -313,23 +328,27 @@ def rbindlist(tables: Any, use_names: Any = None, fill: bool = False) -> pd.Data
     return _numbered(list(columns.items()))
 
 
-def shift(x: Any, n: Any = 1, fill: Any = None, type: str = "lag") -> Any:
+def shift(x: RValue, n: RValue = 1, fill: RValue = None, type: str = "lag") -> RValue:
+    """data.table's `shift`: the elements moved by `n` places, later for a "lag" and earlier for a
+    "lead".
+    """
     if type not in ("lag", "lead") or len(lift(n)) != 1 or lift(x).type == "list":
         raise Unsupported("this shift()")
     return lag(x, count(n) if type == "lag" else -count(n), fill)
 
 
-def fcase(*parts: Any, default: Any = None) -> Any:
-    """Return `case_when` of conditions and values that come in turn."""
+def fcase(*parts: RValue, default: RValue = None) -> RValue:
+    """data.table's `fcase`: `case_when` of conditions and values that come in turn."""
     return case_when(*zip(parts[::2], parts[1::2], strict=True), _default=default)
 
 
-def like(vector: Any, pattern: Any) -> Any:
+def like(vector: RValue, pattern: RValue) -> RValue:
+    """data.table's `%like%` and `like`: whether each text matches a regular expression."""
     return grepl(pattern, vector)
 
 
-def tstrsplit(x: Any, split: Any, *, fixed: bool = False, keep: Any = None) -> Any:
-    """Return a list of the texts' first pieces, their second ones, and so on."""
+def tstrsplit(x: RValue, split: RValue, *, fixed: bool = False, keep: RValue = None) -> RValue:
+    """data.table's `tstrsplit`: a list of the texts' first pieces, their second ones, and so on."""
     rows = [
         lift(row).texts()
         for row in lift(strsplit(lift(x).to("character"), split, fixed=fixed)).items()

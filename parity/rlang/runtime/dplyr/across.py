@@ -10,7 +10,7 @@ from parity.rlang.runtime.base.operators import both, either
 from parity.rlang.runtime.dplyr.groups import View, common, groups_of
 from parity.rlang.runtime.dplyr.select import everything, others, selected
 from parity.rlang.runtime.dplyr.verbs import mutate, summarise, transmute
-from parity.rlang.values.vectors import Unsupported, lift
+from parity.rlang.values.vectors import RValue, Unsupported, lift
 
 Function = Callable[[Any], Any]
 #: One function, or several with or without names.
@@ -27,17 +27,22 @@ def _chosen(data: pd.DataFrame | View, cols: Any) -> list[str]:
 
 
 def pick(data: pd.DataFrame, *cols: Any) -> pd.DataFrame:
+    """dplyr's `pick`: some columns of the rows at hand, as a table."""
     return pd.DataFrame({name: data[name] for name in _chosen(data, list(cols))})
 
 
-def c_across(data: pd.DataFrame, cols: Any) -> Any:
+def c_across(data: pd.DataFrame, cols: Any) -> RValue:
+    """dplyr's `c_across`: the cells of some columns of the rows at hand, as one vector."""
     return common([lift(data[name]) for name in _chosen(data, cols)]).python()
 
 
 def across(
     data: pd.DataFrame, cols: Any = None, fns: Functions | None = None, names: str | None = None
 ) -> dict[str, Any]:
-    """Return the functions' results for each of the columns, by the name that each is to get."""
+    """dplyr's `across`: the functions' results for each column, by the name that each is to get.
+
+    The first argument is the rows at hand.
+    """
     if fns is None or callable(fns):
         fns, names = {"1": fns or (lambda x: x)}, names or "{col}"
     elif isinstance(fns, list):
@@ -52,11 +57,17 @@ def across(
     }
 
 
-def if_any(data: pd.DataFrame, cols: Any = None, fns: Functions | None = None) -> Any:
+def if_any(data: pd.DataFrame, cols: Any = None, fns: Functions | None = None) -> RValue:
+    """dplyr's `if_any`: for each of the rows at hand, whether a test holds in any of
+    some columns.
+    """
     return reduce(either, across(data, cols, fns).values(), False)
 
 
-def if_all(data: pd.DataFrame, cols: Any = None, fns: Functions | None = None) -> Any:
+def if_all(data: pd.DataFrame, cols: Any = None, fns: Functions | None = None) -> RValue:
+    """dplyr's `if_all`: for each of the rows at hand, whether a test holds in all of
+    some columns.
+    """
     return reduce(both, across(data, cols, fns).values(), True)
 
 
@@ -77,12 +88,21 @@ def _each(data: pd.DataFrame, cols: Any, funs: Functions) -> Callable[[Any], dic
 
 
 def mutate_at(data: pd.DataFrame, cols: Any, funs: Functions) -> pd.DataFrame:
+    """dplyr's `mutate_at`, `mutate_if` and `mutate_all`: `mutate` with functions of each chosen
+    column.
+    """
     return mutate(data, _each(data, cols, funs))
 
 
 def transmute_at(data: pd.DataFrame, cols: Any, funs: Functions) -> pd.DataFrame:
+    """dplyr's `transmute_at`, `transmute_if` and `transmute_all`: `mutate_at`, with only its
+    results and the groups.
+    """
     return transmute(data, _each(data, cols, funs))
 
 
 def summarise_at(data: pd.DataFrame, cols: Any, funs: Functions) -> pd.DataFrame:
+    """dplyr's `summarise_at`, `summarise_if`, `summarise_all`, `summarize_at`, `summarize_if` and
+    `summarize_all`: `summarise` with functions of each chosen column.
+    """
     return summarise(data, _each(data, cols, funs))

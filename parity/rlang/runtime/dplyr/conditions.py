@@ -12,14 +12,16 @@ from parity.rlang.runtime.base.sets import is_in
 from parity.rlang.runtime.dplyr.groups import as_cells, blank, common, gaps, of_one_size
 from parity.rlang.values.frames import cellwise, columns_of
 from parity.rlang.values.ordering import identities, sort_numbers
-from parity.rlang.values.vectors import Unsupported, Vec, is_frame, lift, logicals, strings
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, is_frame, lift, logicals, strings
 
 #: dplyr's near() allows the square root of a double's precision.
 _NEAR = 2.0**-26
 
 
-def case_when(*cases: tuple[Any, Any], _default: Any = None) -> Any:
-    """Return for each element the value of the first (condition, value) whose condition holds."""
+def case_when(*cases: tuple[Any, Any], _default: RValue = None) -> RValue:
+    """dplyr's `case_when`: for each element, the value of the first (condition, value)
+    that holds.
+    """
     pairs = [(as_cells(test), as_cells(value)) for test, value in cases]
     pairs.append((logicals([1]), logicals([0], True) if _default is None else as_cells(_default)))
     if any(test.type != "logical" for test, _ in pairs):
@@ -29,26 +31,37 @@ def case_when(*cases: tuple[Any, Any], _default: Any = None) -> Any:
     return common(parts[1::2]).take(first * len(first) + np.arange(len(first))).python()
 
 
-def case_match(x: Any, *cases: tuple[Any, Any], _default: Any = None) -> Any:
+def case_match(x: RValue, *cases: tuple[Any, Any], _default: RValue = None) -> RValue:
+    """dplyr's `case_match`: for each element, the new value of the first (old values, new)
+    with it.
+    """
     return case_when(*((is_in(x, old), new) for old, new in cases), _default=_default)
 
 
-def if_else(condition: Any, true: Any, false: Any, missing: Any = None) -> Any:
+def if_else(condition: RValue, true: RValue, false: RValue, missing: RValue = None) -> RValue:
+    """dplyr's `if_else`, and data.table's `fifelse`: like `ifelse`, but factors and dates keep
+    their type.
+    """
     result = lift(case_when((condition, true), (negate(condition), false), _default=missing))
     return result.with_names(lift(condition).names).python()
 
 
-def coalesce(*parts: Any) -> Any:
+def coalesce(*parts: RValue) -> RValue:
+    """dplyr's `coalesce`: at each position, the first of the vectors' values that is
+    not missing.
+    """
     return case_when(*((~gaps(as_cells(part)), part) for part in parts))
 
 
-def na_if(x: Any, y: Any) -> Any:
+def na_if(x: RValue, y: RValue) -> RValue:
+    """dplyr's `na_if`: the vector, with missing values where it equals `y`."""
     value = as_cells(x)
     places = np.where(lift(eq(value, y)).data == 1, -1, np.arange(len(value)))
     return value.take(places).with_names(lift(x).names).python()
 
 
-def between(x: Any, left: Any, right: Any) -> Any:
+def between(x: RValue, left: RValue, right: RValue) -> RValue:
+    """dplyr's `between`: whether each element is from `left` to `right`, both inclusive."""
     parts = [as_cells(part) for part in (x, left, right)]
     if parts[0].type in ("character", "factor") and not all(part.ordered for part in parts):
         if parts[0].ordered:
@@ -58,7 +71,9 @@ def between(x: Any, left: Any, right: Any) -> Any:
     return both(ge(x, left), le(x, right))
 
 
-def near(x: Any, y: Any, tol: Any = _NEAR) -> Any:
+def near(x: RValue, y: RValue, tol: RValue = _NEAR) -> RValue:
+    """dplyr's `near`: whether each two numbers differ by less than `tol`."""
+
     def close(a: Vec, b: Vec) -> Vec:
         gap = np.abs(a.numbers() - b.numbers())
         return logicals(gap < number(tol), np.isnan(gap))
@@ -66,7 +81,11 @@ def near(x: Any, y: Any, tol: Any = _NEAR) -> Any:
     return cellwise(close, x, y)
 
 
-def n_distinct(*parts: Any, skipna: bool = False) -> np.int64:
+def n_distinct(*parts: RValue, skipna: bool = False) -> np.int64:
+    """dplyr's `n_distinct`, and data.table's `uniqueN`: the number of distinct values, or rows.
+
+    `skipna` is ``na.rm``.
+    """
     columns = [x for p in parts for _, x in (columns_of(p) if is_frame(p) else [("", as_cells(p))])]
     numbers = identities(columns)
     if skipna:
@@ -74,8 +93,13 @@ def n_distinct(*parts: Any, skipna: bool = False) -> np.int64:
     return np.int64(len(np.unique(numbers)))
 
 
-def recode(x: Any, /, *parts: Any, _default: Any = None, _missing: Any = None, **named: Any) -> Any:
-    """Return dplyr's ``recode``: the names are old values, or else numbers count the new ones."""
+def recode(
+    x: RValue, /, *parts: RValue, _default: RValue = None, _missing: RValue = None, **named: RValue
+) -> RValue:
+    """dplyr's `recode`: new values for old.
+
+    The names are old values, or else numbers count the new ones.
+    """
     value, pairs = as_cells(x), dots(parts, named)
     if value.type == "factor":
         new = lift(recode(strings(value.levels), *parts, _default=_default, **named))
@@ -95,14 +119,15 @@ def recode(x: Any, /, *parts: Any, _default: Any = None, _missing: Any = None, *
 
 
 def recode_factor(
-    x: Any,
+    x: RValue,
     /,
-    *parts: Any,
-    _default: Any = None,
-    _missing: Any = None,
+    *parts: RValue,
+    _default: RValue = None,
+    _missing: RValue = None,
     _ordered: bool = False,
-    **named: Any,
-) -> Any:
+    **named: RValue,
+) -> RValue:
+    """dplyr's `recode_factor`: `recode` as a factor, with levels in the order of the new values."""
     result = lift(recode(x, *parts, _default=_default, _missing=_missing, **named))
     given = [*(new for _, new in dots(parts, named)), _default, _missing]
     found = result.levels if result.type == "factor" else result.texts()

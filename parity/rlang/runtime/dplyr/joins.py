@@ -13,6 +13,7 @@ from parity.rlang.runtime.dplyr.groups import Rows, as_cells, common, of_one_siz
 from parity.rlang.values.frames import Columns, column_names, columns_of, frame_of, marked
 from parity.rlang.values.ordering import shared_identities
 from parity.rlang.values.vectors import (
+    RValue,
     Unsupported,
     is_frame,
     labels_of,
@@ -80,35 +81,47 @@ def join_columns(
 
 
 def left_join(
-    x: pd.DataFrame, y: pd.DataFrame, by: Any = None, *, suffix: Any = _SUFFIXES
+    x: pd.DataFrame, y: pd.DataFrame, by: RValue = None, *, suffix: RValue = _SUFFIXES
 ) -> pd.DataFrame:
+    """dplyr's `left_join`: each row of `x`, beside each row of `y` that matches, or beside missing
+    values.
+    """
     return frame_of(join_columns(x, y, _keys(x, y, by), suffix, True, False), like=x)
 
 
 def inner_join(
-    x: pd.DataFrame, y: pd.DataFrame, by: Any = None, *, suffix: Any = _SUFFIXES
+    x: pd.DataFrame, y: pd.DataFrame, by: RValue = None, *, suffix: RValue = _SUFFIXES
 ) -> pd.DataFrame:
+    """dplyr's `inner_join`: each pair of rows that match by the keys."""
     return frame_of(join_columns(x, y, _keys(x, y, by), suffix, False, False), like=x)
 
 
 def right_join(
-    x: pd.DataFrame, y: pd.DataFrame, by: Any = None, *, suffix: Any = _SUFFIXES
+    x: pd.DataFrame, y: pd.DataFrame, by: RValue = None, *, suffix: RValue = _SUFFIXES
 ) -> pd.DataFrame:
+    """dplyr's `right_join`: each pair of rows that match, and then the rows of `y` that
+    match none.
+    """
     return frame_of(join_columns(x, y, _keys(x, y, by), suffix, False, True), like=x)
 
 
 def full_join(
-    x: pd.DataFrame, y: pd.DataFrame, by: Any = None, *, suffix: Any = _SUFFIXES
+    x: pd.DataFrame, y: pd.DataFrame, by: RValue = None, *, suffix: RValue = _SUFFIXES
 ) -> pd.DataFrame:
+    """dplyr's `full_join`: each pair of rows that match, and the rows of either table that match
+    none.
+    """
     return frame_of(join_columns(x, y, _keys(x, y, by), suffix, True, True), like=x)
 
 
-def semi_join(x: pd.DataFrame, y: pd.DataFrame, by: Any = None) -> pd.DataFrame:
+def semi_join(x: pd.DataFrame, y: pd.DataFrame, by: RValue = None) -> pd.DataFrame:
+    """dplyr's `semi_join`: the rows of `x` that match some row of `y`."""
     ours, theirs = matching_rows(x, y, *_keys(x, y, by))
     return sliced(x, [np.unique(ours[theirs >= 0])])
 
 
-def anti_join(x: pd.DataFrame, y: pd.DataFrame, by: Any = None) -> pd.DataFrame:
+def anti_join(x: pd.DataFrame, y: pd.DataFrame, by: RValue = None) -> pd.DataFrame:
+    """dplyr's `anti_join`: the rows of `x` that match none of `y`."""
     ours, theirs = matching_rows(x, y, *_keys(x, y, by))
     return sliced(x, [ours[theirs < 0]])
 
@@ -156,8 +169,8 @@ def stacked_tables(tables: Sequence[pd.DataFrame]) -> Columns:
     ]
 
 
-def bind_rows(*parts: Any, _id: Any = None, **named: Any) -> pd.DataFrame:
-    """Return tables one below the other, matching their columns by name."""
+def bind_rows(*parts: RValue, _id: RValue = None, **named: RValue) -> pd.DataFrame:
+    """dplyr's `bind_rows`: tables one below the other, their columns matched by name."""
     pairs = _spliced(dots(parts, named))
     tables = [_as_table(part) for _, part in pairs]
     if not tables:
@@ -180,7 +193,8 @@ def bind_rows(*parts: Any, _id: Any = None, **named: Any) -> pd.DataFrame:
     return frame_of(columns, text_index(repaired(names)), tables[0])
 
 
-def bind_cols(*parts: Any, **named: Any) -> pd.DataFrame:
+def bind_cols(*parts: RValue, **named: RValue) -> pd.DataFrame:
+    """dplyr's `bind_cols`: tables and vectors side by side, with their names made unique."""
     columns: Columns = []
     pairs = _spliced(dots(parts, named))
     for name, part in pairs:

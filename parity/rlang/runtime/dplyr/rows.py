@@ -28,18 +28,18 @@ from parity.rlang.runtime.dplyr.verbs import grouping, with_keys
 from parity.rlang.runtime.dplyr.windows import min_rank
 from parity.rlang.values.frames import column_names
 from parity.rlang.values.ordering import firsts, identities, ordering, sort_numbers
-from parity.rlang.values.vectors import Unsupported, doubles, is_frame, joined, lift
+from parity.rlang.values.vectors import RValue, Unsupported, doubles, is_frame, joined, lift
 
 
 @dataclass(frozen=True)
 class Descending:
-    """A key to sort by, from the greatest down."""
+    """dplyr's `desc`: a key of `arrange` to sort by, from the greatest down."""
 
     key: Any
 
 
 def filter_(data: pd.DataFrame, /, *conditions: Any, _by: Any = None) -> pd.DataFrame:
-    """Return the rows for which every condition holds, and is not missing."""
+    """dplyr's `filter`: the rows for which every condition, a function of the table, is true."""
     if not is_frame(data):
         raise Unsupported("filter() of a series")
     (table, groups), kept = grouping(data, _by), np.ones(len(data), bool)
@@ -51,7 +51,8 @@ def filter_(data: pd.DataFrame, /, *conditions: Any, _by: Any = None) -> pd.Data
     return sliced(data, [np.flatnonzero(kept)])
 
 
-def desc(x: Any) -> Any:
+def desc(x: RValue) -> RValue:
+    """dplyr's `desc`: numbers that sort in the reverse of the vector's order."""
     return doubles(-sort_numbers(lift(x))).python()
 
 
@@ -68,6 +69,9 @@ def sort_keys(
 
 
 def arrange(data: pd.DataFrame, /, *keys: Any, _by_group: bool = False) -> pd.DataFrame:
+    """dplyr's `arrange`: the rows sorted by keys: columns' names, functions of the table or
+    `Descending`.
+    """
     numbers = sort_keys(data, [*groups_of(data), *keys] if _by_group else keys)
     return sliced(data, [ordering(numbers)]) if numbers else data
 
@@ -75,6 +79,7 @@ def arrange(data: pd.DataFrame, /, *keys: Any, _by_group: bool = False) -> pd.Da
 def distinct(
     data: pd.DataFrame, /, *keys: Any, _keep_all: bool = False, **named: Any
 ) -> pd.DataFrame:
+    """dplyr's `distinct`: the first row for each combination of the keys, or of all columns."""
     table, by = with_keys(data, dots(keys, named))
     by = [*(name for name in groups_of(data) if name not in by), *by] if by else column_names(data)
     rows = np.flatnonzero(firsts(identities([lift(table[name]) for name in by])))
@@ -86,6 +91,8 @@ def _of_each(data: pd.DataFrame, by: Any, choose: Callable[[Rows], Rows]) -> pd.
 
 
 def slice_(data: pd.DataFrame, /, *places: Any, _by: Any = None) -> pd.DataFrame:
+    """dplyr's `slice`: each group's rows at these positions, from 1. A negative one leaves out."""
+
     def choose(rows: Rows) -> Rows:
         given = joined([lift(computed(place, part_of(data, rows))) for place in places])
         found = positions(given.data[~given.missing], len(rows))
@@ -103,14 +110,16 @@ def _size(rows: int, n: Any, prop: Any, replace: bool = False) -> int:
 
 
 def slice_head(
-    data: pd.DataFrame, /, *, n: Any = 1, prop: Any = None, by: Any = None
+    data: pd.DataFrame, /, *, n: RValue = 1, prop: RValue = None, by: Any = None
 ) -> pd.DataFrame:
+    """dplyr's `slice_head`: each group's first `n` rows, or the first share `prop`."""
     return _of_each(data, by, lambda rows: rows[: _size(len(rows), n, prop)])
 
 
 def slice_tail(
-    data: pd.DataFrame, /, *, n: Any = 1, prop: Any = None, by: Any = None
+    data: pd.DataFrame, /, *, n: RValue = 1, prop: RValue = None, by: Any = None
 ) -> pd.DataFrame:
+    """dplyr's `slice_tail`: each group's last `n` rows, or the last share `prop`."""
     return _of_each(data, by, lambda rows: rows[len(rows) - _size(len(rows), n, prop) :])
 
 
@@ -119,12 +128,18 @@ def slice_min(
     /,
     order_by: Any,
     *,
-    n: Any = 1,
-    prop: Any = None,
+    n: RValue = 1,
+    prop: RValue = None,
     by: Any = None,
     with_ties: bool = True,
     skipna: bool = False,
 ) -> pd.DataFrame:
+    """dplyr's `slice_min`: each group's `n` rows with the least values of a key, and those that
+    tie.
+
+    `skipna` is ``na_rm``.
+    """
+
     def choose(rows: Rows) -> Rows:
         [keys] = sort_keys(part_of(data, rows), [order_by])
         order, size = ordering([keys]), _size(len(rows), n, prop)
@@ -137,11 +152,19 @@ def slice_min(
 
 
 def slice_max(data: pd.DataFrame, /, order_by: Any, **options: Any) -> pd.DataFrame:
-    """The options are those of `slice_min`."""
+    """dplyr's `slice_max`: each group's rows with the greatest values.
+
+    The options are those of `slice_min`.
+    """
     return slice_min(data, Descending(order_by), **options)
 
 
-def top_n(x: pd.DataFrame, n: Any, wt: Any = None) -> pd.DataFrame:
+def top_n(x: pd.DataFrame, n: RValue, wt: Any = None) -> pd.DataFrame:
+    """dplyr's `top_n`: the rows with the `n` greatest values, as they came.
+
+    A negative `n` takes the least.
+    """
+
     def is_top(rows: pd.DataFrame) -> Any:
         value = rows.iloc[:, -1] if wt is None else computed(wt, rows)
         return lift(min_rank(desc(value) if number(n) > 0 else value)).data <= abs(number(n))
@@ -161,14 +184,16 @@ def _drawn(
 
 
 def sample_n(
-    tbl: pd.DataFrame, size: Any, replace: bool = False, weight: Any = None
+    tbl: pd.DataFrame, size: RValue, replace: bool = False, weight: Any = None
 ) -> pd.DataFrame:
+    """dplyr's `sample_n`: so many of each group's rows, drawn at random."""
     return _drawn(tbl, lambda rows: number(size), replace, weight)
 
 
 def sample_frac(
-    tbl: pd.DataFrame, size: Any = 1, replace: bool = False, weight: Any = None
+    tbl: pd.DataFrame, size: RValue = 1, replace: bool = False, weight: Any = None
 ) -> pd.DataFrame:
+    """dplyr's `sample_frac`: a share of each group's rows, drawn at random."""
     return _drawn(tbl, lambda rows: round(number(size) * rows), replace, weight)
 
 
@@ -176,9 +201,10 @@ def slice_sample(
     data: pd.DataFrame,
     /,
     *,
-    n: Any = 1,
-    prop: Any = None,
+    n: RValue = 1,
+    prop: RValue = None,
     weight_by: Any = None,
     replace: bool = False,
 ) -> pd.DataFrame:
+    """dplyr's `slice_sample`: `n` of each group's rows, or the share `prop`, drawn at random."""
     return _drawn(data, lambda rows: _size(rows, n, prop, replace), replace, weight_by)

@@ -14,7 +14,7 @@ from parity.rlang.runtime.base.operators import truth
 from parity.rlang.runtime.base.regex import compiled
 from parity.rlang.runtime.dplyr.groups import groups_of
 from parity.rlang.values.frames import column_names
-from parity.rlang.values.vectors import Unsupported, lift
+from parity.rlang.values.vectors import RValue, Unsupported, lift
 
 
 @dataclass(frozen=True)
@@ -68,28 +68,32 @@ def _selector(choice: Any) -> Selector:
     return Selector(find, x.is_number and bool((x.data < 0).any()))
 
 
-def column_or(name: str, variable: Any) -> Selector:
-    """The column of this name if there is one, and else those that the variable names."""
+def column_or(name: str, variable: RValue) -> Selector:
+    """dplyr's `select`: a bare name in a choice: that column, or else those that the variable
+    names.
+    """
     return Selector(lambda data: [name] if name in data.columns else selected(data, [variable]))
 
 
 def without(*choices: Any) -> Selector:
-    """``-column``"""
+    """dplyr's `select`: ``-column`` in a choice, which takes these from those chosen so far."""
     return Selector(lambda data: selected(data, choices), removes=True)
 
 
 def all_but(*choices: Any) -> Selector:
-    """``!column``"""
+    """dplyr's `select`: ``!column`` in a choice, which is all columns but these."""
     return Selector(lambda data: others(data, selected(data, choices)))
 
 
-def in_both(first: Any, second: Any) -> Selector:
-    """``first & second``"""
+def in_both(first: Any, second: RValue) -> Selector:
+    """dplyr's `select`: ``first & second`` in a choice, which is the columns that are in both."""
     return Selector(lambda data: selected(data, [[first], without(all_but(second))]))
 
 
 def through(first: Any, last: Any) -> Selector:
-    """``first:last``"""
+    """dplyr's `select`: ``first:last`` in a choice, which is these two columns and
+    those between.
+    """
 
     def find(data: pd.DataFrame) -> list[str]:
         names = column_names(data)
@@ -100,24 +104,31 @@ def through(first: Any, last: Any) -> Selector:
 
 
 def everything() -> Selector:
+    """dplyr's `everything`: choose all columns."""
     return Selector(column_names)
 
 
-def last_col(offset: Any = 0) -> Selector:
+def last_col(offset: RValue = 0) -> Selector:
+    """dplyr's `last_col`: choose the last column, or the one that is `offset` before it."""
     return Selector(lambda data: [column_names(data)[-1 - count(offset)]])
 
 
-def any_of(*names: Any) -> Selector:
+def any_of(*names: RValue) -> Selector:
+    """dplyr's `any_of` and `one_of`: choose those of these columns that the table has."""
     if any(lift(part).is_number for part in names):
         raise Unsupported("any_of() with positions")
     return Selector(lambda data: [n for part in names for n in words(part) if n in data.columns])
 
 
-def num_range(prefix: Any, range: Any) -> Selector:
+def num_range(prefix: RValue, range: RValue) -> Selector:
+    """dplyr's `num_range`: choose the columns that are named by a prefix and one of
+    these numbers.
+    """
     return any_of([text(prefix) + number for number in words(range)])
 
 
 def where(fn: Callable[[Any], Any]) -> Selector:
+    """dplyr's `where`: choose the columns for which the function is true."""
     return Selector(lambda data: [str(name) for name, x in data.items() if truth(fn(x))])
 
 
@@ -126,19 +137,23 @@ def _matching(form: Callable[[str], str], match: Any, ignore_case: bool) -> Sele
     return Selector(lambda data: [n for p in patterns for n in column_names(data) if p.search(n)])
 
 
-def starts_with(match: Any, ignore_case: bool = True) -> Selector:
+def starts_with(match: RValue, ignore_case: bool = True) -> Selector:
+    """dplyr's `starts_with`: choose the columns whose names start so."""
     return _matching(lambda word: f"^{re.escape(word)}", match, ignore_case)
 
 
-def ends_with(match: Any, ignore_case: bool = True) -> Selector:
+def ends_with(match: RValue, ignore_case: bool = True) -> Selector:
+    """dplyr's `ends_with`: choose the columns whose names end so."""
     return _matching(lambda word: f"{re.escape(word)}$", match, ignore_case)
 
 
-def contains(match: Any, ignore_case: bool = True) -> Selector:
+def contains(match: RValue, ignore_case: bool = True) -> Selector:
+    """dplyr's `contains`: choose the columns whose names have this text in them."""
     return _matching(re.escape, match, ignore_case)
 
 
-def matches(match: Any, ignore_case: bool = True) -> Selector:
+def matches(match: RValue, ignore_case: bool = True) -> Selector:
+    """dplyr's `matches`: choose the columns whose names match a regular expression."""
     return _matching(str, match, ignore_case)
 
 
@@ -157,6 +172,11 @@ def renamed(data: pd.DataFrame, new: dict[str, str]) -> pd.DataFrame:
 
 
 def select(data: pd.DataFrame, /, *choices: Any, **named: Any) -> pd.DataFrame:
+    """dplyr's `select`, `select_at`, `select_if` and `select_all`: the chosen columns, and those of
+    the groups.
+
+    A choice is a name, a position from 1, or what `starts_with` and its kin return.
+    """
     pairs = dots(choices, named)
     names = selected(data, [choice for _, choice in pairs])
     names = [*(name for name in groups_of(data) if name not in names), *names]
@@ -164,10 +184,14 @@ def select(data: pd.DataFrame, /, *choices: Any, **named: Any) -> pd.DataFrame:
 
 
 def rename(data: pd.DataFrame, /, **named: Any) -> pd.DataFrame:
+    """dplyr's `rename`: the table with new names, as in ``new="old"``."""
     return renamed(data, _new_names(data, dots((), named)))
 
 
 def rename_with(data: pd.DataFrame, /, fn: Callable[[Any], Any], cols: Any = None) -> pd.DataFrame:
+    """dplyr's `rename_with`, `rename_at`, `rename_if` and `rename_all`: the table with some names,
+    or all, changed by a function.
+    """
     old = selected(data, [everything() if cols is None else cols])
     return renamed(data, dict(zip(old, words(fn(old)), strict=True)) if old else {})
 
@@ -175,6 +199,9 @@ def rename_with(data: pd.DataFrame, /, fn: Callable[[Any], Any], cols: Any = Non
 def relocate(
     data: pd.DataFrame, /, *choices: Any, _before: Any = None, _after: Any = None
 ) -> pd.DataFrame:
+    """dplyr's `relocate`: the table with some columns moved to the front, or before or after
+    another.
+    """
     names, moved = column_names(data), selected(data, choices)
     if _after is not None:
         cut = max(map(names.index, selected(data, [_after])), default=len(names)) + 1
@@ -185,6 +212,10 @@ def relocate(
 
 
 def pull(data: pd.DataFrame, /, var: Any = -1) -> pd.Series:
+    """dplyr's `pull`: one column, by its name or its position from 1.
+
+    A negative one counts from the end.
+    """
     if not isinstance(var, Selector) and lift(var).is_number:
         return data.iloc[:, count(var) - 1 if count(var) > 0 else count(var)]
     return data[selected(data, [var])[0]]

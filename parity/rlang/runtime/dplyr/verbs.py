@@ -26,7 +26,7 @@ from parity.rlang.runtime.dplyr.groups import (
 from parity.rlang.runtime.dplyr.select import others, relocate, selected
 from parity.rlang.values.frames import ROWWISE, frame_of, is_tibble, marked, with_column
 from parity.rlang.values.ordering import ordering
-from parity.rlang.values.vectors import Unsupported, integers, lift, strings
+from parity.rlang.values.vectors import RValue, Unsupported, integers, lift, strings
 
 Measure = Callable[[pd.DataFrame], Any]
 
@@ -71,7 +71,8 @@ def mutate(
     _after: Any = None,
     **named: Any,
 ) -> pd.DataFrame:
-    """Return the table with new columns, each of which sees those before it.
+    """dplyr's `mutate`: the table with new columns. Each is a function of the table so far, or a
+    value.
 
     Examples
     --------
@@ -85,6 +86,7 @@ def mutate(
 
 
 def transmute(data: pd.DataFrame, /, *parts: Any, **named: Any) -> pd.DataFrame:
+    """dplyr's `transmute`: `mutate`, with only the new columns and those of the groups."""
     result, made = _mutated(data, dots(parts, named))
     return result[[*(name for name in groups_of(data) if name not in made), *made]]
 
@@ -101,12 +103,16 @@ def with_keys(data: pd.DataFrame, pairs: list[tuple[str, Any]]) -> tuple[pd.Data
 
 
 def group_by(data: pd.DataFrame, /, *keys: Any, _add: bool = False, **named: Any) -> pd.DataFrame:
+    """dplyr's `group_by`, `group_by_at`, `group_by_if` and `group_by_all`: the table as a tibble,
+    with these groups in its `attrs`.
+    """
     result, names = with_keys(data, dots(keys, named))
     names = list(dict.fromkeys([*groups_of(data), *names])) if _add else names
     return marked(result.reset_index(drop=True), True, names)
 
 
 def rowwise(data: pd.DataFrame) -> pd.DataFrame:
+    """dplyr's `rowwise`: the table as a tibble in which each row is a group."""
     if groups_of(data):
         raise Unsupported("rowwise() of a table with groups")
     result = marked(data.reset_index(drop=True), tibble=True)
@@ -115,28 +121,34 @@ def rowwise(data: pd.DataFrame) -> pd.DataFrame:
 
 
 def ungroup(x: pd.DataFrame, *choices: Any) -> pd.DataFrame:
+    """dplyr's `ungroup`: the table without its groups, or without these."""
     if ROWWISE in x.attrs:
         return marked(x, tibble=True)
     dropped = selected(x, choices) if choices else groups_of(x)
     return regrouped(x, [name for name in groups_of(x) if name not in dropped])
 
 
-def group_vars(x: pd.DataFrame) -> Any:
+def group_vars(x: pd.DataFrame) -> RValue:
+    """dplyr's `group_vars`: the names of the columns that the table is grouped by."""
     return strings(groups_of(x)).python()
 
 
-def group_size(x: pd.DataFrame) -> Any:
+def group_size(x: pd.DataFrame) -> RValue:
+    """dplyr's `group_size`: the number of rows in each group."""
     return integers([len(rows) for rows in group_rows(x)]).python()
 
 
 def n_groups(x: pd.DataFrame) -> np.int64:
+    """dplyr's `n_groups`: the number of groups."""
     return np.int64(len(group_rows(x)))
 
 
 def summarise(
     data: pd.DataFrame, /, *parts: Any, _by: Any = None, _groups: str = "drop_last", **named: Any
 ) -> pd.DataFrame:
-    """Return a row for each group, in the order of the groups.
+    """dplyr's `summarise` and `summarize`: a row for each group, in the order of the groups.
+
+    Each new column is a function of a group's rows.
 
     Examples
     --------
@@ -178,7 +190,8 @@ def _most_first(data: pd.DataFrame, name: str) -> pd.DataFrame:
     return sliced(data, [ordering([-lift(data[name]).numbers()])])
 
 
-def tally(x: pd.DataFrame, wt: Any = None, sort: bool = False, name: Any = None) -> pd.DataFrame:
+def tally(x: pd.DataFrame, wt: Any = None, sort: bool = False, name: RValue = None) -> pd.DataFrame:
+    """dplyr's `tally`: a row for each group, with its number of rows or the sum of `wt`."""
     name = _count_name(name, groups_of(x))
     result = summarise(x, Named(name, _counter(wt)))
     return _most_first(result, name) if sort else result
@@ -190,9 +203,10 @@ def count(
     *keys: Any,
     wt: Any = None,
     sort: bool = False,
-    name: Any = None,
+    name: RValue = None,
     **named: Any,
 ) -> pd.DataFrame:
+    """dplyr's `count`: a row for each combination of the keys, with its number of rows."""
     result = tally(group_by(data, *keys, _add=True, **named), wt, sort, name)
     result.attrs = dict(data.attrs)
     return result
@@ -204,9 +218,12 @@ def add_count(
     *keys: Any,
     wt: Any = None,
     sort: bool = False,
-    name: Any = None,
+    name: RValue = None,
     **named: Any,
 ) -> pd.DataFrame:
+    """dplyr's `add_count` and `add_tally`: the table, with the size of each row's group as a
+    column.
+    """
     table = group_by(data, *keys, _add=True, **named) if keys or named else data
     name = _count_name(name, table.columns)
     result = mutate(table, Named(name, _counter(wt)))

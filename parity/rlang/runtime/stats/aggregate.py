@@ -13,11 +13,13 @@ from parity.rlang.runtime.base.summaries import mean
 from parity.rlang.runtime.stats.missing import na_omit
 from parity.rlang.values.frames import columns_of, frame_of
 from parity.rlang.values.ordering import grouped_positions
-from parity.rlang.values.vectors import Unsupported, Vec, is_frame, joined, lift
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, is_frame, joined, lift
 
 
-def aggregate(x: Any, by: Any, fun: Function) -> pd.DataFrame:
-    """Return R's ``aggregate`` of a vector or a table by a list of vectors."""
+def aggregate(x: RValue, by: RValue, fun: Function) -> pd.DataFrame:
+    """stats' `aggregate`: a function's result for each column and each group of a list
+    of vectors.
+    """
     x = as_data_frame(x) if getattr(x, "ndim", 0) == 2 else x
     measured = columns_of(x) if is_frame(x) else [("x", lift(x).bare())]
     given = lift(by)
@@ -37,13 +39,15 @@ def aggregate(x: Any, by: Any, fun: Function) -> pd.DataFrame:
 
 
 def aggregate_by_first(columns: dict[str, Any], keys: int, fun: Function) -> pd.DataFrame:
-    """Return ``aggregate`` with a formula: by the first columns, and without incomplete rows."""
+    """stats' `aggregate`: its formula, by the first `keys` columns, and without incomplete rows."""
     table = na_omit(frame_of((name, lift(column)) for name, column in columns.items()))
     return aggregate(table.iloc[:, keys:], table.iloc[:, :keys], fun)
 
 
-def ave(x: Any, *groups: Any, fun: Function = mean) -> Any:
-    """Return `x` with each group's elements replaced by a function of them."""
+def ave(x: RValue, *groups: RValue, fun: Function = mean) -> RValue:
+    """stats' `ave`: `x` with each group's elements replaced by a function of them, by default the
+    mean.
+    """
     value = result = lift(x)
     codes = lift(interaction(*groups)).data if groups else np.zeros(len(value))
     for rows in grouped_positions([np.resize(codes, len(value))]):
@@ -55,7 +59,7 @@ def ave(x: Any, *groups: Any, fun: Function = mean) -> Any:
 def aggregate_others(
     data: pd.DataFrame, columns: dict[str, Any], fun: Function, *, as_keys: bool
 ) -> pd.DataFrame:
-    """Return ``aggregate`` with a formula of which one side is `columns`, and the other a dot."""
+    """stats' `aggregate`: its formula, where one side is `columns`, and the other a dot."""
     others = {name: column for name, column in columns_of(data) if name not in columns}
     if as_keys:
         return aggregate_by_first(others | columns, len(others), fun)

@@ -11,10 +11,11 @@ from parity.rlang.runtime.base.apply import tapply
 from parity.rlang.runtime.base.factors import as_coded, with_levels
 from parity.rlang.runtime.base.sorting import order
 from parity.rlang.runtime.base.summaries import mean
-from parity.rlang.values.vectors import Unsupported, doubles, lift, matrix_of
+from parity.rlang.values.vectors import RValue, Unsupported, doubles, lift, matrix_of
 
 
-def relevel(x: Any, ref: Any) -> Any:
+def relevel(x: RValue, ref: RValue) -> RValue:
+    """stats' `relevel`: the factor with this level first, which is a name or a position from 1."""
     value = lift(x)
     if value.type != "factor" or value.ordered:
         raise DataError("relevel() needs a factor that is not ordered; put factor() around it")
@@ -25,8 +26,10 @@ def relevel(x: Any, ref: Any) -> Any:
     return with_levels(value, [first, *value.levels]).python()
 
 
-def contrasts(x: Any) -> Any:
-    """Return the columns that stand for a factor in a model: one for each level but the first."""
+def contrasts(x: RValue) -> RValue:
+    """stats' `contrasts`: the columns that stand for a factor in a model, one per level but the
+    first.
+    """
     value = lift(x)
     if value.type != "factor" or value.ordered:
         raise Unsupported("contrasts() of what is not an unordered factor")
@@ -35,8 +38,10 @@ def contrasts(x: Any) -> Any:
     return matrix_of(cells, size, size - 1, [*value.levels], [*value.levels[1:]]).python()
 
 
-def reorder(x: Any, by: Any, fun: Callable[[Any], Any] = mean, *, decreasing: bool = False) -> Any:
-    """Return a factor whose levels are in the order of a summary of other values."""
+def reorder(
+    x: RValue, by: RValue, fun: Callable[[Any], Any] = mean, *, decreasing: bool = False
+) -> RValue:
+    """stats' `reorder`: a factor whose levels are in the order of a summary of other values."""
     value = as_coded(x)
     places = order(lift(tapply(by, value, fun)).bare(), decreasing=decreasing)
     return with_levels(value, (value.levels[at - 1] for at in places)).python()

@@ -1,15 +1,14 @@
 """Rows with missing values: ``complete.cases`` and ``na.omit``."""
 
-from typing import Any
-
 import numpy as np
 
 from parity.rlang.runtime.base.subscripts import at
 from parity.rlang.values.frames import columns_of
-from parity.rlang.values.vectors import is_frame, lift, logicals
+from parity.rlang.values.vectors import RValue, is_frame, lift, logicals
 
 
-def complete_cases(*parts: Any) -> Any:
+def complete_cases(*parts: RValue) -> RValue:
+    """stats' `complete.cases`: whether each row has no missing value."""
     gaps = []
     for part in parts:
         for x in [column for _, column in columns_of(part)] if is_frame(part) else [lift(part)]:
@@ -17,7 +16,8 @@ def complete_cases(*parts: Any) -> Any:
     return logicals(~np.any(gaps, axis=0)).python()
 
 
-def na_omit(object: Any) -> Any:
+def na_omit(object: RValue) -> RValue:
+    """stats' `na.omit`: the elements that are not missing, or the rows in which nothing is."""
     kept = complete_cases(object)
     return (
         at(object, kept, ..., drop=False) if getattr(object, "ndim", 0) == 2 else at(object, kept)

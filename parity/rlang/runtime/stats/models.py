@@ -8,7 +8,7 @@ import pandas as pd
 from parity.rlang.runtime.base.data_frames import as_data_frame
 from parity.rlang.values.frames import with_column
 from parity.rlang.values.python_forms import R_CLASS
-from parity.rlang.values.vectors import NAMED, Unsupported, is_frame, lift
+from parity.rlang.values.vectors import NAMED, RValue, Unsupported, is_frame, lift
 
 
 def _unknown(function: str, model: Any) -> NoReturn:
@@ -16,23 +16,28 @@ def _unknown(function: str, model: Any) -> NoReturn:
 
 
 @singledispatch
-def predict(model: Any, /, *arguments: Any, **options: Any) -> Any:
-    """Return R's ``predict``: a vector named by the rows, or a matrix."""
+def predict(model: RValue, /, *arguments: Any, **options: Any) -> RValue:
+    """stats' `predict`, `predict.lm` and `predict.glm`, rpart's `predict.rpart`, and caret's
+    `predict.train`: a model's predictions, as a vector named by the rows or as a matrix.
+    """
     _unknown("predict", model)
 
 
 @singledispatch
-def residuals(model: Any, /, *arguments: Any, **options: Any) -> Any:
+def residuals(model: RValue, /, *arguments: Any, **options: Any) -> RValue:
+    """stats' `residuals` and `resid`: how far each training row is from a model's value for it."""
     _unknown("residuals", model)
 
 
 @singledispatch
-def fitted(model: Any, /) -> Any:
+def fitted(model: RValue, /) -> RValue:
+    """stats' `fitted` and `fitted.values`: a model's values for its training rows."""
     _unknown("fitted", model)
 
 
 @singledispatch
-def coef(model: Any, /) -> Any:
+def coef(model: RValue, /) -> RValue:
+    """stats' `coef` and `coefficients`: a model's estimates, by their names."""
     _unknown("coef", model)
 
 
@@ -53,8 +58,10 @@ def model_table(data: Any) -> pd.DataFrame | None:
     return data if data is None or is_frame(data) else as_data_frame(data)
 
 
-def with_variables(data: Any, /, **variables: Any) -> pd.DataFrame:
-    """Return a table with the variables of a formula that are not among its columns."""
+def with_variables(data: RValue, /, **variables: RValue) -> pd.DataFrame:
+    """No function of R's: a table with the variables of a formula that are not among
+    its columns.
+    """
     table = model_table(data)
     for name, value in variables.items():
         if table is None:

@@ -16,14 +16,15 @@ from parity.rlang.runtime.base.summaries import present, sum_
 from parity.rlang.text.number_format import format_g
 from parity.rlang.values.frames import cells_of
 from parity.rlang.values.ordering import mean_ranks
-from parity.rlang.values.vectors import NA, Vec, doubles, lift, matrix_of
+from parity.rlang.values.vectors import NA, RValue, Vec, doubles, lift, matrix_of
 
 #: For the quantiles that interpolate, a and b in the k-th value's place (k - a) / (n + 1 - a - b).
 _PLOTTING = {4: (0, 1), 5: (0.5, 0.5), 6: (0, 0), 8: (1 / 3, 1 / 3), 9: (3 / 8, 3 / 8)}
 _FUZZ = 4 * np.finfo(float).eps
 
 
-def median(x: Any, skipna: bool = False) -> Any:
+def median(x: RValue, skipna: bool = False) -> RValue:
+    """stats' `median`: the middle value, or the mean of the middle two. `skipna` is ``na.rm``."""
     value = present(lift(x), skipna)
     if not len(value.numbers()) or value.missing.any():
         return NA
@@ -50,13 +51,17 @@ def _places(size: int, shares: Any, type: int) -> tuple[Any, Any]:
 
 
 def quantile(
-    x: Any,
-    probs: Any = (0, 0.25, 0.5, 0.75, 1),
+    x: RValue,
+    probs: RValue = (0, 0.25, 0.5, 0.75, 1),
     skipna: bool = False,
     names: bool = True,
-    type: Any = 7,
-) -> Any:
-    """Return quantiles, named by their percentages. The types are Hyndman and Fan's (1996)."""
+    type: RValue = 7,
+) -> RValue:
+    """stats' `quantile`: quantiles, named by their percentages. The types are Hyndman and Fan's
+    (1996).
+
+    `skipna` is ``na.rm``.
+    """
     value, shares, kind = present(lift(x), skipna), lift(probs).numbers(), count(type, "type")
     if value.missing.any():
         raise DataError("quantile() allows missing values only with skipna=True")
@@ -105,11 +110,16 @@ def _paired(function: Callable[[Any, Any], float], x: Any, y: Any, use: str) -> 
     return matrix_of(cells, a.shape[1], b.shape[1], *names).python()
 
 
-def var(x: Any, y: Any = None, skipna: bool = False, use: str | None = None) -> Any:
+def var(x: RValue, y: RValue = None, skipna: bool = False, use: str | None = None) -> RValue:
+    """stats' `var`: the variance of a sample or, of two vectors or of columns, the covariance.
+
+    `skipna` is ``na.rm``.
+    """
     return _paired(extended.covariance, x, y, use or ("na.or.complete" if skipna else "everything"))
 
 
-def cov(x: Any, y: Any = None, use: str = "everything") -> Any:
+def cov(x: RValue, y: RValue = None, use: str = "everything") -> RValue:
+    """stats' `cov`: the covariance of two vectors, or of each column with each."""
     return _paired(extended.covariance, x, y, use)
 
 
@@ -127,13 +137,16 @@ def _kendall(x: Any, y: Any) -> float:
     return sums[0] / math.sqrt(sums[1] * sums[2]) if sums[1] and sums[2] else NA
 
 
-def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson") -> Any:
+def cor(x: RValue, y: RValue = None, use: str = "everything", method: str = "pearson") -> RValue:
+    """stats' `cor`: the correlation of two vectors, or of each column with each."""
     methods = {"pearson": extended.correlation, "spearman": _spearman, "kendall": _kendall}
     return _paired(methods[choice(method, *methods)], x, y, use)
 
 
-def sd(x: Any, skipna: bool = False) -> np.float64:
-    """Return R's ``sd``, summed in extended precision as there.
+def sd(x: RValue, skipna: bool = False) -> np.float64:
+    """stats' `sd`: the standard deviation of a sample, summed in extended precision as there.
+
+    `skipna` is ``na.rm``.
 
     Examples
     --------
@@ -143,18 +156,28 @@ def sd(x: Any, skipna: bool = False) -> np.float64:
     return np.sqrt(var(lift(x).bare(), skipna=skipna))
 
 
-def iqr(x: Any, skipna: bool = False, type: Any = 7) -> np.float64:
+def iqr(x: RValue, skipna: bool = False, type: RValue = 7) -> np.float64:
+    """stats' `IQR`: the upper quartile less the lower. `skipna` is ``na.rm``."""
     low, high = lift(quantile(lift(x).to("double"), (0.25, 0.75), skipna, False, type)).data
     return high - low
 
 
-def mad(x: Any, center: Any = None, constant: Any = 1.4826, skipna: bool = False) -> np.float64:
+def mad(
+    x: RValue, center: RValue = None, constant: RValue = 1.4826, skipna: bool = False
+) -> np.float64:
+    """stats' `mad`: the median distance from the median, times `constant`.
+
+    `skipna` is ``na.rm``.
+    """
     middle = median(x, skipna) if center is None else center
     return np.float64(number(constant) * median(abs_(subtract(x, middle)), skipna))
 
 
-def fivenum(x: Any, skipna: bool = True) -> Any:
-    """Return Tukey's least value, lower hinge, median, upper hinge and greatest value."""
+def fivenum(x: RValue, skipna: bool = True) -> RValue:
+    """stats' `fivenum`: Tukey's least value, lower hinge, median, upper hinge and greatest value.
+
+    `skipna` is ``na.rm``.
+    """
     value = lift(x)
     if value.missing.all() or (value.missing.any() and not skipna):
         return doubles([NA] * 5).python()
@@ -166,7 +189,11 @@ def fivenum(x: Any, skipna: bool = True) -> Any:
     return doubles(0.5 * (low.numbers() + high.numbers())).with_names(low.names).python()
 
 
-def weighted_mean(x: Any, w: Any = None, *, skipna: bool = False) -> np.float64:
+def weighted_mean(x: RValue, w: RValue = None, *, skipna: bool = False) -> np.float64:
+    """stats' `weighted.mean`: the mean in which each value counts by its weight.
+
+    `skipna` is ``na.rm``.
+    """
     value = lift(x).bare()
     weights = doubles(np.ones(len(value)) if w is None else lift(w).numbers())
     if len(weights) != len(value):

@@ -2,7 +2,6 @@
 
 import math
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,11 +12,11 @@ from parity.rlang.runtime.base.apply import tapply
 from parity.rlang.runtime.base.data_frames import as_data_frame
 from parity.rlang.runtime.base.summaries import sum_
 from parity.rlang.runtime.base.tables import margin_axes, table
-from parity.rlang.values.vectors import Unsupported, Vec, doubles, lift, matrix_of, strings
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, doubles, lift, matrix_of, strings
 
 
-def add_margins(counts: Any, margin: Any = None) -> Any:
-    """Return R's ``addmargins``.
+def add_margins(counts: RValue, margin: RValue = None) -> RValue:
+    """stats' `addmargins`: a table of counts with its totals, named "Sum".
 
     Examples
     --------
@@ -36,8 +35,10 @@ def add_margins(counts: Any, margin: Any = None) -> Any:
     return cells.but(dim=grid.shape, dimnames=tuple(sides)).python()
 
 
-def xtabs(weights: Any, keys: Any) -> Any:
-    """Return the table of the sums of some weights, as ``xtabs`` with a left side does."""
+def xtabs(weights: RValue, keys: RValue) -> RValue:
+    """stats' `xtabs`: the table of the sums of some weights, which are the left side of R's
+    formula.
+    """
     if len(lift(weights).dim) > 1:
         raise Unsupported("xtabs() of a matrix")
     counts = lift(table(keys))
@@ -45,8 +46,10 @@ def xtabs(weights: Any, keys: Any) -> Any:
     return counts.but(type=sums.type, data=np.where(counts.data == 0, 0, sums.data)).python()
 
 
-def ftable(*parts: Any, **named: Any) -> Any:
-    """Return a flat table: a column for each level of the last factor, a row for the others'."""
+def ftable(*parts: RValue, **named: RValue) -> RValue:
+    """stats' `ftable`: a flat table: a column for each level of the last factor, a row for the
+    others'.
+    """
     is_counted = len(parts) == 1 and not named and lift(parts[0]).is_table
     x = lift(parts[0] if is_counted else table(*parts, **named))
     if len(x.dim) < 2 or not all(x.dim):
@@ -59,6 +62,6 @@ def ftable(*parts: Any, **named: Any) -> Any:
     return flat.but(titles=("_".join(x.titles[:-1]), x.titles[-1])).python()
 
 
-def as_wide_frame(x: Any) -> pd.DataFrame:
-    """R's ``as.data.frame.matrix``, which leaves a table of counts its columns."""
+def as_wide_frame(x: RValue) -> pd.DataFrame:
+    """R's `as.data.frame.matrix`: a table of counts as a data frame with the same columns."""
     return as_data_frame(lift(x).but(is_table=False))

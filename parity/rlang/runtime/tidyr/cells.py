@@ -20,17 +20,21 @@ from parity.rlang.runtime.dplyr.select import selected
 from parity.rlang.runtime.stringr import icu, pieces
 from parity.rlang.runtime.tidyr.pivot import filled
 from parity.rlang.values.frames import Columns, column_names, columns_of, frame_of, with_column
-from parity.rlang.values.vectors import Names, Unsupported, coded, is_frame, lift, strings
+from parity.rlang.values.vectors import Names, RValue, Unsupported, coded, is_frame, lift, strings
 
 
 def drop_na(data: pd.DataFrame, *cols: Any) -> pd.DataFrame:
+    """tidyr's `drop_na`: the rows in which none of these columns, or of all, is missing."""
     kept = np.ones(len(data), bool)
     for name in selected(data, cols) or column_names(data):
         kept &= ~gaps(lift(data[name]))
     return sliced(data, [np.flatnonzero(kept)])
 
 
-def replace_na(data: Any, replace: Any) -> Any:
+def replace_na(data: RValue, replace: RValue) -> RValue:
+    """tidyr's `replace_na`: a vector with a value for what is missing, or a table with one for each
+    column.
+    """
     if is_frame(data):
         for name in lift(replace).names or []:
             if name in data.columns:
@@ -44,7 +48,9 @@ def replace_na(data: Any, replace: Any) -> Any:
 
 
 def fill(data: pd.DataFrame, *cols: Any, _direction: str = "down") -> pd.DataFrame:
-    """Return the table with the value above, or below, in each missing cell of these columns."""
+    """tidyr's `fill`: the table with the value above, or below, in each missing cell of these
+    columns.
+    """
     direction = choice(_direction, "down", "up", "downup", "updown")
     steps = {"down": [1], "up": [-1], "downup": [1, -1], "updown": [-1, 1]}[direction]
     for name in selected(data, cols):
@@ -82,13 +88,16 @@ def _spliced(
 def separate(
     data: pd.DataFrame,
     col: Any,
-    into: Any,
-    sep: Any = "[^[:alnum:]]+",
+    into: RValue,
+    sep: RValue = "[^[:alnum:]]+",
     remove: bool = True,
     convert: bool = False,
     extra: str = "warn",
     fill: str = "warn",
 ) -> pd.DataFrame:
+    """tidyr's `separate`: the table with a column split into several, at a pattern or after
+    positions.
+    """
     [name], size = selected(data, [col]), len(lift(into))
 
     def split(word: str) -> Names:
@@ -107,12 +116,12 @@ def separate(
 def extract_groups(
     data: pd.DataFrame,
     col: Any,
-    into: Any,
-    regex: Any = "([[:alnum:]]+)",
+    into: RValue,
+    regex: RValue = "([[:alnum:]]+)",
     remove: bool = True,
     convert: bool = False,
 ) -> pd.DataFrame:
-    """Return tidyr's ``extract``: a column for each group of the pattern."""
+    """tidyr's `extract`: the table with a column for each group of the pattern."""
     [name], pattern = selected(data, [col]), icu(text(regex), posix=True)
     found = [None if word is None else pattern.search(word) for word in lift(data[name]).texts()]
     rows: list[Names] = [list(match.groups("")) if match else [] for match in found]
@@ -127,6 +136,7 @@ def unite(
     remove: bool = True,
     skipna: bool = False,
 ) -> pd.DataFrame:
+    """tidyr's `unite`: the table with several columns pasted into one. `skipna` is ``na.rm``."""
     names = selected(data, cols) if cols else column_names(data)
     parts = [lift(data[name]).texts() if skipna else words(data[name]) for name in names]
     united = strings(sep.join(w for w in row if w is not None) for row in zip(*parts, strict=True))

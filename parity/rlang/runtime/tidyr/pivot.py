@@ -23,7 +23,7 @@ from parity.rlang.runtime.dplyr.groups import (
 from parity.rlang.runtime.dplyr.select import others, selected
 from parity.rlang.values.frames import Columns, column_names, frame_of, marked
 from parity.rlang.values.ordering import grouped_positions, sort_numbers
-from parity.rlang.values.vectors import Unsupported, Vec, joined, lift, strings
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, joined, lift, strings
 
 
 def taken(data: pd.DataFrame, names: list[str], rows: Rows | None = None) -> Columns:
@@ -52,6 +52,10 @@ def gather(
     skipna: bool = False,
     factor_key: bool = False,
 ) -> pd.DataFrame:
+    """tidyr's `gather`: a long table, with some columns one below the other beside their names.
+
+    `skipna` is ``na.rm``.
+    """
     measures = selected(data, cols) if cols else column_names(data)
     if not measures:
         return data
@@ -68,11 +72,14 @@ def pivot_longer(
     data: pd.DataFrame,
     cols: Any,
     *,
-    names_to: Any = "name",
-    names_prefix: Any = None,
-    values_to: Any = "value",
+    names_to: RValue = "name",
+    names_prefix: RValue = None,
+    values_to: RValue = "value",
     values_drop_na: bool = False,
 ) -> pd.DataFrame:
+    """tidyr's `pivot_longer`: a long tibble, with a row for each row's cell in each of some
+    columns.
+    """
     if len(words(names_to)) != 1 or text(names_to) == ".value":
         raise Unsupported("pivot_longer() that takes names apart")
     measures = selected(data, [cols])
@@ -126,7 +133,8 @@ def labels(keys: Columns, groups: list[Rows], sep: str = "_") -> list[str]:
     return [sep.join(some) for some in zip(*parts, strict=True)]
 
 
-def spread(data: pd.DataFrame, key: Any, value: Any, fill: Any = None) -> pd.DataFrame:
+def spread(data: pd.DataFrame, key: Any, value: Any, fill: RValue = None) -> pd.DataFrame:
+    """tidyr's `spread`: a wide table, with a column for each value of `key`, in sorted order."""
     key, value = (selected(data, [choice])[0] for choice in (key, value))
     ids, keys = others(data, [key, value]), taken(data, [key])
     down, along = sorted_groups(taken(data, ids), len(data)), sorted_groups(keys, len(data))
@@ -156,9 +164,12 @@ def pivot_wider(
     names_sep: str = "_",
     names_sort: bool = False,
     values_from: Any = "value",
-    values_fill: Any = None,
+    values_fill: RValue = None,
     values_fn: Callable[[Any], Any] | None = None,
 ) -> pd.DataFrame:
+    """tidyr's `pivot_wider`: a wide tibble, with a column for each name, by default as they first
+    appear.
+    """
     keys, measures = taken(data, selected(data, [names_from])), selected(data, [values_from])
     ids = others(data, [*dict(keys), *measures])
     ids = ids if id_cols is None else selected(data[ids], [id_cols])
@@ -176,8 +187,8 @@ def pivot_wider(
     return regrouped(marked(frame_of(columns), tibble=True), groups_of(data))
 
 
-def all_combinations(*parts: Any, distinct: bool = False, **named: Any) -> pd.DataFrame:
-    """Return tidyr's ``expand_grid``, in which the last column changes fastest.
+def all_combinations(*parts: RValue, distinct: bool = False, **named: RValue) -> pd.DataFrame:
+    """tidyr's `expand_grid` and `crossing`: every combination, the last column changing fastest.
 
     With `distinct` it is ``crossing``, which first sorts the values and drops their copies.
     """

@@ -9,10 +9,13 @@ import numpy as np
 from parity.rlang.runtime.arguments import count
 from parity.rlang.runtime.base.apply import simplified
 from parity.rlang.runtime.base.sequences import seq_len
-from parity.rlang.values.vectors import Unsupported, as_list, lift, matrix_of
+from parity.rlang.values.vectors import RValue, Unsupported, as_list, lift, matrix_of
 
 
-def combn(x: Any, m: Any, fun: Callable[[Any], Any] | None = None, simplify: bool = True) -> Any:
+def combn(
+    x: RValue, m: RValue, fun: Callable[[Any], Any] | None = None, simplify: bool = True
+) -> RValue:
+    """utils' `combn`: each choice of `m` elements as a column, or a function's result for each."""
     value = lift(x)
     value = lift(seq_len(x)) if value.is_number and len(value) == 1 else value.bare()
     chosen = combinations(range(len(value)), count(m, "m"))

@@ -6,7 +6,7 @@ import numpy as np
 
 from parity.rlang.runtime.arguments import count
 from parity.rlang.runtime.base.subscripts import at, rows
-from parity.rlang.values.vectors import Unsupported, is_frame, lift
+from parity.rlang.values.vectors import RValue, Unsupported, is_frame, lift
 
 
 def _end(x: Any, n: Any, last: bool) -> Any:
@@ -26,9 +26,15 @@ def _end(x: Any, n: Any, last: bool) -> Any:
     return rows(x, chosen, drop=False)
 
 
-def head(x: Any, n: Any = 6) -> Any:
+def head(x: RValue, n: RValue = 6) -> RValue:
+    """utils' `head`: the first `n` elements or rows. A negative `n` leaves out so many at
+    the end.
+    """
     return _end(x, n, last=False)
 
 
-def tail(x: Any, n: Any = 6) -> Any:
+def tail(x: RValue, n: RValue = 6) -> RValue:
+    """utils' `tail`: the last `n` elements or rows. A negative `n` leaves out so many at
+    the start.
+    """
     return _end(x, n, last=True)

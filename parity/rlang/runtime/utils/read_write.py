@@ -20,6 +20,7 @@ from parity.rlang.text.names import make_names
 from parity.rlang.values.frames import column_names, columns_of, frame_of, row_index
 from parity.rlang.values.vectors import (
     Names,
+    RValue,
     Type,
     Unsupported,
     Vec,
@@ -40,7 +41,10 @@ _BASIC: dict[str, Type] = {
 def read_csv(
     path: PathLike = "", header: bool = True, sep: str = ",", **options: Any
 ) -> pd.DataFrame:
-    """Return R's ``read.csv``. The options are those of `read_table`."""
+    """utils' `read.csv`, `read.csv2` and `read.delim`: a text file with a header.
+
+    The options are `read_table`'s.
+    """
     options = {"quote": '"', "comment_char": "", **options}
     return read_table(path, header, sep, **options)
 
@@ -50,15 +54,15 @@ def read_table(
     header: bool | None = None,
     sep: str = "",
     *,
-    text: Any = None,
+    text: RValue = None,
     quote: str = "\"'",
     comment_char: str = "#",
-    col_classes: Any = None,
+    col_classes: RValue = None,
     dec: str = ".",
-    na_strings: Any = "NA",
+    na_strings: RValue = "NA",
     strings_as_factors: bool = False,
-    as_is: Any = None,
-    col_names: Any = None,
+    as_is: RValue = None,
+    col_names: RValue = None,
     row_names: int | str | None = None,
     check_names: bool = True,
     strip_white: bool = False,
@@ -68,7 +72,7 @@ def read_table(
     encoding: str = "utf-8-sig",
     nullable: bool = True,
 ) -> pd.DataFrame:
-    """Return R's ``read.table``: its column names, its types and its doubles.
+    """utils' `read.table`: a text file as a table, with R's column names, types and doubles.
 
     The options are R's, with underscores. Unlike `parity.read_table`, it takes the file as R does,
     with no search for the separator or the header. Whole numbers stay integers where some are
@@ -158,16 +162,17 @@ def _typed(cells: Sequence[str], kind: str | None, na: list[str], dec: str, as_f
 
 
 def write_csv(
-    data: Any,
+    data: RValue,
     path: PathLike = "",
     *,
-    row_names: Any = True,
+    row_names: RValue = True,
     quote: bool = True,
     na: str = "NA",
     sep: str = ",",
     dec: str = ".",
 ) -> None:
-    """Write what R's ``write.csv`` writes: rows numbered from 1, 15 digits, TRUE and FALSE.
+    """utils' `write.csv` and `write.csv2`: write a table as R does: rows numbered from 1, 15
+    digits, TRUE and FALSE.
 
     The index of a Series gives the row names.
     """
@@ -177,7 +182,7 @@ def write_csv(
 
 
 def write_table(
-    data: Any,
+    data: RValue,
     path: PathLike = "",
     append: bool = False,
     quote: bool = True,
@@ -185,11 +190,14 @@ def write_table(
     eol: str = "\n",
     na: str = "NA",
     dec: str = ".",
-    row_names: Any = True,
-    col_names: Any = True,
+    row_names: RValue = True,
+    col_names: RValue = True,
     qmethod: str = "escape",
 ) -> None:
-    """Write what R's ``write.table`` writes. NA as `col_names` puts a blank over the row names."""
+    """utils' `write.table`: write a table as R does.
+
+    NA as `col_names` puts a blank over the row names.
+    """
     if not isinstance(quote, bool):
         raise Unsupported("quotes for some of the columns")
     if not is_frame(data):

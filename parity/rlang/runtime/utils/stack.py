@@ -1,16 +1,16 @@
 """R's ``stack``."""
 
-from typing import Any
-
 import pandas as pd
 
 from parity.rlang.runtime.base.factors import factor
 from parity.rlang.values.frames import frame_of
-from parity.rlang.values.vectors import joined, lift, strings
+from parity.rlang.values.vectors import RValue, joined, lift, strings
 
 
-def stack(x: Any) -> pd.DataFrame:
-    """Return the vectors of a list or a table as one column, with their names as a factor."""
+def stack(x: RValue) -> pd.DataFrame:
+    """utils' `stack`: the vectors of a list or a table as one column, with their names as
+    a factor.
+    """
     given = lift(x)
     pairs = zip(given.names or [], map(lift, given.items()), strict=True)
     parts = [(name, part) for name, part in pairs if part.type not in ("factor", "date")]

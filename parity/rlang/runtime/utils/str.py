@@ -1,15 +1,17 @@
 """R's ``str``, which also stands for dplyr's ``glimpse``."""
 
 import io
-from typing import Any
 
 import pandas as pd
 
 from parity.rlang.runtime.base.printing import Console, Overview
+from parity.rlang.values.vectors import RValue
 
 
-def describe(x: Any) -> Any:
-    """Print an overview of a value, in the place of R's ``str`` and ``glimpse``."""
+def describe(x: RValue) -> RValue:
+    """utils' `str`, and dplyr's `glimpse`: print an overview of a value in pandas' words, and
+    return it.
+    """
     page = io.StringIO()
     if isinstance(x, pd.DataFrame | pd.Series):
         x.info(buf=page)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from parity.base.errors import DataError
-from parity.rlang.values.vectors import lift
+from parity.rlang.values.vectors import Vec, lift
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,14 @@ def dots(unnamed: Iterable[Any], named: Mapping[str, Any]) -> list[tuple[str, An
     """Return each argument with its name, which is empty if it has none."""
     pairs = [(x.name, x.value) if isinstance(x, Named) else ("", x) for x in unnamed]
     return [*pairs, *named.items()]
+
+
+def vectors_among(unnamed: Iterable[Any], named: Mapping[str, Any]) -> list[tuple[str, Vec]]:
+    """Return `dots` as vectors. A list that stands alone gives its elements."""
+    pairs = dots(unnamed, named)
+    if len(pairs) == 1 and (only := lift(pairs[0][1])).type == "list":
+        pairs = only.parts()
+    return [(name, lift(part)) for name, part in pairs]
 
 
 def number(value: Any, what: str = "this argument") -> float:

@@ -49,7 +49,7 @@ def car_recode(
     counts.
     """
     given = lift(var)
-    result = x = given.to("character") if given.type == "factor" else given
+    result = x = given.without_levels()
     for part in reversed([part for part in text(recodes).split(";") if part.strip()]):
         old, _, new = (side.strip() for side in part.partition("="))
         result = replaced(result, np.flatnonzero(_is_meant(x, old)), _value(new))

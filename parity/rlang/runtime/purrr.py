@@ -1,20 +1,17 @@
 """purrr: applying a function to each element of a vector or a list."""
 
-import functools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from parity.base.errors import DataError
+from parity.rlang.runtime.base.functions import Function, fold
 from parity.rlang.runtime.base.names import set_names
 from parity.rlang.runtime.base.operators import truth
 from parity.rlang.runtime.base.subscripts import at, item
 from parity.rlang.runtime.dplyr.joins import bind_rows
 from parity.rlang.values.vectors import NULL, RValue, Type, Vec, joined, lift, list_of
-
-Function = Callable[..., Any]
 
 
 def _collected(results: list[Any], source: Vec, type: Type) -> Any:
@@ -77,10 +74,9 @@ def discard(x: RValue, p: Function) -> RValue:
 
 def reduce(x: RValue, f: Function, *, _init: RValue = ...) -> RValue:
     """purrr's `reduce`: the elements combined two at a time, from the left."""
-    elements = lift(x).items() if _init is ... else [_init, *lift(x).items()]
-    if not elements:
+    if _init is ... and not len(lift(x)):
         raise DataError("reduce() needs at least one element")
-    return functools.reduce(f, elements)
+    return fold(f, x, _init)
 
 
 def pluck(x: RValue, *places: RValue) -> RValue:

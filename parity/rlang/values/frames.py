@@ -125,6 +125,11 @@ def take_rows(data: pd.DataFrame, positions: NDArray[Any]) -> pd.DataFrame:
     return result
 
 
+def counted_anew(data: pd.DataFrame) -> pd.DataFrame:
+    """Return the table with its rows counted from the start, unless their names are text."""
+    return data.reset_index(drop=True) if data.index.dtype.kind in "iu" else data
+
+
 def row_index(names: Names | None, rows: int) -> pd.Index:
     """Return R's row names as pandas' labels, in which numbers count from 0."""
     if names is None:

@@ -55,10 +55,7 @@ def identities(columns: Sequence[Vec]) -> NDArray[np.intp]:
 
 def shared_identities(left: Sequence[Vec], right: Sequence[Vec]) -> tuple[Any, Any]:
     """Return `identities` for two sets of rows, so that they can be matched."""
-    both = [
-        joined([x.to("character") if x.type == "factor" else x for x in pair])
-        for pair in zip(left, right, strict=True)
-    ]
+    both = [joined([x.without_levels() for x in pair]) for pair in zip(left, right, strict=True)]
     numbers = identities(both)
     return numbers[: len(left[0])], numbers[len(left[0]) :]
 

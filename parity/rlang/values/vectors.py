@@ -149,6 +149,10 @@ class Vec:
         """Return these elements with the names and the shape of as many others."""
         return other.but(type=self.type, data=self.data, levels=self.levels, ordered=self.ordered)
 
+    def named_like(self, other: Vec) -> Vec:
+        """Like `shaped_like`, but of a matrix or a table it keeps only R's ``names``."""
+        return self.with_names(other.names) if other.dim else self.shaped_like(other)
+
     def take(self, positions: NDArray[Any]) -> Vec:
         """Return the elements at positions from 0, with their names. Any other position is NA."""
         inside = (positions >= 0) & (positions < len(self))
@@ -176,6 +180,10 @@ class Vec:
         if type == self.type:
             return self
         return Vec(type, _converted(self, type)).shaped_like(self)
+
+    def without_levels(self) -> Vec:
+        """Return a factor as text, and anything else as it is."""
+        return self.to("character") if self.type == "factor" else self
 
     def texts(self) -> Names:
         return self.to("character").data.tolist()
@@ -209,6 +217,16 @@ class Vec:
 
     def grid(self) -> NDArray[Any]:
         return self.data.reshape(self.dim or (len(self), 1), order="F")
+
+    def columns(self) -> list[tuple[str, Vec]]:
+        """Return each column of a matrix with its name, which is empty if it has none."""
+        pairs = zip(self.dimnames[1] or [""] * self.dim[1], self.grid().T, strict=True)
+        return [(name or "", self.bare().but(data=column)) for name, column in pairs]
+
+    def parts(self) -> list[tuple[str, Any]]:
+        """Return each element of a list with its name, which is empty if it has none."""
+        pairs = zip(self.names or [""] * len(self), self.data, strict=True)
+        return [(name or "", part) for name, part in pairs]
 
     def items(self) -> list[Any]:
         """Return each element as R's ``x[[i]]`` gives it."""
@@ -339,8 +357,7 @@ def list_of(items: Iterable[Any], names: Iterable[str | None] | None = None) -> 
 
 def matrix_of(cells: Vec, rows: int, columns: int, *dimnames: Names | None) -> Vec:
     """Return a matrix of cells that are given column by column."""
-    plain = cells.to("character") if cells.type == "factor" else cells
-    return plain.bare().but(dim=(rows, columns), dimnames=dimnames or (None, None))
+    return cells.without_levels().bare().but(dim=(rows, columns), dimnames=dimnames or (None, None))
 
 
 def grid_frame(cells: Any, rows: pd.Index, columns: pd.Index, dtype: Any = None) -> pd.DataFrame:

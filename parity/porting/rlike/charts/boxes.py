@@ -10,6 +10,7 @@ from parity.porting.rlike.charts.device import note
 from parity.porting.rlike.charts.marks import begin, hold, label_axis, numbers_of
 from parity.rlang.runtime.arguments import words
 from parity.rlang.runtime.base.factors import as_factor
+from parity.rlang.runtime.stats.summaries import fivenum
 from parity.rlang.values.vectors import RValue, doubles, lift, matrix_of, strings
 
 _NOTCH = 1.58
@@ -28,10 +29,9 @@ def _box(x: Any, coef: float) -> tuple[Any, int, Any, Any]:
     x = x[~np.isnan(x)]
     if not len(x):
         return np.full(5, np.nan), 0, np.full(2, np.nan), x
-    ordered, depth = np.sort(x), (len(x) + 3) // 2 / 2
-    places = np.array([depth, (len(x) + 1) / 2, len(x) + 1 - depth]) - 1
-    hinges = (ordered[np.floor(places).astype(int)] + ordered[np.ceil(places).astype(int)]) / 2
-    five, outliers = whiskers(x, hinges, coef) if coef else ([x.min(), *hinges, x.max()], x[:0])
+    five = lift(fivenum(x)).data
+    hinges = five[1:4]
+    five, outliers = whiskers(x, hinges, coef) if coef else (five, x[:0])
     notch = _NOTCH * (hinges[2] - hinges[0]) / np.sqrt(len(x))
     return five, len(x), hinges[1] + np.array([-notch, notch]), outliers
 

@@ -296,7 +296,7 @@ def na_roughfix(object: RValue) -> RValue:
     x = lift(object)
     if len(x.dim) < 2:
         return _filled(x).python()
-    filled = [_filled(Vec(x.type, column)).data for column in x.grid().T]
+    filled = [_filled(column).data for _, column in x.columns()]
     return x.to("double").but(data=np.concatenate(filled)).python()
 
 

@@ -22,6 +22,7 @@ from parity.rlang.syntax.deparse import deparse
 from parity.rlang.syntax.expression import Call, Name, Node, call
 from parity.rlang.syntax.parser import parse_expression, parse_sides
 from parity.rlang.text.number_format import format_number
+from parity.rlang.values.frames import counted_anew
 from parity.rlang.values.number_options import DEFAULTS, OPTIONS
 from parity.rlang.values.vectors import RValue, Unsupported, lift
 
@@ -239,14 +240,9 @@ def update_model(object: RValue, formula: RValue) -> LinearModel:
     return request.fit(cross(deparse(whole), request.data.columns).simplified())
 
 
-def anova_table(analysis: Anova) -> pd.DataFrame:
-    table = analysis.table
-    return table.reset_index(drop=True) if table.index.dtype.kind == "i" else table
-
-
 @field.register
 def _column(analysis: Anova, name: str) -> Any:
-    return field(anova_table(analysis), name)
+    return field(counted_anew(analysis.table), name)
 
 
 @dataclass(frozen=True, repr=False)

@@ -17,7 +17,7 @@ from parity.porting.rlike.models.rocr import Performance
 from parity.porting.rlike.models.scores import Importance, Resamples
 from parity.rlang.rng import shared_stream
 from parity.rlang.runtime.arguments import choice, count, number, text, words
-from parity.rlang.runtime.base.printing import Console, Overview
+from parity.rlang.runtime.base.printing import Overview, show
 from parity.rlang.runtime.stats.models import by_row, model_table
 from parity.rlang.values.vectors import RValue, Unsupported, doubles, lift, strings
 from parity.tuning.training.model import TrainedModel
@@ -58,7 +58,7 @@ def _framed(ax: Any, options: dict[str, Any], marks: list[Any] | None = None) ->
 
 def _caption(words: str) -> None:
     """caret's pictures are values, which R draws by printing them."""
-    Console.print(Overview(words))
+    show(Overview(words))
 
 
 @plot.register

@@ -10,7 +10,7 @@ from parity.porting.rlike.models.parts import offer_parts, plain_column
 from parity.rlang.rng import shared_stream
 from parity.rlang.runtime.arguments import count, number, text
 from parity.rlang.runtime.stats.models import model_table
-from parity.rlang.values.frames import marked, take_rows, with_column
+from parity.rlang.values.frames import counted_anew, marked, take_rows, with_column
 from parity.rlang.values.vector import Vector
 from parity.rlang.values.vectors import (
     RValue,
@@ -164,8 +164,7 @@ def _side(split: Any, is_training: bool) -> pd.DataFrame:
     if not isinstance(split, Split):
         raise Unsupported(f"the rows of a {type(split).__name__}")
     rows = split.rows if is_training else np.setdiff1d(np.arange(len(split.data)), split.rows)
-    table = take_rows(split.data, rows)
-    return table.reset_index(drop=True) if table.index.dtype.kind in "iu" else table
+    return counted_anew(take_rows(split.data, rows))
 
 
 def training(x: RValue) -> pd.DataFrame:

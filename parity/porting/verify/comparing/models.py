@@ -14,7 +14,7 @@ from parity.models.linear.tables import Anova
 from parity.porting.rlike.clock import Seconds
 from parity.porting.rlike.models.curves import Roc
 from parity.porting.rlike.models.forests import treesize
-from parity.porting.rlike.models.inference import Aov, AovSummary, anova_table
+from parity.porting.rlike.models.inference import Aov, AovSummary
 from parity.porting.rlike.models.preprocessing import Dummies
 from parity.porting.rlike.models.rocr import Performance, Prediction
 from parity.porting.rlike.models.scores import Importance, Resamples, ResamplesSummary
@@ -31,6 +31,7 @@ from parity.porting.verify.comparing.chance import (
     polynomials,
 )
 from parity.rlang.runtime.base.subscripts import field
+from parity.rlang.values.frames import counted_anew
 from parity.rlang.values.robject import RObject
 from parity.tuning.confusion import ConfusionMatrix
 from parity.tuning.training.model import TrainedModel
@@ -91,7 +92,7 @@ def _linear(ours: LinearModel | Summary, theirs: RObject, match: Matcher, path: 
 
 @compare_model.register
 def _anova(ours: Anova, theirs: RObject, match: Matcher, path: str) -> list[str]:
-    return match.values(anova_table(ours), python_form(theirs), path)
+    return match.values(counted_anew(ours.table), python_form(theirs), path)
 
 
 @compare_model.register

@@ -161,7 +161,7 @@ def _block(part: Any, names: list[str]) -> list[Vec]:
 def stacked(parts: list[Vec]) -> Vec:
     """Return the parts of one column. The first says whether it is a factor."""
     if parts[0].type != "factor":
-        return joined([x.to("character") if x.type == "factor" else x for x in parts])
+        return joined([x.without_levels() for x in parts])
     found = (x.levels if x.type == "factor" else x.texts() for x in parts if not x.is_number)
     levels = tuple(dict.fromkeys(level for some in found for level in some if level is not None))
     codes = np.concatenate([NULL.data, *(coded(x, levels) for x in parts)])

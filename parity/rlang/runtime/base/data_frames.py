@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import DataError
-from parity.rlang.runtime.arguments import dots
+from parity.rlang.runtime.arguments import dots, vectors_among
 from parity.rlang.runtime.base.apply import Function
 from parity.rlang.runtime.base.factors import as_coded, factor
 from parity.rlang.runtime.base.sets import unique
-from parity.rlang.runtime.base.subscripts import at
+from parity.rlang.runtime.base.subscripts import at, rows_or_elements
 from parity.rlang.text.names import make_names
 from parity.rlang.values.frames import (
     Columns,
@@ -66,9 +66,8 @@ def _spread(value: Any) -> tuple[Columns, pd.Index | None] | None:
                 [*(("", p) for p in parts), *(("NA" if n is None else n, p) for n, p in named)]
             )
         elif len(x.dim) == 2:
-            names = x.dimnames[1] or [""] * x.dim[1]
-            columns = [(n or "", Vec(x.type, c)) for n, c in zip(names, x.grid().T, strict=True)]
-            return columns, None if x.dimnames[0] is None else row_index(x.dimnames[0], x.dim[0])
+            rows = None if x.dimnames[0] is None else row_index(x.dimnames[0], x.dim[0])
+            return x.columns(), rows
         else:
             return None
     return columns_of(value), None if is_default(value.index) else value.index
@@ -174,10 +173,7 @@ def expand_grid(
     >>> expand_grid(a=[1, 2], b=[5, 6]).to_numpy().tolist()
     [[1.0, 5.0], [2.0, 5.0], [1.0, 6.0], [2.0, 6.0]]
     """
-    pairs = [(name, lift(part)) for name, part in dots(parts, named)]
-    if len(pairs) == 1 and (only := pairs[0][1]).type == "list":
-        names = only.names or [""] * len(only)
-        pairs = [(name or "", lift(part)) for name, part in zip(names, only.data, strict=True)]
+    pairs = vectors_among(parts, named)
     rows, columns, run = np.arange(math.prod(len(x) for _, x in pairs)), [], 1
     for number, (name, x) in enumerate(pairs, 1):
         if x.type == "character" and strings_as_factors:
@@ -201,7 +197,7 @@ def subset(
             raise DataError("the condition of subset() must be TRUE and FALSE")
         kept = truth.data == 1
         if not is_frame(x):
-            x = at(x, kept, ..., drop=False) if getattr(x, "ndim", 0) == 2 else at(x, kept)
+            x = rows_or_elements(x, kept)
         else:
             x = take_rows(x, np.flatnonzero(np.resize(kept, max(len(x), len(kept)))))
     if select is None:

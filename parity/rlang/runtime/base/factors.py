@@ -88,7 +88,7 @@ def factor(
             result.labelled()[0], labels_for(labels, len(names) or len(lift(labels)))
         )
     result = result.but(ordered=value.ordered if ordered is None else bool(number(ordered)))
-    return (result.with_names(value.names) if value.dim else result.shaped_like(value)).series()
+    return result.named_like(value).series()
 
 
 def as_factor(x: RValue) -> RValue:

@@ -168,7 +168,7 @@ def _running(function: Callable[[Any], Any], x: Any, whole: bool = True) -> Any:
     result = doubles(data)
     if whole and value.type in ("integer", "logical"):  # One overflow spoils all that follows.
         result = integers(np.where(np.maximum.accumulate(np.abs(data)) <= MAX_INTEGER, data, NA))
-    return (result.with_names(value.names) if value.dim else result.shaped_like(value)).python()
+    return result.named_like(value).python()
 
 
 def cumsum(x: RValue) -> RValue:

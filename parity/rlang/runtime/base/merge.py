@@ -32,7 +32,7 @@ def _key(columns: Columns) -> Vec:
     """Several columns are matched and sorted as one text, so that 10 comes before 9."""
     if len(columns) == 1:
         [(_, column)] = columns
-        return column.to("character") if column.type == "factor" else column
+        return column.without_levels()
     return strings(map("\r".join, zip(*(words(column) for _, column in columns), strict=True)))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import DataError
-from parity.rlang.runtime.arguments import text, text as one_text
+from parity.rlang.runtime.arguments import text as one_text
 from parity.rlang.runtime.base.text import each_text
 from parity.rlang.values.vectors import (
     NA,
@@ -80,6 +80,7 @@ class Pattern:
         self, pattern: str, ignore_case: bool = False, perl: bool = False, fixed: bool = False
     ) -> None:
         self._regex = compiled(pattern, ignore_case, perl, fixed)
+        self.perl, self.fixed = perl, fixed
         is_lazy = re.search(r"(?<!\\)[*+?}(]\?", pattern)
         self._loses_its_place = not (perl or fixed) and bool(re.search(r"\\[bB<>]", pattern))
         self._has_choices = "|" in pattern and not (perl or fixed or is_lazy)
@@ -108,7 +109,7 @@ def grepl(
     pattern: RValue, x: RValue, ignore_case: bool = False, perl: bool = False, fixed: bool = False
 ) -> RValue:
     """R's `grepl`: whether each text has a match. One that is missing has none."""
-    search = compiled(text(pattern, "pattern"), ignore_case, perl, fixed).search
+    search = compiled(one_text(pattern, "pattern"), ignore_case, perl, fixed).search
     return logicals([word is not None and bool(search(word)) for word in lift(x).texts()]).python()
 
 
@@ -129,9 +130,7 @@ def grep(
     return (texts.take(found) if value else integers(found + 1)).python()
 
 
-def _substituted(
-    regex: Pattern, replacement: Any, x: Any, perl: bool, fixed: bool, once: bool
-) -> Any:
+def _substituted(regex: Pattern, replacement: Any, x: Any, most: int | None = None) -> Any:
     [template] = lift(replacement).texts()[:1]
 
     def filled(found: re.Match[str]) -> str:
@@ -139,20 +138,18 @@ def _substituted(
 
         def piece(mark: re.Match[str]) -> str:
             nonlocal case
-            if perl and mark[1] in _CASES:
+            if regex.perl and mark[1] in _CASES:
                 case = _CASES[mark[1]]
                 return ""
             return case(found[int(mark[1])] or "") if mark[1].isdigit() else mark[1]
 
-        return str(template) if fixed else re.sub(r"\\(.)", piece, str(template))
+        return str(template) if regex.fixed else re.sub(r"\\(.)", piece, str(template))
 
     def one(word: str) -> str | None:
         pieces, end = list[str](), 0
-        for found in regex.matches(word):
+        for found in islice(regex.matches(word), most):
             pieces += [word[end : found.start()], filled(found)]
             end = found.end()
-            if once:
-                break
         return None if pieces and template is None else "".join(pieces) + word[end:]
 
     return each_text(one, x)
@@ -167,8 +164,8 @@ def sub(
     fixed: bool = False,
 ) -> RValue:
     """R's `sub`: each text with its first match replaced."""
-    regex = Pattern(text(pattern, "pattern"), ignore_case, perl, fixed)
-    return _substituted(regex, replacement, x, perl, fixed, once=True)
+    regex = Pattern(one_text(pattern, "pattern"), ignore_case, perl, fixed)
+    return _substituted(regex, replacement, x, 1)
 
 
 def gsub(
@@ -180,8 +177,8 @@ def gsub(
     fixed: bool = False,
 ) -> RValue:
     """R's `gsub`: each text with all its matches replaced."""
-    regex = Pattern(text(pattern, "pattern"), ignore_case, perl, fixed)
-    return _substituted(regex, replacement, x, perl, fixed, once=False)
+    regex = Pattern(one_text(pattern, "pattern"), ignore_case, perl, fixed)
+    return _substituted(regex, replacement, x)
 
 
 def _pieces(word: str, pattern: Pattern | None) -> list[str]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from parity.rlang.runtime.base.operators import flat
 from parity.rlang.runtime.base.subscripts import rows
-from parity.rlang.values.frames import columns_of
+from parity.rlang.values.frames import columns_of, counted_anew
 from parity.rlang.values.ordering import first_matches, firsts, identities, shared_identities
 from parity.rlang.values.vectors import (
     NA,
@@ -23,12 +23,9 @@ from parity.rlang.values.vectors import (
 
 def _parts(x: Any) -> list[Vec]:
     """Return the columns by which rows are told apart, or else the vector alone."""
-    if is_frame(x):
-        return [column for _, column in columns_of(x)]
-    value = lift(x)
-    if len(value.dim) == 2:
-        return [Vec(value.type, column) for column in value.grid().T]
-    return [value]
+    if not is_frame(x) and len(lift(x).dim) != 2:
+        return [lift(x)]
+    return [column for _, column in (columns_of(x) if is_frame(x) else lift(x).columns())]
 
 
 def duplicated(x: RValue, from_last: bool = False) -> RValue:
@@ -59,12 +56,7 @@ def match(x: RValue, table: RValue, nomatch: RValue = NA) -> RValue:
 def _among(x: Any, y: Any, wanted: bool) -> Any:
     if is_frame(x):
         ours, theirs = shared_identities(_parts(x), _parts(y[list(x.columns)]))
-        kept = x[firsts(ours) & (np.isin(ours, theirs) == wanted)]
-        return (
-            kept.reset_index(drop=kept.index.dtype.kind in "iu")
-            if kept.index.dtype.kind in "iu"
-            else kept
-        )
+        return counted_anew(x[firsts(ours) & (np.isin(ours, theirs) == wanted)])
     value, other = lift(x).bare(), lift(y)
     if value.type == "factor" and other.type != "factor":
         value = value.to("character")
@@ -97,7 +89,7 @@ def union(x: RValue, y: RValue) -> RValue:
     """R's `union`: the distinct elements of both vectors, as they first occur."""
     parts = [lift(x), lift(y)]
     if parts[0].type != parts[1].type:
-        parts = [part.to("character") if part.type == "factor" else part for part in parts]
+        parts = [part.without_levels() for part in parts]
     return unique(joined(parts))
 
 

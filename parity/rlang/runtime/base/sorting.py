@@ -73,4 +73,4 @@ def rank(x: RValue, na_last: RValue = True, ties_method: str = "average") -> RVa
     if na_last is True:
         ranks[value.missing] = np.arange(len(keys), len(value)) + 1
     result = doubles(ranks) if method == "average" else integers(ranks)
-    return (result.with_names(value.names) if value.dim else result.shaped_like(value)).python()
+    return result.named_like(value).python()

@@ -130,6 +130,10 @@ def columns(x: RValue, which: RValue, drop: bool | None = None) -> RValue:
     return at(x, ..., which, drop=drop)
 
 
+def rows_or_elements(x: Any, which: Any) -> Any:
+    return rows(x, which, drop=False) if getattr(x, "ndim", 0) == 2 else at(x, which)
+
+
 def _of_vector(x: Vec, subscript: Any, drop: bool | None) -> Vec:
     taken = x.take(cell_positions(subscript, x))
     if len(x.dim) == 1 and len(taken) > 1:

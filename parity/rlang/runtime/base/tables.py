@@ -7,7 +7,7 @@ import numpy as np
 
 from parity.base.errors import DataError
 from parity.engine import extended
-from parity.rlang.runtime.arguments import choice, count, dots, words
+from parity.rlang.runtime.arguments import choice, count, vectors_among, words
 from parity.rlang.runtime.base.factors import as_coded, crossed, factor
 from parity.rlang.runtime.base.operators import divide
 from parity.rlang.runtime.base.subscripts import positions
@@ -46,10 +46,7 @@ def table(
     >>> table(factor(["a", "a"], ["a", "b"])).to_dict()
     {'a': 2, 'b': 0}
     """
-    pairs = [(title, lift(given)) for title, given in dots(columns, named)]
-    if len(pairs) == 1 and (only := pairs[0][1]).type == "list":
-        own = only.names or [""] * len(only)
-        pairs = [(title or "", lift(x)) for title, x in zip(own, only.data, strict=True)]
+    pairs = vectors_among(columns, named)
     # table() leaves NaN out as it does NA, although factor() makes a level of it.
     factors = [as_coded(_without_nan(x)) for _, x in pairs]
     if exclude is not ...:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from parity.base.errors import DataError
-from parity.rlang.runtime.arguments import choice, count, text, text as one_text, words
+from parity.rlang.runtime.arguments import choice, count, text, words
 from parity.rlang.text import abbreviate as shortening
 from parity.rlang.text.padding import width as text_width
 from parity.rlang.values.frames import cellwise
@@ -151,7 +151,7 @@ def _characters(listed: Any) -> str:
     def spelled(found: re.Match[str]) -> str:
         return "".join(map(chr, range(ord(found[1]), ord(found[2]) + 1)))
 
-    return re.sub("(.)-(.)", spelled, one_text(listed))
+    return re.sub("(.)-(.)", spelled, text(listed))
 
 
 def chartr(old: RValue, new: RValue, x: RValue) -> RValue:

@@ -73,8 +73,8 @@ def list_(*parts: RValue, **named: RValue) -> RValue:
 def _flattened(x: Vec, recursive: bool) -> Vec:
     if x.type != "list":
         return x
-    parts = [_flattened(lift(part), True) if recursive else lift(part) for part in x.data]
-    return _concatenated(list(zip((n or "" for n in x.names or [""] * len(x)), parts, strict=True)))
+    parts = [(name, lift(part)) for name, part in x.parts()]
+    return _concatenated([(name, _flattened(v, True) if recursive else v) for name, v in parts])
 
 
 def unlist(x: RValue, recursive: bool = True, use_names: bool = True) -> RValue:

@@ -140,8 +140,7 @@ def _as_columns(result: Any, name: str) -> Columns:
     x = lift(result)
     if x.type != "list":
         return [(name, as_cells(x))] if result is not None else []
-    pairs = zip(x.names or [""] * len(x), map(as_cells, x.data), strict=True)
-    columns = [(label or f"V{at}", column) for at, (label, column) in enumerate(pairs, 1)]
+    columns = [(label or f"V{at}", as_cells(v)) for at, (label, v) in enumerate(x.parts(), 1)]
     size = next((len(column) for _, column in columns if len(column) != 1), 1)
     if any(len(column) not in (1, size) for _, column in columns):
         raise Unsupported("results of different lengths")

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from parity.base.errors import DataError
-from parity.rlang.values.frames import GROUPS, ROWWISE, take_rows
+from parity.rlang.values.frames import GROUPS, ROWWISE, counted_anew, take_rows
 from parity.rlang.values.ordering import grouped_positions, identities, sort_numbers
 from parity.rlang.values.vectors import Unsupported, Vec, is_frame, joined, lift
 
@@ -120,8 +120,7 @@ def within_groups(data: pd.DataFrame, value: Any, groups: list[Rows] | None = No
 
 def sliced(data: pd.DataFrame, rows: Sequence[Rows]) -> pd.DataFrame:
     """Return these rows. dplyr keeps row names that are text, and counts the others anew."""
-    result = take_rows(data, np.concatenate([np.empty(0, np.intp), *rows]))
-    return result.reset_index(drop=True) if result.index.dtype.kind in "iu" else result
+    return counted_anew(take_rows(data, np.concatenate([np.empty(0, np.intp), *rows])))
 
 
 def regrouped(data: pd.DataFrame, groups: Sequence[str]) -> pd.DataFrame:

@@ -151,7 +151,7 @@ def _spliced(pairs: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
         x = lift(part)
         is_list = x.type == "list" and not is_frame(part)
         if is_list and (x.names is None or any(lift(item).type == "list" for item in x.data)):
-            result += zip([n or "" for n in x.names or [""] * len(x)], x.data, strict=True)
+            result += x.parts()
         elif is_list and all(lift(item).names for item in x.data):
             raise Unsupported("binding a list with names of vectors with names")
         else:
@@ -200,8 +200,7 @@ def bind_cols(*parts: RValue, **named: RValue) -> pd.DataFrame:
     for name, part in pairs:
         x = lift(part)
         if len(x.dim) > 1:
-            cells = [x.bare().but(data=column) for column in x.grid().T]
-            columns += zip([n or "" for n in x.dimnames[1] or [""] * x.dim[1]], cells, strict=True)
+            columns += x.columns()
         else:
             columns += columns_of(_as_table(part)) if x.type == "list" else [(name, x.bare())]
     cells = of_one_size((column for _, column in columns), "the columns to be bound")

@@ -22,9 +22,9 @@ def aggregate(x: RValue, by: RValue, fun: Function) -> pd.DataFrame:
     """
     x = as_data_frame(x) if getattr(x, "ndim", 0) == 2 else x
     measured = columns_of(x) if is_frame(x) else [("x", lift(x).bare())]
-    given = lift(by)
-    titles = [n or f"Group.{k}" for k, n in enumerate(given.names or [""] * len(given), 1)]
-    keys = [lift(key).bare() for key in given.data]
+    given = lift(by).parts()
+    titles = [name or f"Group.{at}" for at, (name, _) in enumerate(given, 1)]
+    keys = [lift(key).bare() for _, key in given]
     whole = np.flatnonzero(~np.any([key.missing for key in keys], axis=0))
     codes = [as_coded(key).data[whole] for key in reversed(keys)]
     groups = [whole[rows] for rows in grouped_positions(codes)]

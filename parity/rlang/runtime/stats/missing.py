@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from parity.rlang.runtime.base.subscripts import at
+from parity.rlang.runtime.base.subscripts import rows_or_elements
 from parity.rlang.values.frames import columns_of
 from parity.rlang.values.vectors import RValue, is_frame, lift, logicals
 
@@ -18,7 +18,4 @@ def complete_cases(*parts: RValue) -> RValue:
 
 def na_omit(object: RValue) -> RValue:
     """stats' `na.omit`: the elements that are not missing, or the rows in which nothing is."""
-    kept = complete_cases(object)
-    return (
-        at(object, kept, ..., drop=False) if getattr(object, "ndim", 0) == 2 else at(object, kept)
-    )
+    return rows_or_elements(object, complete_cases(object))

@@ -37,7 +37,7 @@ def molten(
 ) -> Columns:
     """Return the measured columns one below the other, beside a factor of their names."""
     parts = [column for _, column in taken(data, measures)]
-    values = joined([x.to("character") if x.type == "factor" else x for x in parts])
+    values = joined([x.without_levels() for x in parts])
     kept = np.flatnonzero(~values.missing) if skipna else np.arange(len(values))
     which, rows = np.divmod(kept, max(len(data), 1))
     names = Vec("factor", which + 1.0, tuple(measures))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from parity.rlang.runtime.arguments import count
-from parity.rlang.runtime.base.subscripts import at, rows
+from parity.rlang.runtime.base.subscripts import rows_or_elements
 from parity.rlang.values.vectors import RValue, Unsupported, is_frame, lift
 
 
@@ -18,12 +18,10 @@ def _end(x: Any, n: Any, last: bool) -> Any:
     size, wanted = len(x if is_grid else lift(x)), count(n, "n")
     kept = min(wanted, size) if wanted >= 0 else max(size + wanted, 0)
     chosen = np.arange(kept) + (size - kept if last else 0) + 1
-    if not is_grid:
-        return at(x, chosen)
-    if last and not is_frame(x) and (cells := lift(x)).dimnames[0] is None:
+    if last and is_grid and not is_frame(x) and (cells := lift(x)).dimnames[0] is None:
         numbers = [f"[{row},]".rjust(len(str(size)) + 3) for row in range(1, size + 1)]
         x = cells.but(dimnames=(numbers, cells.dimnames[1]))
-    return rows(x, chosen, drop=False)
+    return rows_or_elements(x, chosen)
 
 
 def head(x: RValue, n: RValue = 6) -> RValue:

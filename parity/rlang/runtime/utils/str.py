@@ -4,7 +4,7 @@ import io
 
 import pandas as pd
 
-from parity.rlang.runtime.base.printing import Console, Overview
+from parity.rlang.runtime.base.printing import Overview, show
 from parity.rlang.values.vectors import RValue
 
 
@@ -15,5 +15,5 @@ def describe(x: RValue) -> RValue:
     page = io.StringIO()
     if isinstance(x, pd.DataFrame | pd.Series):
         x.info(buf=page)
-    Console.print(Overview(page.getvalue().rstrip() or repr(x)))
+    show(Overview(page.getvalue().rstrip() or repr(x)))
     return x

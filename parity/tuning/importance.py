@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError
 from parity.models.common.model import Model
-from parity.rlang.random_stream import Stream
+from parity.rlang.rng import Stream, shared_stream
 from parity.rlang.text.number_format import format_numbers
 from parity.tuning.confusion_text import wrapped_matrix
 
@@ -54,6 +54,11 @@ class Importance:
     method: str
     #: The random stream as training left it, by which R orders ties when it prints.
     state: NDArray[np.int32] | None = None
+    #: Whether `print` draws from the shared stream instead.
+    draws: bool = False
+
+    def __str__(self) -> str:
+        return self.text(shared_stream()) if self.draws else repr(self)
 
     def __repr__(self) -> str:
         if self.state is None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from parity.base.errors import ControlError, ParityError, did_you_mean
 from parity.engine import extended
 from parity.engine.forest.records import LEAF, Nodes
 from parity.models.common.inputs.remembered import Inputs
+from parity.models.common.inputs.tables import as_table
 from parity.models.common.model import Model
 from parity.models.common.parts import (
     ROWS,
@@ -25,7 +26,8 @@ from parity.models.common.parts import (
     Variable,
 )
 from parity.models.forest.parts import OutOfBag, Trees
-from parity.models.forest.settings import count, labels_of
+from parity.models.forest.settings import count, flag, labels_of
+from parity.models.forest.ties import tie_stream
 from parity.rlang.reading.expected import Column
 from parity.rlang.rng import Stream
 from parity.rlang.values.robject import RObject
@@ -216,7 +218,8 @@ class Forest(ReadOnlyArrays, Model):
         unseen: str = "error",
         cutoff: Any = None,
         norm_votes: bool = True,
-        ties: Stream | None = None,
+        ties: Stream | Literal["shared"] | None = None,
+        recode: bool = False,
     ) -> Any:
         """Predict as R does, keeping the index. A row with a missing value gets none.
 
@@ -234,11 +237,18 @@ class Forest(ReadOnlyArrays, Model):
             In place of the fit's.
         ties
             The stream that breaks tied votes. By default, a copy of the one that the fit left.
+            "shared" is R's way: a copy of the shared stream, which runs on from call to call.
+        recode
+            As R does, rank text and number levels afresh in `newdata`, even if that mixes them up.
         """
         from parity.models.forest.predict import predict
 
-        ties = self.running_ties if ties is None else ties
-        return predict(self, newdata, type, unseen, cutoff, norm_votes, ties)
+        if flag("recode", recode) and newdata is not None:
+            from parity.models.forest.recoding import recoded
+
+            newdata = recoded(self, as_table(newdata))
+        stream = self.running_ties if ties is None else tie_stream(ties)
+        return predict(self, newdata, type, unseen, cutoff, norm_votes, stream)
 
     def for_batches(self) -> Self:
         if self.tie_state is None:

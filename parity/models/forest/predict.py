@@ -41,10 +41,6 @@ def predict(
             f"{f'type {kind!r}' if cutoff is None else 'cutoff'} needs classes, but this is a "
             "regression forest; fit it to a text or categorical response, or to factor(y)"
         )
-    if not isinstance(ties, Stream | None):
-        raise ControlError(
-            f"ties must be a Stream, such as parity.rlang.rng.Stream(1), not {ties!r}"
-        )
     limits = forest.cutoff if cutoff is None else make_cutoff(cutoff, forest.levels)
     if newdata is None:
         return _out_of_bag(forest, kind, cutoff, norm_votes)

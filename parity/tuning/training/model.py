@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,9 @@ from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError, ModelFileError
 from parity.models.common.model import Model
 from parity.models.common.parts import UNSAVED
+from parity.models.forest.model import Forest
+from parity.models.forest.ties import tie_stream
+from parity.rlang.rng import Stream
 from parity.rlang.values.robject import RObject
 from parity.tuning.arguments import one_of
 from parity.tuning.importance import Importance
@@ -77,15 +80,40 @@ class TrainedModel(WrappedModel):
     def _rows(self, newdata: Any) -> Any:
         return super()._rows(self.source if newdata is None else newdata)
 
+    def predict(
+        self,
+        newdata: Any = None,
+        type: str | None = None,
+        *,
+        unseen: str = "error",
+        ties: Stream | Literal["shared"] | None = None,
+    ) -> Any:
+        """Return numbers or classes or, with ``type="prob"``, a column per class.
+
+        No row is dropped: one with a missing value gets what the final model makes of it. If that
+        is a forest, `ties` breaks its tied votes, as in `Forest.predict`.
+        """
+        stream, model = tie_stream(ties), self
+        if stream is not None and isinstance(forest := self.final_model, Forest):
+            model = replace(self, final_model=replace(forest, running_ties=stream))
+        return WrappedModel.predict(model, newdata, type, unseen=unseen)
+
     def importances(self, **options: bool) -> pd.DataFrame:
         table = self.final_model.importances(**options)
         table = table - table.min(axis=None)
         return table / (table.max(axis=None) or 1.0) * 100
 
-    def var_imp(self, scale: bool = True, **options: bool) -> Importance:
-        """Return `parity.var_imp` of the final model, from 0 to 100 unless `scale` is false."""
+    def var_imp(
+        self, scale: bool = True, *, ties: Literal["shared"] | None = None, **options: bool
+    ) -> Importance:
+        """Return `parity.var_imp` of the final model, from 0 to 100 unless `scale` is false.
+
+        With ``ties="shared"``, printing it orders ties by draws from the shared stream, as in R.
+        """
+        if ties is not None:
+            one_of("ties", ties, ["shared"])
         table = (self if scale else self.final_model).importances(**options)
-        return Importance(table, self.method, self.state)
+        return Importance(table, self.method, self.state, draws=ties is not None)
 
     def plot(
         self,

@@ -11,12 +11,32 @@ from hypothesis import given, settings, strategies as st
 import parity
 from parity import ControlError, DataError, ParityWarning, random_forest
 from parity.engine.forest import whole_forest
-from parity.rlang.rng import get_state
+from parity.rlang.rng import Stream, get_state
 
 TRAIN = parity.load_dataset("titanic_train").head(200)
 BOSTON = parity.load_dataset("boston").head(100)
 FORMULA = "factor(Survived) ~ Pclass + Sex + Fare"
 FOREST = random_forest(FORMULA, TRAIN, ntree=11, seed=1)
+
+
+def test_shared_ties_run_on_until_something_seeds_or_draws():
+    forest = random_forest(FORMULA, TRAIN, ntree=2, seed=1)
+    parity.set_seed(5)
+    own, before = Stream(5), get_state()
+    first, second = (forest.predict(TRAIN, ties=own).tolist() for _ in range(2))
+    assert first != second
+    assert [forest.predict(TRAIN, ties="shared").tolist() for _ in range(2)] == [first, second]
+    assert np.array_equal(get_state(), before)
+    parity.set_seed(5)
+    assert forest.predict(TRAIN, ties="shared").tolist() == first
+
+
+def test_recode_ranks_the_text_of_new_rows_afresh():
+    men = TRAIN[TRAIN["Sex"] == "male"]
+    with pytest.warns(ParityWarning, match="takes some values of 'Sex' for others"):
+        mixed = FOREST.predict(men, "prob", recode=True)
+    assert mixed.equals(FOREST.predict(men.assign(Sex="female"), "prob"))
+    assert not mixed.equals(FOREST.predict(men, "prob"))
 
 
 def test_a_formula_a_table_and_a_matrix_give_one_forest():

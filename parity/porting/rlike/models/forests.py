@@ -1,17 +1,16 @@
 """randomForest's forests in a ported lab, which follows R where `parity.Forest` does not."""
 
 import sys
-import warnings
-from dataclasses import dataclass, field as attribute
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from parity.base.errors import DataError, ParityWarning
+from parity.base.errors import DataError
 from parity.models.forest import fit as fitting
 from parity.models.forest.model import Forest
 from parity.models.forest.r_reader import forest_from_r
+from parity.models.forest.recoding import recoded
 from parity.porting.rlike.events import tell
 from parity.porting.rlike.models.parts import (
     PREDICTING,
@@ -26,7 +25,6 @@ from parity.porting.rlike.models.parts import (
     unnamed_rows,
 )
 from parity.porting.values.forms import READERS
-from parity.rlang.rng import Stream, get_state, shared_stream
 from parity.rlang.runtime.arguments import choice, count, number, text
 from parity.rlang.runtime.base.factors import as_factor
 from parity.rlang.runtime.base.printing import Overview, summary
@@ -136,58 +134,6 @@ def _trace(forest: Forest, every: int) -> list[str]:
     return ["     |      Out-of-bag   |", "Tree |      MSE  %Var(y) |", *lines]
 
 
-@dataclass
-class _HiddenStream:
-    """The copy of the random stream from which R's ``predict`` breaks tied votes.
-
-    One prediction goes on where the last one stopped, until anything else seeds or draws.
-    """
-
-    copy: Stream = attribute(default_factory=lambda: Stream(0))
-    origin: tuple[int, bytes] | None = None
-
-    def current(self) -> Stream:
-        origin = shared_stream().seedings, get_state().tobytes()
-        if origin != self.origin:
-            self.origin = origin
-            self.copy.set_state(get_state())
-        return self.copy
-
-
-_HIDDEN = _HiddenStream()
-
-
-def _coded_as_in_r(forest: Forest, table: pd.DataFrame) -> pd.DataFrame:
-    """Give each category the training level that has its code, which R counts afresh."""
-    present = [variable for variable in forest.variables if variable.name in table.columns]
-    complete = table[[variable.name for variable in present]].notna().all(axis=1).to_numpy()
-    for variable in present:
-        x = lift(table[variable.name]).bare()
-        if x.type == "character":
-            x = lift(as_factor(x.take(np.where(complete, np.arange(len(x)), -1))))
-        if x.type != "factor" or x.levels == variable.levels:
-            continue
-        codes = x.data
-        if not variable.coded:  # R's file does not keep the levels of what it cuts by rank.
-            table = with_column(table, variable.name, doubles(codes))
-            continue
-        if variable.kind == "factor":
-            if set(x.levels) != set(variable.levels):
-                continue
-            inverse = np.array([np.nan, *(x.levels.index(level) + 1 for level in variable.levels)])
-            codes = inverse[np.nan_to_num(codes).astype(int)]
-        taken = Vec("factor", np.minimum(codes, len(variable.levels)), variable.levels, x.ordered)
-        if taken.texts() != x.texts():
-            warnings.warn(
-                f"as in R, the forest takes some values of {variable.name!r} for others, since the "
-                "new rows have other levels than its own; the forest's own predict method does not",
-                ParityWarning,
-                stacklevel=2,
-            )
-        table = with_column(table, variable.name, taken)
-    return table
-
-
 def predict_as_r(forest: Forest, newdata: Any, type: str, **options: Any) -> Any:
     """Return `Forest.predict` with R's codes for categories and R's choice among tied classes."""
     forest, table = forest.labelled(), model_table(newdata)
@@ -201,12 +147,12 @@ def predict_as_r(forest: Forest, newdata: Any, type: str, **options: Any) -> Any
         return forest.predict(None, type, norm_votes=options.get("norm_votes", True))
     if not is_frame(newdata) and lift(newdata).dim and lift(newdata).dimnames[-1] is None:
         table = table.set_axis(forest.names, axis=1)
-    table = _coded_as_in_r(forest, table)
+    table = recoded(forest, table)
     if not forest.levels:
         return forest.predict(table)
     if type == "response":
         tell("votes", forest, table, options.get("cutoff", forest.cutoff))
-    return forest.predict(table, type, ties=_HIDDEN.current(), **options)
+    return forest.predict(table, type, ties="shared", **options)
 
 
 @predict.register
@@ -341,6 +287,11 @@ offer_parts(
 )
 
 
-class_.register(FormulaForest, lambda _: strings(["randomForest.formula", "randomForest"]).python())
+@class_.register
+def _class(forest: Forest) -> Any:
+    has_formula = "(formula = " in forest.call
+    return strings(["randomForest.formula", "randomForest"][not has_formula :]).python()
+
+
 summary.register(Forest, lambda forest: Overview(str(forest)))
 READERS["randomForest"] = forest_from_r

@@ -14,12 +14,13 @@ from parity.porting.rlike.models.curves import Roc
 from parity.porting.rlike.models.forests import as_forest, importance
 from parity.porting.rlike.models.inference import leverages
 from parity.porting.rlike.models.rocr import Performance
-from parity.porting.rlike.models.scores import Importance, Resamples
+from parity.porting.rlike.models.scores import Resamples
 from parity.rlang.rng import shared_stream
 from parity.rlang.runtime.arguments import choice, count, number, text, words
 from parity.rlang.runtime.base.printing import Overview, show
 from parity.rlang.runtime.stats.models import by_row, model_table
 from parity.rlang.values.vectors import RValue, Unsupported, doubles, lift, strings
+from parity.tuning.importance import Importance
 from parity.tuning.training.model import TrainedModel
 
 _FRAME = ("main", "xlab", "ylab", "xlim", "ylim", "log", "las", "xname")

@@ -10,7 +10,6 @@ import pandas as pd
 from parity.models.common.model import Model
 from parity.models.forest.model import Forest
 from parity.porting.rlike.models.parts import named_numbers, offer_parts, plain_column
-from parity.rlang.rng import shared_stream
 from parity.rlang.runtime.arguments import number, text, words
 from parity.rlang.runtime.base.printing import summary
 from parity.rlang.runtime.base.summaries import mean
@@ -29,6 +28,7 @@ from parity.rlang.values.vectors import (
 )
 from parity.tuning import confusion, importance, metrics
 from parity.tuning.confusion import ConfusionMatrix
+from parity.tuning.importance import Importance
 from parity.tuning.training.model import TrainedModel
 
 
@@ -192,21 +192,16 @@ def r2(pred: RValue, obs: RValue, *, skipna: RValue = False) -> float:
     return metrics.number_scores(a[known], b[known])[1] if known.all() or number(skipna) else NA
 
 
-class Importance(importance.Importance):
-    """As in R, printing it draws from the random stream to order the ties."""
-
-    def __str__(self) -> str:
-        return self.text(shared_stream())
-
-
 def var_imp(
     object: RValue, *, scale: RValue = True, surrogates: RValue = False, competes: RValue = True
 ) -> RValue:
     """caret's `varImp`: how much a model rests on each of its variables."""
-    options = {"surrogates": bool(number(surrogates)), "competes": bool(number(competes))}
+    options: dict[str, Any] = {
+        "surrogates": bool(number(surrogates)),
+        "competes": bool(number(competes)),
+    }
     if isinstance(object, TrainedModel):
-        found = object.var_imp(bool(number(scale)), **options)
-        return Importance(found.importance, found.method, found.state)
+        return object.var_imp(bool(number(scale)), ties="shared", **options)
     if not isinstance(object, Model):
         raise Unsupported(f"varImp() of a {type(object).__name__}")
     if isinstance(object, Forest) and object.spreads is not None and not number(scale):

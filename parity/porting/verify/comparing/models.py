@@ -17,7 +17,7 @@ from parity.porting.rlike.models.forests import treesize
 from parity.porting.rlike.models.inference import Aov, AovSummary
 from parity.porting.rlike.models.preprocessing import Dummies
 from parity.porting.rlike.models.rocr import Performance, Prediction
-from parity.porting.rlike.models.scores import Importance, Resamples, ResamplesSummary
+from parity.porting.rlike.models.scores import Resamples, ResamplesSummary
 from parity.porting.rlike.models.splits import Folds, Split
 from parity.porting.rlike.models.training import TrainControl
 from parity.porting.rlike.stats.hypotheses import Hypothesis
@@ -34,6 +34,7 @@ from parity.rlang.runtime.base.subscripts import field
 from parity.rlang.values.frames import counted_anew
 from parity.rlang.values.robject import RObject
 from parity.tuning.confusion import ConfusionMatrix
+from parity.tuning.importance import Importance
 from parity.tuning.training.model import TrainedModel
 from parity.tuning.training.preprocess import Preprocess
 

@@ -7,10 +7,10 @@ from parity.models.linear.model import LinearModel
 from parity.models.linear.summary import Summary
 from parity.models.linear.tables import Anova
 from parity.models.rpart.model import Tree
-from parity.porting.rlike.models.scores import Importance
 from parity.porting.rlike.models.splits import Split
 from parity.porting.rlike.stats.hypotheses import Hypothesis
 from parity.tuning.confusion import ConfusionMatrix
+from parity.tuning.importance import Importance
 from parity.tuning.training.model import TrainedModel
 
 #: The classes whose `str` is what R prints, to the character.

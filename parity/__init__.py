@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from parity.plot.forest_tree import plot_forest_tree as plot_forest_tree
     from parity.plot.scan import plot_cutpoints as plot_cutpoints
     from parity.plot.tree import prp as prp, rpart_plot as rpart_plot
+    from parity.porting.values.plainness import expect_plain as expect_plain
     from parity.rlang.reading.datasets import load_dataset as load_dataset
     from parity.rlang.reading.read_table import read_table as read_table
     from parity.rlang.rng import (

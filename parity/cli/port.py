@@ -50,6 +50,9 @@ def port(
     quick: Annotated[
         bool, typer.Option("--quick", help="Skip the check on disturbed copies of the data.")
     ] = False,
+    any_data: Annotated[
+        bool, typer.Option("--any-data", help="Assume nothing of the tables, and use less pandas.")
+    ] = False,
     timeout: Annotated[
         float, typer.Option(metavar="SECONDS", help="The limit for one statement in R.")
     ] = 60,
@@ -77,6 +80,7 @@ def port(
             data=data or (),
             force=force,
             quick=quick,
+            any_data=any_data,
             timeout=timeout,
             encoding=encoding,
             progress=show,
@@ -141,6 +145,8 @@ def _text(report: "Report") -> str:
             notes = []
         elif after := {s.statement.first_line for s in report.steps if s.follows == line}:
             notes = [f"{step.note}; what uses its result is loaded too: {_lines(after)}"]
+        if step.fell_back:
+            notes.append(f"written with rlike, since plain pandas differed {step.fell_back}")
         if step.sources.failed and step.status != "failed":
             notes.append(f"follows from what failed in R at {_lines(step.sources.failed)}")
         for note in notes:

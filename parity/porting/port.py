@@ -23,10 +23,11 @@ from parity.porting.output.writer import Section, Writer, module_name
 from parity.porting.verify.checks import working_in
 from parity.porting.verify.disturb import DISTURBANCES
 from parity.porting.verify.porter import Porter
+from parity.porting.verify.rewriting import Rewriter
 from parity.porting.verify.script import is_document, read_lab
-from parity.porting.verify.steps import Report, Status
+from parity.porting.verify.steps import Report, Step
 from parity.porting.verify.trace import PATIENCE, SUPPLIED_SEED, Block, Statement, Tracer
-from parity.porting.verify.trials import try_disturbed
+from parity.porting.verify.trials import Run, replay, run_disturbed
 
 
 def port(
@@ -36,6 +37,7 @@ def port(
     data: Iterable[PathLike] = (),
     force: bool = False,
     quick: bool = False,
+    any_data: bool = False,
     timeout: float = 60,
     encoding: str = "utf-8",
     progress: Callable[[float], None] = lambda fraction: None,
@@ -56,6 +58,8 @@ def port(
         Write into a folder that is not empty, replacing the files of an earlier port.
     quick
         Check on the lab's own data alone, and not on disturbed copies of it.
+    any_data
+        Assume nothing of the tables, so that the port needs no `parity.expect_plain`.
     timeout
         The seconds that one statement may take in R.
     encoding
@@ -73,7 +77,7 @@ def port(
     check_arguments(folder, folders, force, timeout)
     folders = [path.resolve() for path in (*folders, source.parent)]
     blocks = read_lab(source, encoding, folders, timeout)
-    work = partial(_checked_port, source, blocks, folders, quick, timeout)
+    work = partial(_checked_port, source, blocks, folders, quick, any_data, timeout)
     files, report = confined(work, progress)
     write_folder(folder, files)
     progress(1)
@@ -85,6 +89,7 @@ def _checked_port(
     blocks: list[Block],
     folders: list[Path],
     quick: bool,
+    any_data: bool,
     timeout: float,
     scratch: Path,
     progress: Callable[[float], None],
@@ -102,12 +107,19 @@ def _checked_port(
             porter = Porter(tracer, statements, timeout)
             steps = porter.port(lambda fraction: progress(fraction / rounds))
         versions, seconds = r.versions(), time.monotonic() - started
-        trials = []
+        rewriter, runs = Rewriter(steps, porter, any_data), list[Run]()
+        promises = rewriter.apply()
+        rewriter.undo()
         for number, what in enumerate(() if quick else DISTURBANCES, 2):
-            trials.append(
-                try_disturbed(what, porter, tracer, steps, Path(scratch, str(number)), timeout)
-            )
+            runs += filter(None, [run_disturbed(what, porter, tracer, steps, promises, timeout)])
             progress(number / rounds)
+
+    trials = []
+    for run in runs:
+        trial, differences = replay(run, porter, steps, timeout, {})
+        trials.append(trial)
+        for step, difference in differences.items():
+            step.differs(difference)
 
     in_order = iter(steps)
     sections = [
@@ -117,19 +129,27 @@ def _checked_port(
         for block, part in zip(blocks, pieces, strict=True)
     ]
     seed, name = SUPPLIED_SEED if porter.needs_seed else None, module_name(source.stem)
-    writer = Writer(source.name, sections, seed, porter.files)
-    written = {f"{name}.py": writer.script()}
-    answers = {ANSWERS_FILE: writer.answers(versions)}
-    if _run_afresh(
-        writer, porter.files | written | answers, f"{name}.py", PATIENCE * (seconds + timeout)
-    ):
-        writer = Writer(source.name, sections, seed, porter.files)
-        written = {f"{name}.py": writer.script()}
+
+    def check() -> dict[Step, str]:
+        """Return how each step differs, in the finished script or on disturbed data."""
+        writer = Writer(source.name, sections, seed, rewriter.files)
+        files = rewriter.files | {
+            f"{name}.py": writer.script(),
+            ANSWERS_FILE: writer.answers(versions),
+        }
+        found = _run_afresh(writer, files, f"{name}.py", PATIENCE * (seconds + timeout))
+        for run in runs if rewriter.restatements else ():
+            found = replay(run, porter, steps, timeout, rewriter.restatements)[1] | found
+        return found
+
+    rewriter.settle(check)
+    writer = Writer(source.name, sections, seed, rewriter.files)
+    written, answers = {f"{name}.py": writer.script()}, {ANSWERS_FILE: writer.answers(versions)}
     if is_document(source):
         written[f"{name}.ipynb"] = writer.notebook()
     written |= {f"test_{name.replace('.', '_')}.py": writer.test(f"{name}.py")} | answers
-    tried = None if quick else [trial for trial in trials if trial]
-    return written | {n: c for n, c in porter.files.items() if n not in written}, Report(
+    tried = None if quick else trials
+    return written | {n: c for n, c in rewriter.files.items() if n not in written}, Report(
         steps, [], seed, tried
     )
 
@@ -144,8 +164,10 @@ def check_arguments(output: Path, folders: list[Path], force: bool, timeout: flo
     check_folder(output, force)
 
 
-def _run_afresh(writer: Writer, files: dict[str, bytes | Path], lab: str, seconds: float) -> bool:
-    """Run the finished script in a process of its own. Tell whether any step lost its status."""
+def _run_afresh(
+    writer: Writer, files: dict[str, bytes | Path], lab: str, seconds: float
+) -> dict[Step, str]:
+    """Run the finished script in a process of its own. Return how each step differs that does."""
     home = str(Path(parity.__file__).parent.parent)
     paths = os.pathsep.join(filter(None, [home, os.environ.get("PYTHONPATH")]))
     with tempfile.TemporaryDirectory(prefix="parity-port-") as scratch:
@@ -163,15 +185,13 @@ def _run_afresh(writer: Writer, files: dict[str, bytes | Path], lab: str, second
             output, errors = late.stdout or b"", f"no result after {seconds:.0f} s".encode()
     results = dict(json.loads(line) for line in output.splitlines())
     cause = (errors.decode(errors="replace").strip().splitlines() or [""])[-1]
-    before = [step.status for step in writer.named.values()]
+    found = {}
     for name, step in writer.named.items():
         if results.get(name):
-            step.differs(f"in the finished script: {'; '.join(results[name][:3])}")
-        elif name not in results and cause:
-            step.differs(f"the finished script stops here or just before: {cause}")
+            found[step] = f"in the finished script: {'; '.join(results[name][:3])}"
+        elif name not in results:
+            found[step] = f"the finished script stops here or just before: {cause}" if cause else ""
             cause = ""
-        elif name not in results and step.status is Status.CHECKED:
-            step.status, step.note = Status.UNCHECKED, "the finished script stops before it"
     if cause:
         raise ParityError(f"the ported lab stops at its end, which is a fault of parity: {cause}")
-    return before != [step.status for step in writer.named.values()]
+    return found

@@ -24,6 +24,10 @@ from parity.porting.verify.trace import Comment
 
 _WIDTH = 88
 _FIRST_WORD = re.compile(r"\s*[\w.]+")
+_CHANGES = re.compile(r"\] = ")
+_AS_IN_PANDAS_3 = """\
+if pd.__version__ < "3":  # So that a change to a part of a table leaves the table alone.
+    pd.options.mode.copy_on_write = True"""
 _TEST = '''"""Runs the lab, and holds each statement against what R computed. It needs no R."""
 
 from pathlib import Path
@@ -203,7 +207,7 @@ class Writer:
         self._steps = [p for section in sections for p in section.pieces if isinstance(p, Step)]
         noted: set[int] = set()
         self._chunks = [_code(section.pieces, noted) for section in sections]
-        self._seeding = (
+        self._settings = (
             []
             if seed is None
             else [
@@ -211,8 +215,10 @@ class Writer:
                 f"parity.set_seed({seed})"
             ]
         )
-        code = "\n".join([*self._seeding, *self._chunks])
-        self._opening = list(self._seeding)
+        if any(_CHANGES.search(line) for step in self._steps for line in step.python):
+            self._settings.insert(0, _AS_IN_PANDAS_3)
+        code = "\n".join([*self._settings, *self._chunks])
+        self._opening = list(self._settings)
         if (
             self._reads
             or any(step.loading or (step.expected and step.expected.files) for step in self._steps)
@@ -240,13 +246,13 @@ class Writer:
         )
 
     def notebook(self) -> bytes:
-        code = "\n".join([*self._seeding, *self._chunks])
+        code = "\n".join([*self._settings, *self._chunks])
         cells = [
             ("code", chunk) if section.block.is_code else ("markdown", section.block.text)
             for section, chunk in zip(self._sections, self._chunks, strict=True)
         ]
         first = next((at for at, (kind, _) in enumerate(cells) if kind == "code"), len(cells))
-        cells.insert(first, ("code", "\n\n".join(filter(None, [_imports(code), *self._seeding]))))
+        cells.insert(first, ("code", "\n\n".join(filter(None, [_imports(code), *self._settings]))))
         if cells[0][1].startswith("---\n") and "\n---" in cells[0][1]:
             front, _, prose = cells[0][1].partition("\n---")
             cells[:1] = [("raw", f"{front}\n---"), ("markdown", prose.strip("\n"))]

@@ -25,26 +25,20 @@ def need(condition: object, what: str) -> None:
 class Type:
     """What holds for a value on any data. None means that nothing is known, which is always safe.
 
-    A type only ever makes the Python plainer.
+    Rules need it to tell a column from a variable, and one function of R's from its namesake.
     """
 
     #: "scalar" is a Python or NumPy scalar, "vector" a Series, "table" a data frame.
     shape: Shape | None = None
     #: If this is known, the value is a scalar, an array or of pandas, and never a list or None.
     cells: Cells | None = None
-    #: For a column, or what is computed from it element by element: the variable with its table.
-    rows: str | None = None
     #: The columns that a table has, and whether it has no others.
     columns: Mapping[str, Cells | None] = field(default_factory=dict)
     closed: bool = False
-    #: Whether a table's rows are labelled by numbers.
-    numbered: bool = False
     #: Whether a number may be one of Python's own, which cannot be divided by zero.
     native: bool = False
     #: R's class of a model, or any other mark that a rule has given.
     kind: str | None = None
-    #: Whether a number is surely one of R's integers, which overflow and are written in full.
-    count: bool = False
 
     def but(self, **changes: Any) -> Type:
         return replace(self, **changes)
@@ -61,14 +55,12 @@ class Type:
             if name in other.columns
         }
         closed = self.closed and other.closed and self.columns.keys() == other.columns.keys()
-        numbered, native = self.numbered and other.numbered, self.native or other.native
-        parts = shared("shape"), shared("cells"), shared("rows"), columns, closed, numbered, native
-        return Type(*parts, shared("kind"), self.count and other.count)
+        native = self.native or other.native
+        return Type(shared("shape"), shared("cells"), columns, closed, native, shared("kind"))
 
 
 UNKNOWN, TABLE = Type(), Type("table")
 NUMBER, NUMBERS = Type("scalar", "number"), Type(None, "number")
-COUNT = NUMBER.but(count=True)
 FLAG, TEXT = Type("scalar", "logical"), Type("scalar", "text")
 #: An array of numbers, through which Python can loop.
 SEQUENCE = NUMBERS.but(kind="array")

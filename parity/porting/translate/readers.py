@@ -27,7 +27,7 @@ _TABLE_NAMES = ("d", "df", "tbl")
 def over_columns(t: Translator, node: Node, table: Type) -> Code:
     """Return code that sees a table's columns, as a function of that table."""
     name = t.names.spare(*(f"{wish}{t.depth or ''}" for wish in _TABLE_NAMES))
-    with t.columns_of(variable(name, table.but(numbered=True))), t.collecting(None):
+    with t.columns_of(variable(name, table)), t.collecting(None):
         code = t.expression(node)
     return function_of([name], code)
 
@@ -96,7 +96,7 @@ def elementwise(cells: Cells) -> Callable[[list[Type]], Type]:
         others = all(type.shape == "scalar" for type in types[1:])
         first = types[0]
         if first.shape == "vector" and others:
-            return Type("vector", cells, first.rows)
+            return Type("vector", cells)
         # A logical scalar may be NA, so it is no flag.
         is_scalar = first.shape == "scalar" and others and cells == "number"
         return Type("scalar" if is_scalar else None, cells)

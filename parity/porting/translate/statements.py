@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from parity.porting import rlike
 from parity.porting.translate.code import (
-    COUNT,
     DONE,
     FLAG,
     NUMBER,
@@ -17,10 +16,9 @@ from parity.porting.translate.code import (
     lines,
     literal,
     need,
-    python,
     variable,
 )
-from parity.porting.translate.lab_syntax import assigned_in, bare, called_in, names_in, word
+from parity.porting.translate.lab_syntax import bare, called_in, names_in, word
 from parity.porting.translate.rule_table import RULES, invoke
 from parity.porting.translate.setup_lines import is_setup
 from parity.porting.translate.translator import Sink, Translator
@@ -29,14 +27,6 @@ from parity.rlang.syntax.expression import EMPTY, Call, Constant, Name, Node, op
 Form = Callable[[Translator, Call, Sink], list[ast.stmt]]
 #: By R's name, how a call is written where a statement can stand.
 FORMS: dict[str, Form] = {}
-_COMPARISONS = {
-    "==": ast.Eq,
-    "!=": ast.NotEq,
-    "<": ast.Lt,
-    "<=": ast.LtE,
-    ">": ast.Gt,
-    ">=": ast.GtE,
-}
 #: Functions whose result shares nothing with their argument.
 _READERS = ("length", "sum", "mean", "max", "min")
 #: A loop of up to this many rounds may copy a vector in each.
@@ -52,7 +42,11 @@ def form(*names: str) -> Callable[[Form], Form]:
 
 
 def drop(code: Code) -> list[ast.stmt]:
-    return [] if isinstance(code.tree, ast.Name | ast.Constant) else [ast.Expr(code.tree)]
+    return (
+        []
+        if isinstance(code.tree, ast.Name | ast.Constant) or code.constant is not ...
+        else [ast.Expr(code.tree)]
+    )
 
 
 def show(code: Code) -> list[ast.stmt]:
@@ -102,37 +96,9 @@ def quietly(t: Translator, node: Call, sink: Sink) -> list[ast.stmt]:
 
 
 def condition(t: Translator, node: Node) -> Code:
-    """Return the test of an ``if``. Where R would stop at NA, Python may go either way."""
-    node = bare(node)
-    if isinstance(node, Call) and _is_plain(t, node):
-        if node.name in ("&&", "||"):
-            first = condition(t, node.operands[0])
-            with t.collecting(None):
-                second = condition(t, node.operands[1])
-            return python("A and B" if node.name == "&&" else "A or B", FLAG, A=first, B=second)
-        if node.name in _COMPARISONS:
-            left, right = map(t.expression, node.operands)
-            return Code(ast.Compare(left.tree, [_COMPARISONS[node.name]()], [right.tree]), FLAG)
-        if node.name == "!":
-            return python("not X", FLAG, X=condition(t, node.operands[0]))
-    code = t.expression(node)
+    """Return the test of an ``if``."""
+    code = t.expression(bare(node))
     return code if code.type == FLAG else invoke(rlike.truth, code, gives=FLAG)
-
-
-def _is_plain(t: Translator, node: Node) -> bool:
-    """Tell whether Python's own operators decide a condition, with no error for a missing value."""
-    node = bare(node)
-    if sides := operands_of(node, "&&", "||", "!"):
-        return all(_is_plain(t, side) for side in sides)
-    if assigned_in(node):
-        return False
-    with t.collecting([]):
-        if len(sides := operands_of(node, *_COMPARISONS)) != 2:
-            return t.expression(node).type == FLAG
-        left, right = (t.expression(side).type for side in sides)
-    is_equality = bool(operands_of(node, "==", "!="))
-    alike = left.shape == right.shape == "scalar" and left.cells == right.cells
-    return alike and (left.cells == "number" or (left.cells == "text" and is_equality))
 
 
 def merged(first: dict[str, Type], second: dict[str, Type]) -> dict[str, Type]:
@@ -171,20 +137,16 @@ def _repeated(t: Translator, translate: Callable[[], ast.stmt]) -> ast.stmt:
 def _rounds(t: Translator, node: Node) -> tuple[Code, Type, float]:
     """Return what a loop runs through, the type of each element, and at most how many there are."""
     ends = [end.value for end in operands_of(bare(node), ":") if isinstance(end, Constant)]
-    are_whole = len(ends) == 2 and all(isinstance(n, int | float) and n % 1 == 0 for n in ends)
-    # The runtime takes Python's int for a double, which R writes as 1e+05 from here on.
-    if are_whole and ends[0] <= ends[1] < 100_000:
-        first, stop = (literal(int(end)) for end in (ends[0], ends[1] + 1))
-        return python("range(A, B)", A=first, B=stop), COUNT.but(native=True), ends[1] - ends[0]
-    code = t.expression(node)
-    if code.type == SEQUENCE:
-        return code, NUMBER, float("inf")
+    are_numbers = len(ends) == 2 and all(isinstance(end, int | float) for end in ends)
+    code, most = t.expression(node), abs(ends[1] - ends[0]) if are_numbers else float("inf")
     items = code.constant
     kinds = [literal(item).type for item in items] if isinstance(items, list) else []
     if kinds and all(kind == kinds[0] for kind in kinds):
-        return code, kinds[0], len(items)
-    is_number = code.type.cells == "number" and code.type.shape is not None
-    return invoke(rlike.elements, code), NUMBER if is_number else UNKNOWN, float("inf")
+        return invoke(rlike.elements, code), kinds[0], len(items)
+    is_number = code.type.cells == "number" and (
+        code.type.shape is not None or code.type == SEQUENCE
+    )
+    return invoke(rlike.elements, code), NUMBER if is_number else UNKNOWN, most
 
 
 def _ownable(t: Translator, node: Node) -> set[str]:

@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 
 from parity.models.common.parts import Fault
 from parity.porting.translate.code import (
-    COUNT,
     NUMBER,
     UNKNOWN,
     Code,
+    Shape,
     Type,
     Untranslatable,
     assignment,
@@ -182,7 +182,6 @@ class Translator:
 
     def bind(self, name: str, type: Type) -> str:
         """Note that a variable gets a value of this type, and return its Python name."""
-        type = type.but(rows=None)
         self.scope.types[name] = type
         self.scope.certain.add(name)
         if type != FUNCTION:
@@ -317,10 +316,8 @@ class Translator:
 
 def column(table: Code, name: str) -> Code:
     """Return a column that the table has."""
-    is_plain = isinstance(table.tree, ast.Name) and table.type.numbered
-    rows = table.tree.id if is_plain else None  # type: ignore[attr-defined]
-    shape = "vector" if table.type.shape == "table" else None
-    type = Type(shape, table.type.columns.get(name), rows if shape else None)  # type: ignore[arg-type]
+    shape: Shape | None = "vector" if table.type.shape == "table" else None
+    type = Type(shape, table.type.columns.get(name))
     return python("X[N]", type, X=table, N=literal(name))
 
 
@@ -329,7 +326,7 @@ def _constant(node: Constant) -> Code:
         if node.type == "double" and math.isnan(node.value):
             return python("rlike.NAN", NUMBER)
         code = literal(node.value)
-        return python("np.int64(X)", COUNT, X=code) if node.type == "integer" else code
+        return python("np.int64(X)", NUMBER, X=code) if node.type == "integer" else code
     if node.type == "character":
         return python("rlike.as_character(pd.NA)")
     return literal(math.nan) if node.type in ("double", "integer") else python("pd.NA")

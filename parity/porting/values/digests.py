@@ -79,7 +79,7 @@ def _parts(value: Any, at: str, above: tuple[int, ...]) -> Iterator[tuple[str, d
     inner: Mapping[Any, Any] = {}
     if isinstance(value, FunctionType):
         if not (value.__module__ or "").startswith(("parity.", "numpy", "pandas")):
-            yield at, {"exact": _hash(_definition(value))}
+            yield at, {"exact": code_digest(_definition(value))}
             inner = dict(enumerate(cell.cell_contents for cell in value.__closure__ or ()))
     elif is_frame(value):
         labels = None if value.index.dtype.kind in "iu" else value.index.tolist()
@@ -130,16 +130,20 @@ def _vector(x: Vec) -> dict[str, Any]:
     }
 
 
-def _definition(function: FunctionType) -> list[Any]:
-    """Return the statement that defines a function, in words that every Python version shares."""
+def _definition(function: FunctionType) -> ast.stmt:
     code = function.__code__
-    for statement in ast.parse("".join(linecache.getlines(code.co_filename))).body:
-        if code.co_firstlineno <= (statement.end_lineno or 0):
-            return [
-                [type(node).__name__, *(repr(x) for _, x in ast.iter_fields(node) if _is_word(x))]
-                for node in ast.walk(statement)
-            ]
-    return []
+    statements = ast.parse("".join(linecache.getlines(code.co_filename))).body
+    return next((x for x in statements if code.co_firstlineno <= (x.end_lineno or 0)), ast.Pass())
+
+
+def code_digest(statement: ast.stmt) -> str:
+    """Return what stands for each function in a statement, alike in every Python version."""
+    return _hash(
+        [
+            [type(node).__name__, *(repr(x) for _, x in ast.iter_fields(node) if _is_word(x))]
+            for node in ast.walk(statement)
+        ]
+    )
 
 
 def _is_word(field: Any) -> bool:

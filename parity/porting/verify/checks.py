@@ -5,14 +5,24 @@ import re
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import (
+    AbstractContextManager,
+    chdir,
+    contextmanager,
+    nullcontext,
+    redirect_stderr,
+    redirect_stdout,
+)
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import CodeType
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from parity.base.terminal import Text
+from parity.porting import rlike
 from parity.porting.rlike.charts.grammar import SESSION, Picture
 from parity.porting.values.matching import Matcher, close_text, same_text
 from parity.porting.verify.comparing import WATCHERS, listening
@@ -27,6 +37,7 @@ PRINTED = "\x02"
 #: R's cat() writes 7 significant digits.
 _CAT_RTOL = 1e-6
 _NUMERAL = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
+_SIX = ["min", "25%", "50%", "mean", "75%", "max"]
 
 
 @dataclass
@@ -75,7 +86,7 @@ def working_in(folder: Path) -> Iterator[None]:
     for watcher in WATCHERS.values():
         watcher.reset()
     try:
-        with chdir(folder), warnings.catch_warnings(action="ignore"):
+        with chdir(folder), warnings.catch_warnings(action="ignore"), _as_in_pandas_3():
             yield
     finally:
         set_state(stream)
@@ -83,6 +94,11 @@ def working_in(folder: Path) -> Iterator[None]:
         close_figures()
         if backend is not None:
             matplotlib.use(backend)
+
+
+def _as_in_pandas_3() -> AbstractContextManager[Any]:
+    """A port switches this on for itself, and the caller must not be left with it."""
+    return pd.option_context("mode.copy_on_write", True) if pd.__version__ < "3" else nullcontext()
 
 
 def close_figures(keep_last: bool = False) -> None:
@@ -98,7 +114,7 @@ def observe(code: list[CodeType], namespace: dict[str, Any]) -> Observed:
     output, messages, before = io.StringIO(), io.StringIO(), get_state()
 
     def noting_print(*values: Any, **options: Any) -> None:
-        if len(values) != 1 or options:
+        if len(values) != 1 or options or isinstance(values[0], Text):
             print(*values, **options)
             return
         shown.append(values[0].copy() if hasattr(values[0], "shape") else values[0])
@@ -132,7 +148,7 @@ def mismatches(
     found = []
     for name, value in expected.variables.items():
         if name in namespace:
-            found += match(namespace[name], value, name)
+            found += match(as_in_r(namespace[name], value), value, name)
         else:
             found.append(f"{name} is not set in Python")
     if any(isinstance(value, Overview) for value in observed.shown):
@@ -157,12 +173,31 @@ def mismatches(
     return found
 
 
+def as_in_r(value: Any, theirs: RObject) -> Any:
+    """Label what ``pd.cut`` and ``describe`` have made as R's ``cut`` and ``summary`` do."""
+    if isinstance(value, pd.DataFrame) and any(map(_has_intervals, value.dtypes)):
+        return value.apply(as_in_r, theirs=theirs)
+    if not isinstance(value, pd.Series):
+        return value
+    if "summaryDefault" in theirs.classes and {*_SIX} < {*value.index[:8]}:
+        return value[_SIX].astype(float).set_axis(theirs.names[:6]).rename(None)
+    if not _has_intervals(value.dtype):
+        return value
+    bins = value.cat.categories
+    labels = rlike.cut(bins.mid, [*bins.left, bins.right[-1]], right=bins.closed == "right")
+    return value.cat.rename_categories(labels.cat.categories).cat.as_unordered()
+
+
+def _has_intervals(dtype: Any) -> bool:
+    return isinstance(getattr(dtype, "categories", None), pd.IntervalIndex)
+
+
 def _output(expected: Expected, observed: Observed, match: Matcher) -> list[str]:
     if len(observed.shown) != len(expected.shown):
         return [f"Python printed {len(observed.shown)} values and R {len(expected.shown)}"]
     values = zip(observed.shown, observed.printed, expected.shown, expected.printed, strict=True)
     for ours, own_text, theirs, text in values:
-        found = match(ours, theirs, "value")
+        found = match(as_in_r(ours, theirs), theirs, "value")
         if not found and not match.faults and text and own_text is not None:
             found = _texts(own_text, text, strip=True)
         if found:

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from parity.rlang.text.names import make_names
 from parity.rlang.values.robject import NA_INTEGER, NA_REAL, RObject, integers, strings
 
 #: The text of each cell, by the column's name. None is missing.
@@ -78,6 +79,20 @@ DISTURBANCES: dict[str, Disturbance] = {
     "fewer and reordered rows, and a level in another letter case": _fewer_rows,
     "a class that is absent": _without_class,
 }
+
+
+def keeping(how: Disturbance, columns: Container[str], sizes: Container[int]) -> Disturbance:
+    """Return the disturbance, less what would break a port's `parity.expect_plain`."""
+
+    def kept(table: Cells, responses: set[str]) -> Plan:
+        plan, size = how(table, responses), len(table[0][1])
+        names = [name for name, _ in table]
+        pairs = zip(names, make_names(names, unique=True), strict=True)
+        is_kept = [name in columns or mended in columns for name, mended in pairs]
+        lost = sorted({*range(size)} - {*plan.rows}) if size in sizes else []
+        return Plan(plan.rows + lost, {at: x for at, x in plan.cells.items() if not is_kept[at[1]]})
+
+    return kept
 
 
 def _unquoted(cell: str) -> str | None:

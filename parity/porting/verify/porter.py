@@ -58,10 +58,9 @@ def type_of(value: RObject) -> Type:
         for name, column in value.items()
         if value.names.count(name) == 1
     }
-    numbered = value.attr("row.names").type != "character"
     closed = len(columns) == len(value.names)
     kind = "data.table" if "data.table" in value.classes else None
-    return Type("table", columns=columns, closed=closed, numbered=numbered, kind=kind)
+    return Type("table", columns=columns, closed=closed, kind=kind)
 
 
 def _is_followed(step: Step) -> bool:
@@ -89,6 +88,8 @@ class Porter:
         self._tables: dict[str, RObject] = {}
         self._definitions: dict[str, Step] = {}
         self._missing_packages: list[str] = []
+        #: For each step, R's values of the variables that it has set, by their names in Python.
+        self.changed: dict[Step, dict[str, RObject]] = {}
         #: For each model or other value that only R has, the line that it goes back to.
         self._only_in_r: dict[str, int] = {}
         #: What puts the stream where R's is, after a statement that drew only in R.
@@ -102,6 +103,9 @@ class Porter:
     def files(self) -> dict[str, bytes | Path]:
         """What the Python lab reads: the contents or the user's file, by its path in the port."""
         return self.inputs | self._fallback.files
+
+    def names_read(self, node: Node) -> set[str]:
+        return self._lineage.names_read(node)
 
     def port(self, progress: Callable[[float], None]) -> list[Step]:
         steps = []
@@ -125,6 +129,7 @@ class Porter:
             effects.changed or effects.removed or effects.files or effects.moved
         )
         self._follow(node, effects)
+        self.changed[step] = {self.names[name]: value for name, value in effects.changed.items()}
         own = Sources()
         if effects.error is not None:
             step.status, step.note = Status.FAILED, self._cause(node, effects)

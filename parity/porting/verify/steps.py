@@ -43,10 +43,18 @@ class Step:
     #: The seconds that it took in R, and whether it changed anything there.
     seconds: float = 0
     has_effects: bool = True
+    #: How its plain form differed from R, if it therefore went back to the exact one.
+    fell_back: str = ""
 
     @property
     def is_translated(self) -> bool:
         return self.status in (Status.CHECKED, Status.UNCHECKED)
+
+    @property
+    def draws(self) -> bool:
+        """Whether it makes a picture, or a part of one."""
+        is_watched = self.expected is not None and bool(self.expected.watched)
+        return self.notes.draws or is_watched or any("gg." in line for line in self.python)
 
     @property
     def preparation(self) -> list[str]:
@@ -110,6 +118,8 @@ class Report:
                 "r": step.statement.text,
                 "python": "\n".join([*step.python, *step.loading]),
                 "note": step.note,
+                "draws": step.draws,
+                "fell_back": step.fell_back,
                 "rests_on_stored": sorted(step.sources.stored),
                 "follows_failed": sorted(step.sources.failed),
             }

@@ -1,19 +1,25 @@
 """Run R and the finished Python on disturbed copies of a lab's tables, and compare them again."""
 
+import tempfile
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
+from parity.porting.plain.plan import Promises
 from parity.porting.translate.lab_syntax import assigned_in, names_in, read_in
 from parity.porting.translate.setup_lines import is_setup
 from parity.porting.values.forms import has_form
 from parity.porting.values.stored import value_file
-from parity.porting.verify.checks import working_in
-from parity.porting.verify.disturb import DISTURBANCES, disturbed_file, disturbed_frame
+from parity.porting.verify.checks import Expected, working_in
+from parity.porting.verify.disturb import DISTURBANCES, disturbed_file, disturbed_frame, keeping
 from parity.porting.verify.porter import PYTHON_PATIENCE, Porter
 from parity.porting.verify.steps import Status, Step, Trial
-from parity.porting.verify.trace import PATIENCE, Tracer
+from parity.porting.verify.trace import PATIENCE, Effects, Tracer
 from parity.porting.verify.workspace import Workspace
 from parity.rlang.syntax.expression import operands_of, walk
 from parity.rlang.values.robject import RObject
+
+Restate = Callable[[Expected], Expected]
 
 
 def _responses(steps: list[Step]) -> set[str]:
@@ -22,11 +28,25 @@ def _responses(steps: list[Step]) -> set[str]:
     return {name for side in sides if len(side) == 2 for name in names_in(side[0])}
 
 
-def try_disturbed(
-    what: str, porter: Porter, tracer: Tracer, steps: list[Step], scratch: Path, timeout: float
-) -> Trial | None:
-    """Mark the steps that differ under one of the `DISTURBANCES`. None if the lab has no table."""
-    how, responses = DISTURBANCES[what], _responses(steps)
+@dataclass(frozen=True)
+class Run:
+    """What R did on a disturbed copy of the tables."""
+
+    what: str
+    tables: list[str]
+    files: dict[str, bytes]
+    #: Without the statements that would show nothing here.
+    effects: dict[Step, Effects]
+
+
+def run_disturbed(
+    what: str, porter: Porter, tracer: Tracer, steps: list[Step], promises: Promises, timeout: float
+) -> Run | None:
+    """Run the lab in R under one of the `DISTURBANCES`. None if it has no table."""
+    how, responses = (
+        keeping(DISTURBANCES[what], promises.columns, promises.sizes),
+        _responses(steps),
+    )
     files = {p: c.read_bytes() if isinstance(c, Path) else c for p, c in porter.inputs.items()}
     changed, data_sets = dict[str, bytes](), dict[str, RObject]()
     names = [porter.data_sets[path][0] for path in files if path in porter.data_sets]
@@ -43,50 +63,64 @@ def try_disturbed(
     if not changed:
         return None
     files |= changed
-    for path, content in files.items():
-        (scratch / path).parent.mkdir(parents=True, exist_ok=True)
-        (scratch / path).write_bytes(content)
     tracer.restart({path: files[path] for path in files if path not in porter.data_sets}, data_sets)
-    with working_in(scratch):
-        workspace = Workspace(porter.names, PYTHON_PATIENCE * timeout)
-        compared, failed = _replay(what, workspace, tracer, steps, timeout)
-    return Trial(what, sorted(changed), compared, failed)
+    effects = {
+        step: tracer.run(step.statement, min(timeout, 1 + PATIENCE * step.seconds))
+        for step in steps
+        if (node := step.statement.node) is not None and step.status is not Status.SKIPPED
+        if step.has_effects or is_setup(node) or _is_compared(step)
+    }
+    return Run(what, sorted(changed), files, effects)
 
 
-def _replay(
-    what: str, workspace: Workspace, tracer: Tracer, steps: list[Step], timeout: float
-) -> tuple[int, int]:
+def replay(
+    run: Run, porter: Porter, steps: list[Step], timeout: float, plain: Mapping[Step, Restate]
+) -> tuple[Trial, dict[Step, str]]:
+    """Run the Python beside what R did, and return how each step differs that does.
+
+    The plain form of a step rests on all that came before it. So where R's value has taken the
+    place of Python's, as after an error in R, only exact code goes on being compared.
+    """
     compared = failed = 0
-    #: The variables of which R has a value that Python cannot take over.
+    found: dict[Step, str] = {}
+    #: The variables for which Python has no value that a comparison could go on from.
     unknown: set[str] = set()
-    for step in steps:
-        node = step.statement.node
-        if node is None or step.status is Status.SKIPPED:
-            continue
-        if not (step.has_effects or is_setup(node) or _is_compared(step)):
-            workspace.run(step.preparation)
-            continue
-        effects = tracer.run(step.statement, min(timeout, 1 + PATIENCE * step.seconds))
-        is_ours = step.is_translated or (step.status is Status.SETUP and bool(step.python))
-        failed += step.is_translated and effects.error is not None
-        if is_ours and effects.error is None and not unknown & read_in(node):
-            verdict = workspace.judge(step, effects)
-            compared += step.is_translated
-            found = [f"Python stops: {verdict.error}"] if verdict.error else verdict.differences
-            if not found or step.status is Status.SETUP:
-                workspace.follow_stream(effects)
-                unknown -= effects.changed.keys()
+    with tempfile.TemporaryDirectory() as scratch, working_in(Path(scratch)):
+        for path, content in run.files.items():
+            Path(path).parent.mkdir(parents=True, exist_ok=True)
+            Path(path).write_bytes(content)
+        workspace = Workspace(porter.names, PYTHON_PATIENCE * timeout)
+        for step in steps:
+            node, effects = step.statement.node, run.effects.get(step)
+            if node is None or effects is None:
+                workspace.run(step.preparation)
                 continue
-            step.differs(f"with {what}: {'; '.join(found[:3])}")
-        workspace.run(step.preparation)
-        workspace.adopt(step, effects)
-        unknown -= effects.changed.keys()
-        unknown |= {name for name, value in effects.changed.items() if not has_form(value)}
-        if effects.error is not None and effects.stream.type == "NULL":  # R itself was lost.
-            unknown |= set(assigned_in(node))
-    for step, difference in workspace.drifted():
-        step.differs(f"with {what}: {difference}")
-    return compared, failed
+            is_ours = step.is_translated or (step.status is Status.SETUP and bool(step.python))
+            failed += step.is_translated and effects.error is not None
+            read = porter.names_read(node) if plain else read_in(node)
+            if is_ours and effects.error is None and not unknown & read:
+                verdict = workspace.judge(step, effects, plain.get(step))
+                compared += step.is_translated and not verdict.refused
+                faults = (
+                    [f"Python stops: {verdict.error}"] if verdict.error else verdict.differences
+                )
+                if not faults or step.status is Status.SETUP:
+                    workspace.follow_stream(effects)
+                    unknown -= effects.changed.keys()
+                    continue
+                if not verdict.refused:
+                    found[step] = f"with {run.what}: {'; '.join(faults[:3])}"
+            workspace.run(step.preparation)
+            workspace.adopt(step, effects)
+            unknown -= effects.changed.keys()
+            unknown |= {name for name, value in effects.changed.items() if not has_form(value)}
+            if plain and (is_ours or effects.error is not None):
+                unknown |= {*effects.changed, *assigned_in(node), *step.notes.data}
+            if effects.error is not None and effects.stream.type == "NULL":  # R itself was lost.
+                unknown |= set(assigned_in(node))
+        for step, difference in workspace.drifted():
+            found.setdefault(step, f"with {run.what}: {difference}")
+    return Trial(run.what, run.tables, compared, failed), found
 
 
 def _is_compared(step: Step) -> bool:

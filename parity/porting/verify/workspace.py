@@ -4,7 +4,7 @@ import ast
 import linecache
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,7 +19,8 @@ from parity.porting.translate.lab_syntax import called_in, read_in, word
 from parity.porting.translate.names import IMPORTS, Names
 from parity.porting.values.forms import has_form, python_form
 from parity.porting.values.matching import Matcher
-from parity.porting.verify.checks import Expected, close_figures, mismatches, observe
+from parity.porting.values.plainness import NotPlainError
+from parity.porting.verify.checks import Expected, as_in_r, close_figures, mismatches, observe
 from parity.porting.verify.comparing.chance import HAZARDS
 from parity.porting.verify.steps import Step
 from parity.porting.verify.trace import SUPPLIED_SEED, Effects
@@ -50,6 +51,8 @@ class Verdict:
     uncompared: list[str] = field(default_factory=list)
     #: The fault of R that accounts for what is not the same.
     fault: Fault | None = None
+    #: Whether it stopped because a table is not as the port assumes.
+    refused: bool = False
 
 
 @contextmanager
@@ -119,7 +122,9 @@ class Workspace:
     def run(self, python: list[str]) -> None:
         observe([self._compiled(python)[0]], self.namespace)
 
-    def judge(self, step: Step, effects: Effects) -> Verdict:
+    def judge(
+        self, step: Step, effects: Effects, restate: Callable[[Expected], Expected] | None = None
+    ) -> Verdict:
         """Run a step's translation. If it stops, the variables are as they were before."""
         before, match = dict(self.namespace), Matcher()
         HAZARDS.met.clear()
@@ -128,12 +133,13 @@ class Workspace:
                 code, tree = self._compiled(step.python)
                 observed = observe([code], self.namespace)
             expected = self._expected(step, effects, match)
+            expected = expected if restate is None else restate(expected)
             differences = mismatches(expected, observed, self.namespace, match)
         # A rule can meet values that it was not written for, and the port must go on.
         except Exception as error:
             self.namespace.clear()
             self.namespace.update(before)
-            return Verdict(error=_cause(error))
+            return Verdict(error=_cause(error), refused=isinstance(error, NotPlainError))
         finally:
             close_figures(keep_last=True)
         self.forget(effects)
@@ -213,7 +219,8 @@ class Workspace:
         """Return the variables that were R's, and have been changed through another name."""
         found = []
         for name, (ours, theirs, step) in list(self._settled.items()):
-            if self.namespace.get(name) is ours and (differences := Matcher()(ours, theirs, name)):
+            is_held = self.namespace.get(name) is ours
+            if is_held and (differences := Matcher()(as_in_r(ours, theirs), theirs, name)):
                 found.append((step, f"{name} is changed through another name: {differences[0]}"))
                 if has_form(theirs):
                     self.namespace[name] = python_form(theirs)

@@ -31,7 +31,7 @@ def subscript(t: Translator, call: Call) -> Code:
     x, keys, options = _parts(t, call, "drop")
     if len(keys) == 2 and _is_empty(call, 1) and not _is_empty(call, 0):
         stays = x.type.shape == "table" and len(x.type.columns) > 1 and not options
-        gives = x.type.but(numbered=False) if stays else UNKNOWN
+        gives = x.type if stays else UNKNOWN
         return invoke(rlike.rows, x, keys[0], dots=options.items(), gives=gives)
     if len(keys) == 2 and _is_empty(call, 0) and not _is_empty(call, 1):
         return invoke(rlike.columns, x, keys[1], dots=options.items())
@@ -82,7 +82,7 @@ def set_part(t: Translator, call: Call) -> Code:
     x, keys, options = _parts(t, call, "value")
     value, is_owned = options["value"], word(call.operands[0]) in t.owned
     if x.type.shape == "table":
-        gives = _with_column(x.type, ..., value).but(numbered=False)
+        gives = _with_column(x.type, ..., value)
     elif x.type.shape == "vector" and value.type.cells == x.type.cells == "number":
         gives = NUMBERS
     else:

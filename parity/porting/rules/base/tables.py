@@ -259,7 +259,8 @@ def data_sets(t: Translator, call: Call) -> Code:
         type, file = t.outside[name]
         t.notes.data[name] = file
         t.emit([assignment(t.bind(name, type), python("rlike.load(P)", P=literal(file)))])
-    return DONE
+    names = [literal(name).tree for name in asked]
+    return Code(names[0] if len(names) == 1 else ast.List(names), visible=False)
 
 
 @special("::")

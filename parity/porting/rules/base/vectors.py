@@ -4,7 +4,6 @@ import ast
 
 from parity.porting import rlike
 from parity.porting.translate.code import (
-    COUNT,
     FLAG,
     FORMULA,
     NUMBER,
@@ -38,7 +37,7 @@ def _branch(t: Translator, node: Node, context: Context) -> Code:
 
 
 def _renamed(types: list[Type]) -> Type:
-    return Type("table", numbered=types[0].numbered) if types[0].shape == "table" else UNKNOWN
+    return Type("table") if types[0].shape == "table" else UNKNOWN
 
 
 @special("c")
@@ -68,7 +67,7 @@ def make_list(t: Translator, call: Call) -> Code:
 @special("nrow")
 def row_count(t: Translator, call: Call) -> Code:
     x = t.expression(call.operands[0])
-    return invoke(rlike.nrow, x, gives=COUNT if x.type.shape == "table" else UNKNOWN)
+    return invoke(rlike.nrow, x, gives=NUMBER if x.type.shape == "table" else UNKNOWN)
 
 
 @special(":")
@@ -90,7 +89,7 @@ rows(
     Rule("rev", rlike.rev, same_cells),
     Rule("append", rlike.append),
     Rule("unlist", rlike.unlist),
-    Rule("length", rlike.length, COUNT),
+    Rule("length", rlike.length, NUMBER),
     Rule("vector", rlike.vector),
     Rule("numeric double", rlike.numeric, NUMBERS),
     Rule("integer", rlike.integer, NUMBERS),
@@ -150,8 +149,8 @@ rows(
     Rule("unname", rlike.unname),
     Rule("dim", rlike.dim),
     Rule("ncol", rlike.ncol),
-    Rule("NROW", rlike.row_count, COUNT),
-    Rule("NCOL", rlike.column_count, COUNT),
+    Rule("NROW", rlike.row_count, NUMBER),
+    Rule("NCOL", rlike.column_count, NUMBER),
     # Factors.
     Rule("factor", rlike.factor, _SAME_SIZE, refused=["nmax"]),
     Rule("as.factor", rlike.as_factor, _SAME_SIZE),
@@ -160,7 +159,7 @@ rows(
     Rule("cut", rlike.cut, _SAME_SIZE),
     Rule("levels", rlike.levels),
     Rule("levels<-", rlike.set_levels, _SAME_SIZE),
-    Rule("nlevels", rlike.nlevels, COUNT),
+    Rule("nlevels", rlike.nlevels, NUMBER),
     Rule("relevel", rlike.relevel, _SAME_SIZE),
     Rule("contrasts", rlike.contrasts),
     Rule("droplevels", rlike.droplevels),

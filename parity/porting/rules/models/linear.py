@@ -2,7 +2,7 @@
 
 from parity.porting import rlike
 from parity.porting.rules.models.options import family, per_row
-from parity.porting.translate.code import NUMBER, Code, Type, literal, need, python
+from parity.porting.translate.code import NUMBER, Code, Type, literal, need
 from parity.porting.translate.formulas import model_inputs, without_table
 from parity.porting.translate.lab_syntax import called_in, read_in, word
 from parity.porting.translate.rule_table import Rule, invoke, matched, rows, special
@@ -33,10 +33,7 @@ def _inputs(t: Translator, call: Call, given: dict[str, Node]) -> tuple[Code, Co
 
 
 def _fit(name: str, inputs: tuple[Code, Code], options: dict[str, Code]) -> Code:
-    is_plain = inputs[1].type.shape == "table" and not options.keys() - {"family"}
-    function = python("parity.lm" if name == "lm" else "parity.glm")
-    head = function if is_plain else rlike.linear_model
-    return invoke(head, *inputs, dots=options.items(), gives=Type(kind=name))
+    return invoke(rlike.linear_model, *inputs, dots=options.items(), gives=Type(kind=name))
 
 
 @special("lm")

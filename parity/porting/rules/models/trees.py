@@ -4,7 +4,7 @@ from parity.models.rpart.faults import XPRED
 from parity.porting import rlike
 from parity.porting.rlike.models.trees import CONTROLS
 from parity.porting.rules.models.options import per_row
-from parity.porting.translate.code import Code, Type, literal, need, python
+from parity.porting.translate.code import Code, Type, literal, need
 from parity.porting.translate.formulas import model_inputs
 from parity.porting.translate.lab_syntax import word
 from parity.porting.translate.rule_table import Rule, invoke, matched, rows, special
@@ -48,12 +48,7 @@ def rpart(t: Translator, call: Call) -> Code:
         options |= _controls(t, list(control.arguments))
     else:
         options |= _controls(t, dots) | ({"control": t.expression(control)} if control else {})
-    is_plain = table.type.shape == "table" and formula.type.shape == "scalar"
-    is_plain &= all(
-        n in (*CONTROLS, "method") and x.type.shape == "scalar" for n, x in options.items()
-    )
-    function = python("parity.rpart") if is_plain else rlike.rpart
-    return invoke(function, formula, table, dots=options.items(), gives=TREE)
+    return invoke(rlike.rpart, formula, table, dots=options.items(), gives=TREE)
 
 
 @special("$", "[[", when=lambda t, call: word(call.operands[-1]) == "yval2")

@@ -5,7 +5,6 @@ import ast
 from parity.porting import rlike
 from parity.porting.rules.tidy.columns import by_name, key, listed, selection
 from parity.porting.translate.code import (
-    COUNT,
     FLAG,
     NOTHING,
     NUMBER,
@@ -25,7 +24,7 @@ from parity.porting.translate.translator import Translator
 from parity.rlang.syntax.deparse import deparse
 from parity.rlang.syntax.expression import Call, Constant, Name, Node, operands_of, walk
 
-DATA_TABLE = Type("table", numbered=True, kind="data.table")
+DATA_TABLE = Type("table", kind="data.table")
 _OPTIONS = ("by", "keyby", "with", ".SDcols")
 _SYMBOLS = {".I", ".GRP", ".NGRP", ".BY", ".EACHI", ".ROW"}
 _BINDING = {"fill", "use.names", "idcol", "ignore.attr"}
@@ -196,7 +195,7 @@ def brackets(t: Translator, call: Call) -> Code:
         return Code(code.tree, gives, visible=False)
     first = [data] if i is None else [data, i]
     if j is None:
-        return invoke(rlike.query, *first, gives=data.type.but(numbered=True, kind="data.table"))
+        return invoke(rlike.query, *first, gives=data.type.but(kind="data.table"))
     is_grouped = by is not None or keyby is not None
     is_plain = "with" in given and t.expression(given["with"]).constant is False
     if is_plain or (_is_choice(j) and not is_grouped):
@@ -214,7 +213,7 @@ def brackets(t: Translator, call: Call) -> Code:
     )
 
 
-special(".N")(lambda t, call: python("np.int64(len(X))", COUNT, X=t.table))
+special(".N")(lambda t, call: python("np.int64(len(X))", NUMBER, X=t.table))
 special(".SD")(lambda t, call: invoke(rlike.subset_of_data, t.table, gives=DATA_TABLE))
 
 

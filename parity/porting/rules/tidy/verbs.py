@@ -6,7 +6,6 @@ from dataclasses import replace
 from parity.porting import rlike
 from parity.porting.rules.tidy.columns import by_name, key, listed, selection
 from parity.porting.translate.code import (
-    COUNT,
     FLAG,
     NUMBER,
     NUMBERS,
@@ -238,7 +237,7 @@ def tribble(t: Translator, call: Call) -> Code:
 
 @special("n")
 def group_size(t: Translator, call: Call) -> Code:
-    return python("np.int64(len(X))", COUNT, X=t.table)
+    return python("np.int64(len(X))", NUMBER, X=t.table)
 
 
 @special("row_number")

@@ -1,0 +1,1 @@
+"""Rewrite a port's exact Python as a person would write it, wherever both give the same."""

@@ -1,0 +1,57 @@
+"""What a call that stays in `rlike` makes of plain arguments, and what is known of its result."""
+
+from functools import cache
+
+from parity.porting import rlike
+from parity.porting.plain.facts import UNKNOWN, Facts, Gap
+from parity.porting.translate.code import FLAG, Type
+from parity.porting.translate.rule_table import RULES, Rule
+
+#: These read neither row labels nor names, except to pass them on. They write numbers as text.
+_WRITING = """
+    as_character as_factor cat confusion_matrix cross_table factor format message ordered paste
+    paste0 sprintf table tapply xtabs aggregate count tally group_by random_forest train rpart
+    linear_model with_variables as_ordered relevel droplevels levels nlevels
+"""
+#: These are also blind to whether a number is one of R's integers, or pass that on.
+_COMPUTING = """
+    abs add all any any_na arrange as_integer as_logical as_numeric assign bind_rows both c ceiling
+    complete_cases cor cov create_data_partition cumsum cut describe dim divide either eq exp
+    expect_unchanged filter floor floor_divide ge gt head ifelse if_else is_in is_na le length log
+    lt mae matrix max mean median min modulo multiply mutate na_omit ncol ne negate negative nrow
+    numeric order post_resample power predict prop_table prune quantile range rbind rep rmse rnorm
+    round rows runif sample sample_frac sample_n sample_split scalar_and scalar_or scale sd select
+    seq seq_along seq_len set_at set_colnames sort sqrt subset subtract sum summarise summary tail
+    truth unique var which which_max which_min elements kable left_join
+"""
+#: A picture hides the last bits too, and so does the text of ``cat``.
+_DRAWING = """
+    abline barplot boxplot contour hist lines pairs plot plot_against plot_tree plotcp points text
+"""
+_ROUNDING = "cat expect_unchanged kable describe"
+DRAWING = frozenset({Gap.LABELS, Gap.TYPE, Gap.WIDE, Gap.LAST_BITS})
+
+
+@cache
+def gaps_taken(name: str) -> frozenset[Gap]:
+    """Return the gaps that make no difference to this function of `rlike`, or only the same."""
+    if name in _DRAWING.split():
+        return DRAWING
+    gaps = {Gap.LAST_BITS} if name in _ROUNDING.split() else set()
+    if name in _COMPUTING.split():
+        gaps |= {Gap.LABELS, Gap.TYPE, Gap.WIDE}
+    return frozenset(gaps | ({Gap.LABELS} if name in _WRITING.split() else set()))
+
+
+@cache
+def result_of(name: str) -> Facts:
+    """Return what the rules say of a function's result, whatever its arguments."""
+    function = getattr(rlike, name, None)
+    rows = [rule for rule in RULES.values() if isinstance(rule, Rule) and rule.function is function]
+    types = [rule.gives for rule in rows]
+    if not types or not isinstance(type := types[0], Type) or any(t != type for t in types):
+        return UNKNOWN
+    if type.shape == "table":  # A verb's result may have groups.
+        return UNKNOWN if rows[0].verb else Facts("table")
+    about = "flag" if type == FLAG else None
+    return Facts("scalar" if type.shape == "scalar" else None, type.cells, about=about)

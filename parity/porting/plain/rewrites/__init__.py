@@ -1,0 +1,1 @@
+"""The plain forms, by subject. Each names the facts that it needs."""

@@ -1,0 +1,250 @@
+"""Factors, and tables of counts."""
+
+import ast
+from itertools import pairwise
+from typing import Any
+
+from parity.porting.plain.calls import rlike_name
+from parity.porting.plain.facts import ALWAYS, CARRIED, KEPT, Facts, Gap, both
+from parity.porting.plain.rewrites.logic import comparable
+from parity.porting.plain.rewrites.summaries import METHODS, skips, summary_of
+from parity.porting.plain.rewrites.tables import titled_values
+from parity.porting.plain.table import HARMLESS, NUMERIC, Match, Value, known, need, rewrite, tells
+
+_NAMES = frozenset({Gap.LABELS})
+
+
+def need_sorted(m: Match, x: Facts) -> None:
+    """Rely on pandas giving these values R's levels, in R's order."""
+    need(x.is_vector and x.cells is not None)
+    if x.cells == "text":
+        m.rely(x.sorts)
+
+
+def _factor(x: Facts, **facts: Any) -> Facts:
+    return Facts(x.shape, "factor", filled=x.filled, rows=x.rows, labels=x.cells, owned=True).but(
+        **facts
+    )
+
+
+@rewrite("factor", "as_factor", takes=_NAMES)
+def factor(m: Match, x: Value) -> Value:
+    need_sorted(m, x.facts)
+    if x.facts.cells == "factor":
+        need(x.facts.shape == "series")
+        if m.name == "as_factor":
+            return x
+        facts = _factor(x.facts, labels=x.facts.labels, levels=m.token())
+        return m.plain("X.cat.remove_unused_categories()", facts, X=x)
+    template = "X.astype('category')" if x.facts.shape == "series" else "pd.Categorical(X)"
+    return m.plain(template, _factor(x.facts, levels=m.token("levels", x.facts.identity)), X=x)
+
+
+@rewrite("factor", takes=_NAMES)
+def with_levels(m: Match, x: Value, levels: Value, labels: Value | None = None) -> Value:
+    levels = comparable(m, x.facts, levels)
+    old = levels.constant
+    need(x.facts.shape == "series" and x.facts.cells == levels.facts.cells in ("number", "text"))
+    need(isinstance(old, list) and len(set(old)) == len(old))
+    need(
+        all(
+            isinstance(level, str) or (isinstance(level, int) and abs(level) < 1e5) for level in old
+        )
+    )
+    filled = x.facts.filled if x.facts.choices is not None and x.facts.choices <= set(old) else None
+    if labels is None:
+        facts = _factor(x.facts, filled=filled, levels=repr(old))
+        return m.plain("X.astype('category').cat.set_categories(L)", facts, X=x, L=levels)
+    new = labels.constant
+    need(
+        labels.facts.cells == "text"
+        and isinstance(new, list)
+        and len(set(new)) == len(new) == len(old)
+    )
+    facts = _factor(x.facts, filled=filled, levels=repr(new), labels="text")
+    return m.plain(
+        "X.map(D).astype(pd.CategoricalDtype(L))",
+        facts,
+        X=x,
+        D=dict(zip(old, new, strict=True)),
+        L=labels,
+    )
+
+
+@tells("factor", "as_factor", "cut")
+def exact_factor(m: Match, x: Value, **options: Value) -> Value:
+    need(x.facts.shape == "series" and "ordered" not in options and "ordered_result" not in options)
+    need(m.name != "cut" or "labels" not in options or options["labels"].facts.cells == "text")
+    need(x.facts.cells is not None)
+    filled = None if options or m.name == "cut" else x.facts.filled
+    return m.exact(_factor(x.facts, labels="text", filled=filled, levels=m.token(), owned=False))
+
+
+@rewrite("cut", takes=HARMLESS)
+def cut(m: Match, x: Value, breaks: Value, labels: Value | None = None, **options: Value) -> Value:
+    need((x.facts.shape, x.facts.cells) == ("series", "number") and breaks.facts.cells == "number")
+    need(breaks.facts.shape in ("list", "array") and known(known(breaks.facts.rows).count)[0] > 1)
+    need(options.keys() <= {"right", "include_lowest"})
+    need(all(isinstance(option.constant, bool) for option in options.values()))
+    if breaks.facts.value is ...:  # R sorts the breaks, and pandas refuses them in another order.
+        m.may_stop()
+    else:
+        need(all(a < b for a, b in pairwise(breaks.facts.value)))
+    facts = _factor(x.facts, filled=None, labels=None, levels=m.token("cut", breaks.facts.identity))
+    # pandas includes the lowest value, and R the one at the end that is open.
+    need("include_lowest" not in options or (labels and "right" not in options))
+    if labels is None:
+        return m.plain(
+            "pd.cut(X, B, **K)", facts, [Gap.INTERVALS], CARRIED - _NAMES, X=x, B=breaks, K=options
+        )
+    new = labels.constant
+    need(labels.facts.cells == "text" and isinstance(new, list) and len(set(new)) == len(new))
+    given = {"labels": labels, **options, "ordered": False}
+    return m.plain(
+        "pd.cut(X, B, **K)",
+        facts.but(labels="text", levels=repr(new)),
+        settles=CARRIED - _NAMES,
+        X=x,
+        B=breaks,
+        K=given,
+    )
+
+
+@rewrite("levels", takes=_NAMES)
+def levels(m: Match, x: Value) -> Value:
+    need((x.facts.shape, x.facts.cells, x.facts.labels) == ("series", "factor", "text"))
+    return m.plain(
+        "list(X.cat.categories)", Facts("list", "text", filled=ALWAYS), settles=CARRIED, X=x
+    )
+
+
+@rewrite("as_numeric", "as_integer", takes=_NAMES)
+def codes(m: Match, x: Value) -> Value:
+    need((x.facts.shape, x.facts.cells) == ("series", "factor"))
+    m.rely(x.facts.filled)
+    facts = Facts("series", "number", filled=ALWAYS, rows=x.facts.rows, dtype="int", owned=True)
+    owes = [Gap.LABELS, *[Gap.TYPE] * (m.name == "as_numeric")]
+    return m.plain("X.cat.codes.astype(int) + 1", facts, owes, X=x)
+
+
+@rewrite("as_character", takes=_NAMES)
+def as_text(m: Match, x: Value) -> Value:
+    need(x.facts.shape == "series")
+    if x.facts.cells == "text":
+        return x
+    need((x.facts.cells, x.facts.labels) == ("factor", "text"))
+    m.rely(x.facts.filled)
+    return m.plain(
+        "X.astype(str)", Facts("series", "text", filled=ALWAYS, rows=x.facts.rows), _NAMES, X=x
+    )
+
+
+def _classes(m: Match, x: Value) -> ast.expr | None:
+    """Return all the classes of the model that predicted these, unless pandas knows them."""
+    if not x.facts.owes(Gap.CLASSES):
+        return None
+    name, identity = known(x.facts.about)
+    need(m.walker.variables.get(name, Facts()).identity == identity)
+    return m.plain("M.classes", M=ast.Name(name)).tree
+
+
+@rewrite("table", takes=_NAMES | {Gap.CLASSES})
+def table(
+    m: Match, columns: tuple[Value, ...] = (), named: dict[str, Value] | None = None
+) -> Value:
+    pairs = titled_values(columns, named or {})
+    need(len(pairs) in (1, 2))
+    for _, x in pairs:
+        need_sorted(m, m.read(x.facts, _NAMES | {Gap.CLASSES}))
+    facts = Facts("counts", about=len(pairs))
+    if len(pairs) == 1:
+        x = pairs[0][1]
+        start, classes = "X" if x.facts.shape == "series" else "pd.Series(X)", _classes(m, x)
+        end = "(sort=False)" if x.facts.cells == "factor" else "().sort_index()"
+        end = "().reindex(C, fill_value=0)" if classes else end
+        return m.plain(f"{start}.value_counts{end}", facts, [Gap.FORM], CARRIED, X=x, C=classes)
+    (down, x), (across, y) = pairs
+    m.rely(both(x.facts.filled, y.facts.filled))
+    need(known(x.facts.rows).unique or x.facts.shape == "array")
+    y = m.beside(x.facts.rows, y)
+    titles = {"rownames": [down] if down else None, "colnames": [across] if across else None}
+    options: dict[str, Any] = {name: title for name, title in titles.items() if title}
+    every = {side: _classes(m, part) for side, part in (("index", x), ("columns", y))}
+    if any(part.facts.cells == "factor" and not part.facts.owes(Gap.CLASSES) for part in (x, y)):
+        options["dropna"] = False  # Which keeps a level that never occurs.
+    result = m.plain("pd.crosstab(X, Y, **K)", facts, [Gap.FORM], CARRIED, X=x, Y=y, K=options)
+    if not (sides := {side: found for side, found in every.items() if found}):
+        return result
+    return m.plain(
+        "X.reindex(**K)", result.facts, settles=CARRIED, X=result, K={**sides, "fill_value": 0}
+    )
+
+
+_COUNT = Facts("scalar", "number", filled=ALWAYS, dtype="int")
+
+
+@rewrite("sum", takes=KEPT | {Gap.PASSING})
+def total(m: Match, parts: tuple[Value, ...]) -> Value:
+    need(len(parts) == 1)
+    if parts[0].made[0] == "diag":
+        need(parts[0].facts.kind == "diagonal")
+        return m.plain("np.trace(X)", _COUNT, settles=CARRIED, X=parts[0].made[1]["x"])
+    need(parts[0].facts.shape == "counts")
+    template = "X.to_numpy().sum()" if parts[0].facts.about == 2 else "X.sum()"
+    return m.plain(template, _COUNT, settles=CARRIED, X=parts[0])
+
+
+@rewrite("diag", takes=KEPT)
+def diagonal(m: Match, x: Value) -> Value:
+    need((x.facts.shape, x.facts.about) == ("counts", 2))
+    # R names these by the classes, so only their sum is the same.
+    return m.plain("np.diag(X)", Facts(kind="diagonal"), [Gap.PASSING], CARRIED, X=x)
+
+
+@rewrite("at", takes=KEPT)
+def cell(m: Match, x: Value, subscripts: tuple[Value, ...]) -> Value:
+    keys = [key.constant for key in subscripts]
+    need((x.facts.shape, x.facts.about) == ("counts", 2) and len(keys) == 2)
+    need(all(type(key) is int and key > 0 for key in keys))
+    return m.plain("X.iloc[I, J]", _COUNT, settles=CARRIED, X=x, I=keys[0] - 1, J=keys[1] - 1)
+
+
+@rewrite("prop_table", takes=KEPT)
+def shares(m: Match, x: Value, margin: Value | None = None) -> Value:
+    need(x.facts.shape == "counts" and x.facts.about in (1, 2))
+    side: Any = margin.constant if margin else None
+    need(side is None or (side in (1, 2) and x.facts.about == 2))
+    whole = "T / T.sum()" if x.facts.about == 1 else "T / T.to_numpy().sum()"
+    body = {1: "T.div(T.sum(axis=1), axis=0)", 2: "T / T.sum()"}.get(side, whole)
+    template = body.replace("T", "X") if x.name else f"X.pipe(lambda n: {body.replace('T', 'n')})"
+    return m.plain(template, Facts(), [Gap.FORM], CARRIED, X=x)
+
+
+def summary_in(m: Match, function: Value) -> tuple[str, ast.expr, bool]:
+    """Take ``lambda x: rlike.mean(X, skipna=True)`` apart: the name, X, and whether it skips."""
+    need(isinstance(function.tree, ast.Lambda) and isinstance(function.tree.body, ast.Call))
+    call: Any = function.tree.body  # type: ignore[attr-defined]
+    options = {word.arg: Value(word.value) for word in call.keywords}
+    need(rlike_name(call.func) in METHODS and len(call.args) == 1 and options.keys() <= {"skipna"})
+    return known(rlike_name(call.func)), call.args[0], skips(options.get("skipna"))
+
+
+def by_group(m: Match, name: str, x: Facts, skipping: bool) -> tuple[Facts, list[Gap]]:
+    """Return the facts of a summary of each group. pandas skips gaps there."""
+    m.read(x, NUMERIC)
+    if not skipping or name in ("min", "max"):
+        m.rely(x.filled)
+    return summary_of(m, name, x, ALWAYS)
+
+
+@rewrite("tapply", takes=NUMERIC)
+def tapply(m: Match, x: Value, index: Value, fun: Value) -> Value:
+    name, argument, skipping = summary_in(m, fun)
+    need(ast.unparse(argument) == fun.tree.args.args[0].arg and x.facts.shape == "series")  # type: ignore[attr-defined]
+    need_sorted(m, m.read(index.facts, _NAMES))
+    need(index.facts.cells != "factor" or name != "sum")  # Of no rows, R's is NA.
+    need(known(x.facts.rows).unique)
+    owes = by_group(m, name, x.facts, skipping)[1]
+    options = {"observed": False} if index.facts.cells == "factor" else {}
+    template, keys = f"X.groupby(G, **K).{METHODS[name]}()", m.beside(x.facts.rows, index)
+    return m.plain(template, Facts(), [*owes, Gap.FORM], X=x, G=keys, K=options)

@@ -1,0 +1,174 @@
+"""Comparisons and truths. Where R has NA, pandas has False, which is right only for some uses."""
+
+import re
+from typing import Any
+
+from parity.porting.plain.facts import ALWAYS, CARRIED, Debt, Facts, Gap, both
+from parity.porting.plain.rewrites.arithmetic import paired
+from parity.porting.plain.table import HARMLESS, NUMERIC, Match, Value, need, rewrite
+from parity.porting.values.plainness import unlike_order
+
+_SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+_UNSURE = frozenset({Gap.NO_NA, Gap.UNDECIDED})
+#: R writes these whole numbers in one way only.
+_WHOLE = re.compile(r"0|-?[1-9]\d{0,4}")
+
+
+def cells_of(x: Facts) -> str | None:
+    """Return the type that Python compares: for a factor, that of its categories."""
+    return x.labels if x.cells == "factor" else x.cells
+
+
+def comparable(m: Match, x: Facts, constant: Value) -> Value:
+    """Return a literal in the type of `x`. R compares a number with text as text."""
+    given, wanted = constant.constant, cells_of(x)
+    items = given if isinstance(given, list) else [given]
+    if wanted == constant.facts.cells or not all(_WHOLE.fullmatch(str(item)) for item in items):
+        return constant
+    need(wanted in ("text", "number"))
+    new = [str(item) if wanted == "text" else int(item) for item in items]
+    tree = m.plain("X", X=new if isinstance(given, list) else new[0]).tree
+    return Value(tree, constant.facts.but(cells=wanted, value=..., identity=repr(new)))
+
+
+def _unsure(*operands: Value) -> frozenset[Debt]:
+    return frozenset(debt for x in operands for debt in x.facts.debts if debt.gap in _UNSURE)
+
+
+@rewrite("eq", "ne", takes=HARMLESS | {Gap.NO_NA})
+def with_truth(m: Match, x: Value, y: Value) -> Value:
+    need(x.facts.cells == "logical" and x.facts.is_vector and isinstance(y.constant, bool))
+    if y.constant == (m.name == "eq"):
+        return x
+    m.read(x.facts, HARMLESS)
+    return negate(m, x)
+
+
+@rewrite(*_SIGNS, takes=HARMLESS | {Gap.CLASSES})
+def compare(m: Match, x: Value, y: Value) -> Value:
+    is_equality = m.name in ("eq", "ne")
+    if is_equality:
+        y = comparable(m, x.facts, y)
+    kinds = {cells_of(x.facts), cells_of(y.facts)}
+    need(kinds == {"number"} or (is_equality and len(kinds) == 1 and None not in kinds))
+    factors = [side.facts for side in (x, y) if side.facts.cells == "factor"]
+    need(is_equality or not factors)
+    if len([facts for facts in factors if not facts.owes(Gap.CLASSES)]) == 2:
+        need(factors[0].levels is not None and factors[0].levels == factors[1].levels)
+    need(None not in (x.facts.shape, y.facts.shape))
+    x, y, facts = paired(m, x, y)
+    filled = both(x.facts.filled, y.facts.filled)
+    if facts.shape == "scalar":
+        debts = m.owed(Gap.UNDECIDED, unless=filled)
+    elif m.name == "ne" or factors[1:]:
+        debts = frozenset()
+        m.rely(filled)
+    else:
+        debts = m.owed(Gap.NO_NA, unless=filled)
+    facts = facts.but(cells="logical", filled=filled, debts=facts.debts | debts, owned=True)
+    return m.plain(f"X {_SIGNS[m.name]} Y", facts, settles=CARRIED - {Gap.LABELS}, X=x, Y=y)
+
+
+@rewrite("both", "either", takes=HARMLESS | _UNSURE)
+def connect(m: Match, x: Value, y: Value) -> Value:
+    need(x.facts.cells == y.facts.cells == "logical" and None not in (x.facts.shape, y.facts.shape))
+    x, y, facts = paired(m, x, y)
+    for side in (x, y) if facts.shape != "scalar" else ():
+        m.read(side.facts, HARMLESS | {Gap.NO_NA})
+        if side.facts.shape != "series":  # An array has no NA, and NumPy takes none.
+            m.rely(side.facts.filled)
+    debts = facts.debts | _unsure(x, y)
+    facts = facts.but(
+        cells="logical", filled=both(x.facts.filled, y.facts.filled), debts=debts, owned=True
+    )
+    return m.plain("X & Y" if m.name == "both" else "X | Y", facts, X=x, Y=y)
+
+
+@rewrite("negate", takes=HARMLESS | {Gap.UNDECIDED})
+def negate(m: Match, x: Value) -> Value:
+    need(x.facts.cells == "logical" and (x.facts.is_vector or _is_decided(x)))
+    if x.made[0] == "is_na" and x.made[1]["x"].facts.shape == "series":
+        template, part = "X.notna()", x.made[1]["x"]
+    else:
+        template, part = "not X" if x.facts.shape == "scalar" else "~X", x
+    debts = frozenset(debt for debt in x.facts.debts if debt.gap is Gap.UNDECIDED)
+    facts = Facts(
+        x.facts.shape, "logical", filled=x.facts.filled, rows=x.facts.rows, debts=debts, owned=True
+    )
+    return m.plain(template, facts, X=part)
+
+
+def _is_decided(x: Value) -> bool:
+    """Tell whether Python takes a truth without an error, where R does."""
+    is_truth = (x.facts.shape, x.facts.cells) == ("scalar", "logical")
+    return is_truth and (
+        x.facts.filled == ALWAYS or x.facts.owes(Gap.UNDECIDED) or x.facts.about == "flag"
+    )
+
+
+@rewrite("truth", takes=HARMLESS | {Gap.UNDECIDED})
+def truth(m: Match, x: Value) -> Value:
+    """Where R would stop at NA, Python may go either way."""
+    need(_is_decided(x))
+    return x
+
+
+@rewrite("scalar_and", "scalar_or", takes=HARMLESS | {Gap.UNDECIDED})
+def lazily(m: Match, x: Value, later: Value) -> Value:
+    y = m.inside(later)[1]
+    need(_is_decided(x) and _is_decided(y))
+    m.read(y.facts, HARMLESS | {Gap.UNDECIDED})
+    facts = Facts("scalar", "logical", debts=_unsure(x, y), about="flag")
+    return m.plain("X and Y" if m.name == "scalar_and" else "X or Y", facts, X=x, Y=y)
+
+
+@rewrite("is_na", takes=NUMERIC | {Gap.CLASSES, Gap.INTERVALS})
+def is_na(m: Match, x: Value) -> Value:
+    need(x.facts.is_vector or x.facts.shape == "scalar")
+    facts = Facts(x.facts.shape, "logical", filled=ALWAYS, rows=x.facts.rows, owned=True)
+    template = "X.isna()" if x.facts.shape == "series" else "pd.isna(X)"
+    return m.plain(template, facts, settles=CARRIED - {Gap.LABELS}, X=x)
+
+
+@rewrite("is_in", takes=HARMLESS | {Gap.CLASSES})
+def is_in(m: Match, x: Value, table: Value) -> Value:
+    table = comparable(m, x.facts, table)
+    need(x.facts.shape == "series" and table.facts.shape in ("scalar", "list", "array", "series"))
+    need(cells_of(x.facts) == table.facts.cells is not None)
+    m.rely(table.facts.filled)
+    facts = Facts("series", "logical", filled=ALWAYS, rows=x.facts.rows, owned=True)
+    template = "X.isin([Y])" if table.facts.shape == "scalar" else "X.isin(Y)"
+    return m.plain(
+        template,
+        facts,
+        [Gap.LABELS] * (not x.facts.rows or not x.facts.rows.numbered),
+        CARRIED - {Gap.LABELS},
+        X=x,
+        Y=table,
+    )
+
+
+@rewrite("ifelse", takes=NUMERIC)
+def ifelse(m: Match, test: Value, yes: Value, no: Value) -> Value:
+    need(test.facts.is_vector and test.facts.cells == "logical")
+    cells = yes.facts.cells
+    need(cells == no.facts.cells and cells in ("number", "text", "logical"))
+    m.rely(test.facts.filled)
+    choices: set[Any] | None = set()
+    for side in (yes.facts, no.facts):
+        need(side.shape == "scalar" or (side.is_vector and m.same_size(test.facts.rows, side.rows)))
+        if side.dtype not in ("float", "float here") or side.filled == ALWAYS:
+            m.rely(side.filled)
+        own = side.as_column().choices
+        choices = None if own is None or choices is None else choices | own
+    is_float = all(side.facts.dtype == "float" for side in (yes, no))
+    sorts = ALWAYS if cells == "text" and choices and not unlike_order([*choices]) else None
+    facts = Facts(
+        "array", cells, None, both(yes.facts.filled, no.facts.filled), sorts, test.facts.rows
+    )
+    facts = facts.but(
+        choices=frozenset(choices) if choices else None, dtype="float" if is_float else None
+    )
+    is_small = all(isinstance(x, int | float) and abs(x) < 1e5 for x in choices or [None])
+    owes = [Gap.LABELS, *[Gap.TYPE] * (cells == "number" and not is_float and not is_small)]
+    return m.plain("np.where(T, Y, N)", facts, owes, T=test, Y=yes, N=no)

@@ -1,0 +1,117 @@
+"""What R's values show of a lab's tables, and the lines that state what is assumed of them."""
+
+import ast
+from collections import defaultdict
+from typing import Any
+
+import pandas as pd
+
+from parity.porting.plain.facts import UNKNOWN, Assumption, Facts, Gap, Needs, Rows
+from parity.porting.plain.flow import Flow
+from parity.porting.plain.table import filled_in
+from parity.porting.values.forms import has_form, python_form
+from parity.porting.values.plainness import fault_of
+from parity.rlang.values.robject import RObject
+
+_TYPES = {
+    "integer": Facts(cells="number", dtype="int here"),
+    "double": Facts(cells="number", dtype="float here"),
+    "character": Facts(cells="text"),
+    "logical": Facts(cells="logical"),
+}
+_KINDS = {"data.table": "data.table", "tbl_df": "tibble"}
+#: Of a table with more columns than this, all are not listed by name.
+_LISTED = 4
+
+
+class Sources:
+    def __init__(self, any_data: bool) -> None:
+        self._any_data = any_data
+        #: By a table's id, which of its columns are plain, and its number of rows.
+        self._seen: dict[int, tuple[dict[str, bool], int]] = {}
+        #: By the number of a statement and a variable, the table that it left there.
+        self._tables: dict[tuple[int, str], RObject] = {}
+        #: The columns of the lab's inputs. Only these can be kept plain on the disturbed data.
+        self._inputs: set[str] = set()
+
+    def _about(self, table: RObject) -> tuple[dict[str, bool], int]:
+        if id(table) not in self._seen:
+            frame = python_form(table) if has_form(table) else None
+            frame = frame if isinstance(frame, pd.DataFrame) else pd.DataFrame()
+            plain = {str(name): not fault_of(column) for name, column in frame.items()}
+            self._seen[id(table)] = plain, len(frame)
+        return self._seen[id(table)]
+
+    def size_of(self, assumption: Assumption) -> int:
+        return self._about(self._tables[assumption[:2]])[1]
+
+    def look_at(
+        self, flow: Flow, number: int | None, name: str, table: RObject, is_read: bool
+    ) -> None:
+        """Add the types of a table's columns to its facts, and what may be assumed of them.
+
+        `number` is that of the statement after which it is checked; None if nothing may be assumed.
+        """
+        (plain, size), before = self._about(table), flow.variables.get(name, UNKNOWN)
+        has_groups = table.attr("port_groups").data or "port_rowwise" in table.attributes
+        if "data.frame" not in table.classes or not plain or [*plain] != table.names or has_groups:
+            return
+        kind = next((_KINDS[each] for each in _KINDS if each in table.classes), "frame")
+        if kind == "data.table":  # Any of its names can change it.
+            flow.refuse(before.all_debts)
+            return flow.bind(name, Facts("table", kind=kind))
+        self._tables[number or 0, name] = table
+        self._inputs |= plain.keys() if is_read else set()
+
+        def assumed(what: Any, value: str | int) -> Needs | None:
+            may_assume = number is not None and not self._any_data and size > 0
+            return frozenset([Assumption(number or 0, name, what, value)]) if may_assume else None
+
+        columns = {}
+        for key, column in zip(plain, table.data, strict=True):
+            facts = before.columns.get(key, UNKNOWN)
+            if facts.cells is None:
+                tokens = {"identity": flow.token(), "levels": flow.token()}
+                facts = _type_of(column, is_read).but(debts=facts.debts, **tokens)
+            if plain[key] and key in self._inputs and (needs := assumed("column", key)):
+                facts = facts if facts.filled is not None else facts.but(filled=needs)
+                if facts.cells == "text" and facts.sorts is None:
+                    facts = facts.but(sorts=needs.union(facts.filled or ()))
+            columns[key] = facts
+        flow.refuse(d for key, x in before.columns.items() if key not in columns for d in x.debts)
+        rows, labels = before.rows, table.attr("row.names")
+        if rows is None:
+            numbered = labels.type != "character" and not before.owes(Gap.LABELS)
+            rows = Rows(flow.token(), flow.token(), numbered, unique=is_read)
+            if is_read and numbered and labels.is_na().any():  # R's mark of 1 to n.
+                rows = rows.but(start=0)
+            if is_read and (exactly := assumed("rows", size)):
+                rows = rows.but(some=assumed("min_rows", 1), count=(size, exactly))
+        facts = before.but(shape="table", cells=None, kind=kind, columns=columns, closed=True)
+        flow.bind(name, facts.but(rows=rows, owned=before.owned or is_read))
+
+    def checks(self, relied: set[Assumption]) -> dict[int, list[ast.stmt]]:
+        """Return the calls of `parity.expect_plain`, by the statement that they follow."""
+        checks: dict[int, list[ast.stmt]] = defaultdict(list)
+        for number, name in sorted({assumption[:2] for assumption in relied}):
+            own = [(each.what, each.value) for each in relied if each[:2] == (number, name)]
+            every = self._tables[number, name].names
+            columns = [key for key in every if ("column", key) in own]
+            least = max((int(value) for what, value in own if what == "min_rows"), default=1)
+            sizes: dict[str, Any] = {what: value for what, value in own if what == "rows"}
+            sizes = sizes or ({"min_rows": least} if least > 1 else {})
+            call: Any = filled_in("parity.expect_plain(D, **K)", D=ast.Name(name), K=sizes)
+            if len(columns) == len(every) > _LISTED:
+                call.args.append(ast.Starred(filled_in("D.columns", D=ast.Name(name))))
+            else:
+                call.args += map(ast.Constant, columns)
+            checks[number].append(ast.Expr(call))
+        return checks
+
+
+def _type_of(column: RObject, is_read: bool) -> Facts:
+    if "dim" in column.attributes or (column.type == "logical" and column.is_na().all()):
+        return UNKNOWN
+    if column.classes == ["factor"]:
+        return Facts(cells="factor", labels="text" if is_read else None)
+    return UNKNOWN if column.classes else _TYPES.get(column.type, UNKNOWN)

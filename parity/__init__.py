@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from parity.models.rpart.files.load import load_tree as load_tree
     from parity.models.rpart.fitting.fit import rpart as rpart
     from parity.models.rpart.model import Tree as Tree
+    from parity.plot.canvas import use_pyplot as use_pyplot
     from parity.plot.cp import plotcp as plotcp
     from parity.plot.dot import export_graphviz as export_graphviz
     from parity.plot.forest import (

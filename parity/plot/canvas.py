@@ -7,7 +7,7 @@ import sys
 import threading
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from xml.etree import ElementTree
 
 from matplotlib import rc_context
@@ -40,6 +40,8 @@ class Picture(Figure):
 
     #: Whether it has been shown or saved since it was last plotted in.
     _seen = False
+    #: Whether pyplot tracks the new ones after all.
+    tracked = False
 
     def draw(self, renderer: Any) -> None:
         self._seen = True
@@ -72,8 +74,24 @@ class Picture(Figure):
         return render(self, "png", dpi=100)
 
 
+def use_pyplot(on: bool = True) -> bool:
+    """Make each picture from now on a figure of pyplot's, which ``plt.show()`` shows.
+
+    A ported script starts so. Returns the setting that held before.
+    """
+    before, Picture.tracked = Picture.tracked, on
+    return before
+
+
 def new_picture(width: float, height: float, layout: Any = "constrained") -> Picture:
     """Return an empty picture of this size in inches."""
+    if Picture.tracked:
+        import matplotlib.pyplot as plt
+
+        with rc_context({"figure.max_open_warning": 0}):
+            return cast(
+                Picture, plt.figure(None, (width, height), layout=layout, FigureClass=Picture)
+            )
     picture = Picture(figsize=(width, height), layout=layout)
     FigureCanvasAgg(picture)
     return picture
@@ -98,7 +116,7 @@ def finish(ax: Axes, file: PathLike | None) -> Any:
     assert figure is not None
     if file is not None:
         save_figure(figure, file)
-    elif isinstance(figure, Picture):
+    elif isinstance(figure, Picture) and figure.canvas.manager is None:
         figure.show_in_notebook()
     return figure
 

@@ -72,7 +72,7 @@ def test_changed_code_gives_what_r_would(small, tmp_path, r):
 def on_clean_data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("everyday")
     (folder / "lab.R").write_text(joined("everyday", "frozen_column"), "utf-8")
-    return port(folder / "lab.R", folder / "out", data=[CASES / "clean"])
+    return port(folder / "lab.R", folder / "out", data=[CASES / "clean"], any_data=True)
 
 
 @pytest.mark.live_r
@@ -92,7 +92,11 @@ def test_everyday_lab_is_checked_on_disturbed_data(on_clean_data):
 @pytest.mark.parametrize("data", ["gaps", "levels"])
 def test_the_same_python_gives_rs_values_on_other_data(on_clean_data, data, tmp_path):
     theirs = port(
-        on_clean_data.files[0].parents[1] / "lab.R", tmp_path, data=[CASES / data], quick=True
+        on_clean_data.files[0].parents[1] / "lab.R",
+        tmp_path,
+        data=[CASES / data],
+        quick=True,
+        any_data=True,
     )
     assert theirs.counts["checked"] == theirs.counts["statements"]
     shutil.copyfile(on_clean_data.files[0], theirs.files[0])
@@ -161,6 +165,7 @@ def test_port_catches_a_rule_that_fits_only_the_labs_values(ported, plant):
         sum(d$height)
         """,
         quick=False,
+        any_data=True,
         data=[CASES / "clean"],
     )
     assert lab.statuses == ["checked", *["differing"] * 4, "checked"]
@@ -235,7 +240,8 @@ def test_a_long_loop_fills_its_own_copy_in_place(ported):
         c(sum(before), length(first))
     """)
     assert lab.statuses == ["checked"] * 7
-    assert "w = rlike.own(w)\n" in lab.python
+    assert "before = w.copy()\n" in lab.python and "rlike.own(parts)\n" in lab.python
+    assert "value=rlike.add(rlike.item(parts, i), i),\n        in_place=True" in lab.python
     assert lab.python.count("in_place=True") == 2
 
 

@@ -48,7 +48,7 @@ def test_a_wrong_model_differs(ported, monkeypatch):
         return replace(model, estimates=model.estimates * 1.01)
 
     monkeypatch.setattr(fit, "random_forest", lambda *a, **k: grow(*a, **k | {"nodesize": 9}))
-    monkeypatch.setattr(parity, "glm", nudged)
+    monkeypatch.setattr("parity.models.linear.fit.glm", nudged)
     lab = ported("""
         forest <- randomForest::randomForest(Kyphosis ~ ., kyphosis, ntree = 2)
         parted <- glm(Start > 9 ~ Start + Age, binomial, kyphosis)

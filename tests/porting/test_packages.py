@@ -82,4 +82,4 @@ def test_a_lab_goes_on_without_rattle(ported):
         rattle::fancyRpartPlot(misspelt)
     """)
     assert [status == "failed" for status in lab.statuses] == [False] * 4 + [True]
-    assert "rlike.plot_tree(fit, parity.rpart_plot" in lab.python
+    assert "parity.rpart_plot(fit" in lab.python

@@ -13,7 +13,7 @@ IDIOMS = sorted(Path(__file__).with_name("idioms").rglob("*.R"))
 
 @pytest.mark.parametrize("file", IDIOMS, ids=lambda file: file.stem)
 def test_idioms(ported, assert_checked, file):
-    lab = ported(file.read_text(), quick=False, data=[shipped("data")])
+    lab = ported(file.read_text(), quick=False, any_data=True, data=[shipped("data")])
     assert_checked(file.name, lab.report)
     assert "skipped" not in lab.statuses
 

@@ -24,6 +24,7 @@ from parity.porting.verify.trace import Comment
 
 _WIDTH = 88
 _FIRST_WORD = re.compile(r"\s*[\w.]+")
+_OWN_PICTURES = re.compile(r"(?m)^ *parity\.(prp|\w*plot\w*)\(")
 _CHANGES = re.compile(r"\] = ")
 _AS_IN_PANDAS_3 = """\
 if pd.__version__ < "3":  # So that a change to a part of a table leaves the table alone.
@@ -226,6 +227,8 @@ class Writer:
         ):
             self._opening.insert(0, "os.chdir(Path(__file__).parent)")
         draws = "plt" in _imports(code) or any(step.notes.draws for step in self._steps)
+        if _OWN_PICTURES.search(code):
+            self._opening.append("parity.use_pyplot()")
         self._closing = ["plt.show()"] if draws else []
         #: The step behind each name in the answers.
         self.named: dict[str, Step] = {}

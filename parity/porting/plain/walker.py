@@ -27,6 +27,8 @@ from parity.porting.plain.facts import (
 from parity.porting.plain.table import REWRITES, Match, Unproved, Value, filled_in
 
 _SUBSCRIPTING = ("at", "rows", "set_at")
+#: A single number among their arguments is a size or a position, and its type goes no further.
+_SIZING = ("at", "head", "matrix", "numeric", "rep", "rnorm", "rows", "runif", "sample", "tail")
 _VERBS = ("arrange", "count", "filter", "group_by", "mutate", "subset", "summarise", "transmute")
 
 
@@ -165,7 +167,7 @@ class Walker:
             None if None in filled else ALWAYS.union(*filter(None, filled)),
             rows=Rows(self.token(), count, some=ALWAYS, count=(count, ALWAYS)),
             value=... if ... in values else values,
-            dtype="float" if any(item.facts.dtype == "float" for item in items) else None,
+            dtype=first.dtype if all(item.facts.dtype == first.dtype for item in items) else None,
             debts=debts,
         )
         return Value(tree, facts)
@@ -306,7 +308,12 @@ class Walker:
                 left = {column: x for column, x in table.columns.items() if key and column != key}
                 table = table.but(columns=left)
             self.refuse(x.facts.all_debts, takes)
-            debts |= x.facts.all_debts if not facts.columns else x.facts.debts
+            if not (
+                name in _SIZING
+                and x.facts.shape == "scalar"
+                and (at or name not in ("matrix", "rep"))
+            ):
+                debts |= x.facts.debts if facts.columns else x.facts.all_debts
             trees.append(x.tree)
         carried = frozenset(debt for debt in debts if debt.gap in CARRIED)
         identity = facts.identity or self.token()

@@ -80,6 +80,9 @@ def working_in(folder: Path) -> Iterator[None]:
     """Run a lab's code in a folder, with no windows, and leave R's settings as they were."""
     import matplotlib
 
+    from parity.plot.canvas import use_pyplot
+
+    tracked = use_pyplot()
     stream, backend, options = get_state(), matplotlib.get_backend(auto_select=False), dict(OPTIONS)
     matplotlib.use("agg")
     OPTIONS.update(DEFAULTS)
@@ -89,6 +92,7 @@ def working_in(folder: Path) -> Iterator[None]:
         with chdir(folder), warnings.catch_warnings(action="ignore"), _as_in_pandas_3():
             yield
     finally:
+        use_pyplot(tracked)
         set_state(stream)
         OPTIONS.update(options)
         close_figures()

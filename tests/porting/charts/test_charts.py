@@ -1,5 +1,4 @@
 import runpy
-from contextlib import chdir
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -9,6 +8,7 @@ from matplotlib.image import imread
 
 from parity.base.errors import DataError, ParityError
 from parity.base.shipped import shipped
+from parity.plot.canvas import use_pyplot
 from parity.porting import rlike
 from parity.porting.rlike.charts import gg, grammar
 from parity.porting.verify.checks import observe, working_in
@@ -28,9 +28,10 @@ def own_device(tmp_path):
 def test_six_charts_show_rs_data_and_can_be_drawn(ported):
     lab = ported((HERE / "pictures.R").read_text("utf-8"), quick=False)
     assert lab.statuses[2:] == ["checked", "unchecked", *["checked"] * 6, "unchecked"]
-    with chdir(lab.folder):
+    with working_in(lab.folder):
+        use_pyplot(False)  # The script must ask for that itself.
         runpy.run_path(str(lab.lab))
-    assert len(plt.get_fignums()) == 8
+        assert len(plt.get_fignums()) == 8
 
 
 @pytest.mark.live_r

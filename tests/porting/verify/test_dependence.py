@@ -76,7 +76,7 @@ def edited(original, tmp_path):
         ("lab.py", "seed(13)", "seed(31)", "line 10 .* from the random stream"),
         ("lab.py", "0.25", "0.35", "line 12 .* from loss"),
         ("lab.py", "cp=0.001", "cp=0.2", "line 14 .* from fit"),
-        ("lab.py", "1, 9", "1, 8", "line 16 .* from 'part.csv'"),
+        ("lab.py", "[:9]", "[:8]", "line 16 .* from 'part.csv'"),
         ("other.txt", "a b", "a b c", "line 17 .* from 'other.txt'"),
         ("lab.py", "7, 8", "7, 7", "line 19 .* from w"),
         ("lab.py", "= 17", "= 18", "line 22 .* from degree"),

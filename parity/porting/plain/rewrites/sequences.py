@@ -37,6 +37,8 @@ def size(m: Match, x: Value) -> Value:
         template, x = "X.nunique(dropna=False)", x.made[1]["x"]
         return m.plain(template, _count(None).but(native=True), [Gap.TYPE], CARRIED, X=x)
     facts = _count(x.facts.rows or m.new_rows()).but(native=True)
+    if x.facts.shape == "list" and x.facts.rows and x.facts.rows.count:
+        return m.plain("len(X)", facts.but(value=x.facts.rows.count[0]), settles=CARRIED, X=x)
     return m.plain("len(X)", facts, [Gap.TYPE], CARRIED, X=x)
 
 
@@ -299,6 +301,14 @@ def sample_of_list(m: Match, x: Value, size: Value, **options: Value) -> Value:
     )
     owes = [Gap.TYPE] * (x.facts.cells == "number")
     return m.plain("parity.sample(X, N, **K)", facts, owes, CARRIED, X=x, N=size, K=options)
+
+
+@rewrite("sample", takes=HARMLESS)
+def shuffled(m: Match, x: Value) -> Value:
+    need(x.facts.shape == "array" and x.facts.cells == "number")
+    m.rely(m.fewest(x.facts.rows, 2))  # Of one number n, R shuffles 1 to n.
+    rows = known(x.facts.rows).but(order=m.token())
+    return m.plain("parity.sample(X)", x.facts.but(identity=m.token(), rows=rows, owned=True), X=x)
 
 
 @tells("sample", "which", "order", "create_data_partition")

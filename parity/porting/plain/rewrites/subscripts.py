@@ -246,6 +246,17 @@ def element(m: Match, x: Value, which: Value) -> Value:
     )
 
 
+@rewrite("at", "item", takes=KEPT)
+def of_list(
+    m: Match, x: Value, subscripts: tuple[Value, ...] = (), which: Value | None = None
+) -> Value:
+    keys = [key for key in (*subscripts, which) if key]
+    need(x.facts.shape == "list" and len(keys) == 1 and keys[0].facts.shape == "scalar")
+    need_within(m, m.read(x.facts, CARRIED).rows, keys[0].facts)
+    facts = x.facts.as_column().but(shape="scalar", identity=None, native=True)
+    return m.plain("X[I]", facts, settles=CARRIED, X=x, I=from_0(m, keys[0]))
+
+
 @rewrite("field", "item", takes=KEPT)
 def column(m: Match, x: Value, name: Value | None = None, which: Value | None = None) -> Value:
     key = known(name or which)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -17,6 +17,7 @@ from parity.models.forest.settings import count
 from parity.plot.canvas import BLUE, INK, Picture, chart_axes, check_target, finish, new_picture
 from parity.plot.fonts import text_style
 from parity.plot.wording import printable, wrapped
+from parity.rlang.rng import Stream
 
 _MOST_CLASSES = 10
 _NAME_WIDTH = 30
@@ -115,6 +116,7 @@ def partial_plot(
     which_class: Any = None,
     *,
     n_pt: int | None = None,
+    ties: Stream | Literal["shared"] | None = None,
     rug: bool = True,
     main: str | None = None,
     ax: Axes | None = None,
@@ -125,7 +127,7 @@ def partial_plot(
     Parameters
     ----------
     forest : Forest
-    data, variable, which_class, n_pt
+    data, variable, which_class, n_pt, ties
         As in `Forest.partial_dependence`, which gives the numbers.
     rug : bool
         Mark the variable's deciles along the bottom.
@@ -141,7 +143,7 @@ def partial_plot(
     'mean prediction of medv'
     """
     check_target(ax, file)
-    curve = check_forest(forest).partial_dependence(data, variable, which_class, n_pt)
+    curve = check_forest(forest).partial_dependence(data, variable, which_class, n_pt, ties=ties)
     ax, at = chart_axes(ax, file), forest.variable_position(variable)
     if forest.variables[at].coded:
         ax.bar(range(len(curve)), curve.to_numpy(), color=BLUE)

@@ -258,17 +258,24 @@ class Forest(ReadOnlyArrays, Model):
         return replace(self, running_ties=ties)
 
     def partial_dependence(
-        self, data: Any, variable: str, which_class: Any = None, n_pt: int | None = None
+        self,
+        data: Any,
+        variable: str,
+        which_class: Any = None,
+        n_pt: int | None = None,
+        *,
+        ties: Stream | Literal["shared"] | None = None,
     ) -> pd.Series:
         """Return the numbers of R's `partialPlot`, indexed by the variable's values.
 
         Each is the mean prediction for `data` with `variable` set to one value: one of its
         levels, or one of `n_pt` across its range. For classes it is the mean logarithm of the
         share of votes for `which_class`, by default the first, less that of all classes.
+        `ties` does not change them: it is a stream to move on as R's predictions for the plot do.
         """
         from parity.models.forest.partial import partial_dependence
 
-        return partial_dependence(self, data, variable, which_class, n_pt)
+        return partial_dependence(self, data, variable, which_class, n_pt, tie_stream(ties))
 
     def with_levels(self, levels: Mapping[str, Iterable[Any]]) -> Self:
         """Return the forest, told the order of the values in columns that R fitted by rank.

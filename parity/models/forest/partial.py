@@ -9,14 +9,15 @@ from parity.base.errors import DataError
 from parity.engine import extended
 from parity.models.common.parts import Floats
 from parity.models.forest.model import Forest
-from parity.models.forest.predict import count_votes, encode, mean_predictions
+from parity.models.forest.predict import count_votes, elected, encode, mean_predictions
 from parity.models.forest.settings import count
+from parity.rlang.rng import Stream
 
 _POINTS, _MOST_POINTS = 51, 10_000
 
 
 def partial_dependence(
-    forest: Forest, data: Any, name: str, which_class: Any, n_pt: int | None
+    forest: Forest, data: Any, name: str, which_class: Any, n_pt: int | None, ties: Stream | None
 ) -> pd.Series:
     at = forest.variable_position(name)
     wanted = 0 if which_class is None else forest.class_position(which_class)
@@ -35,12 +36,15 @@ def partial_dependence(
     means = []
     for value in grid:
         x[at] = value
-        values = _logits(forest, x, wanted) if forest.levels else mean_predictions(forest, x)
+        values = _logits(forest, x, wanted, ties) if forest.levels else mean_predictions(forest, x)
         means.append(extended.mean(values))
     return pd.Series(means, index, name=forest.levels[wanted] if forest.levels else forest.response)
 
 
-def _logits(forest: Forest, x: Floats, wanted: int) -> Floats:
+def _logits(forest: Forest, x: Floats, wanted: int, ties: Stream | None) -> Floats:
+    votes = count_votes(forest, x)
+    if ties is not None:  # R also elects the classes, which it does not use.
+        elected(forest, votes, np.array(forest.cutoff), ties)
     # As in R, a class without a vote counts as having the smallest share that shows beside 1.
-    logs = np.log(np.maximum(count_votes(forest, x) / forest.ntree, np.finfo(float).eps))
+    logs = np.log(np.maximum(votes / forest.ntree, np.finfo(float).eps))
     return logs[:, wanted] - extended.row_means(logs)

@@ -60,7 +60,7 @@ def predict(
         return forest.as_response(padded(mean_predictions(forest, x)), index)
     votes = count_votes(forest, x)
     if kind in ("response", "class") or ties is not None:
-        winners = _winners(forest, votes, np.array(limits), ties)
+        winners = elected(forest, votes, np.array(limits), ties)
         if kind in ("response", "class"):
             return forest.as_response(padded(winners + 1), index)
     shown = votes / forest.ntree if kind == "prob" or norm_votes else votes
@@ -141,7 +141,7 @@ def _per_tree(forest: Forest, values: Floats, kind: str, index: pd.Index) -> pd.
     return table.astype("Int64") if kind == "node" else table
 
 
-def _winners(forest: Forest, votes: Rows, cutoff: Floats, ties: Stream | None) -> Any:
+def elected(forest: Forest, votes: Rows, cutoff: Floats, ties: Stream | None) -> Any:
     if ties is not None:
         state = ties.get_state()
         words = state[1:]

@@ -46,7 +46,7 @@ class Flow(Walker):
                 shown = self.value(x, use="print")
                 self.refuse(shown.facts.all_debts, _SHOWN | {Gap.CLASSES})
                 self.shown = shown.facts
-                return [ast.Expr(filled_in("print(X)", X=shown))]
+                return shown.writes or [ast.Expr(filled_in("print(X)", X=shown))]
             case ast.Expr(x):
                 return self._dropped(x, "top")
         return self._statement(node)

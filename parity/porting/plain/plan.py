@@ -147,6 +147,10 @@ class _Pass:
 
 def restated(value: RObject, facts: Facts) -> RObject:
     """Return R's value as the plain lab has it: positions from 0, and classes in their own type."""
+    if facts.kind == "unnamed":
+        return RObject(value.type, value.data)
+    if facts.kind == "best tune":
+        return RObject("list", value.data, {"names": value.attr("names")})
     if "data.frame" in value.classes:
         parts = [restated(x, facts.columns.get(name or "", UNKNOWN)) for name, x in value.items()]
         return RObject("list", parts, value.attributes)

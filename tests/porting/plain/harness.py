@@ -17,6 +17,7 @@ from parity.porting.values.forms import python_form
 from parity.porting.values.matching import Matcher
 from parity.porting.values.plainness import NotPlainError
 from parity.porting.verify.checks import as_in_r, working_in
+from parity.porting.verify.comparing.models import whole_control
 from parity.rlang.rng import get_state
 from parity.rlang.values.robject import NULL
 from parity.rlang.values.to_r import to_r
@@ -129,6 +130,15 @@ def check(code, data, any_data=False):
 
 def same(ours, theirs, facts, name):
     """The two may differ only by the gaps that the facts admit, and the facts must be true."""
+    if facts.kind in ("rpart control", "train control"):
+        names = theirs if is_data(theirs) else ["classProbs"]
+        assert repr(whole_control(ours, names)) == repr(theirs), name
+        return
+    if facts.kind == "split":
+        assert [*ours[0].index] == [*theirs.rows], name
+        return
+    if facts.kind in ("unnamed", "best tune"):
+        theirs = theirs.item() if facts.kind == "unnamed" else theirs.to_dict("records")[0]
     if not is_data(theirs):
         assert str(ours).split("\n\n", 2)[-1] == str(theirs).split("\n\n", 2)[-1], name
         return
@@ -143,7 +153,7 @@ def same(ours, theirs, facts, name):
         ours = ours[["min", "25%", "50%", "mean", "75%", "max"]].set_axis(theirs.index)
     ours = as_in_r(ours, NULL)
     if facts.owes(Gap.FROM_0):
-        ours = ours + 1
+        ours, theirs = ours + 1, np.ravel(theirs) if np.ndim(theirs) == 2 else theirs
     if facts.owes(Gap.CLASSES):
         ours, theirs = rlike.as_character(ours), rlike.as_character(theirs)
     is_rounded = facts.owes(Gap.LAST_BITS, Gap.FORM)

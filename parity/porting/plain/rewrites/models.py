@@ -1,14 +1,14 @@
-"""Trees and linear models, through parity's own functions."""
+"""What the plain forms of all models share: their formulas, predictions and pictures."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
 from parity.base.errors import FormulaError
 from parity.porting.plain.facts import ALWAYS, CARRIED, KEPT, UNKNOWN, Facts, Gap, Needs, Rows, both
 from parity.porting.plain.rewrites.subscripts import ANY, from_0, need_within, take
-from parity.porting.plain.table import HARMLESS, Match, Value, known, need, rewrite, tells
-from parity.porting.rlike.models.trees import CONTROLS
+from parity.porting.plain.table import HARMLESS, Match, Value, known, need, rewrite
 from parity.rlang.formula.evaluate import names_in
 from parity.rlang.syntax.expression import Call, Name, operands_of, walk
 from parity.rlang.syntax.parser import parse_sides
@@ -82,12 +82,12 @@ def fit_of(m: Match, formula: Value, data: Value, drops_gaps: bool, classes: boo
     )
 
 
-def _model(kind: str, fit: Fit, data: Value) -> Facts:
+def model_of(m: Match, kind: str, about: Any, data: Value) -> Facts:
     """A model holds its table, which code that is not plain may come to read."""
-    return Facts("model", kind=kind, about=fit, debts=data.facts.all_debts)
+    return Facts("model", kind=kind, identity=m.token(), about=about, debts=data.facts.all_debts)
 
 
-def _subset(m: Match, formula: Value, data: Value, subset: Value | None) -> Value:
+def fitted_rows(m: Match, formula: Value, data: Value, subset: Value | None) -> Value:
     """Return the rows to fit. Only a term that learns nothing cannot tell them from all."""
     if subset is None:
         return data
@@ -96,53 +96,10 @@ def _subset(m: Match, formula: Value, data: Value, subset: Value | None) -> Valu
     return take(m, data, subset)
 
 
-@rewrite("rpart", takes=ANY)
-def rpart(
-    m: Match,
-    formula: Value,
-    data: Value,
-    method: Value | None = None,
-    subset: Value | None = None,
-    parms: Value | None = None,
-    control: Value | None = None,
-    controls: dict[str, Value] | None = None,
-) -> Value:
-    options = ({"method": method} if method else {}) | (controls or {})
-    need(options.keys() <= {"method", *CONTROLS})
+def scalars(m: Match, options: dict[str, Value]) -> dict[str, Value]:
+    """Return options that are each one value, and R's own to the last bit."""
     need(all(m.read(x.facts, HARMLESS).shape == "scalar" for x in options.values()))
-    if parms is not None:
-        need(isinstance(parms.constant, dict) and parms.constant.keys() == {"split"})
-        options["parms"] = parms
-    need(control is None)
-    data = _subset(m, formula, data, subset)
-    fit = fit_of(m, formula, data, False, classes=method is not None and method.constant != "anova")
-    chosen = method.constant if method else None
-    classifies = fit.classifies if chosen is None else {"class": True, "anova": False}.get(chosen)
-    fit = Fit(fit.predictors, fit.is_simple, fit.response, classifies, fit.rows)
-    facts = _model("rpart", fit, data).but(identity=m.token())
-    return m.plain("parity.rpart(F, D, **K)", facts, settles=CARRIED, F=formula, D=data, K=options)
-
-
-@rewrite("linear_model", takes=ANY)
-def linear(
-    m: Match, formula: Value, data: Value, family: Value | None = None, subset: Value | None = None
-) -> Value:
-    data = _subset(m, formula, data, subset)
-    fit = fit_of(m, formula, data, True)
-    facts = _model("glm" if family else "lm", fit, data)
-    template = "parity.glm(F, D, family=G)" if family else "parity.lm(F, D)"
-    return m.plain(template, facts, settles=CARRIED, F=formula, D=data, G=family)
-
-
-@tells("rpart", "prune", "snip_rpart")
-def exact_tree(m: Match, tree: Value | None = None, **others: Any) -> Value:
-    return m.exact(Facts("model", kind="rpart", about=tree and tree.facts.about))
-
-
-@tells("step")
-def exact_step(m: Match, object: Value, **others: Any) -> Value:
-    need(object.facts.kind in ("lm", "glm"))
-    return m.exact(Facts("model", kind=object.facts.kind, about=Fit(classifies=False)))
+    return options
 
 
 @rewrite("as_formula")
@@ -165,7 +122,9 @@ def new_rows(m: Match, fit: Fit, data: Value | None) -> tuple[Rows, Needs | None
     return data.facts.rows or m.new_rows(), filled
 
 
-def predicted(m: Match, model: Value, kind: str, rows: Rows, filled: Needs | None) -> Facts:
+def predicted(
+    m: Match, model: Value, fit: Fit, kind: str, rows: Rows, filled: Needs | None
+) -> Facts:
     """Return the facts of numbers, classes or probabilities for these rows."""
     series = Facts(
         "series", "number", m.token(), filled, rows=rows, owned=True, debts=m.owed(Gap.LABELS)
@@ -180,7 +139,7 @@ def predicted(m: Match, model: Value, kind: str, rows: Rows, filled: Needs | Non
             filled=filled,
             debts=m.owed(Gap.LABELS, Gap.FORM),
         )
-    response = model.facts.about.response
+    response = fit.response
     if response.cells in ("text", "factor"):
         labels = "text" if response.cells == "text" else response.labels
         return series.but(cells="factor", labels=labels, levels=response.levels or m.token())
@@ -196,6 +155,7 @@ def asked(
     """Return the new rows and the type of a call of ``predict``."""
     given = {name: x for name, x in (options or {}).items() if name not in _PASSED_OVER}
     need(len(arguments) <= 1 and given.keys() <= {"type"})
+    need(all(isinstance(x.constant, str) for x in given.values()))
     return next(iter(arguments), None), given["type"].constant if given else None
 
 
@@ -207,8 +167,8 @@ def predict(
     options: dict[str, Value] | None = None,
 ) -> Value:
     data, type = asked(arguments, options)
-    fit: Fit = known(model.facts.about)
     need(model.facts.kind in ("rpart", "lm", "glm"))
+    fit: Fit = known(model.facts.about)
     rows, filled = new_rows(m, fit, data)
     if model.facts.kind == "rpart":
         kinds = (
@@ -221,15 +181,18 @@ def predict(
         need(type in (None, "response", "link") and fit.predictors != ())
         need(type != "link" or model.facts.kind == "glm")
         kind = "number"
-    facts = predicted(m, model, kind, rows, filled)
+    facts = predicted(m, model, fit, kind, rows, filled)
     given = {"type": type} if type and type != "vector" else {}
     return m.plain(
         f"M.predict({'D, ' if data else ''}**K)", facts, settles=CARRIED, M=model, D=data, K=given
     )
 
 
-@rewrite("columns", takes=KEPT)
-def probability(m: Match, x: Value, which: Value) -> Value:
+@rewrite("columns", "field", takes=KEPT)
+def probability(m: Match, x: Value, which: Value | None = None, name: Value | None = None) -> Value:
+    if name is not None:  # R also takes the start of a name.
+        m.may_stop()
+    which = known(which or name)
     need(
         x.facts.kind == "probabilities"
         and (isinstance(which.constant, str) or which.constant in range(1, 1000))
@@ -259,64 +222,11 @@ def one_probability(m: Match, x: Value, subscripts: tuple[Value, ...]) -> Value:
     )
 
 
-@rewrite("prune", takes=KEPT)
-def prune(m: Match, tree: Value, cp: Value) -> Value:
-    need(tree.facts.kind == "rpart" and (cp.facts.shape, cp.facts.cells) == ("scalar", "number"))
-    m.read(cp.facts, HARMLESS)
-    return m.plain("T.prune(C)", tree.facts.but(identity=None), settles=CARRIED, T=tree, C=cp)
-
-
-@rewrite("printcp", "summary", takes=KEPT)
-def tree_text(m: Match, x: Value) -> Value:
-    need(
-        x.facts.kind == "rpart"
-        and m.use in ("top", "nothing")
-        and "other digits" not in m.walker.used
-    )
-    return m.plain("T.printcp()" if m.name == "printcp" else "print(T.summary())", T=x)
-
-
-@rewrite("summary", takes=KEPT)
-def linear_summary(m: Match, x: Value) -> Value:
-    need(x.facts.kind in ("lm", "glm"))
-    return m.plain("M.summary()", Facts(debts=x.facts.debts), M=x)
-
-
-def need_own_page(m: Match) -> None:
-    need(m.use in ("top", "nothing") and not m.walker.used & _PAGES)
+def need_own_page(m: Match, uses: Container[str | None] = ("top", "nothing")) -> None:
+    need(m.use in uses and not m.walker.used & _PAGES)
     drawn = (
         name
         for name in m.walker.following
         if name in _OVERLAYS or name.startswith("plot") or name in ("hist", "barplot", "boxplot")
     )
     need(next(drawn, None) not in _OVERLAYS)
-
-
-@rewrite("plot_tree", takes=KEPT)
-def picture(m: Match, fit: Value, draw: Value, options: dict[str, Value] | None = None) -> Value:
-    need_own_page(m)
-    given = options or {}
-    need(
-        fit.facts.kind == "rpart"
-        and "box_col" not in given
-        and all(x.facts.shape == "scalar" for x in given.values())
-    )
-    return m.plain("F(T, **K)", F=draw, T=fit, K=given)
-
-
-@rewrite("plotcp", takes=KEPT)
-def plotcp(m: Match, x: Value, **options: Value) -> Value:
-    need_own_page(m)
-    need(
-        x.facts.kind == "rpart"
-        and all(option.facts.shape == "scalar" for option in options.values())
-    )
-    return m.plain("parity.plotcp(T, **K)", T=x, K=options)
-
-
-@rewrite("sample_split", takes={Gap.LABELS})
-def sample_split(m: Match, y: Value, **options: Value) -> Value:
-    need(y.facts.shape == "series" and y.facts.cells is not None)
-    need(all(option.facts.shape == "scalar" for option in options.values()))
-    facts = Facts("array", "logical", m.token(), ALWAYS, rows=y.facts.rows)
-    return m.plain("parity.sample_split(Y, **K)", facts, settles=CARRIED, Y=y, K=options)

@@ -240,10 +240,11 @@ def element(m: Match, x: Value, which: Value) -> Value:
     if x.facts.dtype not in ("float", "float here"):
         m.rely(x.facts.filled)
     facts = x.facts.as_column().but(shape="scalar", identity=None, about=None)
-    template = "X[I]" if x.facts.shape == "array" else "X.iloc[I]"
-    return m.plain(
-        template, facts, [Gap.LABELS] * (m.name == "at"), CARRIED, X=x, I=from_0(m, which)
-    )
+    template, key = "X[I]" if x.facts.shape == "array" else "X.iloc[I]", from_0(m, which)
+    if x.facts.shape == "series" and known(x.facts.rows).start == 1 and key is not which:
+        m.rely(known(x.facts.rows).needs)
+        template, key = "X.loc[I]", which
+    return m.plain(template, facts, [Gap.LABELS] * (m.name == "at"), CARRIED, X=x, I=key)
 
 
 @rewrite("at", "item", takes=KEPT)

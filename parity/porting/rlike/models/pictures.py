@@ -119,7 +119,8 @@ def partial_plot(
     """
     forest, name = as_forest(x, "partialPlot"), text(x_var)
     label, points = None if which_class is None else text(which_class), n_pt and count(n_pt)
-    curve, ax = forest.partial_dependence(model_table(pred_data), name, label, points), new_axes()
+    curve = forest.partial_dependence(model_table(pred_data), name, label, points, ties="shared")
+    ax = new_axes()
     is_coded = forest.variables[forest.variable_position(name)].coded
     (ax.bar if is_coded else ax.plot)(curve.index, curve.to_numpy())
     _framed(ax, {"main": f"Partial Dependence on {name}", "xlab": name} | options)

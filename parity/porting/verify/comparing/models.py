@@ -1,9 +1,11 @@
 """Models other than trees, and what comes of them. R keeps of each the parts to compare it by."""
 
 import re
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from parity.models.common.parts import Floats
 from parity.models.forest.faults import CLASSLESS_LEAF, NAN_IMPORTANCE
@@ -19,7 +21,8 @@ from parity.porting.rlike.models.preprocessing import Dummies
 from parity.porting.rlike.models.rocr import Performance, Prediction
 from parity.porting.rlike.models.scores import Resamples, ResamplesSummary
 from parity.porting.rlike.models.splits import Folds, Split
-from parity.porting.rlike.models.training import TrainControl
+from parity.porting.rlike.models.training import TrainControl, train_control
+from parity.porting.rlike.models.trees import CONTROLS, rpart_control
 from parity.porting.rlike.stats.hypotheses import Hypothesis
 from parity.porting.values.forms import python_form
 from parity.porting.values.matching import Matcher, compare_model, said
@@ -116,6 +119,29 @@ def _control(ours: TrainControl, theirs: RObject, match: Matcher, path: str) -> 
         "index": ours.index,
     }
     return [found for k, x in kept.items() for found in match(x, theirs.get(k), f"{path}${k}")]
+
+
+def whole_control(ours: dict[str, Any], names: Collection[Any]) -> Any:
+    """Return the control with R's names that some arguments of a fit stand for, if they do."""
+    if "classProbs" in names and "resampling" in ours:
+        return train_control(**{key.replace("resampling", "method"): x for key, x in ours.items()})
+    return rpart_control(**ours) if {*ours} < {*names} == {*CONTROLS} else ours
+
+
+@compare_model.register(dict)
+def _arguments(ours: dict[str, Any], theirs: RObject, match: Matcher, path: str) -> list[str]:
+    whole = whole_control(ours, theirs.names)
+    return (match.data if isinstance(whole, dict) else match)(whole, theirs, path)
+
+
+@compare_model.register(tuple)
+def _sides(ours: tuple[Any, ...], theirs: RObject, match: Matcher, path: str) -> list[str]:
+    """Compare the two tables of `parity.initial_split` with rsample's positions."""
+    if "port_digest" not in theirs.classes or theirs.data[0].names != ["in_id"]:
+        return match.data(ours, theirs, path)
+    if [type(side) for side in ours] != [pd.DataFrame] * 2:
+        return [said(path, "a tuple", "a split")]
+    return match(ours[0].index.to_numpy() + 1, theirs.data[0].data[0], f"{path}$in_id")
 
 
 def _scores(ours: TrainedModel, theirs: RObject) -> list[tuple[Floats, Floats]]:

@@ -5,9 +5,9 @@ import json
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,8 @@ from parity.base.confinement import guard_files
 from parity.porting.values.matching import Matcher
 from parity.porting.values.stored import ANSWERS, Pool, decoded
 from parity.porting.verify.checks import Expected, close_figures, mismatches, observe, working_in
+from parity.porting.verify.referee.source import names_set
+from parity.porting.verify.referee.verdict import Answer, Difference, Referee
 from parity.rlang.values.robject import RObject
 
 ANSWERS_FILE = "r_answers.json"
@@ -53,63 +55,104 @@ class Answers:
     def __init__(self, lab: PathLike) -> None:
         self._lab = Path(lab).resolve()
         self._content = decoded(ANSWERS, self._lab.with_name(ANSWERS_FILE))
+        self._pool = Pool(self._content["values"])
+        self._ported = [ast.parse(text).body[0] for text in self._content["python"]]
 
     @property
     def statements(self) -> list[str]:
         """A name for each statement that is checked: its line and its start in R."""
         return [step["name"] for step in self._content["steps"]]
 
-    def check(
-        self, report: Callable[[str, list[str]], None] = lambda statement, differences: None
-    ) -> dict[str, list[str]]:
-        """Run the lab on a copy of its data, and return each statement's differences from R.
+    def verdict(self) -> str:
+        """Run the lab on a copy of its data, and say where it first differs from R, if it does."""
+        if not (found := self.differences()):
+            return ""
+        first, lines = found[0], self._lab.read_text("utf-8", "replace").split("\n")
+        parts = [
+            f"{self._lab.name}:{first.line}: the first difference from R arises in this line",
+            f"    {lines[first.line - 1].strip()}",
+            *([f"or in one that leads to it: {_listed(first.others)}"] if first.others else []),
+            f"R, {first.statement}",
+            first.text,
+        ]
+        if later := sorted({other.line for other in found} - {first.line}):
+            parts.append(f"Mend this first. Other differences show in: {_listed(later)}")
+        return "\n".join(parts)
 
-        The lab may have been edited: its statements are lined up with those that were ported.
-        `report` is told of each statement as soon as it has run.
-        """
-        content, pool = self._content, Pool(self._content["values"])
-        body = ast.parse(self._lab.read_bytes(), self._lab).body
-        code = [compile(ast.Module([part], []), self._lab, "exec") for part in body]
-        ported = [ast.dump(ast.parse(text).body[0]) for text in content["python"]]
-        starts, stops = _lined_up(ported, [ast.dump(part) for part in body])
-        results: dict[str, list[str]] = {}
-        done = 0
-        with tempfile.TemporaryDirectory() as scratch:
-            copy = Path(scratch)
-            for path in content["inputs"]:
-                (copy / path).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(self._lab.parent / path, copy / path)
-            namespace = {"__name__": "__main__", "__file__": str(copy / self._lab.name)}
-            with working_in(copy):
-                for step in content["steps"]:
-                    start = max(starts[step["start"]], done)
-                    stop = max(stops[step["stop"]], start)
-                    observe(code[done:start], namespace)
-                    observed, done = observe(code[start:stop], namespace), stop
-                    match = Matcher()
-                    expected = _expected_from_json(step["expected"], pool)
-                    results[step["name"]] = mismatches(expected, observed, namespace, match)
-                    close_figures(keep_last=True)
-                    report(step["name"], results[step["name"]])
-                observe(code[done:], namespace)
+    def check(self) -> dict[str, list[str]]:
+        """Return the `differences` by the statement of R's in which each arises."""
+        results: dict[str, list[str]] = {name: [] for name in self.statements}
+        for found in self.differences():
+            # A loaded statement has no name among `statements`, and its difference must be seen.
+            name = found.statement if found.statement in results else next(iter(results), "")
+            results.setdefault(name, []).append(f"{self._lab.name}:{found.line}: {found.text}")
         return results
 
+    def differences(self) -> list[Difference]:
+        """Run the lab on a copy of its data, and return its differences from R, the first first.
 
-def _lined_up(ported: list[str], current: list[str]) -> tuple[list[int], list[int]]:
-    """Return for each gap between ported statements where the next starts and the last one ends.
+        A lab that is as it was ported must have every effect of each of R's statements. One that
+        has been edited must end with R's variables and files, and print R's values in order.
+        """
+        if list(map(ast.dump, self._body())) != list(map(ast.dump, self._ported)):
+            with self._scratch():
+                return Referee(self._lab, self._ported, self._answers()).differences()
+        return [
+            Difference(line, (), name, text) for name, line, texts in self.steps() for text in texts
+        ]
 
-    What has been added lies between the two.
-    """
-    starts, stops = [], [0]
-    blocks = SequenceMatcher(None, ported, current, autojunk=False).get_opcodes()
-    for _, first, last, now_first, now_last in blocks:
-        places = [min(now_first + step, now_last) for step in range(last - first)]
-        starts += places
-        stops += [*places[1:], now_last] if places else []
-    return [*starts, stops[-1]], stops
+    def steps(self) -> Iterator[tuple[str, int, list[str]]]:
+        """Run a lab that is as it was ported. Yield each statement, its line and what differs."""
+        body = self._body()
+        code = [compile(ast.Module([part], []), self._lab, "exec") for part in body]
+        done = 0
+        with self._scratch() as copy:
+            namespace = {"__name__": "__main__", "__file__": str(copy / self._lab.name)}
+            for step in self._content["steps"]:
+                start, stop = step["start"], step["stop"]
+                observe(code[done:start], namespace)
+                observed, done = observe(code[start:stop], namespace), stop
+                expected = _expected_from_json(step["expected"], self._pool)
+                found = mismatches(expected, observed, namespace, Matcher())
+                close_figures(keep_last=True)
+                yield step["name"], body[max(stop - 1, 0)].lineno, found
+            observe(code[done:], namespace)
+
+    def _body(self) -> list[ast.stmt]:
+        return ast.parse(self._lab.read_bytes(), self._lab).body
+
+    @contextmanager
+    def _scratch(self) -> Iterator[Path]:
+        """Work in a copy of the lab's inputs. The user may have deleted those it needs no more."""
+        with tempfile.TemporaryDirectory() as scratch:
+            for path in self._content["inputs"]:
+                if (self._lab.parent / path).is_file():
+                    Path(scratch, path).parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(self._lab.parent / path, Path(scratch, path))
+            with working_in(Path(scratch)):
+                yield Path(scratch)
+
+    def _answers(self) -> list[Answer]:
+        """Return R's answers in order, with an empty one for each statement that has none."""
+        answers = []
+        for step in (*self._content["steps"], *self._content.get("loaded", ())):
+            expected = _expected_from_json(step["expected"], self._pool)
+            if step.get("overview"):
+                expected = replace(expected, shown=[], text=None)
+            answers.append(Answer(step["name"], range(step["start"], step["stop"]), expected))
+        for at in set(range(len(self._ported))).difference(*(x.places for x in answers)):
+            if names_set(self._ported[at]):
+                unknown = Expected(watch_stream=False)
+                answers.append(Answer("a line that is not checked", range(at, at + 1), unknown))
+        return sorted(answers, key=lambda answer: answer.places.start)
+
+
+def _listed(lines: Sequence[int]) -> str:
+    return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
 
 
 if __name__ == "__main__":
     # `port` runs the finished lab so, in a process of its own, and reads a line for each statement.
     guard_files()
-    Answers(sys.argv[1]).check(lambda *result: print(json.dumps(result), flush=True))
+    for statement, _, differences in Answers(sys.argv[1]).steps():
+        print(json.dumps([statement, differences]), flush=True)

@@ -68,8 +68,7 @@ def test_labs_run_and_draw_with_no_r(reports, tmp_path):
 def test_their_tests_pass_with_no_r(reports, tmp_path):
     tests = [path for r in reports.values() for path in r.files if path.name.startswith("test_")]
     done = without_r(tmp_path, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests)
-    expected = sum(1 + sum(bool(step.expected) for step in r.steps) for r in reports.values())
-    assert f"{expected} passed" in done.stdout, done.stdout
+    assert f"{len(reports)} passed" in done.stdout, done.stdout
     assert done.returncode == 0
 
 

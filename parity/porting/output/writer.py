@@ -18,6 +18,7 @@ from parity.base.errors import ParityError
 from parity.porting.answers import expected_to_json
 from parity.porting.translate.names import IMPORTS
 from parity.porting.values.stored import ANSWERS, Pool, encoded
+from parity.porting.verify.checks import OVERVIEW
 from parity.porting.verify.script import Block
 from parity.porting.verify.steps import Status, Step
 from parity.porting.verify.trace import Comment
@@ -29,7 +30,10 @@ _CHANGES = re.compile(r"\] = ")
 _AS_IN_PANDAS_3 = """\
 if pd.__version__ < "3":  # So that a change to a part of a table leaves the table alone.
     pd.options.mode.copy_on_write = True"""
-_TEST = '''"""Runs the lab, and holds each statement against what R computed. It needs no R."""
+_TEST = '''"""Runs the lab, and holds its variables, output and files against R's. It needs no R.
+
+You may rewrite the lab as you like. If a result changes, this names the line where that starts.
+"""
 
 from pathlib import Path
 
@@ -37,21 +41,10 @@ import pytest
 
 from parity.porting.answers import Answers
 
-ANSWERS = Answers(Path(__file__).with_name({name!r}))
 
-
-@pytest.fixture(scope="module")
-def differences():
-    return ANSWERS.check()
-
-
-def test_the_lab_runs_to_its_end(differences):
-    assert list(differences) == ANSWERS.statements
-
-
-@pytest.mark.parametrize("statement", ANSWERS.statements)
-def test_same_as_r(statement, differences):
-    assert not differences[statement], "\\n".join(differences[statement])
+def test_same_as_r():
+    if verdict := Answers(Path(__file__).with_name({name!r})).verdict():
+        pytest.fail(verdict, pytrace=False)
 
 
 if __name__ == "__main__":
@@ -277,27 +270,28 @@ class Writer:
     def answers(self, versions: dict[str, str]) -> bytes:
         """Return R's answers, each with the stretch of Python statements that must give it."""
         python, pool = _split(self._header()), Pool()
-        steps: dict[str, dict[str, object]] = {}
+        steps: list[dict[str, object]] = []
+        loaded: list[dict[str, object]] = []
         for step in self._steps:
             start = len(python)
             python += _split(step.python)
-            if step.expected:
-                name = (
-                    f"line {step.statement.first_line}: {' '.join(step.statement.text.split()):.50}"
-                )
-                name += f" ({len(steps) + 1})" if name in steps else ""
-                expected = expected_to_json(step.expected, pool)
-                self.named[name] = step
-                steps[name] = {
-                    "name": name,
-                    "start": start,
-                    "stop": len(python),
-                    "expected": expected,
-                }
+            stop = len(python)
             python += _split(step.loading)
+            name = f"line {step.statement.first_line}: {' '.join(step.statement.text.split()):.50}"
+            name += f" ({len(steps) + 1})" if name in self.named else ""
+            place = {"name": name, "start": start, "stop": stop}
+            if step.expected:
+                self.named[name] = step
+                expected = expected_to_json(step.expected, pool)
+                steps.append(place | {"expected": expected, "overview": step.note == OVERVIEW})
+            elif step.stored and step.loading:
+                expected = expected_to_json(step.stored, pool)
+                loaded.append(place | {"stop": len(python), "expected": expected})
         python += self._closing
         content = {"versions": versions, "inputs": self._reads, "python": python}
-        return encoded(ANSWERS, content | {"steps": list(steps.values()), "values": pool.entries})
+        return encoded(
+            ANSWERS, content | {"steps": steps, "loaded": loaded, "values": pool.entries}
+        )
 
     @staticmethod
     def test(lab: str) -> bytes:

@@ -12,7 +12,7 @@ from parity.rlang.values.robject import RObject
 
 VALUE, USED, ANSWERS = "parity-port-value", "parity-port-used", "parity-port-answers"
 #: The formats that are past version 1. Each version only adds members to the one before.
-_VERSIONS = {VALUE: 2, ANSWERS: 2}
+_VERSIONS = {VALUE: 2, ANSWERS: 3}
 #: Above this many characters a file is written on one line, which is much faster.
 _LAID_OUT = 500_000
 

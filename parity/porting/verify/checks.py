@@ -34,8 +34,10 @@ from parity.rlang.values.robject import RObject
 
 #: Stands in a statement's text where a value was printed.
 PRINTED = "\x02"
+#: Why the output of a statement is not compared.
+OVERVIEW = "an overview in pandas' own words"
 #: R's cat() writes 7 significant digits.
-_CAT_RTOL = 1e-6
+CAT_RTOL = 1e-6
 _NUMERAL = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 _SIX = ["min", "25%", "50%", "mean", "75%", "max"]
 
@@ -156,7 +158,7 @@ def mismatches(
         else:
             found.append(f"{name} is not set in Python")
     if any(isinstance(value, Overview) for value in observed.shown):
-        match.uncompared.append("an overview in pandas' own words")
+        match.uncompared.append(OVERVIEW)
     elif expected.text is not None:
         found += _output(expected, observed, match)
     else:
@@ -235,7 +237,7 @@ def _output_of_version_1(expected: Expected, observed: Observed, match: Matcher)
     if expected.tree_text is not None:
         return [] if match.faults else _texts(text, expected.tree_text, strip=True)
     a, b = ([float(n) for n in _NUMERAL.findall(t)] for t in (text, expected.numerals or ""))
-    if len(a) == len(b) and np.allclose(a, b, _CAT_RTOL, 0):
+    if len(a) == len(b) and np.allclose(a, b, CAT_RTOL, 0):
         return []
     return [f"the printed numbers   Python: {text!r:.120}   R: {expected.numerals!r:.120}"]
 

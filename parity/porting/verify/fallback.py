@@ -1,5 +1,6 @@
 """Python that loads what R computed, for a statement that has no translation."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from parity.porting.translate.names import Names
 from parity.porting.translate.rule_table import invoke
 from parity.porting.values.forms import has_form
 from parity.porting.values.stored import value_file
+from parity.porting.verify.checks import Expected
 from parity.porting.verify.trace import Effects
 from parity.porting.verify.workspace import is_our_stream
 from parity.rlang.values.robject import RObject, strings
@@ -41,6 +43,12 @@ def new_columns(old: RObject | None, new: RObject) -> dict[str, RObject] | None:
     changed = {name or "": x for name, x in new.items() if not _identical(old.get(name or ""), x)}
     is_plain = all(x.type != "list" and "dim" not in x.attributes for x in changed.values())
     return changed if is_plain and len(changed) < len(new.names) else None
+
+
+def _printed_alone(effects: Effects) -> list[RObject]:
+    """Return the value that is all of a statement's output, if Python can hold it."""
+    alone = len(effects.shown) == len(effects.text) == 1 and effects.shown[0].type != "NULL"
+    return effects.shown if alone and has_form(effects.shown[0]) else []
 
 
 class Fallback:
@@ -90,10 +98,18 @@ class Fallback:
     def output(self, effects: Effects) -> list[str]:
         if not effects.output.strip():
             return []
-        alone = len(effects.shown) == len(effects.text) == 1 and effects.shown[0].type != "NULL"
-        is_value = alone and has_form(effects.shown[0])
-        value = effects.shown[0] if is_value else strings(effects.output.rstrip())
+        [value] = _printed_alone(effects) or [strings(effects.output.rstrip())]
         return source(lines("print(X)", X=self._load("printed", value)))
+
+    def expected(self, effects: Effects) -> Expected:
+        """Return the loaded effects that other Python could have too. R's own wording is none."""
+        files = {}
+        for path, content in effects.files.items():
+            with suppress(UnicodeError):
+                files[path] = content.decode()
+        variables = {self._names[n]: x for n, x in effects.changed.items() if has_form(x)}
+        stream = effects.stream if effects.moved and is_our_stream(effects.stream) else None
+        return Expected(variables, _printed_alone(effects), files=files, stream=stream)
 
     def stream(self, stream: RObject, line: int) -> list[str]:
         """This is asked for later than the rest, once it is known that something draws again."""

@@ -296,6 +296,7 @@ class Porter:
         read = set() if differs or len(effects.changed) > 1 else self._lineage.names_read(node)
         tables = {name: table for name, table in self._tables.items() if name in read}
         step.loading = fallback.variables(effects, tables)
+        step.stored = None if differs else fallback.expected(effects)
         step.loading += [] if differs else fallback.files_written(effects)
         step.loading += fallback.output(effects) if step.status is Status.LOADED else []
         # A table that R left as it was needs no line, and may not stay so on other data.

@@ -34,6 +34,8 @@ class Step:
     expected: Expected | None = None
     #: The lines that load R's results, after the translation or in its place.
     loading: list[str] = field(default_factory=list)
+    #: What Python of the user's own must give in the place of those lines.
+    stored: Expected | None = None
     #: What its results come from, itself not counted.
     sources: Sources = field(default_factory=Sources)
     #: The variables that it sets to a model; an empty name for a model that it prints.

@@ -186,4 +186,4 @@ def test_the_written_test_notices_an_edit_and_allows_an_addition(ported):
     lab.lab.write_text(lab.python.replace("n = ", "print('hello')\nn = "))
     assert lab.differences() == {}
     lab.lab.write_text(lab.python.replace("cp=0.001", "cp=0.2"))
-    assert len(lab.differences()) == 2
+    assert list(lab.differences()) == ["line 1: fit <- rpart(dist ~ speed, cars, cp = 0.001)"]

@@ -12,6 +12,7 @@ from parity.models.linear.tables import p_value_texts, table_lines, zapped
 from parity.rlang.text.number_format import format_g, format_number, format_numbers, signif
 from parity.rlang.text.padding import named_vector_lines
 from parity.rlang.values.robject import NA_REAL
+from parity.rlang.values.row_labels import is_renumbered, row_numbers
 
 _DIGITS = 4
 _QUARTILES = ["Min", "1Q", "Median", "3Q", "Max"]
@@ -128,7 +129,8 @@ class Summary:
             quartiles = zapped(np.quantile(values, [0, 0.25, 0.5, 0.75, 1]), _DIGITS + 1)
             lines = named_vector_lines(_QUARTILES, format_numbers(quartiles, _DIGITS))
         elif df > 0:
-            names = [str(label + 1 if rows.numbered else label) for label in rows.index]
+            from_0 = rows.numbered or is_renumbered(rows.index)
+            names = [str(label + 1 if from_0 else label) for label in row_numbers(rows.index)]
             lines = named_vector_lines(names, format_numbers(values, _DIGITS))
         else:
             lines = [f"ALL {self.model.rank} residuals are 0: no residual degrees of freedom!"]

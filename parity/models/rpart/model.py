@@ -35,6 +35,7 @@ from parity.models.rpart.parts import (
     Training,
 )
 from parity.rlang.values.robject import RObject
+from parity.rlang.values.row_labels import row_numbers
 
 if TYPE_CHECKING:
     from parity.models.common.members import Members
@@ -362,13 +363,15 @@ class Tree(ReadOnlyArrays, Model):
         return tree_to_r(self.renumbered(1))
 
     def renumbered(self, step: int) -> Tree:
-        if self.training is None or self.training.index.name is not None:
+        if self.training is None:
             return self
         index, dropped = self.training.index, self.training.dropped
+        if (index := row_numbers(index) if step > 0 else index).name is not None:
+            return self
         from_one = np.setdiff1d(np.arange(1, len(index) + len(dropped) + 1), dropped)
         if index.dtype.kind not in "iu" or not np.array_equal(index + max(step, 0), from_one):
             return self
-        return replace(self, training=replace(self.training, index=self.training.index + step))
+        return replace(self, training=replace(self.training, index=index + step))
 
     # R's text.
 

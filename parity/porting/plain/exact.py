@@ -28,6 +28,12 @@ _COMPUTING = """
 _DRAWING = """
     abline barplot boxplot contour hist lines pairs plot plot_against plot_tree plotcp points text
 """
+#: These take pandas' groupby object as their table.
+_GROUPED = """
+    add_count arrange count distinct drop_na fill filter group_by group_size group_vars mutate
+    n_groups pull rename sample_frac sample_n select slice slice_head slice_max slice_min
+    slice_sample slice_tail summarise summarise_at tally top_n transmute ungroup
+"""
 _ROUNDING = "cat expect_unchanged kable describe"
 DRAWING = frozenset({Gap.LABELS, Gap.TYPE, Gap.WIDE, Gap.LAST_BITS})
 
@@ -38,6 +44,8 @@ def gaps_taken(name: str) -> frozenset[Gap]:
     if name in _DRAWING.split():
         return DRAWING
     gaps = {Gap.LAST_BITS} if name in _ROUNDING.split() else set()
+    if name in _GROUPED.split():
+        gaps |= {Gap.GROUPS}
     if name in _COMPUTING.split():
         gaps |= {Gap.LABELS, Gap.TYPE, Gap.WIDE}
     return frozenset(gaps | ({Gap.LABELS} if name in _WRITING.split() else set()))

@@ -45,13 +45,14 @@ class Gap(Enum):
     CLASSES = "classes in the response's own type, in the place of a factor"
     INTERVALS = "pandas' intervals in the place of R's labels for them"
     PASSING = "a form that only the call around it knows"
+    GROUPS = "pandas' groupby object in the place of a grouped table"
     FORM = "another kind of object that shows the same, such as a crosstab"
 
 
 #: These pass from an argument to the result. Any other ends at the rewrite that takes it.
 CARRIED = frozenset({Gap.LAST_BITS, Gap.NOISE, Gap.TYPE, Gap.WIDE, Gap.BLANK, Gap.LABELS})
 #: What a table can hold, a variable keep, and the checker see through.
-KEPT = frozenset(Gap) - {Gap.NOISE, Gap.NO_NA, Gap.UNDECIDED, Gap.PASSING}
+KEPT = frozenset(Gap) - {Gap.NOISE, Gap.NO_NA, Gap.UNDECIDED, Gap.PASSING, Gap.GROUPS}
 
 
 class Debt(NamedTuple):

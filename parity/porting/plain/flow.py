@@ -109,7 +109,7 @@ class Flow(Walker):
 
     def bind(self, name: str, facts: Facts) -> None:
         is_watched = name in self._unsteady or name in self.learned.exposed
-        self.refuse(facts.all_debts, () if is_watched else KEPT)
+        self.refuse(facts.all_debts, () if is_watched else KEPT | {Gap.GROUPS})
         if facts.shape == "function" and is_watched:
             self.learned.escaped.add(id(facts.about))
         if facts.negated:

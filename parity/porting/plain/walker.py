@@ -238,7 +238,8 @@ class Walker:
     def _closed(self, node: ast.Lambda, table: Facts, takes: Iterable[Gap] = ()) -> Value:
         """Return a lambda as exact code calls it, perhaps on some of this table's rows."""
         columns = {name: x.but(identity=self.token()) for name, x in table.columns.items()}
-        seen = Facts(columns=columns, rows=Rows(self.token(), self.token()), debts=table.debts)
+        debts = frozenset(debt for debt in table.debts if debt.gap is not Gap.GROUPS)
+        seen = Facts(columns=columns, rows=Rows(self.token(), self.token()), debts=debts)
         body = self.lambda_body(node, [seen if table.kind != "frame or empty" else UNKNOWN])
         self.refuse(body.facts.all_debts, takes)
         return Value(ast.Lambda(node.args, body.tree), Facts(debts=body.facts.all_debts))

@@ -12,6 +12,7 @@ from parity.rlang.values import robject
 from parity.rlang.values.frames import GROUPS, is_tibble
 from parity.rlang.values.from_r import NoPythonFormError
 from parity.rlang.values.robject import RObject
+from parity.rlang.values.row_labels import row_numbers
 from parity.rlang.values.to_r import to_r
 from parity.rlang.values.vectors import RValue, Unsupported, is_data, is_frame, labels_of, lift
 
@@ -61,7 +62,7 @@ def _r_form(value: Any) -> RObject:
     elif x.names is not None:
         attributes["names"] = robject.strings(x.names)
     if is_frame(value):
-        index = value.index
+        index = row_numbers(value.index)
         is_numbered = index.dtype.kind in "iu" and index.is_unique
         rows = robject.integers(index + 1) if is_numbered else robject.strings(labels_of(index))
         classes = ["tbl_df", "tbl", "data.frame"] if is_tibble(value) else ["data.frame"]

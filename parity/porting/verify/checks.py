@@ -29,6 +29,7 @@ from parity.porting.verify.comparing import WATCHERS, listening
 from parity.porting.verify.comparing.printed import ECHOES, PRINTED_AS_IN_R
 from parity.rlang.rng import get_state, set_state
 from parity.rlang.runtime.base.printing import Console, Overview
+from parity.rlang.values.frames import grouped_table
 from parity.rlang.values.number_options import DEFAULTS, OPTIONS
 from parity.rlang.values.robject import RObject
 
@@ -181,6 +182,7 @@ def mismatches(
 
 def as_in_r(value: Any, theirs: RObject) -> Any:
     """Label what ``pd.cut`` and ``describe`` have made as R's ``cut`` and ``summary`` do."""
+    value = grouped_table(value)
     if isinstance(value, pd.DataFrame) and any(map(_has_intervals, value.dtypes)):
         return value.apply(as_in_r, theirs=theirs)
     if not isinstance(value, pd.Series):

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from parity.base.confinement import explained
 from parity.base.errors import ParityError
@@ -26,6 +27,7 @@ from parity.porting.verify.steps import Step
 from parity.porting.verify.trace import SUPPLIED_SEED, Effects
 from parity.rlang.rng import get_state, set_seed, set_state
 from parity.rlang.syntax.expression import EMPTY, operands_of, walk
+from parity.rlang.values.frames import is_data_table
 from parity.rlang.values.robject import RObject
 from parity.rlang.values.vectors import Unsupported
 
@@ -96,6 +98,13 @@ def _changes_in_place(tree: ast.AST) -> bool:
     )
 
 
+def _is_from_a_library(tree: ast.AST) -> bool:
+    """The exact form of ``b <- a`` is ``b = a``, to which only the plain pass adds the copy."""
+    last = getattr(tree, "body", [])[-1:]
+    calls = (x.value for x in last if isinstance(x, ast.Assign))
+    return any(isinstance(x, ast.Call) and isinstance(x.func, ast.Attribute) for x in calls)
+
+
 class Workspace:
     """It works in the current folder, which must be scratch."""
 
@@ -143,6 +152,7 @@ class Workspace:
         finally:
             close_figures(keep_last=True)
         self.forget(effects)
+        differences += self._shared(expected) if _is_from_a_library(tree) else []
         if _changes_in_place(tree):
             differences += [found for _, found in self.drifted()]
         read = sorted(read_in(step.statement.node)) if step.statement.node else []
@@ -191,6 +201,17 @@ class Workspace:
             stream=effects.stream if seeded and not drew else None,
             watch_stream=not drew,
         )
+
+    def _shared(self, expected: Expected) -> list[str]:
+        """Find two names for one table. pandas that a user adds would change it under both."""
+        return [
+            f"{name} and {other} are one table in Python"
+            for name in expected.variables
+            if isinstance(table := self.namespace.get(name), pd.DataFrame)
+            and not is_data_table(table)
+            for other, value in self.namespace.items()
+            if value is table and other != name and other in self._settled | expected.variables
+        ]
 
     def forget(self, effects: Effects) -> None:
         for name in (*effects.changed, *effects.removed):

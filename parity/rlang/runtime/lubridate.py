@@ -9,6 +9,7 @@ import pandas as pd
 
 from parity.rlang.runtime.arguments import count
 from parity.rlang.runtime.base.dates import MONTH_NUMBERS, MONTHS, dates_of, day_number
+from parity.rlang.values.keeping import row_by_row
 from parity.rlang.values.vectors import (
     MOMENTS,
     NA,
@@ -84,6 +85,7 @@ def year(x: RValue) -> RValue:
     return doubles(_part(x, lambda days: days.year)).python()
 
 
+@row_by_row("x")
 def month(x: RValue, label: bool = False, abbr: bool = True) -> RValue:
     """lubridate's `month`: each date's month: from 1 to 12 or, with `label`, as an
     ordered factor.

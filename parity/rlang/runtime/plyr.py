@@ -15,7 +15,8 @@ from parity.rlang.runtime.dplyr.joins import matching_rows, stacked_tables
 from parity.rlang.runtime.dplyr.rows import sort_keys
 from parity.rlang.runtime.dplyr.select import others, renamed
 from parity.rlang.runtime.tidyr.pivot import sorted_groups, taken
-from parity.rlang.values.frames import Columns, column_names, frame_of, take_rows
+from parity.rlang.values.frames import Columns, column_names, frame_of, numbered_anew, take_rows
+from parity.rlang.values.keeping import unshared
 from parity.rlang.values.ordering import first_matches, firsts, ordering
 from parity.rlang.values.vectors import RValue, Unsupported, integers, is_frame, lift, strings
 
@@ -30,7 +31,7 @@ def plyr_rename(x: RValue, replace: RValue) -> RValue:
 def plyr_arrange(df: pd.DataFrame, *keys: Any) -> pd.DataFrame:
     """plyr's `arrange`: the rows sorted by the keys, with text in R's order."""
     order = ordering(sort_keys(df, keys, by_code_point=False))
-    return take_rows(df, order).reset_index(drop=True)
+    return numbered_anew(take_rows(df, order))
 
 
 def plyr_count(df: RValue, vars: RValue = None) -> pd.DataFrame:
@@ -50,7 +51,7 @@ def rbind_fill(*parts: RValue) -> pd.DataFrame:
     """plyr's `rbind.fill`: tables one below the other. A column that one lacks is missing there."""
     tables = [t for p in parts for t in ([p] if is_frame(p) else lift(p).items()) if t is not None]
     if len(tables) == 1:
-        return tables[0]
+        return unshared(tables[0])
     return frame_of(stacked_tables(tables))
 
 

@@ -11,6 +11,7 @@ from parity.rlang.runtime.base.names import set_names
 from parity.rlang.runtime.base.operators import truth
 from parity.rlang.runtime.base.subscripts import at, item
 from parity.rlang.runtime.dplyr.joins import bind_rows
+from parity.rlang.values.keeping import unshared
 from parity.rlang.values.vectors import NULL, RValue, Type, Vec, joined, lift, list_of
 
 
@@ -91,7 +92,7 @@ def pluck(x: RValue, *places: RValue) -> RValue:
         if not found:
             return None
         x = item(x, place)
-    return x
+    return unshared(x)
 
 
 def name_by(x: RValue, nm: RValue = ...) -> RValue:

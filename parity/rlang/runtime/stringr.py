@@ -11,6 +11,7 @@ import numpy as np
 from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import choice, count, number, text
 from parity.rlang.runtime.base.regex import compiled
+from parity.rlang.values.keeping import row_by_row
 from parity.rlang.values.vectors import (
     NA,
     Names,
@@ -113,16 +114,19 @@ def _tested(test: Callable[[str, Regex], Any], string: Any, pattern: Any, negate
     return _like(string, logicals(found))
 
 
+@row_by_row("string")
 def str_detect(string: RValue, pattern: RValue, negate: bool = False) -> RValue:
     """stringr's `str_detect`: whether each text has a match."""
     return _tested(lambda s, p: p.search(s), string, pattern, negate)
 
 
+@row_by_row("string")
 def str_starts(string: RValue, pattern: RValue, negate: bool = False) -> RValue:
     """stringr's `str_starts`: whether each text starts with a match."""
     return _tested(lambda s, p: p.match(s), string, pattern, negate)
 
 
+@row_by_row("string")
 def str_ends(string: RValue, pattern: RValue, negate: bool = False) -> RValue:
     """stringr's `str_ends`: whether each text ends with a match."""
     return _tested(lambda s, p: re.search(f"(?:{p.pattern})$", s, p.flags), string, pattern, negate)
@@ -141,6 +145,7 @@ def str_subset(string: RValue, pattern: RValue, negate: bool = False) -> RValue:
     return lift(string).to("character").take(found).python()
 
 
+@row_by_row("string")
 def str_count(string: RValue, pattern: RValue = "") -> RValue:
     """stringr's `str_count`: the number of matches in each text."""
 
@@ -150,6 +155,7 @@ def str_count(string: RValue, pattern: RValue = "") -> RValue:
     return _like(string, integers(_each(matches, _texts(string), _patterns(pattern), absent=NA)))
 
 
+@row_by_row("string")
 def str_length(string: RValue) -> RValue:
     """stringr's `str_length`: the number of characters in each text."""
     return _like(string, integers(_each(len, _texts(string), absent=NA)))
@@ -159,6 +165,7 @@ def _found(string: Any, pattern: Any) -> list[re.Match[str] | None]:
     return _each(lambda s, p: p.search(s), _texts(string), _patterns(pattern))
 
 
+@row_by_row("string")
 def str_extract(string: RValue, pattern: RValue, group: RValue = 0) -> RValue:
     """stringr's `str_extract`: each text's first match, or a group of it.
 
@@ -239,6 +246,7 @@ def str_split_fixed(string: RValue, pattern: RValue, n: RValue) -> RValue:
     return str_split(string, pattern, n, simplify=True)
 
 
+@row_by_row("string")
 def str_split_i(string: RValue, pattern: RValue, i: RValue) -> RValue:
     """stringr's `str_split_i`: each text's piece at a position, from 1.
 
@@ -272,11 +280,13 @@ def _replaced(string: Any, pattern: Any, replacement: Any, most: int) -> Any:
     return _changed(one, string, _patterns(pattern), [[new] for new in _texts(replacement)])
 
 
+@row_by_row("string")
 def str_replace(string: RValue, pattern: RValue, replacement: RValue) -> RValue:
     """stringr's `str_replace`: each text with its first match replaced."""
     return _replaced(string, pattern, replacement, 1)
 
 
+@row_by_row("string")
 def str_replace_all(string: RValue, pattern: RValue, replacement: RValue = None) -> RValue:
     """stringr's `str_replace_all`: each text with all its matches replaced.
 
@@ -291,21 +301,25 @@ def str_replace_all(string: RValue, pattern: RValue, replacement: RValue = None)
     return string
 
 
+@row_by_row("string")
 def str_remove(string: RValue, pattern: RValue) -> RValue:
     """stringr's `str_remove`: each text without its first match."""
     return str_replace(string, pattern, "")
 
 
+@row_by_row("string")
 def str_remove_all(string: RValue, pattern: RValue) -> RValue:
     """stringr's `str_remove_all`: each text without any of its matches."""
     return str_replace_all(string, pattern, "")
 
 
+@row_by_row("string")
 def str_replace_na(string: RValue, replacement: RValue = "NA") -> RValue:
     """stringr's `str_replace_na`: the texts, with a word in the place of each missing one."""
     return _like(string, strings(text(replacement) if s is None else s for s in _texts(string)))
 
 
+@row_by_row("string")
 def str_sub(string: RValue, start: RValue = 1, end: RValue = -1) -> RValue:
     """stringr's `str_sub`: the characters from `start` to `end`, from 1.
 
@@ -321,6 +335,7 @@ def str_sub(string: RValue, start: RValue = 1, end: RValue = -1) -> RValue:
     return _changed(part, string, _numbers(start), _numbers(end))
 
 
+@row_by_row("string")
 def word(string: RValue, start: RValue = 1, end: RValue = None, sep: RValue = None) -> RValue:
     """stringr's `word`: the words from `start` to `end`, from 1.
 
@@ -339,6 +354,7 @@ def word(string: RValue, start: RValue = 1, end: RValue = None, sep: RValue = No
     return _changed(part, string, _numbers(start), ends, _patterns(" " if sep is None else sep))
 
 
+@row_by_row("string")
 def str_trim(string: RValue, side: str = "both") -> RValue:
     """stringr's `str_trim`: each text without white space at both ends, or at the left or the
     right.
@@ -347,6 +363,7 @@ def str_trim(string: RValue, side: str = "both") -> RValue:
     return _changed(strip[choice(side, *strip)], string)
 
 
+@row_by_row("string")
 def str_squish(string: RValue) -> RValue:
     """stringr's `str_squish`: each text with single spaces between its words, and none at
     its ends.
@@ -354,16 +371,19 @@ def str_squish(string: RValue) -> RValue:
     return _changed(lambda whole: " ".join(whole.split()), string)
 
 
+@row_by_row("string")
 def str_to_lower(string: RValue) -> RValue:
     """stringr's `str_to_lower`: each text in lower case."""
     return _changed(str.lower, string)
 
 
+@row_by_row("string")
 def str_to_upper(string: RValue) -> RValue:
     """stringr's `str_to_upper`: each text in upper case."""
     return _changed(str.upper, string)
 
 
+@row_by_row("string")
 def str_to_title(string: RValue) -> RValue:
     """stringr's `str_to_title`: each text with a capital at the start of each word, and
     no others.
@@ -372,6 +392,7 @@ def str_to_title(string: RValue) -> RValue:
     return _changed(lambda whole: words.sub(lambda found: found[0].capitalize(), whole), string)
 
 
+@row_by_row("string")
 def str_pad(string: RValue, width: RValue, side: str = "left", pad: RValue = " ") -> RValue:
     """stringr's `str_pad`: each text filled up to a width, by default on the left."""
     share = {"left": 1, "right": 0, "both": 0.5}[choice(side, "left", "right", "both")]
@@ -385,6 +406,7 @@ def str_pad(string: RValue, width: RValue, side: str = "left", pad: RValue = " "
     return _changed(padded, string, _numbers(width), _texts(pad))
 
 
+@row_by_row("string")
 def str_dup(string: RValue, times: RValue) -> RValue:
     """stringr's `str_dup`: each text so many times in a row."""
     return _changed(str.__mul__, string, _numbers(times))
@@ -395,6 +417,7 @@ def _collapsed(texts: Iterable[str | None], glue: str) -> Any:
     return strings([None if None in parts else glue.join(map(str, parts))]).python()
 
 
+@row_by_row("parts")
 def str_c(*parts: RValue, sep: RValue = "", collapse: RValue = None) -> RValue:
     """stringr's `str_c`: the parts joined by `sep`. The result is missing where a part is."""
     columns = [_texts(part) for part in parts if part is not None]

@@ -13,7 +13,8 @@ from parity.rlang.runtime.dplyr.groups import as_cells, common, computed, of_one
 from parity.rlang.runtime.dplyr.joins import bind_rows
 from parity.rlang.runtime.dplyr.select import others
 from parity.rlang.runtime.dplyr.verbs import mutate
-from parity.rlang.values.frames import columns_of, frame_of, marked
+from parity.rlang.values.frames import columns_of, frame_of, marked, numbered_anew
+from parity.rlang.values.keeping import row_by_row
 from parity.rlang.values.vectors import (
     RValue,
     Unsupported,
@@ -26,6 +27,7 @@ from parity.rlang.values.vectors import (
 )
 
 
+@row_by_row("parts", "named")
 def tibble(*parts: Any, **named: Any) -> pd.DataFrame:
     """tibble's `tibble` and `data_frame`: a tibble. A column that is a function gets those before
     it, by name.
@@ -73,7 +75,7 @@ def as_tibble(x: RValue, *, rownames: RValue = None) -> pd.DataFrame:
         raise Unsupported("as_tibble() of a list without names")
     if rownames is not None:
         data = rownames_to_column(data, text(rownames, "rownames"))
-    return marked(data.reset_index(drop=True), tibble=True)
+    return marked(numbered_anew(data), tibble=True)
 
 
 def enframe(x: RValue, name: RValue = "name", value: RValue = "value") -> pd.DataFrame:
@@ -92,11 +94,13 @@ def deframe(x: pd.DataFrame) -> RValue:
     return (rest[0].with_names(first.texts()) if rest else first).python()
 
 
+@row_by_row("data")
 def rownames_to_column(data: pd.DataFrame, /, var: RValue = "rowname") -> pd.DataFrame:
     """tibble's `rownames_to_column`: the table with the names of its rows as a first column."""
     return frame_of([(text(var), strings(labels_of(data.index))), *columns_of(data)], like=data)
 
 
+@row_by_row("data")
 def rowid_to_column(data: pd.DataFrame, /, var: RValue = "rowid") -> pd.DataFrame:
     """tibble's `rowid_to_column`: the table with the numbers of its rows, from 1, as a first
     column.

@@ -7,16 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.typing import DataFrameGroupBy
 
 from parity.base.errors import DataError
 from parity.rlang.text.names import made_unique
 from parity.rlang.values.python_forms import R_CLASS
+from parity.rlang.values.row_labels import only_counts, renumbered
 from parity.rlang.values.vectors import (
     Names,
     RValue,
     Unsupported,
     Vec,
-    is_default,
     is_frame,
     joined,
     labels_of,
@@ -69,6 +70,16 @@ def marked(data: pd.DataFrame, tibble: bool, groups: Sequence[str] = ()) -> pd.D
     return result
 
 
+def grouped_table(value: RValue) -> RValue:
+    """Return pandas' ``groupby`` of a table as dplyr's grouped table, and all else as it is."""
+    if not isinstance(value, DataFrameGroupBy):
+        return value
+    keys = value.keys if isinstance(value.keys, list) else [value.keys]
+    if not all(isinstance(key, str) and key in value.obj.columns for key in keys):
+        raise Unsupported("groups that are not given by the names of columns")
+    return marked(numbered_anew(value.obj), True, keys)
+
+
 def frame_of(
     columns: Iterable[tuple[str, Vec]], rows: pd.Index | None = None, like: Any = None
 ) -> pd.DataFrame:
@@ -109,25 +120,40 @@ def with_column(data: pd.DataFrame, place: str | int, value: Any) -> pd.DataFram
     return result
 
 
+def take_labels(index: pd.Index, positions: NDArray[Any]) -> pd.Index:
+    """Return the labels of the rows at positions from 0. Any other position is a row of NA."""
+    inside = (positions >= 0) & (positions < len(index))
+    if inside.all():
+        taken = index.take(positions)
+    else:
+        taken = text_index(lift([*labels_of(index), "NA"]).data[np.where(inside, positions, -1)])
+    if taken.dtype.kind in "iu" or taken.is_unique:
+        return taken
+    return text_index(made_unique([str(name) for name in taken]))
+
+
 def take_rows(data: pd.DataFrame, positions: NDArray[Any]) -> pd.DataFrame:
     """Return the rows at positions from 0. Any other position gives a row of NA."""
-    inside = (positions >= 0) & (positions < len(data))
-    if inside.all():
+    labels = take_labels(data.index, positions)
+    if ((positions >= 0) & (positions < len(data))).all():
         result = data.take(positions)
+        result.index = labels
     else:
-        names = lift([*labels_of(data.index), "NA"]).data[np.where(inside, positions, -1)]
         taken = ((name, column.take(positions)) for name, column in columns_of(data))
-        result = frame_of(taken, text_index(names), data)
-    if is_tibble(data) or is_data_table(data):
+        result = frame_of(taken, labels, data)
+    if is_data_table(data):
         return result.reset_index(drop=True)
-    if result.index.dtype.kind not in "iu" and not result.index.is_unique:
-        result.index = text_index(made_unique([str(name) for name in result.index]))
-    return result
+    return numbered_anew(result) if is_tibble(data) else result
+
+
+def numbered_anew(data: pd.DataFrame) -> pd.DataFrame:
+    """Return the table with rows that R counts from the start."""
+    return data.set_axis(renumbered(data.index))
 
 
 def counted_anew(data: pd.DataFrame) -> pd.DataFrame:
     """Return the table with its rows counted from the start, unless their names are text."""
-    return data.reset_index(drop=True) if data.index.dtype.kind in "iu" else data
+    return numbered_anew(data) if data.index.dtype.kind in "iu" else data
 
 
 def row_index(names: Names | None, rows: int) -> pd.Index:
@@ -141,7 +167,7 @@ def row_index(names: Names | None, rows: int) -> pd.Index:
 
 def own_row_names(data: pd.DataFrame) -> Names | None:
     """Return the row names, unless they only count the rows."""
-    return None if is_default(data.index) else labels_of(data.index)
+    return None if only_counts(data.index) else labels_of(data.index)
 
 
 def frame_matrix(data: pd.DataFrame) -> Vec:
@@ -149,7 +175,13 @@ def frame_matrix(data: pd.DataFrame) -> Vec:
     columns = [column for _, column in columns_of(data)]
     if any(column.type in ("character", "factor", "date") for column in columns):
         columns = [column.to("character") for column in columns]
-    return matrix_of(joined(columns), *data.shape, own_row_names(data), [*column_names(data)])
+    return matrix_like(data, joined(columns))
+
+
+def matrix_like(data: pd.DataFrame, cells: Vec) -> Vec:
+    """Return cells as a matrix with the rows and the columns of a data frame."""
+    matrix = matrix_of(cells, *data.shape, own_row_names(data), [*column_names(data)])
+    return matrix.but(row_labels=data.index)
 
 
 def cells_of(value: Any) -> Vec:
@@ -175,7 +207,7 @@ def cellwise(function: Callable[..., Vec], *operands: Any, as_matrix: bool = Fal
 
 
 def _attributes(x: Vec) -> tuple[bool, ...]:
-    return bool(x.dim), any(x.dimnames), x.named, x.index is not None
+    return bool(x.dim), any(x.dimnames), x.named, x.index is not None, bool(x.column)
 
 
 def _over_columns(
@@ -195,5 +227,5 @@ def _over_columns(
         results = [function(*parts) for parts in zip(*map(split, operands), strict=True)]
     names = column_names(data)
     if as_matrix:
-        return matrix_of(joined(results), rows, count, own_row_names(data), [*names]).python()
+        return matrix_like(data, joined(results)).python()
     return frame_of(zip(names, results, strict=True), data.index)

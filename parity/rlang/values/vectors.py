@@ -14,7 +14,8 @@ data frame                     DataFrame. Row 1 has the label 0.
 
 Python's own numbers are R's doubles, as R's literals are. NumPy's integers are R's integers.
 A Series that has a name is a column, so its index labels rows and is not R's ``names``.
-No function of the runtime changes its arguments, so values may share memory.
+No function of the runtime changes its arguments, so values may share memory. None returns or keeps
+the very DataFrame that it was given, which the lab may change; see `keeping`.
 """
 
 from __future__ import annotations
@@ -34,9 +35,17 @@ from parity.rlang.text.collate import sort_key
 from parity.rlang.text.decimals import NUMBER, matches, read_doubles, trimmed
 from parity.rlang.text.names import made_unique
 from parity.rlang.values.columns import MAX_INTEGER, as_vector, moment_type
+from parity.rlang.values.keeping import unshared
 from parity.rlang.values.number_options import number_text
 from parity.rlang.values.python_forms import R_CLASS, RList
 from parity.rlang.values.robject import NA_REAL
+from parity.rlang.values.row_labels import (
+    is_default,
+    is_renumbered,
+    only_counts,
+    renumbered,
+    row_numbers,
+)
 from parity.rlang.values.times import SECONDS_PER_UNIT
 from parity.rlang.values.vector import Vector
 
@@ -93,6 +102,8 @@ class Vec:
     dimnames: tuple[Names | None, ...] = ()
     titles: tuple[str, ...] = ()
     is_table: bool = False
+    #: pandas' labels for the rows of a matrix. They count only while they fit its `dimnames`.
+    row_labels: pd.Index | None = None
     #: Some `data` with what `labelled` gives for it, if a column came with that.
     encoding: tuple[NDArray[Any], NDArray[np.intp], list[str]] | None = None
 
@@ -231,7 +242,7 @@ class Vec:
     def items(self) -> list[Any]:
         """Return each element as R's ``x[[i]]`` gives it."""
         if self.type == "list":
-            return list(self.data)
+            return list(map(unshared, self.data))
         if self.type in ("factor", "date"):
             return [self.bare().take(np.array([at])).python() for at in range(len(self))]
         return [_scalar(self.type, cell) for cell in self.data]
@@ -288,7 +299,19 @@ class Vec:
             return _scalar(self.type, self.data[0])
         return self.series()
 
+    def labels(self) -> pd.Index | None:
+        """Return a matrix's `row_labels`, if they are still those of its rows."""
+        index, names = self.row_labels, self.dimnames[0]
+        if index is None or len(self.dim) != 2 or len(index) != self.dim[0] or self.is_table:
+            return None
+        if names is None:
+            return renumbered(index)
+        is_plain = index.dtype.kind in "iu" and not isinstance(index, pd.RangeIndex)
+        return index if is_plain and labels_of(index) == names else None
+
     def _side(self, axis: int) -> pd.Index:
+        if not axis and not any(self.titles) and (labels := self.labels()) is not None:
+            return labels
         names = self.dimnames[axis]
         side = pd.RangeIndex(self.dim[axis]) if names is None else text_index(names)
         title = self.titles[axis] if self.titles else ""
@@ -314,6 +337,8 @@ class Vec:
             return cells.reshape(self.dim, order="F")
         result = grid_frame(cells, self._side(0), self._side(1))
         result.attrs[R_CLASS] = "table" if self.is_table else "matrix"
+        if self.dimnames[0] is not None and is_renumbered(result.index):
+            result.attrs[NAMED] = True
         return result
 
 
@@ -370,6 +395,7 @@ def grid_frame(cells: Any, rows: pd.Index, columns: pd.Index, dtype: Any = None)
 
 
 def as_list(items: list[Any], names: Sequence[str | None] | None) -> Any:
+    items = list(map(unshared, items))
     if names and all(names) and len(set(names)) == len(names):
         return dict(zip(names, items, strict=True))
     return RList(items, names)
@@ -383,11 +409,7 @@ def labels_of(index: pd.Index) -> Names:
     """Return labels as R's names. Row numbers count from 1 there, and the copies of a row too."""
     if index.dtype.kind not in "iu":
         return [None if pd.isna(label) else str(label) for label in index.tolist()]
-    return list(made_unique([str(label + 1) for label in index.tolist()]))
-
-
-def is_default(index: pd.Index) -> bool:
-    return index.dtype.kind in "iu" and index.equals(pd.RangeIndex(len(index)))
+    return list(made_unique([str(label + 1) for label in row_numbers(index).tolist()]))
 
 
 def is_scalar(value: Any) -> bool:
@@ -593,9 +615,12 @@ def _from_frame(frame: pd.DataFrame) -> Vec:
     if is_frame(frame):
         return list_of(columns, map(str, frame.columns))
     cells = joined([_cells(column) for column in columns]) if columns else logicals([])
+    rows = frame.index
+    is_bare = is_renumbered(rows) and only_counts(rows) and NAMED not in frame.attrs
     return cells.but(
         dim=frame.shape,
-        dimnames=tuple(_side_names(side) for side in frame.axes),
+        dimnames=(None if is_bare else _side_names(rows), _side_names(frame.columns)),
+        row_labels=rows,
         titles=tuple(side.name or "" for side in frame.axes),
         is_table=frame.attrs[R_CLASS] == "table",
     )

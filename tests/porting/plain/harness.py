@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import parity
 from parity.porting import rlike
-from parity.porting.plain.facts import ALWAYS, Gap
+from parity.porting.plain.facts import ALWAYS, Facts, Gap
 from parity.porting.plain.plan import Exact, make_plain
 from parity.porting.values.forms import python_form
 from parity.porting.values.matching import Matcher
@@ -19,6 +19,7 @@ from parity.porting.values.plainness import NotPlainError
 from parity.porting.verify.checks import as_in_r, working_in
 from parity.porting.verify.comparing.models import whole_control
 from parity.rlang.rng import get_state
+from parity.rlang.values.frames import grouped_table
 from parity.rlang.values.robject import NULL
 from parity.rlang.values.to_r import to_r
 from parity.rlang.values.vectors import is_data, is_frame, lift
@@ -134,6 +135,9 @@ def same(ours, theirs, facts, name):
         names = theirs if is_data(theirs) else ["classProbs"]
         assert repr(whole_control(ours, names)) == repr(theirs), name
         return
+    if facts.owes(Gap.GROUPS):
+        assert grouped_table(ours).attrs == theirs.attrs, name
+        ours, facts = ours.obj, Facts("table", debts=facts.debts)
     if facts.kind == "split":
         assert [*ours[0].index] == [*theirs.rows], name
         return

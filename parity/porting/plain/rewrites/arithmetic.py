@@ -114,7 +114,7 @@ def _like(x: Value, **facts: Any) -> Facts:
 @rewrite("power", takes=CARRIED)
 def square(m: Match, x: Value, y: Value) -> Value:
     need(y.constant == 2 and type(y.constant) is int)
-    value = x.facts.value if x.facts.value is ... else x.facts.value**2
+    value = x.facts.value**2 if isinstance(x.facts.value, int | float) else ...
     is_exact = x.facts.dtype == "float" or (x.facts.native and value is not ... and value < 2**53)
     if not is_exact:
         m.read(x.facts, CARRIED - {Gap.WIDE})

@@ -19,6 +19,7 @@ from parity.porting.plain.table import (
     HARMLESS,
     NUMERIC,
     Match,
+    Unproved,
     Value,
     filled_in,
     known,
@@ -174,6 +175,23 @@ def sample_rows(m: Match, tbl: Value, size: Value) -> Value:
 
 
 @rewrite("group_by", takes=KEPT)
+def named_groups(m: Match, data: Value, keys: tuple[Value, ...]) -> Value:
+    """A groupby object holds its table, so it gets a copy of one that has a name."""
+    names = [key.constant for key in keys]
+    need(m.target and data.facts.is_table and all(isinstance(name, str) for name in names))
+    need(names and len(set(names)) == len(names))
+    try:
+        facts = group_by(m, data, keys).facts.but(debts=data.facts.all_debts)
+    except Unproved:  # Then only the exact verbs know its groups.
+        facts = Facts(debts=data.facts.all_debts)
+    table = "X.copy()" if data.name and data.name != m.target else "X"
+    by = names if names[1:] else names[0]
+    return m.plain(
+        f"{table}.groupby(C, **K)", facts, [Gap.GROUPS], CARRIED, X=data, C=by, K=_GROUPS
+    )
+
+
+@rewrite("group_by", takes=KEPT)
 def group_by(m: Match, data: Value, keys: tuple[Value, ...]) -> Value:
     need(data.facts.is_table)
     names = _names(data.facts, keys)
@@ -196,7 +214,7 @@ def _summary_table(m: Match, columns: dict[str, Facts], kind: str = "tibble") ->
     return Facts("table", kind=kind, columns=columns, closed=True, rows=rows, owned=True)
 
 
-@rewrite("summarise", takes=KEPT | {Gap.PASSING})
+@rewrite("summarise", takes=KEPT | {Gap.PASSING, Gap.GROUPS})
 def summarise_groups(
     m: Match, data: Value, named: dict[str, Value], _groups: Value | None = None
 ) -> Value:

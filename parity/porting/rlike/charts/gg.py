@@ -24,6 +24,7 @@ from parity.porting.rlike.charts.grammar import (
 from parity.porting.rlike.charts.pages import plotnine_settings, show
 from parity.porting.rlike.events import tell
 from parity.rlang.runtime.base.factors import as_factor
+from parity.rlang.values.keeping import unshared
 from parity.rlang.values.vectors import Unsupported, is_frame, lift
 
 _PARTS = re.compile(
@@ -35,7 +36,9 @@ _PARTS = re.compile(
 def __getattr__(name: str) -> Callable[..., Part]:
     if not _PARTS.fullmatch(name):
         raise AttributeError(f"gg has no {name!r}")
-    return lambda *values, **options: Part(name, values, options)
+    return lambda *values, **options: Part(
+        name, tuple(map(unshared, values)), {key: unshared(x) for key, x in options.items()}
+    )
 
 
 def ggplot(data: Any = None, mapping: Mapping | None = None) -> Chart:
@@ -43,7 +46,7 @@ def ggplot(data: Any = None, mapping: Mapping | None = None) -> Chart:
         data, mapping = mapping, data
     if data is not None and not is_frame(data):
         raise Unsupported("ggplot() of anything but a data frame")
-    return Chart(data, mapping or Mapping())
+    return Chart(unshared(data), mapping or Mapping())
 
 
 def aes(**aesthetics: Any) -> Mapping:

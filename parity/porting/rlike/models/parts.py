@@ -12,6 +12,7 @@ from parity.rlang.formula.crossing import cross
 from parity.rlang.runtime.base.subscripts import field, positions
 from parity.rlang.runtime.stats.models import by_row, model_table
 from parity.rlang.values.frames import take_rows
+from parity.rlang.values.keeping import unshared
 from parity.rlang.values.vectors import Unsupported, doubles, labels_of, lift
 
 #: By R's name, what computes each part of a model.
@@ -98,7 +99,7 @@ def offer_parts(kind: type, what: str, parts: Parts) -> None:
         near = [name] if name in parts else [each for each in parts if each.startswith(name)]
         if len(near) != 1 or (len(name) < 2 and name not in parts):
             raise Unsupported(f"${name} of {what}")
-        return parts[near[0]](model)
+        return unshared(parts[near[0]](model))
 
     field.register(kind, part)
 

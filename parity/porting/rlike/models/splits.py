@@ -11,6 +11,7 @@ from parity.rlang.rng import shared_stream
 from parity.rlang.runtime.arguments import count, number, text
 from parity.rlang.runtime.stats.models import model_table
 from parity.rlang.values.frames import counted_anew, marked, take_rows, with_column
+from parity.rlang.values.keeping import row_by_row, unshared
 from parity.rlang.values.vector import Vector
 from parity.rlang.values.vectors import (
     RValue,
@@ -95,6 +96,7 @@ def _balanced(sampler: Any, x: Any, y: Any, yname: Any) -> pd.DataFrame:
     return with_column(drawn, text(yname), classes.take(rows))
 
 
+@row_by_row("y")
 def sample_split(y: RValue, split_ratio: RValue = 2 / 3) -> RValue:
     """caTools' `sample.split`: true for a share of each class.
 
@@ -142,7 +144,7 @@ def initial_split(
     """rsample's `initial_split`: a table's rows, divided for `training` and `testing`."""
     bins: dict[str, Any] = {"breaks": count(breaks), "pool": number(pool)}
     rows = splits.initial_split(_numbered(data), number(prop), strata, **bins)[0].index
-    return Split(data, rows.to_numpy())
+    return Split(unshared(data), rows.to_numpy())
 
 
 def vfold_cv(
@@ -157,7 +159,9 @@ def vfold_cv(
     bins: dict[str, Any] = {"breaks": count(breaks), "pool": number(pool)}
     masks = splits.vfold_cv(_numbered(data), count(v), count(repeats), strata, **bins)
     titles = "Analysis/Assess"
-    return Folds({name: Split(data, np.flatnonzero(mask), titles) for name, mask in masks.items()})
+    return Folds(
+        {name: Split(unshared(data), np.flatnonzero(mask), titles) for name, mask in masks.items()}
+    )
 
 
 def _side(split: Any, is_training: bool) -> pd.DataFrame:
@@ -180,7 +184,10 @@ def testing(x: RValue) -> pd.DataFrame:
 offer_parts(
     Split,
     "a split",
-    {"in_id": lambda split: integers(split.rows + 1).python(), "data": lambda split: split.data},
+    {
+        "in_id": lambda split: integers(split.rows + 1).python(),
+        "data": lambda split: split.data,
+    },
 )
 offer_parts(
     Folds,

@@ -30,6 +30,7 @@ from parity.rlang.runtime.base.subscripts import field
 from parity.rlang.runtime.stats.models import by_row, model_table, predict
 from parity.rlang.syntax.arguments import match_arguments
 from parity.rlang.text.number_format import format_numbers
+from parity.rlang.values.keeping import labelled_like
 from parity.rlang.values.number_options import DEFAULTS, OPTIONS
 from parity.rlang.values.vectors import RValue, Unsupported, lift, strings
 from parity.tuning import metrics
@@ -271,7 +272,7 @@ def _predict(
         result = model.labelled().predict(table, kind)
     if kind == "prob":
         return told(result) if model.method == "glm" else result
-    return lift(result).bare().python() if model.levels else by_row(result)
+    return labelled_like(lift(result).bare().python(), table) if model.levels else by_row(result)
 
 
 def _best_tune(model: TrainedModel) -> pd.DataFrame:

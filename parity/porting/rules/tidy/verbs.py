@@ -1,6 +1,7 @@
 """dplyr and tibble."""
 
 import ast
+import inspect
 from dataclasses import replace
 
 from parity.porting import rlike
@@ -57,7 +58,7 @@ def _verb(rule: Rule) -> None:
 def _need_known(rule: Rule, call: Call) -> None:
     for name, node in call.arguments:
         is_option = (name or "").startswith(".")
-        known = rule.function.__kwdefaults__ or {}
+        known = inspect.unwrap(rule.function).__kwdefaults__ or {}
         need(not is_option or str(name).replace(".", "_") in known, f"{call.name}() with {name}=")
         need(not operands_of(node, ":="), f"{call.name}() with :=")
 

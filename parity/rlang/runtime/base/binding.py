@@ -18,6 +18,7 @@ from parity.rlang.values.frames import (
     is_data_table,
     row_index,
 )
+from parity.rlang.values.row_labels import only_counts
 from parity.rlang.values.vectors import (
     NULL,
     Names,
@@ -25,7 +26,6 @@ from parity.rlang.values.vectors import (
     Unsupported,
     Vec,
     coded,
-    is_default,
     is_frame,
     joined,
     labels_of,
@@ -169,11 +169,11 @@ def stacked(parts: list[Vec]) -> Vec:
 
 
 def _row_labels(parts: list[tuple[str, Any, int]]) -> pd.Index | None:
-    if not any(tag or (is_frame(part) and not is_default(part.index)) for tag, part, _ in parts):
+    if not any(tag or (is_frame(part) and not only_counts(part.index)) for tag, part, _ in parts):
         return None
     names: list[str] = []
     for tag, part, size in parts:
-        own = is_frame(part) and not is_default(part.index)
+        own = is_frame(part) and not only_counts(part.index)
         # A table's row numbers go on from the earlier ones only if those are 1, 2, 3 and so on.
         begins_anew = is_frame(part) and any(name != str(at) for at, name in enumerate(names, 1))
         start = 0 if tag or begins_anew else len(names)

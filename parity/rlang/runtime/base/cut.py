@@ -8,6 +8,7 @@ from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import count, number
 from parity.rlang.runtime.base.factors import labels_for, relabelled
 from parity.rlang.text.number_format import format_g
+from parity.rlang.values.keeping import row_by_row
 from parity.rlang.values.vectors import (
     NA,
     Floats,
@@ -103,6 +104,7 @@ def _interval_labels(edges: Floats, digits: int, on_right: bool, closed: bool) -
     return names
 
 
+@row_by_row("x")
 def find_interval(
     x: RValue,
     vec: RValue,

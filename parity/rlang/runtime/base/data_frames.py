@@ -19,22 +19,16 @@ from parity.rlang.values.frames import (
     column_names,
     columns_of,
     frame_of,
+    grouped_table,
     marked,
-    own_row_names,
+    matrix_like,
     row_index,
     take_rows,
     with_column,
 )
-from parity.rlang.values.vectors import (
-    RValue,
-    Unsupported,
-    Vec,
-    is_default,
-    is_frame,
-    joined,
-    lift,
-    matrix_of,
-)
+from parity.rlang.values.keeping import unshared
+from parity.rlang.values.row_labels import is_default, is_renumbered, only_counts, renumbered
+from parity.rlang.values.vectors import NAMED, RValue, Unsupported, Vec, is_frame, joined, lift
 
 
 class Unnamed:
@@ -67,7 +61,8 @@ def _spread(value: Any) -> tuple[Columns, pd.Index | None] | None:
             )
         elif len(x.dim) == 2:
             rows = None if x.dimnames[0] is None else row_index(x.dimnames[0], x.dim[0])
-            return x.columns(), rows
+            kept = x.labels()
+            return x.columns(), kept if kept is not None and is_renumbered(kept) else rows
         else:
             return None
     return columns_of(value), None if is_default(value.index) else value.index
@@ -83,6 +78,7 @@ def assembled(
     """Return vectors, matrices, lists and tables side by side, named as ``data.frame`` does."""
     columns: Columns = []
     labels: list[pd.Index] = []
+    unseen: list[pd.Index] = []  # Labels that are no names in R.
     for tag, given in parts:
         text, value = (given.text, given.value) if isinstance(given, Unnamed) else ("", given)
         if value is None:
@@ -91,11 +87,22 @@ def assembled(
             x = lift(value)
             columns.append((tag or text, _as_factor(x.bare(), factors)))
             if (names := x.names) is not None and all(names):
-                labels.append(row_index(names, len(x)))
+                is_kept = x.index is not None and is_renumbered(x.index)
+                labels.append(x.index if is_kept else row_index(names, len(x)))
+            elif x.index is not None:
+                unseen.append(renumbered(x.index))
             continue
         inner, index = several
         inner = [(name, _as_factor(x, factors and not is_frame(value))) for name, x in inner]
-        labels += [] if index is None else [index]
+        if index is None and is_frame(value):
+            unseen.append(value.index)
+        elif index is not None:
+            is_unseen = (
+                is_renumbered(index)
+                and only_counts(index)
+                and NAMED not in getattr(value, "attrs", ())
+            )
+            (unseen if is_unseen else labels).append(index)
         for number, (name, column) in enumerate(inner, 1):
             if len(inner) == 1:
                 columns.append((name or tag or text, column))
@@ -106,7 +113,9 @@ def assembled(
         raise DataError("the columns have different numbers of rows")
     titles = [name for name, _ in columns]
     titles = make_names(titles, unique=True) if check_names else titles
-    usable = (i for i in labels if len(i) == size and (i.is_unique or i.dtype.kind == "i"))
+    usable = (
+        i for i in (*labels, *unseen) if len(i) == size and (i.is_unique or i.dtype.kind == "i")
+    )
     return frame_of(
         zip(titles, (x.recycled(size) for _, x in columns), strict=True), next(usable, None)
     )
@@ -147,7 +156,7 @@ def as_data_frame(
     x: RValue, *, strings_as_factors: bool | None = None, response_name: str = "Freq"
 ) -> pd.DataFrame:
     """R's `as.data.frame`: a value as a plain data frame. A table gives a row for each cell."""
-    value = x.value if isinstance(x, Unnamed) else x
+    value = grouped_table(x.value if isinstance(x, Unnamed) else x)
     if is_frame(value):
         return marked(value, tibble=False)
     cells = lift(value)
@@ -201,7 +210,7 @@ def subset(
         else:
             x = take_rows(x, np.flatnonzero(np.resize(kept, max(len(x), len(kept)))))
     if select is None:
-        return at(x, ..., ..., drop=True) if drop and getattr(x, "ndim", 0) == 2 else x
+        return at(x, ..., ..., drop=True) if drop and getattr(x, "ndim", 0) == 2 else unshared(x)
     places = {str(name): np.int64(place) for place, name in enumerate(x.columns, 1)}
     return at(x, ..., select(places), drop=drop)
 
@@ -214,7 +223,7 @@ def transform(data: pd.DataFrame, /, **columns: Callable[[pd.DataFrame], Any]) -
         (name, compute(data) if callable(compute) else compute) for name, compute in columns.items()
     ]:
         data = with_column(data, name, value)
-    return data
+    return unshared(data)
 
 
 def within(data: pd.DataFrame, /, *steps: RValue, **named: Function) -> pd.DataFrame:
@@ -228,7 +237,7 @@ def within(data: pd.DataFrame, /, *steps: RValue, **named: Function) -> pd.DataF
     assigned = {name for name, _ in dots(steps, named)}
     for name in [*old, *(name for name in reversed(values) if name not in old)]:
         data = with_column(data, name, values[name]) if name in assigned else data
-    return data
+    return unshared(data)
 
 
 def data_matrix(frame: Any) -> RValue:
@@ -239,4 +248,4 @@ def data_matrix(frame: Any) -> RValue:
         raise Unsupported("data.matrix() of what is not a data frame")
     columns = [as_coded(x) if x.type == "character" else x for _, x in columns_of(frame)]
     cells = joined([x.to("integer") if x.type in ("factor", "logical") else x for x in columns])
-    return matrix_of(cells, *frame.shape, own_row_names(frame), [*column_names(frame)]).python()
+    return matrix_like(frame, cells).python()

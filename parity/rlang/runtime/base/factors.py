@@ -11,6 +11,7 @@ from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import count, number, words
 from parity.rlang.text.collate import sort_key
 from parity.rlang.values.frames import columns_of, frame_of
+from parity.rlang.values.keeping import row_by_row
 from parity.rlang.values.vectors import (
     NA,
     Names,
@@ -142,6 +143,7 @@ def droplevels(x: RValue) -> RValue:
     return frame_of(columns, x.index, x)
 
 
+@row_by_row("parts")
 def interaction(*parts: RValue, drop: bool = False, sep: str = ".") -> RValue:
     """R's `interaction`: the factor of all combinations, in which the first changes fastest."""
     given = lift(parts[0]).data if len(parts) == 1 and lift(parts[0]).type == "list" else parts

@@ -9,6 +9,7 @@ from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import choice, count, text, words
 from parity.rlang.runtime.base.text import paste
 from parity.rlang.text.padding import pad, width as text_width
+from parity.rlang.values.keeping import row_by_row
 from parity.rlang.values.number_options import number_text, number_texts
 from parity.rlang.values.vectors import RValue, Unsupported, Vec, lift, strings
 
@@ -90,6 +91,7 @@ def _converted(flags: str, width: str, precision: str, letter: str, x: Vec) -> s
     return f"%{flags}{width}{precision}{letter}" % (int(cell) if letter in "dixXo" else cell)
 
 
+@row_by_row("values")
 def sprintf(fmt: RValue, *values: RValue) -> RValue:
     """R's `sprintf`: a template in C's manner, filled in for each element of the values."""
     parts = [lift(fmt), *map(lift, values)]

@@ -12,6 +12,7 @@ from parity.rlang.runtime.arguments import Named
 from parity.rlang.runtime.base.operators import negate
 from parity.rlang.runtime.base.subscripts import at
 from parity.rlang.runtime.base.vectors import length, unlist
+from parity.rlang.values.keeping import unshared
 from parity.rlang.values.vectors import RValue, as_list, is_data, lift, list_of
 
 Function = Callable[..., Any]
@@ -19,7 +20,7 @@ Function = Callable[..., Any]
 
 def identity(x: RValue) -> RValue:
     """R's `identity`: the value itself."""
-    return x
+    return unshared(x)
 
 
 def negated(f: Function) -> Function:

@@ -13,7 +13,9 @@ from parity.rlang.rng import shared_stream
 from parity.rlang.runtime.arguments import choice, count
 from parity.rlang.runtime.base.replacement import replaced
 from parity.rlang.values.frames import cells_of, columns_of, frame_of
+from parity.rlang.values.keeping import row_by_row
 from parity.rlang.values.number_options import number_texts
+from parity.rlang.values.row_labels import is_default
 from parity.rlang.values.vectors import (
     NA,
     RValue,
@@ -118,6 +120,9 @@ def _along(x: Any, axis: int, skipna: bool, function: Callable[[Any], Any]) -> p
     else:
         results = function(lines)
     names = labels_of(x.index) if is_frame(x) and not axis else value.dimnames[axis]
+    rows = None if axis else x.index if is_frame(x) else value.labels()
+    if rows is not None and rows.dtype.kind in "iu" and not is_default(rows):
+        return doubles(results).but(index=rows, named=names is not None).series()
     return doubles(results).with_names(names).series()
 
 
@@ -187,6 +192,7 @@ def _greatest_at_random(row: Any) -> int:
     return best
 
 
+@row_by_row("m")
 def max_col(m: RValue, ties_method: str = "random") -> RValue:
     """R's `max.col`: the column, from 1, with each row's greatest entry. By default ties
     are drawn.

@@ -10,6 +10,7 @@ from parity.rlang.runtime.arguments import words
 from parity.rlang.text import names as naming
 from parity.rlang.text.names import made_unique
 from parity.rlang.values.frames import GROUPS, column_names, row_index
+from parity.rlang.values.keeping import row_by_row, unshared
 from parity.rlang.values.vectors import (
     Names,
     RValue,
@@ -48,6 +49,7 @@ def set_names(x: RValue, value: RValue) -> RValue:
     return result
 
 
+@row_by_row("obj")
 def unname(obj: RValue) -> RValue:
     """R's `unname`: the value without its names."""
     value = lift(obj)
@@ -58,7 +60,11 @@ def unname(obj: RValue) -> RValue:
 
 def unlabelled(x: RValue) -> RValue:
     """No function of R's: a column without the labels of its table's rows, which in R it lacks."""
-    return x.reset_index(drop=True) if isinstance(x, pd.Series) and lift(x).names is None else x
+    return (
+        x.reset_index(drop=True)
+        if isinstance(x, pd.Series) and lift(x).names is None
+        else unshared(x)
+    )
 
 
 def _side(x: Any, axis: int) -> Any:

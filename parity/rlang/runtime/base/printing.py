@@ -13,6 +13,8 @@ from parity.rlang.runtime.arguments import count, words
 from parity.rlang.runtime.base.files import write_text
 from parity.rlang.runtime.base.summaries import mean
 from parity.rlang.runtime.stats.summaries import quantile
+from parity.rlang.values.frames import grouped_table
+from parity.rlang.values.keeping import unshared
 from parity.rlang.values.number_options import OPTIONS, number_texts
 from parity.rlang.values.vectors import (
     RValue,
@@ -44,8 +46,8 @@ class Console:
 
 def show(x: RValue) -> RValue:
     """R's `print`: print a value in Python's own way, and return it."""
-    Console.print(x)
-    return x
+    Console.print(grouped_table(x))
+    return unshared(x)
 
 
 def options(*, digits: RValue = None, scipen: RValue = None) -> None:

@@ -12,6 +12,7 @@ import pandas as pd
 from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import text as one_text
 from parity.rlang.runtime.base.text import each_text
+from parity.rlang.values.keeping import row_by_row
 from parity.rlang.values.vectors import (
     NA,
     Names,
@@ -105,6 +106,7 @@ class Pattern:
             start, end = found.end() + (not found[0]), found.end()
 
 
+@row_by_row("x")
 def grepl(
     pattern: RValue, x: RValue, ignore_case: bool = False, perl: bool = False, fixed: bool = False
 ) -> RValue:
@@ -155,6 +157,7 @@ def _substituted(regex: Pattern, replacement: Any, x: Any, most: int | None = No
     return each_text(one, x)
 
 
+@row_by_row("x")
 def sub(
     pattern: RValue,
     replacement: RValue,

@@ -15,7 +15,9 @@ from parity.rlang.runtime.base.subscripts import (
 )
 from parity.rlang.values.frames import column_names, columns_of, frame_of, row_index, with_column
 from parity.rlang.values.growth import appended, is_plain_list, one_place, plain_cells
+from parity.rlang.values.keeping import unshared
 from parity.rlang.values.python_forms import RList
+from parity.rlang.values.row_labels import only_counts
 from parity.rlang.values.vectors import (
     NA,
     RValue,
@@ -23,7 +25,6 @@ from parity.rlang.values.vectors import (
     Vec,
     coded,
     is_data,
-    is_default,
     is_frame,
     is_scalar,
     labels_of,
@@ -65,7 +66,7 @@ def own(x: RValue) -> RValue:
         return RList(x)
     if isinstance(x, pd.Series) and len(x) and (cells := plain_cells(x, x.iloc[0])) is not None:
         x = cells
-    return x.copy() if isinstance(x, np.ndarray) else x
+    return x.copy() if isinstance(x, np.ndarray) else unshared(x)
 
 
 def set_at(x: RValue, *subscripts: RValue, value: RValue, in_place: bool = False) -> RValue:
@@ -171,7 +172,7 @@ def _longer(data: pd.DataFrame, rows: Positions, subscript: Vec) -> pd.DataFrame
     if subscript.type == "character":
         for row, name in zip(rows, subscript.texts(), strict=True):
             names[row] = name
-    counted = is_default(data.index) and subscript.type != "character"
+    counted = only_counts(data.index) and subscript.type != "character"
     columns = ((name, column.take(np.arange(size))) for name, column in columns_of(data))
     return frame_of(columns, row_index(None if counted else names, size), data)
 
@@ -194,7 +195,7 @@ def set_item(x: RValue, *subscripts: RValue, value: RValue, in_place: bool = Fal
         raise Unsupported("[[ ]] with other than one subscript")
     is_owned = in_place and is_plain_list(x) and value is not None and len(subscripts) == 1
     if is_owned and (at := one_place(subscripts[0], len(x) + 1)) is not None:
-        x[at : at + 1] = [value]
+        x[at : at + 1] = [unshared(value)]
         return x
     if is_frame(x) and len(subscripts) == 1:
         key = lift(subscripts[0])
@@ -226,4 +227,4 @@ def assign(x: RValue, /, **parts: RValue) -> RValue:
     """
     for name, value in parts.items():
         x = set_item(x if is_frame(x) else lift(x).to("list"), name, value=value)
-    return x
+    return x if parts else unshared(x)

@@ -7,6 +7,7 @@ import numpy as np
 from parity.rlang.runtime.base.operators import flat
 from parity.rlang.runtime.base.subscripts import rows
 from parity.rlang.values.frames import columns_of, counted_anew
+from parity.rlang.values.keeping import row_by_row
 from parity.rlang.values.ordering import first_matches, firsts, identities, shared_identities
 from parity.rlang.values.vectors import (
     NA,
@@ -28,6 +29,7 @@ def _parts(x: Any) -> list[Vec]:
     return [column for _, column in (columns_of(x) if is_frame(x) else lift(x).columns())]
 
 
+@row_by_row("x")
 def duplicated(x: RValue, from_last: bool = False) -> RValue:
     """R's `duplicated`: whether each element, or each row, has occurred before."""
     step = -1 if from_last else 1
@@ -47,6 +49,7 @@ def unique(x: RValue) -> RValue:
     return lift(x).bare().take(np.flatnonzero(kept)).python()
 
 
+@row_by_row("x")
 def match(x: RValue, table: RValue, nomatch: RValue = NA) -> RValue:
     """R's `match`: where each element first occurs in the table, from 1."""
     found = first_matches(lift(x), lift(table))

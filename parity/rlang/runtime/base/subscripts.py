@@ -9,8 +9,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from parity.base.errors import DataError
-from parity.rlang.values.frames import cells_of, column_names, is_data_table, is_tibble, take_rows
+from parity.rlang.values.frames import (
+    cells_of,
+    column_names,
+    grouped_table,
+    is_data_table,
+    is_tibble,
+    take_labels,
+    take_rows,
+)
 from parity.rlang.values.growth import is_plain_list, one_place
+from parity.rlang.values.keeping import unshared
+from parity.rlang.values.row_labels import is_default
 from parity.rlang.values.vectors import (
     Names,
     RValue,
@@ -103,7 +113,7 @@ def at(x: RValue, *subscripts: RValue, drop: bool | None = None) -> RValue:
     [20.0, 30.0]
     """
     if x is None or not subscripts:
-        return x
+        return unshared(x)
     if is_frame(x):
         return _of_frame(x, subscripts, drop)
     if not is_data(x):
@@ -114,7 +124,7 @@ def at(x: RValue, *subscripts: RValue, drop: bool | None = None) -> RValue:
     value = lift(x)
     if len(subscripts) == 1:
         is_whole = subscripts[0] is ... and not (drop and value.type == "factor")
-        return x if is_whole else _of_vector(value, subscripts[0], drop).python()
+        return unshared(x) if is_whole else _of_vector(value, subscripts[0], drop).python()
     return _of_array(value, subscripts, drop is not False).python()
 
 
@@ -134,8 +144,20 @@ def rows_or_elements(x: Any, which: Any) -> Any:
     return rows(x, which, drop=False) if getattr(x, "ndim", 0) == 2 else at(x, which)
 
 
+def _with_labels(x: Vec, places: Positions) -> Vec:
+    """Take elements. Several of a column keep its labels, and of a vector their places in it."""
+    taken = x.take(places)
+    if x.named or x.dim or x.type == "list" or len(places) < 2:
+        return taken
+    if x.index is not None:
+        return taken.but(index=take_labels(x.index, places), column=x.column)
+    labels = pd.Index(places)
+    is_part = labels.is_unique and 0 <= places.min() <= places.max() < len(x)
+    return taken.but(index=labels) if is_part and not is_default(labels) else taken
+
+
 def _of_vector(x: Vec, subscript: Any, drop: bool | None) -> Vec:
-    taken = x.take(cell_positions(subscript, x))
+    taken = _with_labels(x, cell_positions(subscript, x))
     if len(x.dim) == 1 and len(taken) > 1:
         shape = {"dim": (len(taken),), "dimnames": (taken.names,), "titles": x.titles}
         return taken.bare().but(**shape, is_table=x.is_table)
@@ -162,8 +184,15 @@ def _of_array(x: Vec, subscripts: tuple[Any, ...], drop: bool) -> Vec:
         for side, chosen in zip(x.dimnames, sides, strict=True)
     ]
     kept = [axis for axis, side in enumerate(sides) if not drop or len(side) != 1]
+    labels = x.labels()
+    labels = None if labels is None or (sides[0] < 0).any() else labels[sides[0]]
+    if kept == [0] and labels is not None and len(labels) > 1:
+        is_named = names[0] is not None
+        if labels_of(labels) == names[0] or not (is_named or is_default(labels)):
+            return cells.but(index=labels, named=is_named)
     if len(kept) > 1:
         return x.but(
+            row_labels=labels,
             data=cells.data,
             dim=tuple(len(sides[axis]) for axis in kept),
             dimnames=tuple(names[axis] for axis in kept),
@@ -192,13 +221,15 @@ def _of_frame(data: pd.DataFrame, subscripts: tuple[Any, ...], drop: bool | None
         places = data_table_rows(data, subscripts[0])
         subscripts, drop = (places + 1, (*subscripts, ...)[1]), bool(drop)
     which = subscripts[-1]
-    result = data if which is ... else data.iloc[:, column_positions(data, which)]
+    result = unshared(data) if which is ... else data.iloc[:, column_positions(data, which)]
     if len(subscripts) == 1:
         return result
     chosen = None if subscripts[0] is ... else row_positions(data, subscripts[0])
     if result.shape[1] == 1 and (drop or (drop is None and not is_tibble(data))):
         column = result.iloc[:, 0]
-        return column if chosen is None else lift(column).take(chosen).python()
+        if chosen is None:
+            return column
+        return _with_labels(lift(column), chosen).python()
     result = result if chosen is None else take_rows(result, chosen)
     if drop and len(result) == 1:
         return {name: lift(column).bare().python() for name, column in result.items()}
@@ -210,7 +241,7 @@ def item(x: RValue, which: RValue, column: RValue = None) -> RValue:
     if column is not None:
         return item(at(x, which, column, drop=True), 1)
     if is_plain_list(x) and (only := one_place(which, len(x))) is not None:
-        return x[only]
+        return unshared(x[only])
     key = lift(which)
     if len(key) != 1:
         raise Unsupported("[[ ]] with other than one subscript")
@@ -240,7 +271,7 @@ def item(x: RValue, which: RValue, column: RValue = None) -> RValue:
 @singledispatch
 def field(x: RValue, name: str) -> RValue:
     """R's `$`: a part by its name, of which the start will do. A model class registers its own."""
-    if x is None:
+    if (x := grouped_table(x)) is None:
         return None
     if not is_data(x):
         raise Unsupported(f"${name} of a {type(x).__name__}")

@@ -12,6 +12,7 @@ from parity.rlang.runtime.arguments import choice, count, text, words
 from parity.rlang.text import abbreviate as shortening
 from parity.rlang.text.padding import width as text_width
 from parity.rlang.values.frames import cellwise
+from parity.rlang.values.keeping import row_by_row
 from parity.rlang.values.vectors import RValue, Vec, integers, lift, logicals, strings
 
 
@@ -129,6 +130,7 @@ def _at_an_end(test: Any, x: Any, part: Any) -> Any:
     return cellwise(compute, lift(x).unnamed(), lift(part).bare())
 
 
+@row_by_row("x")
 def starts_with_text(x: RValue, prefix: RValue) -> RValue:
     """R's `startsWith`: whether each text starts so. `starts_with` is the one that
     chooses columns.
@@ -136,6 +138,7 @@ def starts_with_text(x: RValue, prefix: RValue) -> RValue:
     return _at_an_end(str.startswith, x, prefix)
 
 
+@row_by_row("x")
 def ends_with_text(x: RValue, suffix: RValue) -> RValue:
     """R's `endsWith`: whether each text ends so. `ends_with` is the one that chooses columns."""
     return _at_an_end(str.endswith, x, suffix)

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from parity.rlang.runtime.base.operators import both, either
-from parity.rlang.runtime.dplyr.groups import View, common, groups_of
+from parity.rlang.runtime.dplyr.groups import View, common, groups_of, verb
 from parity.rlang.runtime.dplyr.select import everything, others, selected
 from parity.rlang.runtime.dplyr.verbs import mutate, summarise, transmute
 from parity.rlang.values.vectors import RValue, Unsupported, lift
@@ -87,6 +87,7 @@ def _each(data: pd.DataFrame, cols: Any, funs: Functions) -> Callable[[Any], dic
     return lambda rows: {new: fn(rows[name]) for new, name, fn in plan}
 
 
+@verb
 def mutate_at(data: pd.DataFrame, cols: Any, funs: Functions) -> pd.DataFrame:
     """dplyr's `mutate_at`, `mutate_if` and `mutate_all`: `mutate` with functions of each chosen
     column.
@@ -94,6 +95,7 @@ def mutate_at(data: pd.DataFrame, cols: Any, funs: Functions) -> pd.DataFrame:
     return mutate(data, _each(data, cols, funs))
 
 
+@verb
 def transmute_at(data: pd.DataFrame, cols: Any, funs: Functions) -> pd.DataFrame:
     """dplyr's `transmute_at`, `transmute_if` and `transmute_all`: `mutate_at`, with only its
     results and the groups.
@@ -101,6 +103,7 @@ def transmute_at(data: pd.DataFrame, cols: Any, funs: Functions) -> pd.DataFrame
     return transmute(data, _each(data, cols, funs))
 
 
+@verb
 def summarise_at(data: pd.DataFrame, cols: Any, funs: Functions) -> pd.DataFrame:
     """dplyr's `summarise_at`, `summarise_if`, `summarise_all`, `summarize_at`, `summarize_if` and
     `summarize_all`: `summarise` with functions of each chosen column.

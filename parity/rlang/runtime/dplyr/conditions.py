@@ -11,6 +11,7 @@ from parity.rlang.runtime.base.operators import both, eq, ge, le, negate
 from parity.rlang.runtime.base.sets import is_in
 from parity.rlang.runtime.dplyr.groups import as_cells, blank, common, gaps, of_one_size
 from parity.rlang.values.frames import cellwise, columns_of
+from parity.rlang.values.keeping import row_by_row
 from parity.rlang.values.ordering import identities, sort_numbers
 from parity.rlang.values.vectors import RValue, Unsupported, Vec, is_frame, lift, logicals, strings
 
@@ -18,6 +19,7 @@ from parity.rlang.values.vectors import RValue, Unsupported, Vec, is_frame, lift
 _NEAR = 2.0**-26
 
 
+@row_by_row("cases")
 def case_when(*cases: tuple[Any, Any], _default: RValue = None) -> RValue:
     """dplyr's `case_when`: for each element, the value of the first (condition, value)
     that holds.
@@ -38,6 +40,7 @@ def case_match(x: RValue, *cases: tuple[Any, Any], _default: RValue = None) -> R
     return case_when(*((is_in(x, old), new) for old, new in cases), _default=_default)
 
 
+@row_by_row("condition")
 def if_else(condition: RValue, true: RValue, false: RValue, missing: RValue = None) -> RValue:
     """dplyr's `if_else`, and data.table's `fifelse`: like `ifelse`, but factors and dates keep
     their type.
@@ -46,6 +49,7 @@ def if_else(condition: RValue, true: RValue, false: RValue, missing: RValue = No
     return result.with_names(lift(condition).names).python()
 
 
+@row_by_row("parts")
 def coalesce(*parts: RValue) -> RValue:
     """dplyr's `coalesce`: at each position, the first of the vectors' values that is
     not missing.
@@ -53,6 +57,7 @@ def coalesce(*parts: RValue) -> RValue:
     return case_when(*((~gaps(as_cells(part)), part) for part in parts))
 
 
+@row_by_row("x")
 def na_if(x: RValue, y: RValue) -> RValue:
     """dplyr's `na_if`: the vector, with missing values where it equals `y`."""
     value = as_cells(x)
@@ -60,6 +65,7 @@ def na_if(x: RValue, y: RValue) -> RValue:
     return value.take(places).with_names(lift(x).names).python()
 
 
+@row_by_row("x")
 def between(x: RValue, left: RValue, right: RValue) -> RValue:
     """dplyr's `between`: whether each element is from `left` to `right`, both inclusive."""
     parts = [as_cells(part) for part in (x, left, right)]
@@ -93,6 +99,7 @@ def n_distinct(*parts: RValue, skipna: bool = False) -> np.int64:
     return np.int64(len(np.unique(numbers)))
 
 
+@row_by_row("x")
 def recode(
     x: RValue, /, *parts: RValue, _default: RValue = None, _missing: RValue = None, **named: RValue
 ) -> RValue:
@@ -118,6 +125,7 @@ def recode(
     return case_when(*cases, (~value.missing, _default), _default=_missing)
 
 
+@row_by_row("x")
 def recode_factor(
     x: RValue,
     /,

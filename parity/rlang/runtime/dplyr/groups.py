@@ -1,18 +1,31 @@
-"""dplyr's groups, which a table carries in its `attrs`, and computing within them."""
+"""dplyr's groups, from pandas' ``groupby`` or a table's `attrs`, and computing within them."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from parity.base.errors import DataError
-from parity.rlang.values.frames import GROUPS, ROWWISE, counted_anew, take_rows
+from parity.rlang.values.frames import GROUPS, ROWWISE, counted_anew, grouped_table, take_rows
 from parity.rlang.values.ordering import grouped_positions, identities, sort_numbers
 from parity.rlang.values.vectors import Unsupported, Vec, is_frame, joined, lift
 
 Rows = NDArray[np.intp]
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def verb(function: Callable[P, T]) -> Callable[P, T]:
+    """Let a function of tables take pandas' ``groupby`` objects for grouped ones."""
+
+    @wraps(function)
+    def taking_groups(*arguments: Any, **options: Any) -> T:
+        return function(*map(grouped_table, arguments), **options)
+
+    return taking_groups
 
 
 def groups_of(data: pd.DataFrame) -> list[str]:

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from parity.rlang.runtime.arguments import dots, text, words
-from parity.rlang.runtime.dplyr.groups import Rows, as_cells, common, of_one_size, sliced
+from parity.rlang.runtime.dplyr.groups import Rows, as_cells, common, of_one_size, sliced, verb
 from parity.rlang.values.frames import Columns, column_names, columns_of, frame_of, marked
+from parity.rlang.values.keeping import row_by_row
 from parity.rlang.values.ordering import shared_identities
 from parity.rlang.values.vectors import (
     RValue,
@@ -80,6 +81,7 @@ def join_columns(
     return columns
 
 
+@verb
 def left_join(
     x: pd.DataFrame, y: pd.DataFrame, by: RValue = None, *, suffix: RValue = _SUFFIXES
 ) -> pd.DataFrame:
@@ -89,6 +91,7 @@ def left_join(
     return frame_of(join_columns(x, y, _keys(x, y, by), suffix, True, False), like=x)
 
 
+@verb
 def inner_join(
     x: pd.DataFrame, y: pd.DataFrame, by: RValue = None, *, suffix: RValue = _SUFFIXES
 ) -> pd.DataFrame:
@@ -96,6 +99,7 @@ def inner_join(
     return frame_of(join_columns(x, y, _keys(x, y, by), suffix, False, False), like=x)
 
 
+@verb
 def right_join(
     x: pd.DataFrame, y: pd.DataFrame, by: RValue = None, *, suffix: RValue = _SUFFIXES
 ) -> pd.DataFrame:
@@ -105,6 +109,7 @@ def right_join(
     return frame_of(join_columns(x, y, _keys(x, y, by), suffix, False, True), like=x)
 
 
+@verb
 def full_join(
     x: pd.DataFrame, y: pd.DataFrame, by: RValue = None, *, suffix: RValue = _SUFFIXES
 ) -> pd.DataFrame:
@@ -114,12 +119,14 @@ def full_join(
     return frame_of(join_columns(x, y, _keys(x, y, by), suffix, True, True), like=x)
 
 
+@verb
 def semi_join(x: pd.DataFrame, y: pd.DataFrame, by: RValue = None) -> pd.DataFrame:
     """dplyr's `semi_join`: the rows of `x` that match some row of `y`."""
     ours, theirs = matching_rows(x, y, *_keys(x, y, by))
     return sliced(x, [np.unique(ours[theirs >= 0])])
 
 
+@verb
 def anti_join(x: pd.DataFrame, y: pd.DataFrame, by: RValue = None) -> pd.DataFrame:
     """dplyr's `anti_join`: the rows of `x` that match none of `y`."""
     ours, theirs = matching_rows(x, y, *_keys(x, y, by))
@@ -193,6 +200,7 @@ def bind_rows(*parts: RValue, _id: RValue = None, **named: RValue) -> pd.DataFra
     return frame_of(columns, text_index(repaired(names)), tables[0])
 
 
+@row_by_row("parts")
 def bind_cols(*parts: RValue, **named: RValue) -> pd.DataFrame:
     """dplyr's `bind_cols`: tables and vectors side by side, with their names made unique."""
     columns: Columns = []

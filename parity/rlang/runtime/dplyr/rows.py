@@ -21,12 +21,14 @@ from parity.rlang.runtime.dplyr.groups import (
     part_of,
     regrouped,
     sliced,
+    verb,
     within_groups,
 )
 from parity.rlang.runtime.dplyr.select import selected
 from parity.rlang.runtime.dplyr.verbs import grouping, with_keys
 from parity.rlang.runtime.dplyr.windows import min_rank
 from parity.rlang.values.frames import column_names
+from parity.rlang.values.keeping import row_by_row, unshared
 from parity.rlang.values.ordering import firsts, identities, ordering, sort_numbers
 from parity.rlang.values.vectors import RValue, Unsupported, doubles, is_frame, joined, lift
 
@@ -38,6 +40,7 @@ class Descending:
     key: Any
 
 
+@verb
 def filter_(data: pd.DataFrame, /, *conditions: Any, _by: Any = None) -> pd.DataFrame:
     """dplyr's `filter`: the rows for which every condition, a function of the table, is true."""
     if not is_frame(data):
@@ -51,6 +54,7 @@ def filter_(data: pd.DataFrame, /, *conditions: Any, _by: Any = None) -> pd.Data
     return sliced(data, [np.flatnonzero(kept)])
 
 
+@row_by_row("x")
 def desc(x: RValue) -> RValue:
     """dplyr's `desc`: numbers that sort in the reverse of the vector's order."""
     return doubles(-sort_numbers(lift(x))).python()
@@ -68,14 +72,16 @@ def sort_keys(
     return numbers
 
 
+@verb
 def arrange(data: pd.DataFrame, /, *keys: Any, _by_group: bool = False) -> pd.DataFrame:
     """dplyr's `arrange`: the rows sorted by keys: columns' names, functions of the table or
     `Descending`.
     """
     numbers = sort_keys(data, [*groups_of(data), *keys] if _by_group else keys)
-    return sliced(data, [ordering(numbers)]) if numbers else data
+    return sliced(data, [ordering(numbers)]) if numbers else unshared(data)
 
 
+@verb
 def distinct(
     data: pd.DataFrame, /, *keys: Any, _keep_all: bool = False, **named: Any
 ) -> pd.DataFrame:
@@ -90,6 +96,7 @@ def _of_each(data: pd.DataFrame, by: Any, choose: Callable[[Rows], Rows]) -> pd.
     return sliced(data, [choose(rows) for rows in grouping(data, by)[1]])
 
 
+@verb
 def slice_(data: pd.DataFrame, /, *places: Any, _by: Any = None) -> pd.DataFrame:
     """dplyr's `slice`: each group's rows at these positions, from 1. A negative one leaves out."""
 
@@ -109,6 +116,7 @@ def _size(rows: int, n: Any, prop: Any, replace: bool = False) -> int:
     return math.floor(wanted if replace else min(wanted, rows))
 
 
+@verb
 def slice_head(
     data: pd.DataFrame, /, *, n: RValue = 1, prop: RValue = None, by: Any = None
 ) -> pd.DataFrame:
@@ -116,6 +124,7 @@ def slice_head(
     return _of_each(data, by, lambda rows: rows[: _size(len(rows), n, prop)])
 
 
+@verb
 def slice_tail(
     data: pd.DataFrame, /, *, n: RValue = 1, prop: RValue = None, by: Any = None
 ) -> pd.DataFrame:
@@ -123,6 +132,7 @@ def slice_tail(
     return _of_each(data, by, lambda rows: rows[len(rows) - _size(len(rows), n, prop) :])
 
 
+@verb
 def slice_min(
     data: pd.DataFrame,
     /,
@@ -151,6 +161,7 @@ def slice_min(
     return _of_each(data, by, choose)
 
 
+@verb
 def slice_max(data: pd.DataFrame, /, order_by: Any, **options: Any) -> pd.DataFrame:
     """dplyr's `slice_max`: each group's rows with the greatest values.
 
@@ -159,6 +170,7 @@ def slice_max(data: pd.DataFrame, /, order_by: Any, **options: Any) -> pd.DataFr
     return slice_min(data, Descending(order_by), **options)
 
 
+@verb
 def top_n(x: pd.DataFrame, n: RValue, wt: Any = None) -> pd.DataFrame:
     """dplyr's `top_n`: the rows with the `n` greatest values, as they came.
 
@@ -183,6 +195,7 @@ def _drawn(
     return sliced(data, chosen)
 
 
+@verb
 def sample_n(
     tbl: pd.DataFrame, size: RValue, replace: bool = False, weight: Any = None
 ) -> pd.DataFrame:
@@ -190,6 +203,7 @@ def sample_n(
     return _drawn(tbl, lambda rows: number(size), replace, weight)
 
 
+@verb
 def sample_frac(
     tbl: pd.DataFrame, size: RValue = 1, replace: bool = False, weight: Any = None
 ) -> pd.DataFrame:
@@ -197,6 +211,7 @@ def sample_frac(
     return _drawn(tbl, lambda rows: round(number(size) * rows), replace, weight)
 
 
+@verb
 def slice_sample(
     data: pd.DataFrame,
     /,

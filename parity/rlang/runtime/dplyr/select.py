@@ -12,7 +12,7 @@ from parity.rlang.runtime.arguments import count, dots, text, words
 from parity.rlang.runtime.base.names import set_names
 from parity.rlang.runtime.base.operators import truth
 from parity.rlang.runtime.base.regex import compiled
-from parity.rlang.runtime.dplyr.groups import groups_of
+from parity.rlang.runtime.dplyr.groups import groups_of, verb
 from parity.rlang.values.frames import column_names
 from parity.rlang.values.vectors import RValue, Unsupported, lift
 
@@ -168,9 +168,10 @@ def _new_names(data: pd.DataFrame, pairs: list[tuple[str, Any]]) -> dict[str, st
 
 
 def renamed(data: pd.DataFrame, new: dict[str, str]) -> pd.DataFrame:
-    return set_names(data, [new.get(name, name) for name in column_names(data)]) if new else data
+    return set_names(data, [new.get(name, name) for name in column_names(data)])
 
 
+@verb
 def select(data: pd.DataFrame, /, *choices: Any, **named: Any) -> pd.DataFrame:
     """dplyr's `select`, `select_at`, `select_if` and `select_all`: the chosen columns, and those of
     the groups.
@@ -183,11 +184,13 @@ def select(data: pd.DataFrame, /, *choices: Any, **named: Any) -> pd.DataFrame:
     return renamed(data[names], _new_names(data, pairs))
 
 
+@verb
 def rename(data: pd.DataFrame, /, **named: Any) -> pd.DataFrame:
     """dplyr's `rename`: the table with new names, as in ``new="old"``."""
     return renamed(data, _new_names(data, dots((), named)))
 
 
+@verb
 def rename_with(data: pd.DataFrame, /, fn: Callable[[Any], Any], cols: Any = None) -> pd.DataFrame:
     """dplyr's `rename_with`, `rename_at`, `rename_if` and `rename_all`: the table with some names,
     or all, changed by a function.
@@ -196,6 +199,7 @@ def rename_with(data: pd.DataFrame, /, fn: Callable[[Any], Any], cols: Any = Non
     return renamed(data, dict(zip(old, words(fn(old)), strict=True)) if old else {})
 
 
+@verb
 def relocate(
     data: pd.DataFrame, /, *choices: Any, _before: Any = None, _after: Any = None
 ) -> pd.DataFrame:
@@ -211,6 +215,7 @@ def relocate(
     return data[[*left, *moved, *right]]
 
 
+@verb
 def pull(data: pd.DataFrame, /, var: Any = -1) -> pd.Series:
     """dplyr's `pull`: one column, by its name or its position from 1.
 

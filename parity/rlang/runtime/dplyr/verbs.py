@@ -22,9 +22,17 @@ from parity.rlang.runtime.dplyr.groups import (
     regrouped,
     scattered,
     sliced,
+    verb,
 )
 from parity.rlang.runtime.dplyr.select import others, relocate, selected
-from parity.rlang.values.frames import ROWWISE, frame_of, is_tibble, marked, with_column
+from parity.rlang.values.frames import (
+    ROWWISE,
+    frame_of,
+    is_tibble,
+    marked,
+    numbered_anew,
+    with_column,
+)
 from parity.rlang.values.ordering import ordering
 from parity.rlang.values.vectors import RValue, Unsupported, integers, lift, strings
 
@@ -62,6 +70,7 @@ def _mutated(
     return regrouped(result, groups_of(data)), [n for n in dict.fromkeys(made) if n in result]
 
 
+@verb
 def mutate(
     data: pd.DataFrame,
     /,
@@ -85,6 +94,7 @@ def mutate(
     return relocate(result, others(result, data.columns), _before=_before, _after=_after)
 
 
+@verb
 def transmute(data: pd.DataFrame, /, *parts: Any, **named: Any) -> pd.DataFrame:
     """dplyr's `transmute`: `mutate`, with only the new columns and those of the groups."""
     result, made = _mutated(data, dots(parts, named))
@@ -102,24 +112,27 @@ def with_keys(data: pd.DataFrame, pairs: list[tuple[str, Any]]) -> tuple[pd.Data
     return result, list(dict.fromkeys(names))
 
 
+@verb
 def group_by(data: pd.DataFrame, /, *keys: Any, _add: bool = False, **named: Any) -> pd.DataFrame:
     """dplyr's `group_by`, `group_by_at`, `group_by_if` and `group_by_all`: the table as a tibble,
     with these groups in its `attrs`.
     """
     result, names = with_keys(data, dots(keys, named))
     names = list(dict.fromkeys([*groups_of(data), *names])) if _add else names
-    return marked(result.reset_index(drop=True), True, names)
+    return marked(numbered_anew(result), True, names)
 
 
+@verb
 def rowwise(data: pd.DataFrame) -> pd.DataFrame:
     """dplyr's `rowwise`: the table as a tibble in which each row is a group."""
     if groups_of(data):
         raise Unsupported("rowwise() of a table with groups")
-    result = marked(data.reset_index(drop=True), tibble=True)
+    result = marked(numbered_anew(data), tibble=True)
     result.attrs[ROWWISE] = True
     return result
 
 
+@verb
 def ungroup(x: pd.DataFrame, *choices: Any) -> pd.DataFrame:
     """dplyr's `ungroup`: the table without its groups, or without these."""
     if ROWWISE in x.attrs:
@@ -128,21 +141,25 @@ def ungroup(x: pd.DataFrame, *choices: Any) -> pd.DataFrame:
     return regrouped(x, [name for name in groups_of(x) if name not in dropped])
 
 
+@verb
 def group_vars(x: pd.DataFrame) -> RValue:
     """dplyr's `group_vars`: the names of the columns that the table is grouped by."""
     return strings(groups_of(x)).python()
 
 
+@verb
 def group_size(x: pd.DataFrame) -> RValue:
     """dplyr's `group_size`: the number of rows in each group."""
     return integers([len(rows) for rows in group_rows(x)]).python()
 
 
+@verb
 def n_groups(x: pd.DataFrame) -> np.int64:
     """dplyr's `n_groups`: the number of groups."""
     return np.int64(len(group_rows(x)))
 
 
+@verb
 def summarise(
     data: pd.DataFrame, /, *parts: Any, _by: Any = None, _groups: str = "drop_last", **named: Any
 ) -> pd.DataFrame:
@@ -190,6 +207,7 @@ def _most_first(data: pd.DataFrame, name: str) -> pd.DataFrame:
     return sliced(data, [ordering([-lift(data[name]).numbers()])])
 
 
+@verb
 def tally(x: pd.DataFrame, wt: Any = None, sort: bool = False, name: RValue = None) -> pd.DataFrame:
     """dplyr's `tally`: a row for each group, with its number of rows or the sum of `wt`."""
     name = _count_name(name, groups_of(x))
@@ -197,6 +215,7 @@ def tally(x: pd.DataFrame, wt: Any = None, sort: bool = False, name: RValue = No
     return _most_first(result, name) if sort else result
 
 
+@verb
 def count(
     data: pd.DataFrame,
     /,
@@ -212,6 +231,7 @@ def count(
     return result
 
 
+@verb
 def add_count(
     data: pd.DataFrame,
     /,

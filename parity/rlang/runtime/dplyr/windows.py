@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from parity.rlang.runtime.arguments import count
 from parity.rlang.runtime.dplyr.groups import common
+from parity.rlang.values.keeping import row_by_row
 from parity.rlang.values.ordering import ordering, sort_numbers
 from parity.rlang.values.vectors import (
     NA,
@@ -39,16 +40,19 @@ def _counted(x: Any, side: Any, distinct: bool = False) -> tuple[NDArray[np.floa
     return np.where(np.isnan(keys), NA, np.searchsorted(known, keys, side)), len(present)
 
 
+@row_by_row("x")
 def min_rank(x: RValue) -> RValue:
     """dplyr's `min_rank`: each element's rank, from 1. Those that tie get the least of theirs."""
     return integers(_counted(x, "left")[0] + 1).python()
 
 
+@row_by_row("x")
 def dense_rank(x: RValue) -> RValue:
     """dplyr's `dense_rank`: each element's rank among the distinct values, from 1."""
     return integers(_counted(x, "right", distinct=True)[0]).python()
 
 
+@row_by_row("x")
 def percent_rank(x: RValue) -> RValue:
     """dplyr's `percent_rank`: `min_rank` on a scale from 0 to 1."""
     below, size = _counted(x, "left")
@@ -56,18 +60,21 @@ def percent_rank(x: RValue) -> RValue:
         return doubles(below / (size - 1)).python()
 
 
+@row_by_row("x")
 def cume_dist(x: RValue) -> RValue:
     """dplyr's `cume_dist`: for each element, the share of the values that are not above it."""
     reached, size = _counted(x, "right")
     return doubles(reached / max(size, 1)).python()
 
 
+@row_by_row("x")
 def row_number(x: RValue) -> RValue:
     """dplyr's `row_number`: each element's rank, from 1, with ties in the order that they came."""
     keys = _keys(x)
     return integers(np.where(np.isnan(keys), NA, np.argsort(ordering([keys])) + 1)).python()
 
 
+@row_by_row("x")
 def ntile(x: RValue, n: RValue) -> RValue:
     """dplyr's `ntile`: the number of each element's bucket, from 1. The larger buckets
     come first.
@@ -85,6 +92,7 @@ def _or_default(x: Vec, places: NDArray[np.intp], default: Any) -> Vec:
     return common([x, lift(default).bare()]).take(np.where(inside, places, len(x)))
 
 
+@row_by_row("x")
 def lag(x: RValue, n: RValue = 1, default: RValue = None, order_by: RValue = None) -> RValue:
     """dplyr's `lag`: for each element, the one that is `n` places before it, or `default`."""
     value = _vector(x)
@@ -128,6 +136,7 @@ def last(
     return nth(x, -1, order_by, default, skipna)
 
 
+@row_by_row("x")
 def cummean(x: RValue) -> RValue:
     """dplyr's `cummean`: the mean so far."""
     values = _vector(x).numbers()
@@ -141,11 +150,13 @@ def _so_far(x: Any, deciding: bool) -> Any:
     return logicals(decided == deciding, unknown).python()
 
 
+@row_by_row("x")
 def cumall(x: RValue) -> RValue:
     """dplyr's `cumall`: whether all elements so far are true."""
     return _so_far(x, deciding=False)
 
 
+@row_by_row("x")
 def cumany(x: RValue) -> RValue:
     """dplyr's `cumany`: whether some element so far is true."""
     return _so_far(x, deciding=True)

@@ -4,9 +4,11 @@ import numpy as np
 
 from parity.rlang.runtime.base.subscripts import rows_or_elements
 from parity.rlang.values.frames import columns_of
+from parity.rlang.values.keeping import row_by_row
 from parity.rlang.values.vectors import RValue, is_frame, lift, logicals
 
 
+@row_by_row("parts")
 def complete_cases(*parts: RValue) -> RValue:
     """stats' `complete.cases`: whether each row has no missing value."""
     gaps = []

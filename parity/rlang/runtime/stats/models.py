@@ -6,8 +6,10 @@ from typing import Any, NoReturn
 import pandas as pd
 
 from parity.rlang.runtime.base.data_frames import as_data_frame
-from parity.rlang.values.frames import with_column
+from parity.rlang.values.frames import grouped_table, with_column
+from parity.rlang.values.keeping import unshared
 from parity.rlang.values.python_forms import R_CLASS
+from parity.rlang.values.row_labels import is_renumbered
 from parity.rlang.values.vectors import NAMED, RValue, Unsupported, is_frame, lift
 
 
@@ -48,14 +50,15 @@ def by_row(result: pd.Series | pd.DataFrame) -> Any:
         result.attrs = {NAMED: True}
         return result
     # A matrix with a RangeIndex has no row names.
-    result = result.set_axis(pd.Index(result.index.to_numpy()))
-    result.attrs = {R_CLASS: "matrix"}
+    result = result.set_axis(pd.Index(result.index.to_numpy(), name=result.index.name))
+    result.attrs = {R_CLASS: "matrix"} | ({NAMED: True} if is_renumbered(result.index) else {})
     return result
 
 
 def model_table(data: Any) -> pd.DataFrame | None:
     """Return the data of a model, which R also takes as a list, as a data frame."""
-    return data if data is None or is_frame(data) else as_data_frame(data)
+    data = grouped_table(data)
+    return unshared(data) if data is None or is_frame(data) else as_data_frame(data)
 
 
 def with_variables(data: RValue, /, **variables: RValue) -> pd.DataFrame:

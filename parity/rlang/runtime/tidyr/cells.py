@@ -15,14 +15,17 @@ from parity.rlang.runtime.dplyr.groups import (
     groups_of,
     regrouped,
     sliced,
+    verb,
 )
 from parity.rlang.runtime.dplyr.select import selected
 from parity.rlang.runtime.stringr import icu, pieces
 from parity.rlang.runtime.tidyr.pivot import filled
 from parity.rlang.values.frames import Columns, column_names, columns_of, frame_of, with_column
+from parity.rlang.values.keeping import row_by_row, unshared
 from parity.rlang.values.vectors import Names, RValue, Unsupported, coded, is_frame, lift, strings
 
 
+@verb
 def drop_na(data: pd.DataFrame, *cols: Any) -> pd.DataFrame:
     """tidyr's `drop_na`: the rows in which none of these columns, or of all, is missing."""
     kept = np.ones(len(data), bool)
@@ -31,6 +34,7 @@ def drop_na(data: pd.DataFrame, *cols: Any) -> pd.DataFrame:
     return sliced(data, [np.flatnonzero(kept)])
 
 
+@row_by_row("data")
 def replace_na(data: RValue, replace: RValue) -> RValue:
     """tidyr's `replace_na`: a vector with a value for what is missing, or a table with one for each
     column.
@@ -39,7 +43,7 @@ def replace_na(data: RValue, replace: RValue) -> RValue:
         for name in lift(replace).names or []:
             if name in data.columns:
                 data = with_column(data, str(name), replace_na(data[name], replace[name]))
-        return data
+        return unshared(data)
     x = as_cells(data)
     result = filled(x, replace)
     if x.type == "factor":
@@ -47,6 +51,7 @@ def replace_na(data: RValue, replace: RValue) -> RValue:
     return (result.to(x.type) if x.is_number else result).with_names(lift(data).names).python()
 
 
+@verb
 def fill(data: pd.DataFrame, *cols: Any, _direction: str = "down") -> pd.DataFrame:
     """tidyr's `fill`: the table with the value above, or below, in each missing cell of these
     columns.
@@ -63,7 +68,7 @@ def fill(data: pd.DataFrame, *cols: Any, _direction: str = "down") -> pd.DataFra
                 places[rows] = rows[latest]
             x = x.take(places)
         data = with_column(data, name, x)
-    return data
+    return unshared(data)
 
 
 def _spliced(
@@ -85,6 +90,7 @@ def _spliced(
     return regrouped(frame_of(columns, data.index, data), groups_of(data))
 
 
+@verb
 def separate(
     data: pd.DataFrame,
     col: Any,
@@ -113,6 +119,7 @@ def separate(
     return _spliced(data, name, into, rows, remove, convert)
 
 
+@verb
 def extract_groups(
     data: pd.DataFrame,
     col: Any,
@@ -128,6 +135,7 @@ def extract_groups(
     return _spliced(data, name, into, rows, remove, convert)
 
 
+@verb
 def unite(
     data: pd.DataFrame,
     col: str,

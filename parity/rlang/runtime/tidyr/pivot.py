@@ -19,6 +19,7 @@ from parity.rlang.runtime.dplyr.groups import (
     gaps,
     groups_of,
     regrouped,
+    verb,
 )
 from parity.rlang.runtime.dplyr.select import others, selected
 from parity.rlang.values.frames import Columns, column_names, frame_of, marked
@@ -44,6 +45,7 @@ def molten(
     return [*taken(data, ids, rows), (key, names), (value, values.take(kept))]
 
 
+@verb
 def gather(
     data: pd.DataFrame,
     key: str = "key",
@@ -68,6 +70,7 @@ def gather(
     return regrouped(result, groups_of(data))
 
 
+@verb
 def pivot_longer(
     data: pd.DataFrame,
     cols: Any,
@@ -133,6 +136,7 @@ def labels(keys: Columns, groups: list[Rows], sep: str = "_") -> list[str]:
     return [sep.join(some) for some in zip(*parts, strict=True)]
 
 
+@verb
 def spread(data: pd.DataFrame, key: Any, value: Any, fill: RValue = None) -> pd.DataFrame:
     """tidyr's `spread`: a wide table, with a column for each value of `key`, in sorted order."""
     key, value = (selected(data, [choice])[0] for choice in (key, value))
@@ -155,6 +159,7 @@ def filled(x: Vec, value: Any) -> Vec:
     return common([x, lift(value).bare()]).take(np.where(gaps(x), len(x), np.arange(len(x))))
 
 
+@verb
 def pivot_wider(
     data: pd.DataFrame,
     *,

@@ -20,7 +20,7 @@ def _end(x: Any, n: Any, last: bool) -> Any:
     chosen = np.arange(kept) + (size - kept if last else 0) + 1
     if last and is_grid and not is_frame(x) and (cells := lift(x)).dimnames[0] is None:
         numbers = [f"[{row},]".rjust(len(str(size)) + 3) for row in range(1, size + 1)]
-        x = cells.but(dimnames=(numbers, cells.dimnames[1]))
+        x = cells.but(dimnames=(numbers, cells.dimnames[1])).python()
     return rows_or_elements(x, chosen)
 
 

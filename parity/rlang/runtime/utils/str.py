@@ -5,6 +5,7 @@ import io
 import pandas as pd
 
 from parity.rlang.runtime.base.printing import Overview, show
+from parity.rlang.values.keeping import unshared
 from parity.rlang.values.vectors import RValue
 
 
@@ -16,4 +17,4 @@ def describe(x: RValue) -> RValue:
     if isinstance(x, pd.DataFrame | pd.Series):
         x.info(buf=page)
     show(Overview(page.getvalue().rstrip() or repr(x)))
-    return x
+    return unshared(x)

@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from parity.base.shipped import shipped
+from parity.porting.answers import Answers
 from parity.porting.port import port
 from parity.porting.translate.lab_syntax import called_in
 
@@ -63,6 +65,13 @@ def test_labs_run_and_draw_with_no_r(reports, tmp_path):
     [theirs] = [text for s in writer.steps if s.expected for text in s.expected.files.values()]
     assert (writer.files[0].parent / "ports.csv").read_text() == theirs
     assert not list(tmp_path.iterdir())
+
+
+def test_they_pass_as_rewrites_too(reports, tmp_path):
+    for name, report in reports.items():
+        lab = shutil.copytree(report.files[0].parent, tmp_path / name) / report.files[0].name
+        lab.write_text(lab.read_text("utf-8") + "print('done')\n", "utf-8")
+        assert Answers(lab).verdict() == ""
 
 
 def test_their_tests_pass_with_no_r(reports, tmp_path):

@@ -213,9 +213,14 @@ def _output(expected: Expected, observed: Observed, match: Matcher) -> list[str]
     return [] if match.faults else _texts(observed.text, expected.text or "")
 
 
-def _texts(ours: str, theirs: str, strip: bool = False) -> list[str]:
+def without_echoes(text: str) -> str:
     for echo in ECHOES:
-        ours, theirs = echo.sub("", ours), echo.sub("", theirs)
+        text = echo.sub("", text)
+    return text
+
+
+def _texts(ours: str, theirs: str, strip: bool = False) -> list[str]:
+    ours, theirs = without_echoes(ours), without_echoes(theirs)
     if strip:
         ours, theirs = ours.strip(), theirs.strip()
     return _lines("the printed text", ours, theirs, close_text)

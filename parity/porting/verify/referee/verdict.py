@@ -10,7 +10,7 @@ import numpy as np
 
 from parity.porting.values.forms import has_form, python_form
 from parity.porting.values.matching import said
-from parity.porting.verify.checks import PRINTED, Expected
+from parity.porting.verify.checks import PRINTED, Expected, without_echoes
 from parity.porting.verify.referee.alike import (
     Word,
     difference,
@@ -63,7 +63,7 @@ class _Shown:
 
 def _shown(answer: Answer) -> Iterator[_Shown]:
     expected = answer.expected
-    pieces = (expected.text or PRINTED * len(expected.shown)).split(PRINTED)
+    pieces = without_echoes(expected.text or PRINTED * len(expected.shown)).split(PRINTED)
     for piece, value in zip(pieces, [*expected.shown, None], strict=False):
         yield from (_Shown(answer, None, line) for line in piece.splitlines() if words_in(line))
         if value is not None and "port_digest" not in value.classes:
@@ -90,6 +90,13 @@ class Referee:
         values: dict[str, Any] = dict(expected.variables)
         if not values and not expected.watch_stream:  # Whatever it sets, R's value is not known.
             values = dict.fromkeys(set().union(*(names_set(ported[at]) for at in answer.places)))
+        for at in answer.places:  # One of R's data sets, which the lab may have hidden before.
+            match ported[at]:
+                case ast.Assign(
+                    [ast.Name(name)], ast.Call(ast.Attribute(ast.Name("rlike"), "load"))
+                ):
+                    if name in self._versions:
+                        values.setdefault(name, None)
         values |= {file_key(path): text for path, text in expected.files.items()}
         values |= {} if expected.stream is None else {STREAM: expected.stream}
         for name, value in values.items():

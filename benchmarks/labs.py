@@ -50,6 +50,11 @@ class Score:
     #: Why each of the other loaded statements was not translated.
     missing: list[str]
     error: str
+    #: The translated statements that draw nothing, and how many of them name `rlike`.
+    computing: int
+    naming_rlike: int
+    #: The statements whose plain form differed from R, and was taken back.
+    fell_back: int
 
     @property
     def verdict(self) -> str:
@@ -74,7 +79,17 @@ def score(name: str, result: Result) -> Score:
     ]
     run, failed = translated + loaded + differing, statuses.count("failed")
     error = result.get("error", "")
-    return Score(name, run, translated, differing, failed, loaded - len(missing), missing, error)
+    computing = [
+        step["python"]
+        for step in details
+        if step["status"] in ("checked", "unchecked") and not step["draws"]
+    ]
+    return Score(
+        *(name, run, translated, differing, failed, loaded - len(missing), missing, error),
+        computing=len(computing),
+        naming_rlike=sum("rlike." in code for code in computing),
+        fell_back=sum(bool(step["fell_back"]) for step in details),
+    )
 
 
 def _foreign(details: list[Result]) -> list[bool]:
@@ -145,9 +160,10 @@ def port_lab(folder: Path, output: Path, options: list[str]) -> Result:
 
 
 def table(scores: list[Score], top: int) -> str:
-    lines = [f"{'lab':<42}{'run':>5}{'translated':>12}{'foreign':>9}{'differ':>8}{'failed':>8}"]
+    lines = [f"{'lab':<42}  run  translated  foreign  differ  failed  rlike"]
     for s in scores:
         figures = f"{s.run:>5}{s.translated:>12}{s.foreign:>9}{s.differing:>8}{s.failed:>8}"
+        figures += f"{s.naming_rlike / max(s.computing, 1):>7.0%}"
         cause = s.error.splitlines()[-1] if s.error else ""
         lines.append(f"{s.name:<42}{figures}  {s.verdict} {cause}".rstrip())
     blocked: dict[str, list[Score]] = defaultdict(list)
@@ -162,12 +178,15 @@ def table(scores: list[Score], top: int) -> str:
         example = min(labs, key=lambda s: s.run).name
         lines.append(f"{len(labs):>4}{alone:>7}{statements:>12}  {cause:.90} ({example})")
     run, translated = sum(s.run for s in scores), sum(s.translated for s in scores)
+    computing, naming = sum(s.computing for s in scores), sum(s.naming_rlike for s in scores)
     verdicts = [s.verdict for s in scores]
     whole, nearly = verdicts.count("whole"), verdicts.count("but for a model")
     lines += [
         "",
         f"{translated:,} of the {run:,} statements that run in R are translated "
         f"({translated / max(run, 1):.1%}); {sum(s.failed for s in scores):,} more fail in R.",
+        f"{naming:,} of the {computing:,} translated statements that draw nothing name rlike "
+        f"({naming / max(computing, 1):.1%}); {sum(s.fell_back for s in scores)} fell back to it.",
         f"{whole + nearly} of {len(scores)} labs are whole ({whole}) or lack only a model outside "
         f"our scope ({nearly}); {verdicts.count('DIFFERS')} differ, and "
         f"{verdicts.count('ERROR')} could not be ported.",
@@ -182,6 +201,7 @@ def arguments(words: list[str] | None) -> argparse.Namespace:
     add("names", nargs="*", metavar="NAME", help="only the labs whose names start so")
     add("--blocked-by", metavar="TEXT", help="only the labs whose kept result misses this")
     add("--quick", action="store_true", help="skip the check on disturbed data")
+    add("--any-data", action="store_true", help="port with that option")
     add("--report", action="store_true", help="port nothing, and show the kept results")
     add("--again", action="store_true", help="port even where the kept result is up to date")
     add("--results", type=Path, default=ROOT / "build" / "labs", help="default: build/labs")
@@ -198,7 +218,8 @@ def arguments(words: list[str] | None) -> argparse.Namespace:
 
 def main(words: list[str] | None = None) -> int:
     given = arguments(words)
-    options = ["--timeout", given.timeout, *(["--quick"] if given.quick else [])]
+    options = ["--timeout", given.timeout, *["--quick"] * given.quick]
+    options += ["--any-data"] * given.any_data
     product = fingerprint([*ROOT.glob("parity/**/*.py"), *ROOT.glob("r_scripts/**/*.R")])
     given.results.mkdir(parents=True, exist_ok=True)
 

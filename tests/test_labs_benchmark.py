@@ -4,7 +4,8 @@ from benchmarks.labs import main, score, table
 
 
 def result(*steps):
-    return {"details": [{"status": status, "r": r, "note": note} for status, r, note in steps]}
+    plain = {"python": "", "draws": False, "fell_back": ""}
+    return {"details": [dict(zip(("status", "r", "note"), s, strict=True)) | plain for s in steps]}
 
 
 MODEL = [
@@ -38,6 +39,15 @@ def test_the_ranking_counts_labs_and_the_share_counts_what_ran():
     assert "   2      1           2  wide (b)\n   1      0           3  often (a)" in text
     assert "1 of the 8 statements that run in R are translated (12.5%); 1 more fail" in text
     assert "1 of 3 labs are whole (0) or lack only a model outside our scope (1)" in text
+
+
+def test_the_share_of_rlike_is_of_translated_statements_that_draw_nothing():
+    lab = result(*MODEL, *[("checked", "f()", "")] * 3)
+    lab["details"][1] |= {"python": "m = rlike.stored()"}
+    lab["details"][-1] |= {"python": "rlike.plot(x)", "draws": True}
+    lab["details"][-2] |= {"python": "rlike.f()", "fell_back": "in R"}
+    text = table([score("a", lab)], 10)
+    assert "1 of the 3 translated statements that draw nothing name rlike (33.3%); 1 fell" in text
 
 
 @pytest.mark.live_r

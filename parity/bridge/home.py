@@ -16,10 +16,12 @@ from parity.base.errors import ControlError, RNotInstalledError
 #: The release of rpart whose results parity reproduces to the last bit.
 RPART_VERSION = "4.1.27"
 
-# All that the private R inherits: who the user is, and how to reach the network.
+# All that the private R inherits: who the user is, how to reach the network, and which
+# processor's code OpenBLAS runs, so that R's rounds as SciPy's does.
 _INHERITED = (
     *("HOME", "USER", "LOGNAME", "SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE"),
     *("http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"),
+    "OPENBLAS_CORETYPE",
 )
 
 

@@ -47,6 +47,12 @@ def test_a_formula_is_guarded_unless_verbatim(cli, tmp_path):
     assert cli(*command, "--verbatim") == (0, "id,Survived\n=1+1,0\n", "")
 
 
+def test_a_class_is_not_rounded(cli, tmp_path):
+    (tmp_path / "d.csv").write_text("x,dose\n" + "1,0.5\n2,1.5\n" * 20)
+    cli("fit", "dose ~ x", "d.csv", "--method=class", "--save=fit.json")
+    assert cli("predict", "fit.json", "d.csv", "--round").out.split()[:3] == ["dose", "0.5", "1.5"]
+
+
 @pytest.mark.parametrize("output", ["new.csv", "./new.csv", "link.csv", "fit.json"])
 def test_an_input_is_never_replaced(cli, tmp_path, output):
     cli("fit", "Survived ~ Sex", "titanic_train", "--save=fit.json")

@@ -43,7 +43,8 @@ def ported(tmp_path):
 
 @pytest.fixture(scope="session")
 def assert_checked():
-    """Assert that R checked every statement of a file but those that not_checked.toml lists."""
+    """Assert that R checked every statement of a file but those that not_checked.toml lists,
+    and refused no plain form."""
     listed = tomllib.loads(Path(__file__).with_name("not_checked.toml").read_text("utf-8"))
 
     def check(name, report):
@@ -54,6 +55,7 @@ def assert_checked():
                 found.setdefault(str(step.status), []).append(start)
                 notes.append(f"{start}: {step.note}")
         assert found == listed.get(name, {}), "\n".join(notes)
+        assert not [(s.statement.text, s.fell_back) for s in report.steps if s.fell_back]
 
     return check
 

@@ -56,9 +56,11 @@ def test_examples_agree_with_r(package, tmp_path):
     report = port(tmp_path / "lab.R", tmp_path / "out", quick=True)
     # A function may refuse an input with a reason, but not crash on it.
     wrong = [
-        f"{step.statement.text}\n    {step.note}"
+        f"{step.statement.text}\n    {step.note} {step.fell_back}"
         for step in report.steps
-        if step.status == "differing" or re.match("no rule for (these values|this call)", step.note)
+        if step.status == "differing"
+        or step.fell_back
+        or re.match("no rule for (these values|this call)", step.note)
     ]
     assert not wrong, "\n".join(wrong)
     assert report.counts["checked"] >= PACKAGES[package]

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError, DataError, ParityWarning, did_you_mean
+from parity.models.common.inputs.classes import CLASSES
 from parity.models.common.model import Model
 from parity.rlang.reading.batches import kept_text, read_batches
 from parity.rlang.text.names import ColumnNames
@@ -73,6 +74,7 @@ def predict_file(
         predicted = model.predict(batch, type, unseen=unseen)
         if rounded and type is None and isinstance(predicted, pd.DataFrame):
             predicted = model.predict(batch, type := "class", unseen=unseen)
+        rounds = rounded and CLASSES not in predicted.attrs
         if isinstance(predicted, pd.Series):
             predicted = predicted.to_frame(predicted.name or "prediction")
         blank = (np.flatnonzero(predicted.isna().all(axis=1)) + done + 1).tolist()
@@ -81,7 +83,7 @@ def predict_file(
             name = label if isinstance(label, str) else f"V{label + 1}"
             while name in kept:
                 name = f"predicted_{name}"
-            kept[name] = np.rint(values) if rounded and values.dtype.kind == "f" else values
+            kept[name] = np.rint(values) if rounds and values.dtype.kind == "f" else values
         yield pd.DataFrame({name: values.array for name, values in kept.items()})
         done += len(batch)
     if lacking:

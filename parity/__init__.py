@@ -85,7 +85,7 @@ if TYPE_CHECKING:
     from parity.tuning.training.model import TrainedModel as TrainedModel
     from parity.tuning.training.train import train as train
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 # The names above are imported on first use, so that `import parity` loads no heavy library.
 _HOME = {

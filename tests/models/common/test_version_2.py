@@ -1,4 +1,4 @@
-"""`version_2` has files as release 0.1.0 wrote them, beside what it printed and predicted."""
+"""`version_2` has files as release 0.2.0 wrote them, beside what it printed and predicted."""
 
 import json
 from pathlib import Path

@@ -36,6 +36,7 @@ class Gap(Enum):
     LAST_BITS = "a sum is taken in another order"
     NOISE = "a difference of such sums, which may be all rounding"
     TYPE = "integers in the place of doubles, or the reverse"
+    SMALL = "the same, but below 100000, where R writes both alike: only arithmetic can tell"
     WIDE = "integers whose product or sum could overflow"
     BLANK = "NaN in the place of R's logical NA"
     LABELS = "other row labels or names, or no mark of a tibble"
@@ -50,7 +51,9 @@ class Gap(Enum):
 
 
 #: These pass from an argument to the result. Any other ends at the rewrite that takes it.
-CARRIED = frozenset({Gap.LAST_BITS, Gap.NOISE, Gap.TYPE, Gap.WIDE, Gap.BLANK, Gap.LABELS})
+CARRIED = frozenset(
+    {Gap.LAST_BITS, Gap.NOISE, Gap.TYPE, Gap.SMALL, Gap.WIDE, Gap.BLANK, Gap.LABELS}
+)
 #: What a table can hold, a variable keep, and the checker see through.
 KEPT = frozenset(Gap) - {Gap.NOISE, Gap.NO_NA, Gap.UNDECIDED, Gap.PASSING, Gap.GROUPS}
 
@@ -131,6 +134,11 @@ class Facts:
 
     def owes(self, *gaps: Gap) -> bool:
         return any(debt.gap in gaps for debt in self.debts)
+
+    def grown(self) -> Facts:
+        """Return the facts for code that can tell a small integer from a double."""
+        debts = (d._replace(gap=Gap.TYPE) if d.gap is Gap.SMALL else d for d in self.debts)
+        return self.but(debts=frozenset(debts))
 
     @property
     def all_debts(self) -> frozenset[Debt]:

@@ -94,7 +94,9 @@ def make_plain(
     plain = [
         replace(facts, python=text(own), loading=text(loading)) for own, loading, facts in walked
     ]
-    columns = frozenset(str(each.value) for each in flow.relied if each.what == "column")
+    columns = frozenset[str]().union(
+        *(sources.origins_of(str(each.value)) for each in flow.relied if each.what == "column")
+    )
     sizes = frozenset(sources.size_of(each) for each in flow.relied if each.what != "column")
     return plain, Promises(columns, sizes)
 
@@ -114,6 +116,7 @@ class _Pass:
         flow = self.flow
         flow.shown, flow.overview, flow.rewriting = None, False, not step.is_kept
         written = self._statements(own)
+        self.sources.trace(own, step.tables)
         shown = flow.shown if sum(line.count("print(") for line in step.python) == 1 else None
         is_read = (
             bool(own) and isinstance(own[-1], ast.Assign) and bool(_READS.search(step.python[-1]))

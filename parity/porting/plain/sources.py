@@ -2,12 +2,13 @@
 
 import ast
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
 
 from parity.porting.plain.facts import UNKNOWN, Assumption, Facts, Gap, Needs, Rows
-from parity.porting.plain.flow import Flow
+from parity.porting.plain.flow import Flow, assigned_in
 from parity.porting.plain.table import filled_in
 from parity.porting.values.forms import has_form, python_form
 from parity.porting.values.plainness import fault_of
@@ -31,8 +32,24 @@ class Sources:
         self._seen: dict[int, tuple[dict[str, bool], int]] = {}
         #: By the number of a statement and a variable, the table that it left there.
         self._tables: dict[tuple[int, str], RObject] = {}
-        #: The columns of the lab's inputs. Only these can be kept plain on the disturbed data.
+        #: For a column or a variable, the columns of the lab's inputs that it may have come from.
+        self._origins: dict[str, set[str]] = defaultdict(set)
         self._inputs: set[str] = set()
+
+    def trace(self, nodes: Iterable[ast.AST], tables: Mapping[str, RObject]) -> None:
+        """Note that what a statement sets comes from all that it names. It sets these tables."""
+        parts = [part for node in nodes for part in ast.walk(node)]
+        words = {getattr(part, key, None) for part in parts for key in ("id", "arg")}
+        words |= {part.value for part in parts if isinstance(part, ast.Constant)}
+        named = {word for word in words if isinstance(word, str)}
+        origins = (named & self._inputs).union(*(self._origins[word] for word in named))
+        columns = {name for table in tables.values() for name in table.names}
+        for name in (assigned_in(parts) - tables.keys()) | (named & columns):
+            self._origins[name] |= origins if name not in self._inputs else set()
+
+    def origins_of(self, column: str) -> set[str]:
+        """Return the columns that the disturbed data must keep plain, for this one to be so."""
+        return {column} | self._origins[column]
 
     def _about(self, table: RObject) -> tuple[dict[str, bool], int]:
         if id(table) not in self._seen:
@@ -73,7 +90,7 @@ class Sources:
             if facts.cells is None:
                 tokens = {"identity": flow.token(), "levels": flow.token()}
                 facts = _type_of(column, is_read).but(debts=facts.debts, **tokens)
-            if plain[key] and key in self._inputs and (needs := assumed("column", key)):
+            if plain[key] and (needs := assumed("column", key)):
                 facts = facts if facts.filled is not None else facts.but(filled=needs)
                 if facts.cells == "text" and facts.sorts is None:
                     facts = facts.but(sorts=needs.union(facts.filled or ()))

@@ -29,6 +29,9 @@ from parity.porting.plain.table import REWRITES, Match, Unproved, Value, filled_
 _SUBSCRIPTING = ("at", "rows", "set_at")
 #: A single number among their arguments is a size or a position, and its type goes no further.
 _SIZING = ("at", "head", "matrix", "numeric", "rep", "rnorm", "rows", "runif", "sample", "tail")
+_BY_PLACE = ("number", "logical")
+_ARITHMETIC = ("add", "subtract", "multiply", "sum", "cumsum")
+_TYPE_TELLING = ("class_", "identical", "is_double", "is_integer", "typeof")
 _VERBS = ("arrange", "count", "filter", "group_by", "mutate", "subset", "summarise", "transmute")
 
 
@@ -73,9 +76,11 @@ class Walker:
     def refuse(self, debts: Iterable[Debt], but: Iterable[Gap] = ()) -> None:
         """Withdraw the rewrites behind these gaps. The lab is then walked again."""
         for debt in debts:
-            if debt.gap not in but and debt.unless is None:
+            if debt.gap is Gap.SMALL or debt.gap in but:
+                continue
+            if debt.unless is None:
                 self.learned.withdrawn.add((debt.site, debt.rewrite))
-            elif debt.gap not in but and self.final:
+            elif self.final:
                 self.relied |= debt.unless or ALWAYS
 
     def decide(self, site: int, number: int, code: Sequence[ast.AST], conflicts: int) -> None:
@@ -294,8 +299,13 @@ class Walker:
         constants = {key: x.constant for key, x in given}
         if name in ("write_csv", "write_table") and constants.get("row_names") is False:
             takes.add(Gap.LABELS)
+        if name in ("at", "item") and all(x.facts.cells in _BY_PLACE for _, x in given[1:]):
+            takes.add(Gap.LABELS)
         table = given[0][1].facts if given and name in _VERBS else UNKNOWN
+        has_double = name in _ARITHMETIC and any(x.constant is not ... for _, x in given)
         for at, (key, x) in enumerate(given):
+            if name in (*_ARITHMETIC, *_TYPE_TELLING) and not has_double:
+                x = x.but(facts=x.facts.grown())
             if isinstance(x.tree, ast.Lambda):
                 x = self._closed(x.tree, table, takes)
             elif (

@@ -48,7 +48,13 @@ class Rewriter:
     def apply(self) -> Promises:
         self.undo()
         data_sets = {path: value for path, (_, value) in self._porter.data_sets.items()}
-        plain, promises = make_plain([*map(self._as_exact, self._exact)], data_sets, self._any_data)
+        lab, self.files = [*map(self._as_exact, self._exact)], self._porter.files
+        try:
+            plain, promises = make_plain(lab, data_sets, self._any_data)
+        except Exception as error:  # The exact form is checked, and must not be lost with this one.
+            next(iter(self._exact)).fell_back = f"by a fault of parity: {error!r}"
+            self.restatements = {}
+            return Promises()
         renamed: dict[bytes, bytes] = {}
         for step, new in zip(self._exact, plain, strict=True):
             # A stored result knows a function by its code.
@@ -59,7 +65,6 @@ class Rewriter:
             step.expected = step.expected and restate(step.expected)
         if all(step.python == exact[0] for step, exact in self._exact.items()):
             self.restatements = {}
-        self.files = self._porter.files
         for path, content in self.files.items():
             if isinstance(content, bytes) and "_used" in path:
                 for before, after in renamed.items():

@@ -2,8 +2,10 @@
 
 import contextlib
 import io
+import tempfile
 import warnings
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,7 +16,7 @@ from parity.porting import rlike
 from parity.porting.plain.facts import ALWAYS, Facts, Gap
 from parity.porting.plain.plan import Exact, make_plain
 from parity.porting.values.forms import python_form
-from parity.porting.values.matching import Matcher
+from parity.porting.values.matching import Matcher, same_text
 from parity.porting.values.plainness import NotPlainError
 from parity.porting.verify.checks import as_in_r, working_in
 from parity.porting.verify.comparing.models import whole_control
@@ -77,17 +79,23 @@ def spoiled(data):
 
 
 def run(lines, data):
-    """Return the variables, the printed values and the stream after some Python."""
+    """Return the variables, the printed values, the stream and the files after some Python."""
     shown = []
     space = {"np": np, "pd": pd, "parity": parity, "print": shown.append}
     space["rlike"] = type("rlike", (), {"__getattr__": lambda _, name: getattr(rlike, name)})()
     space["rlike"].load = lambda path: python_form(data)
     before = set(space)
     parity.set_seed(7)
-    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
+    with (
+        warnings.catch_warnings(action="ignore"),
+        contextlib.redirect_stdout(io.StringIO()),
+        tempfile.TemporaryDirectory() as folder,
+        contextlib.chdir(folder),
+    ):
         exec("\n".join(lines), space)
+        files = {path.name: path.read_text("utf-8").replace('"', "") for path in Path().iterdir()}
     names = [name for name in space if name not in before and name != "__builtins__"]
-    return {name: space[name] for name in names}, shown, get_state()
+    return {name: space[name] for name in names}, shown, get_state(), files
 
 
 @cache
@@ -117,6 +125,8 @@ def check(code, data, any_data=False):
             assert not any_data
             return False
     assert np.array_equal(ours[2], theirs[2]), "the random stream"
+    assert ours[3].keys() == theirs[3].keys()
+    assert all(same_text(ours[3][name], text) for name, text in theirs[3].items())
     for name, value in theirs[0].items():
         if name in ours[0] and not callable(value):
             same(ours[0][name], value, plain[-1].variables[name], name)

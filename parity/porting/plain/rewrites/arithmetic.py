@@ -13,7 +13,7 @@ _OPERATORS = {
     "multiply": ("X * Y", operator.mul),
     "divide": ("X / Y", operator.truediv),
 }
-_AS_DOUBLE = (Gap.TYPE, Gap.WIDE, Gap.BLANK)
+_AS_DOUBLE = (Gap.TYPE, Gap.SMALL, Gap.WIDE, Gap.BLANK)
 
 
 def is_number(x: Value) -> bool:
@@ -60,7 +60,7 @@ def _arithmetic(m: Match, x: Value, y: Value) -> Value:
         s.dtype == "float" and not s.owes(Gap.TYPE) for s in sides
     )
     if not is_double and not (native and value is not ...):
-        owes += [Gap.TYPE] * (x.facts.native or y.facts.native)
+        owes += [Gap.TYPE] * any(side.native or side.owes(Gap.SMALL) for side in sides)
         if m.name == "multiply":
             owes.append(Gap.WIDE)
             for side in sides:

@@ -1,6 +1,7 @@
 """Factors, and tables of counts."""
 
 import ast
+import re
 from itertools import pairwise
 from typing import Any
 
@@ -11,6 +12,7 @@ from parity.porting.plain.rewrites.summaries import METHODS, skips, summary_of
 from parity.porting.plain.rewrites.tables import titled_values
 from parity.porting.plain.table import HARMLESS, NUMERIC, Match, Value, known, need, rewrite, tells
 
+_MEAN = re.compile(r"^lambda (\w+): rlike\.divide\(rlike\.sum\(\1\), rlike\.length\(\1\)\)$")
 _NAMES = frozenset({Gap.LABELS})
 
 
@@ -78,6 +80,11 @@ def exact_factor(m: Match, x: Value, **options: Value) -> Value:
     need(x.facts.cells is not None)
     filled = None if options or m.name == "cut" else x.facts.filled
     return m.exact(_factor(x.facts, labels="text", filled=filled, levels=m.token(), owned=False))
+
+
+@tells("cut")
+def exact_cut(m: Match, x: Value, breaks: Value) -> Value:
+    return m.exact(Facts(cells="factor"))
 
 
 @rewrite("cut", takes=HARMLESS)
@@ -248,3 +255,40 @@ def tapply(m: Match, x: Value, index: Value, fun: Value) -> Value:
     options = {"observed": False} if index.facts.cells == "factor" else {}
     template, keys = f"X.groupby(G, **K).{METHODS[name]}()", m.beside(x.facts.rows, index)
     return m.plain(template, Facts(), [*owes, Gap.FORM], X=x, G=keys, K=options)
+
+
+@tells("tapply")
+def exact_tapply(m: Match, x: Value, index: Value, fun: Value) -> Value:
+    summary_in(m, fun)
+    need(index.facts.cells is not None)
+    return m.exact(Facts(kind="by group"))
+
+
+@rewrite("aggregate_by_first", takes=KEPT)
+def aggregate(m: Match, columns: Value, keys: Value, fun: Value) -> Value:
+    """R's first key changes fastest, and pandas' last."""
+    need(isinstance(columns.tree, ast.Dict) and isinstance(keys.constant, int))
+    cells: Any = columns.tree.values  # type: ignore[attr-defined]
+    need(all(isinstance(x, ast.Subscript) and isinstance(x.value, ast.Name) for x in cells))
+    need(len({x.value.id for x in cells}) == 1 and len(cells) == keys.constant + 1)
+    table = m.walker.value(cells[0].value)
+    *by, measured = names = [Value(x.slice).constant for x in cells]
+    need(names == [Value(x).constant for x in columns.tree.keys])  # type: ignore[attr-defined]
+    need(table.facts.is_table and len(set(names)) == len(names))
+    name = rlike_name(fun.tree) or _MEAN.sub("mean", ast.unparse(fun.tree))
+    need(name in METHODS or name == "length")
+    source = known(table.facts.column(measured))
+    m.rely(source.filled)
+    facts, owes = by_group(m, name, source, False) if name in METHODS else (_COUNT, [])
+    result = {key: m.read(known(table.facts.column(key)), HARMLESS) for key in by}
+    for key in result.values():
+        need_sorted(m, key)
+    carried = {debt for debt in source.debts if debt.gap is Gap.LAST_BITS}
+    result[measured] = facts.but(debts=m.owed(*owes) | carried)
+    made = {key: x.as_column().but(identity=m.token()) for key, x in result.items()}
+    rows = m.new_rows(numbered=True, unique=True, start=0)
+    whole = Facts("table", kind="frame", columns=made, closed=True, rows=rows, owned=True)
+    options = {"observed": True} if any(x.cells == "factor" for x in made.values()) else {}
+    template = f"X.groupby(G, as_index=False, **K)[Y].{METHODS.get(name, 'count')}()"
+    parts: dict[str, Any] = {"G": by[::-1] if by[1:] else by[0], "Y": measured, "C": names}
+    return m.plain(template + "[C]" * bool(by[1:]), whole, X=table, K=options, **parts)

@@ -170,5 +170,8 @@ def ifelse(m: Match, test: Value, yes: Value, no: Value) -> Value:
         choices=frozenset(choices) if choices else None, dtype="float" if is_float else None
     )
     is_small = all(isinstance(x, int | float) and abs(x) < 1e5 for x in choices or [None])
-    owes = [Gap.LABELS, *[Gap.TYPE] * (cells == "number" and not is_float and not is_small)]
+    owes = [
+        Gap.LABELS,
+        *[Gap.SMALL if is_small else Gap.TYPE] * (cells == "number" and not is_float),
+    ]
     return m.plain("np.where(T, Y, N)", facts, owes, T=test, Y=yes, N=no)

@@ -139,7 +139,7 @@ def _cp_column(m: Match, table: Facts, key: Any) -> tuple[str, Facts]:
     facts = Facts(cells="number", identity=m.token(table.identity or m.token(), name))
     if name == "nsplit":
         return name, facts.but(dtype="int", filled=ALWAYS, debts=m.owed(Gap.TYPE))
-    return name, facts.but(dtype="float")
+    return name, facts.but(dtype="float", filled=None if name == "xstd" else ALWAYS)
 
 
 @rewrite("columns", takes=KEPT)

@@ -1,6 +1,7 @@
 """Sizes, sequences, random numbers, and what a loop runs through."""
 
 from collections.abc import Hashable
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +39,7 @@ def size(m: Match, x: Value) -> Value:
         return m.plain(template, _count(None).but(native=True), [Gap.TYPE], CARRIED, X=x)
     facts = _count(x.facts.rows or m.new_rows()).but(native=True)
     if x.facts.shape == "list" and x.facts.rows and x.facts.rows.count:
-        return m.plain("len(X)", facts.but(value=x.facts.rows.count[0]), settles=CARRIED, X=x)
+        return m.plain("len(X)", facts.but(value=x.facts.rows.count[0]), [Gap.SMALL], CARRIED, X=x)
     return m.plain("len(X)", facts, [Gap.TYPE], CARRIED, X=x)
 
 
@@ -52,7 +53,7 @@ def exact_size(m: Match, x: Value) -> Value:
 @rewrite("ncol", "length", takes=KEPT)
 def width(m: Match, x: Value) -> Value:
     need(x.facts.is_table)
-    return m.plain("X.shape[1]", _count(None).but(native=True), settles=CARRIED, X=x)
+    return m.plain("X.shape[1]", _count(None).but(native=True), [Gap.SMALL], CARRIED, X=x)
 
 
 @rewrite("dim", takes=KEPT)
@@ -213,12 +214,11 @@ def _counter(m: Match, x: Value) -> tuple[Value | None, Value, Facts]:
         first, last = ends(m, x)
         span = _span(m, first, last)
         first, rows, within = None if first.constant == 1 else first, known(span.rows), span.within
-    # Below 100000 R writes an integer as it does a double.
     is_small = last.facts.value is not ... and last.facts.value < 100_000
     facts = Facts(
         "scalar", "number", filled=ALWAYS, dtype="int", native=True, rows=rows, within=within
     )
-    return first, last, facts.but(debts=m.owed(*[Gap.TYPE] * (not is_small)))
+    return first, last, facts.but(debts=m.owed(Gap.SMALL if is_small else Gap.TYPE))
 
 
 @rewrite("elements", takes=HARMLESS)
@@ -319,9 +319,23 @@ def exact_positions(m: Match, x: Value | None = None, **others: Value) -> Value:
             and x is not None
             and (x.facts.counts or x.made[0] in ("seq", "nrow"))
         )
-    return m.exact(
-        Facts(cells=None if m.name == "create_data_partition" else "number", positions=True)
-    )
+    cells: Any = None if m.name == "create_data_partition" else "number"
+    within = x.facts.rows if x and m.name == "which" and not others and x.facts.is_vector else None
+    return m.exact(Facts(cells=cells, positions=True, within=within))
+
+
+@tells("sample", "na_omit")
+def exact_elements_of(m: Match, x: Value | None = None, **others: Value) -> Value:
+    facts = (x or others["object"]).facts
+    need(facts.cells in ("number", "text"))
+    return m.exact(Facts(cells=facts.cells))
+
+
+@rewrite("c", takes=KEPT)
+def alone(m: Match, parts: tuple[Value, ...]) -> Value:
+    need(len(parts) == 1 and (parts[0].made[0] == "seq" or parts[0].facts.shape == "scalar"))
+    need(parts[0].facts.cells in ("number", "text", "logical"))
+    return parts[0]
 
 
 @rewrite("runif", "rnorm", takes=HARMLESS)

@@ -45,9 +45,10 @@ def masked(m: Match, x: Facts, mask: Value) -> tuple[Value, Rows]:
 
 def need_within(m: Match, rows: Rows | None, key: Facts) -> None:
     """Beyond the end R gives NA, and pandas fewer rows or an error."""
-    if isinstance(key.value, int) and key.shape == "scalar":
-        need(key.value >= 1)
-        return m.rely(m.fewest(rows, key.value))
+    given = key.value if isinstance(key.value, list) else [key.value]
+    if all(isinstance(position, int) for position in given):
+        need(min(given) >= 1)
+        return m.rely(m.fewest(rows, max(given)))
     within = known(key.within)
     if rows is not None and within.size == rows.size:
         return m.rely(within.needs | rows.needs)
@@ -58,6 +59,9 @@ def need_within(m: Match, rows: Rows | None, key: Facts) -> None:
 def from_0(m: Match, key: Value) -> Value:
     need(key.facts.dtype == "int")
     m.read(key.facts, _KEYS)
+    if key.facts.shape == "list":
+        need(key.constant is not ...)
+        return m.plain("X", X=[position - 1 for position in key.constant])
     return key if key.facts.owes(Gap.FROM_0) else shifted(m, key, -1)
 
 
@@ -113,19 +117,18 @@ def take(m: Match, x: Value, which: Value) -> Value:
         template = "np.delete(X, I)" if x.facts.shape == "array" else "X.drop(index=X.index[I])"
         parts = {"I": from_0(m, chosen)}
     else:
-        need(key.shape == "array" or (key.shape == "scalar" and x.facts.shape == "table"))
+        is_one = key.shape == "scalar"
+        need(key.shape in ("array", "list") or (is_one and x.facts.shape == "table"))
         need_within(m, rows, key)
-        is_distinct = key.about == "distinct" or key.shape == "scalar"
+        is_distinct = key.about == "distinct" or is_one
+        is_distinct |= isinstance(key.value, list) and len(set(key.value)) == len(key.value)
         need(is_distinct or rows.numbered or x.facts.shape == "array")
-        own = known(key.rows) if key.shape == "array" else Rows(None, 1, some=ALWAYS)
+        own = Rows(None, 1, some=ALWAYS) if is_one else known(key.rows)
         taken = own.but(
             order=m.token("positions", rows.order, key.identity), numbered=rows.numbered, start=None
         )
         taken = taken.but(unique=rows.unique and is_distinct, needs=own.needs | rows.needs)
-        template, parts = (
-            f"{at}[I]" if key.shape == "array" else "X.iloc[[I]]",
-            {"I": from_0(m, which)},
-        )
+        template, parts = "X.iloc[[I]]" if is_one else f"{at}[I]", {"I": from_0(m, which)}
     return m.plain(template, part_of(m, x.facts, taken), settles=CARRIED, X=x, **parts)
 
 
@@ -237,7 +240,7 @@ def element(m: Match, x: Value, which: Value) -> Value:
     m.read(x.facts, CARRIED - {Gap.BLANK, Gap.NOISE})
     need(which.facts.shape == "scalar")
     need_within(m, x.facts.rows, which.facts)
-    if x.facts.dtype not in ("float", "float here"):
+    if x.facts.dtype not in ("float", "float here") and m.use != "print":
         m.rely(x.facts.filled)
     facts = x.facts.as_column().but(shape="scalar", identity=None, about=None)
     template, key = "X[I]" if x.facts.shape == "array" else "X.iloc[I]", from_0(m, which)
@@ -271,7 +274,7 @@ def head(m: Match, x: Value, n: Value | None = None) -> Value:
         (x.facts.is_table or x.facts.shape == "series" or is_grid)
         and (n is None or n.facts.dtype == "int")
     )
-    need(n is None or (n.facts.value is not ... and n.facts.value > 0))
+    need(n is None or n.facts.counts or (n.facts.value is not ... and n.facts.value > 0))
     need(is_grid or not x.facts.owes(Gap.FORM))
     old = x.facts.rows or m.new_rows()
     facts = part_of(m, x.facts, m.new_rows(numbered=old.numbered, unique=old.unique))

@@ -1,5 +1,7 @@
 """Few numbers for many. pandas skips what is missing unless told not to, and R the reverse."""
 
+import ast
+import re
 from typing import Any
 
 from parity.porting.plain.facts import ALWAYS, CARRIED, Facts, Gap, Needs, both
@@ -8,6 +10,7 @@ from parity.porting.plain.table import HARMLESS, NUMERIC, Match, Value, known, n
 #: By R's name, pandas' method.
 METHODS = {"sum": "sum", "mean": "mean", "median": "median", "sd": "std", "var": "var"}
 METHODS |= {"min": "min", "max": "max"}
+_COUNT_OF_GAPS = r"lambda (\w+): rlike\.sum\(rlike\.is_na\(\1\)\)"
 _SCALAR = CARRIED - {Gap.LAST_BITS}
 
 
@@ -31,7 +34,7 @@ def summary_of(m: Match, name: str, x: Facts, some: Needs | None) -> tuple[Facts
     if name == "sum":
         m.read(x, NUMERIC - {Gap.WIDE})
         dtype = x.dtype if x.dtype in ("int", "float") else None
-        owes = [Gap.LAST_BITS] * (dtype != "int") + [Gap.TYPE] * x.owes(Gap.TYPE)
+        owes = [Gap.LAST_BITS] * (dtype != "int") + [Gap.TYPE] * x.owes(Gap.TYPE, Gap.SMALL)
         return Facts("scalar", "number", filled=x.filled, dtype=dtype), owes
     filled = both(x.filled, some) if name == "mean" else None
     return Facts("scalar", "number", filled=filled, dtype="float"), [Gap.LAST_BITS]
@@ -64,7 +67,7 @@ def _of_vector(m: Match, x: Value, skipna: Value | None, keeps_gaps: bool) -> Va
     if not (skipping and m.name == "sum"):
         m.read(facts, NUMERIC)
     if m.name in ("min", "max"):  # Of nothing, R's is infinite.
-        m.rely(both(facts.filled, some))
+        m.rely(some if keeps_gaps and facts.shape == "series" else both(facts.filled, some))
     if facts.shape == "series":
         template = f"X.{method}(skipna=False)" if keeps_gaps else f"X.{method}()"
         result = result.but(filled=None) if keeps_gaps else result
@@ -145,3 +148,9 @@ def structure(m: Match, x: Value) -> Value:
     need((x.facts.is_table or x.facts.shape == "series") and m.use == "top")
     m.walker.overview = True
     return m.plain("X.info()", settles=CARRIED, X=x)
+
+
+@rewrite("sapply", takes=CARRIED)
+def gaps_of_each(m: Match, x: Value, fun: Value) -> Value:
+    need(x.facts.is_table and re.fullmatch(_COUNT_OF_GAPS, ast.unparse(fun.tree)))
+    return m.plain("X.isna().sum()", settles=CARRIED, X=x)

@@ -1,29 +1,11 @@
-"""Making tables, and changing their columns and cells."""
+"""Making tables, and changing their columns."""
 
 import ast
 import keyword
 from typing import Any
 
-from parity.porting.plain.facts import (
-    ALWAYS,
-    CARRIED,
-    EMPTY_TABLE,
-    KEPT,
-    Facts,
-    Gap,
-    Rows,
-    both,
-    join,
-)
-from parity.porting.plain.rewrites.subscripts import (
-    ANY,
-    as_exact,
-    columns_of,
-    from_0,
-    masked,
-    need_within,
-    part_of,
-)
+from parity.porting.plain.facts import ALWAYS, CARRIED, EMPTY_TABLE, KEPT, Facts, Gap, Rows
+from parity.porting.plain.rewrites.subscripts import ANY, as_exact, part_of
 from parity.porting.plain.table import (
     HARMLESS,
     NUMERIC,
@@ -39,6 +21,7 @@ from parity.rlang.text.names import make_names
 
 #: The gaps that a column of a table may have.
 IN_COLUMNS = KEPT - {Gap.FROM_0, Gap.FORM}
+_OWN_WORDS = ("row_names", "check_names", "strings_as_factors")
 
 
 def is_keyword(name: str) -> bool:
@@ -55,7 +38,7 @@ def as_column(m: Match, x: Value) -> Facts:
     values = x.facts.value if isinstance(x.facts.value, list) else [x.facts.value]
     is_small = all(isinstance(value, int | float) and abs(value) < 1e5 for value in values)
     debts = frozenset(debt for debt in facts.debts if debt.gap is not Gap.LABELS)
-    return facts.but(debts=debts | m.owed(*[Gap.TYPE] * (is_int and not is_small)))
+    return facts.but(debts=debts | m.owed(*[Gap.SMALL if is_small else Gap.TYPE] * is_int))
 
 
 def fitted_to(m: Match, rows: Rows | None, x: Value) -> Value:
@@ -102,8 +85,12 @@ def assign(m: Match, x: Value, parts: dict[str, Value]) -> Value:
             "X.drop(columns=N)", with_column(x.facts, name, None), settles=CARRIED, X=x, N=name
         )
     if value.facts.kind == "NA":
-        blank = Facts("scalar", "number", dtype="float")
+        blank = Facts("scalar", "number", dtype="float", about="blank")
         value = m.plain("np.nan", blank, [Gap.BLANK], CARRIED)
+    if value.made[0] == "rep" and value.made[1].keys() == {"x", "times"}:
+        one, times = value.made[1].values()
+        if one.facts.cells == "text" and one.facts.shape == "scalar":
+            value = one if m.same_size(x.facts.rows, times.facts.counts) else value
     facts = with_column(x.facts, name, as_column(m, value))
     value = fitted_to(m, x.facts.rows, value)
     if is_keyword(name) and not (x.name == m.target and x.facts.owned):
@@ -121,100 +108,6 @@ def exact_assign(m: Match, x: Value, parts: dict[str, Value]) -> Value:
         else:
             facts = with_column(facts, name, as_exact(value.facts.as_column()))
     return m.exact(facts.but(debts=frozenset()))
-
-
-def _with_cells(m: Match, old: Facts, value: Value, is_all_gaps: bool) -> Facts:
-    """Return the facts of a vector of which some cells get one value."""
-    new = m.read(value.facts, NUMERIC - {Gap.BLANK})
-    need(
-        new.shape == "scalar"
-        and new.cells == old.cells
-        and old.cells in ("number", "text", "logical")
-    )
-    debts = old.debts | {debt for debt in new.debts if debt.gap is Gap.LAST_BITS}
-    if old.cells == "number" and old.dtype != "float":
-        need(old.dtype == "float here" or (new.dtype == "int" and old.dtype in ("int", "int here")))
-        if new.dtype != "int":  # pandas refuses a fraction among integers.
-            m.may_stop()
-        debts |= m.owed(*[Gap.TYPE] * (old.dtype != "float here"))
-    elif old.cells != "number":
-        m.rely(new.filled)
-    filled = new.filled if is_all_gaps and old.cells != "number" else both(old.filled, new.filled)
-    return Facts(cells=old.cells, identity=m.token(), filled=filled, dtype=old.dtype, debts=debts)
-
-
-def _mask(m: Match, x: Facts, which: Value) -> Value:
-    """Both pass over a row for which the mask is missing."""
-    return masked(m, x, which.made[1]["x"] if which.made[0] == "which" else which)[0]
-
-
-@rewrite("set_in_column", takes=ANY)
-def set_in_column(m: Match, x: Value, column: Value, which: Value, value: Value) -> Value:
-    need(x.facts.is_table)
-    old = known(x.facts.column(column.constant))
-    is_all_gaps = which.made[0] == "is_na" and which.made[1]["x"].facts.identity == old.identity
-    facts = with_column(x.facts, column.constant, _with_cells(m, old, value, is_all_gaps))
-    if which.facts.shape != "scalar":
-        return in_place(
-            m, x, facts, "T.loc[M, C] = V", M=_mask(m, x.facts, which), C=column, V=value
-        )
-    need_within(m, x.facts.rows, which.facts)
-    need(known(x.facts.rows).unique)
-    row = "I" if known(x.facts.rows).start == 0 else "T.index[I]"
-    return in_place(m, x, facts, f"T.loc[{row}, C] = V", I=from_0(m, which), C=column, V=value)
-
-
-def _exact_cells(m: Match, x: Facts, which: Value, names: list[str], value: Facts) -> Value:
-    """Return the facts of a table after the runtime has changed cells of some columns."""
-    need(x.is_table and (which.is_all or which.facts.cells == "logical"))
-    facts = x.but(columns={name: as_exact(column) for name, column in x.columns.items()})
-    for name in names:
-        old = known(x.column(name))
-        cells = old.cells if old.cells == value.cells != "factor" else None
-        facts = with_column(
-            facts, name, Facts(None, cells, m.token(), debts=old.debts | value.debts)
-        )
-    return m.exact(facts.but(debts=frozenset()))
-
-
-@tells("set_in_column")
-def exact_in_column(m: Match, x: Value, column: Value, which: Value, value: Value) -> Value:
-    return _exact_cells(m, x.facts, which, [column.constant], value.facts)
-
-
-@tells("set_at")
-def exact_cells(m: Match, x: Value, subscripts: tuple[Value, ...], value: Value) -> Value:
-    need(len(subscripts) == 2 and value.constant is not None)
-    names = columns_of(x.facts, subscripts[1], False).names
-    return _exact_cells(m, x.facts, subscripts[0], names, value.facts)
-
-
-@rewrite("set_at", "set_item", takes=ANY)
-def set_cells(
-    m: Match, x: Value, subscripts: tuple[Value, ...], value: Value, **options: Value
-) -> Value:
-    need(options.keys() <= {"in_place"})
-    if x.facts.is_table:
-        need(len(subscripts) == 2 and m.name == "set_at")
-        return set_in_column(m, x, subscripts[1], subscripts[0], value)
-    need(x.facts.is_vector and len(subscripts) == 1 and x.name)
-    [which], old = subscripts, m.read(x.facts, NUMERIC)
-    need(old.shape == "series" or old.dtype == "float")  # An array of text has a fixed width.
-    facts = _with_cells(m, old, value, False).but(shape=old.shape, rows=old.rows)
-    if which.facts.shape != "scalar":
-        need(m.name == "set_at")
-        return in_place(m, x, facts, "T[M] = V", M=_mask(m, old, which), V=value)
-    need_within(m, old.rows, which.facts)
-    if old.shape == "array" and value.facts.filled != ALWAYS:  # NumPy refuses pandas' NA.
-        m.may_stop()
-    return in_place(
-        m,
-        x,
-        facts,
-        "T[I] = V" if old.shape == "array" else "T.iloc[I] = V",
-        I=from_0(m, which),
-        V=value,
-    )
 
 
 @rewrite("own", takes=NUMERIC)
@@ -310,66 +203,38 @@ def data_frame(
     )
 
 
+@rewrite("data_frame", takes=KEPT)
+def by_keywords(m: Match, parts: tuple[Value, ...], named: dict[str, Value] | None = None) -> Value:
+    """A vector needs no mark that says how its column came by its name."""
+    pairs = titled_values(parts, named or {})
+    need(all(name and is_keyword(name) and name not in _OWN_WORDS for name, _ in pairs))
+    need(len(dict(pairs)) == len(pairs) and all(part.made[0] != "" for part in parts))
+    for part, (_, x) in zip(parts, pairs, strict=False):
+        need(part.made[0] == "named" or x.facts.is_vector or x.facts.kind == "by group")
+    for _, x in pairs:
+        m.read(x.facts)
+    return m.plain("rlike.data_frame(**K)", Facts("table"), K=dict(pairs))
+
+
+@rewrite("as_data_frame", takes=KEPT)
+def same_table(m: Match, x: Value) -> Value:
+    [(_, x)] = titled_values((x,), {})
+    need(x.facts.kind == "frame" and x.facts.shape == "table")
+    return Value(x.tree, x.facts, x.borrowed)
+
+
+@rewrite("as_data_frame", takes=KEPT)
+def untitled(m: Match, x: Value) -> Value:
+    """The parts of a list have names of their own."""
+    need(x.made[0] == "Unnamed")
+    [(_, x)] = titled_values((x,), {})
+    need(isinstance(x.tree, ast.Dict))
+    return m.plain("rlike.as_data_frame(X)", Facts("table"), X=x)
+
+
 @rewrite("as_data_frame", takes=ANY)
 def one_column(m: Match, x: Value) -> Value:
     return data_frame(m, (x,))
-
-
-@rewrite("rbind", takes=KEPT)
-def rbind(m: Match, parts: tuple[Value, ...]) -> Value:
-    tables = [x.facts for x in parts]
-    facts = _stacked(m, tables)
-    for column in facts.columns.values():
-        need(
-            column.cells is not None
-            and (column.cells != "factor" or (column.levels and column.labels))
-        )
-    is_new = all(not x.columns or (x.rows and x.rows.start == 0) for x in tables)
-    rows = known(facts.rows).but(numbered=True, unique=True, start=0)
-    need(all(not x.rows or x.rows.numbered for x in tables))
-    return m.plain(
-        "pd.concat(P, ignore_index=True)",
-        facts.but(rows=rows),
-        [Gap.LABELS] * (not is_new),
-        P=[*parts],
-    )
-
-
-def _stacked(m: Match, tables: list[Facts]) -> Facts:
-    need(all(x.closed and x.kind in ("frame", EMPTY_TABLE.kind) for x in tables))
-    need(any(x.kind == "frame" for x in tables))
-    full, visit = [x for x in tables if x.columns], m.token()
-    need(full and all(x.columns.keys() == full[0].columns.keys() for x in full))
-    columns = dict(full[0].columns)
-    for table in full[1:]:
-        for name, column in table.columns.items():
-            columns[name], lost = join(columns[name], column, lambda part: m.token())
-            columns[name] = columns[name].but(identity=m.token(visit, name), sorts=None)
-            m.refused |= lost
-    counts = [x.rows and x.rows.count for x in full]
-    count = None
-    if all(counts):
-        count = sum(c[0] for c in counts if c), ALWAYS.union(*(c[1] for c in counts if c))
-    some = next((x.rows.some for x in full if x.rows and x.rows.some is not None), None)
-    return Facts(
-        "table",
-        kind="frame",
-        columns=columns,
-        closed=True,
-        rows=m.new_rows(some=some, count=count),
-        owned=True,
-    )
-
-
-@tells("rbind")
-def exact_rbind(m: Match, parts: tuple[Value, ...]) -> Value:
-    facts = _stacked(m, [x.facts for x in parts])
-    rows = known(facts.rows)
-    if all(x.facts.rows and x.facts.rows.start == 0 for x in parts):
-        rows = rows.but(numbered=True, unique=True, start=0)
-    return m.exact(
-        facts.but(columns={name: as_exact(x) for name, x in facts.columns.items()}, rows=rows)
-    )
 
 
 @rewrite("na_omit", "drop_na", takes=KEPT)

@@ -22,7 +22,7 @@ _COMPUTING = """
     numeric order post_resample power predict prop_table prune quantile range rbind rep rmse rnorm
     round rows runif sample sample_frac sample_n sample_split scalar_and scalar_or scale sd select
     seq seq_along seq_len set_at set_colnames sort sqrt subset subtract sum summarise summary tail
-    truth unique var which which_max which_min elements kable left_join
+    truth unique var which which_max which_min elements kable left_join data_frame field
 """
 #: A picture hides the last bits too, and so does the text of ``cat``.
 _DRAWING = """

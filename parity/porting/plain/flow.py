@@ -58,7 +58,9 @@ class Flow(Walker):
                 self._unknown_call(old)
 
     def block(self, nodes: list[ast.stmt]) -> list[ast.stmt]:
-        return [new for node in nodes for new in self._statement(node)]
+        return [new for node in nodes for new in self._statement(node)] or [
+            ast.Pass() for _ in nodes[:1]
+        ]
 
     def _dropped(self, node: ast.expr, use: str) -> list[ast.stmt]:
         result = self.value(node, use=use)

@@ -5,7 +5,7 @@ from typing import Any
 
 from parity.porting.plain.facts import ALWAYS, CARRIED, Debt, Facts, Gap, both
 from parity.porting.plain.rewrites.arithmetic import paired
-from parity.porting.plain.table import HARMLESS, NUMERIC, Match, Value, need, rewrite
+from parity.porting.plain.table import HARMLESS, NUMERIC, Match, Value, need, rewrite, tells
 from parity.porting.values.plainness import unlike_order
 
 _SIGNS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
@@ -67,6 +67,12 @@ def compare(m: Match, x: Value, y: Value) -> Value:
         debts = m.owed(Gap.NO_NA, unless=filled)
     facts = facts.but(cells="logical", filled=filled, debts=facts.debts | debts, owned=True)
     return m.plain(f"X {_SIGNS[m.name]} Y", facts, settles=CARRIED - {Gap.LABELS}, X=x, Y=y)
+
+
+@tells(*_SIGNS, "both", "either")
+def exact_truths(m: Match, x: Value, y: Value) -> Value:
+    need(x.facts.cells and y.facts.cells)
+    return m.exact(Facts(cells="logical"))
 
 
 @rewrite("both", "either", takes=HARMLESS | _UNSURE)

@@ -1,6 +1,6 @@
 """Tables, one below the other."""
 
-from parity.porting.plain.facts import ALWAYS, EMPTY_TABLE, KEPT, Facts, Gap, join
+from parity.porting.plain.facts import ALWAYS, CARRIED, EMPTY_TABLE, KEPT, Facts, Gap, join
 from parity.porting.plain.rewrites.subscripts import as_exact
 from parity.porting.plain.rewrites.tables import titled_values
 from parity.porting.plain.table import Match, Value, known, need, rewrite, tells
@@ -55,8 +55,9 @@ def concat(m: Match, parts: tuple[Value, ...]) -> Value:
     is_new = all(not x.facts.columns or (x.facts.rows and x.facts.rows.start == 0) for x in tables)
     rows = known(facts.rows).but(numbered=True, unique=True, start=0)
     template = "pd.concat(P, ignore_index=True)" + ".astype(T)" * bool(types)
-    facts = facts.but(rows=rows, columns=columns)
-    return m.plain(template, facts, [Gap.LABELS] * (not is_new), P=tables, T=types)
+    debts = frozenset(debt for x in tables for debt in x.facts.debts if debt.gap in CARRIED)
+    facts = facts.but(rows=rows, columns=columns, debts=debts)
+    return m.plain(template, facts, [Gap.LABELS] * (not is_new), CARRIED, P=tables, T=types)
 
 
 @tells("rbind", "bind_rows")

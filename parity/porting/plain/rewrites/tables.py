@@ -84,6 +84,8 @@ def assign(m: Match, x: Value, parts: dict[str, Value]) -> Value:
         return m.plain(
             "X.drop(columns=N)", with_column(x.facts, name, None), settles=CARRIED, X=x, N=name
         )
+    if x.name == m.target and ast.unparse(value.tree) == f"{x.name}[{name!r}]":
+        return Value(x.tree, x.facts, writes=[])
     if value.facts.kind == "NA":
         blank = Facts("scalar", "number", dtype="float", about="blank")
         value = m.plain("np.nan", blank, [Gap.BLANK], CARRIED)
@@ -220,6 +222,8 @@ def by_keywords(m: Match, parts: tuple[Value, ...], named: dict[str, Value] | No
 def same_table(m: Match, x: Value) -> Value:
     [(_, x)] = titled_values((x,), {})
     need(x.facts.kind == "frame" and x.facts.shape == "table")
+    if x.name and x.name == m.target:
+        return Value(x.tree, x.facts, writes=[])
     return Value(x.tree, x.facts, x.borrowed)
 
 

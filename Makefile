@@ -22,8 +22,8 @@ demo: $(VENV)/.usable ## Compare Python, R and scikit-learn on the Titanic data
 test: r ## Run the tests against live R
 	$(PYTEST) --r=live -m "not long"
 
-test-long: r ## Run the long tests: ports of R's help pages and idioms, and the manual's examples
-	$(PYTEST) --r=live -m long
+test-long: r ## Run the long tests: ports of whole labs, of R's help pages and of idioms, and the manual's examples
+	$(PYTEST) --r=live -m long --dist loadfile
 
 # OpenBLAS picks its code by the processor, and each kind rounds in its own way.
 test-blas: r ## Run the tests that touch BLAS as on other processors

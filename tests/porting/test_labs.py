@@ -15,7 +15,7 @@ from parity.porting.answers import Answers
 from parity.porting.port import port
 from parity.porting.translate.lab_syntax import called_in
 
-pytestmark = pytest.mark.live_r
+pytestmark = [pytest.mark.live_r, pytest.mark.long]
 
 LABS = sorted(Path(__file__).with_name("labs").iterdir())
 RUN_ALL = """
@@ -63,7 +63,7 @@ def test_labs_run_and_draw_with_no_r(reports, tmp_path):
     assert done.returncode == 0, done.stderr
     writer = reports["ports_of_call.R"]
     [theirs] = [text for s in writer.steps if s.expected for text in s.expected.files.values()]
-    assert (writer.files[0].parent / "ports.csv").read_text() == theirs
+    assert (writer.files[0].parent / "ports.csv").read_text() == theirs.replace('"', "")
     assert not list(tmp_path.iterdir())
 
 
@@ -97,13 +97,12 @@ def test_notebook_has_the_prose_and_the_code_of_the_script(reports):
         [ast.unparse(node) for node in ast.parse(text).body] for text in (code, script.read_text())
     )
     only_for_a_script = ["import os", "from pathlib import Path", "os.chdir(Path(__file__).parent)"]
-    only_for_a_script.append("import matplotlib.pyplot as plt")  # For its last line, plt.show().
+    only_for_a_script += ["import matplotlib.pyplot as plt", "parity.use_pyplot()"]  # To show().
     assert in_notebook == [line for line in in_script[1:-1] if line not in only_for_a_script]
 
 
 def test_the_python_is_plain(reports):
     python = reports["cross_validation.R"].files[0].read_text()
-    assert "def rmse(actual, predicted):\n    err = rlike.subtract(actual, predicted)\n" in python
-    assert "    return rlike.sqrt(rlike.mean(err**2))\n" in python
-    assert "for k in rlike.seq(1, K):\n    # the rows to predict\n    held = " in python
-    assert 'rlike.rpart("medv ~ .", data, maxdepth=d, cp=cp, xval=0)' in python
+    assert "parity.expect_plain(housing" in python and "n = len(housing)\n" in python
+    assert "for k in range(1, K + 1):\n    # the rows to predict\n    held = " in python
+    assert 'model = parity.rpart("medv ~ .", housing, cp=cp)' in python

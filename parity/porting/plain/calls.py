@@ -19,6 +19,14 @@ def rlike_name(node: ast.AST) -> str | None:
     return None
 
 
+def called_by(function: Value) -> str | None:
+    """Return the function of `rlike` that this is, or that it only hands its argument to."""
+    match function.tree:
+        case ast.Lambda(ast.arguments(args=[own]), ast.Call(inner, [ast.Name(name)], [])):
+            return rlike_name(inner) if name == own.arg else None
+    return rlike_name(function.tree)
+
+
 def names_in(node: ast.AST) -> set[str]:
     return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
 

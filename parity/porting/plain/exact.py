@@ -11,7 +11,7 @@ from parity.porting.translate.rule_table import RULES, Rule
 _WRITING = """
     as_character as_factor cat confusion_matrix cross_table factor format message ordered paste
     paste0 sprintf table tapply xtabs aggregate count tally group_by random_forest train rpart
-    linear_model with_variables as_ordered relevel droplevels levels nlevels
+    linear_model with_variables as_ordered relevel droplevels levels nlevels apply col_means row_means
 """
 #: These are also blind to whether a number is one of R's integers, or pass that on.
 _COMPUTING = """
@@ -48,6 +48,8 @@ def gaps_taken(name: str) -> frozenset[Gap]:
         gaps |= {Gap.GROUPS}
     if name in _COMPUTING.split():
         gaps |= {Gap.LABELS, Gap.TYPE, Gap.WIDE}
+    if name == "is_na":  # R's integers overflow to NA.
+        gaps.remove(Gap.WIDE)
     return frozenset(gaps | ({Gap.LABELS} if name in _WRITING.split() else set()))
 
 

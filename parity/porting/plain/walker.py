@@ -319,11 +319,9 @@ class Walker:
                 left = {column: x for column, x in table.columns.items() if key and column != key}
                 table = table.but(columns=left)
             self.refuse(x.facts.all_debts, takes)
-            if not (
-                name in _SIZING
-                and x.facts.shape == "scalar"
-                and (at or name not in ("matrix", "rep"))
-            ):
+            is_size = name in _SIZING and (at or name not in ("matrix", "rep"))
+            is_size = is_size or (name == "set_at" and at > 0 and key is None)
+            if not (is_size and x.facts.shape == "scalar"):
                 debts |= x.facts.debts if facts.columns else x.facts.all_debts
             trees.append(x.tree)
         carried = frozenset(debt for debt in debts if debt.gap in CARRIED)

@@ -1,8 +1,6 @@
 """Changing some cells of a table or a vector."""
 
-import ast
-
-from parity.porting.plain.calls import rlike_name
+from parity.porting.plain.calls import called_by
 from parity.porting.plain.facts import ALWAYS, CARRIED, Facts, Gap, Rows, both
 from parity.porting.plain.rewrites.factors import need_sorted
 from parity.porting.plain.rewrites.subscripts import (
@@ -120,14 +118,6 @@ def as_factors(m: Match, x: Value, subscripts: tuple[Value, ...], value: Value) 
         new = Facts(None, "factor", m.token(), old.filled, labels=old.cells, levels=m.token())
         facts = with_column(facts, name, new)
     return in_place(m, x, facts, "T[C] = T[C].astype('category')", C=given)
-
-
-def called_by(function: Value) -> str | None:
-    """Return the function of `rlike` that this is, or that it only hands its argument to."""
-    match function.tree:
-        case ast.Lambda(ast.arguments(args=[own]), ast.Call(inner, [ast.Name(name)], [])):
-            return rlike_name(inner) if name == own.arg else None
-    return rlike_name(function.tree)
 
 
 def _exact_cells(m: Match, x: Facts, names: list[str], value: Facts) -> Value:

@@ -5,7 +5,7 @@ import re
 from itertools import pairwise
 from typing import Any
 
-from parity.porting.plain.calls import rlike_name
+from parity.porting.plain.calls import called_by, rlike_name
 from parity.porting.plain.facts import ALWAYS, CARRIED, KEPT, Facts, Gap, both
 from parity.porting.plain.rewrites.logic import comparable
 from parity.porting.plain.rewrites.summaries import METHODS, skips, summary_of
@@ -275,7 +275,7 @@ def aggregate(m: Match, columns: Value, keys: Value, fun: Value) -> Value:
     *by, measured = names = [Value(x.slice).constant for x in cells]
     need(names == [Value(x).constant for x in columns.tree.keys])  # type: ignore[attr-defined]
     need(table.facts.is_table and len(set(names)) == len(names))
-    name = rlike_name(fun.tree) or _MEAN.sub("mean", ast.unparse(fun.tree))
+    name = called_by(fun) or _MEAN.sub("mean", ast.unparse(fun.tree))
     need(name in METHODS or name == "length")
     source = known(table.facts.column(measured))
     m.rely(source.filled)

@@ -128,7 +128,7 @@ def lazily(m: Match, x: Value, later: Value) -> Value:
     return m.plain("X and Y" if m.name == "scalar_and" else "X or Y", facts, X=x, Y=y)
 
 
-@rewrite("is_na", takes=NUMERIC | {Gap.CLASSES, Gap.INTERVALS})
+@rewrite("is_na", takes=NUMERIC - {Gap.WIDE} | {Gap.CLASSES, Gap.INTERVALS})
 def is_na(m: Match, x: Value) -> Value:
     need(x.facts.is_vector or x.facts.shape == "scalar")
     facts = Facts(x.facts.shape, "logical", filled=ALWAYS, rows=x.facts.rows, owned=True)

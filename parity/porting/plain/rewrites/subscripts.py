@@ -304,7 +304,8 @@ def _which(m: Match, x: Value, from_0: bool) -> Value:
     )
     facts = facts.but(rows=Rows(m.token(), m.token("which", x.facts.identity)), about="distinct")
     template = "np.flatnonzero(X)" if from_0 else "np.flatnonzero(X) + 1"
-    return m.plain(template, facts, [Gap.LABELS, *[Gap.FROM_0] * from_0], X=x)
+    owes = [Gap.LABELS] * (x.facts.shape == "series") + [Gap.FROM_0] * from_0
+    return m.plain(template, facts, owes, X=x)
 
 
 @rewrite("which", takes=HARMLESS | {Gap.NO_NA})

@@ -5,12 +5,13 @@ import re
 from typing import Any
 
 from parity.porting.plain.facts import ALWAYS, CARRIED, KEPT, Facts, Gap, both
-from parity.porting.plain.table import NUMERIC, Match, Value, need, rewrite, tells
+from parity.porting.plain.table import NUMERIC, Match, Value, known, need, rewrite, tells
 
 _NAMES = frozenset({Gap.LABELS})
 _SPECIAL = re.compile(r"[][.\\|(){}^$*+?]")
 #: What means the same to R, to Python, and to the RE2 that pandas may use in its place.
-_ATOM = r"""(?:[^][\\|(){}^$*+?]|\\[][.|()^$*+?]|\[\^?[A-Za-z0-9 ,.;:_]+\]|\[(?:[A-Za-z0-9]-[A-Za-z0-9])+\])"""
+_SET = r"\[\^?(?:[A-Za-z0-9 ,.;_]+|(?:[A-Za-z0-9]-[A-Za-z0-9])+)\]"
+_ATOM = rf"(?:[^][\\|(){{}}^$*+?]|\\[][.|()^$*+?]|{_SET})"
 _SHARED = re.compile(rf"(?:{_ATOM}[*+?]?)+")
 _ONE_PIECE = (
     r"lambda (\w+): (rlike\.substr\(\1, \d+, \d+\)"
@@ -69,8 +70,8 @@ def paste(m: Match, parts: tuple[Value, ...], sep: Value | None = None) -> Value
     columns = [x for x in parts if not isinstance(x.constant, str)]
     need(isinstance(glue, str) and columns and len(parts) > 1)
     rows = [_texts(x).rows for x in columns]
-    need(all(m.same_rows(rows[0], other) for other in rows) and rows[0])
-    m.rely(both(rows[0] and rows[0].some, *(x.facts.filled for x in columns)))
+    need(all(m.same_rows(rows[0], other) for other in rows))
+    m.rely(both(known(rows[0]).some, *(x.facts.filled for x in columns)))
     terms: list[Any] = []
     for term in [term for x in parts for term in (glue, x)][1:]:
         term = term.constant if isinstance(term, Value) and term not in columns else term

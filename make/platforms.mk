@@ -12,7 +12,7 @@ REPLAYED := -m pytest -p no:cacheprovider --r=replay -m "not live_r"
 
 test-oldest: r $(OLDEST_VENV)/.installed ## Run the tests with the oldest libraries, against live R
 	$(OLDEST_VENV)/bin/python -m pytest $(WORKERS) --r=live -m "not long"
-	$(OLDEST_VENV)/bin/python -m pytest $(WORKERS) --r=live tests/porting/test_rules.py
+	$(OLDEST_VENV)/bin/python -m pytest $(WORKERS) --r=live tests/porting/test_rules.py tests/porting/plain/test_ported.py -m long
 
 $(OLDEST_VENV)/.installed: pyproject.toml
 	$(OLDEST_PYTHON) -m venv --clear $(OLDEST_VENV)

@@ -39,6 +39,8 @@ stand_in_data <- function(names) {
   list2env(as.list(lab$data_sets)[intersect(names, names(lab$data_sets))], globalenv())
 }
 
+is_data_call <- function(code) is.call(code) && "data" %in% as.character(code[[1L]])
+
 # Called from the workspace, so that a lab's own print methods are found.
 from_workspace <- function(x, ...) base::print(x, ...)
 environment(from_workspace) <- globalenv()
@@ -169,7 +171,10 @@ run_statement <- function(text, assigned) {
     }
   )
   if (!exists(".Random.seed", globalenv())) assign(".Random.seed", before$.Random.seed, globalenv())
-  if (is.call(code) && "data" %in% as.character(code[[1L]])) stand_in_data(assigned)
+  if (is_data_call(code)) stand_in_data(assigned)
+  if (is.call(code) && as.character(code[[1L]])[[1L]] %in% c("<-", "=") && is_data_call(code[[3L]])) {
+    stand_in_data(setdiff(as.character(code[[3L]]), as.character(code[[2L]])))
+  }
   after <- workspace()
   changed <- Filter(function(name) {
     is_new <- !name %in% names(before) || !identical(before[[name]], after[[name]], num.eq = FALSE)

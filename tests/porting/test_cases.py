@@ -14,6 +14,8 @@ from parity.porting.answers import Answers
 from parity.porting.port import port
 from parity.porting.verify.checks import working_in
 
+pytestmark = [pytest.mark.live_r, pytest.mark.long]
+
 CASES = Path(__file__).with_name("cases")
 WITHOUT_DATA = [
     "binding", "growing_vector", "matrix_term", "named_c", "shared_frame", "shared_values",
@@ -37,7 +39,6 @@ def small(tmp_path_factory):
     return port(folder / "lab.R", folder / "out", quick=True)
 
 
-@pytest.mark.live_r
 def test_small_labs_are_checked_but_for_a_matrix_in_a_formula(small):
     others = [s for s in small.steps if s.status not in ("checked", "setup")]
     assert [s.statement.text for s in others if "sample.split" not in s.statement.text] == [
@@ -48,7 +49,6 @@ def test_small_labs_are_checked_but_for_a_matrix_in_a_formula(small):
     assert "matrix" in others[0].note
 
 
-@pytest.mark.live_r
 def test_changed_code_gives_what_r_would(small, tmp_path, r):
     folder = shutil.copytree(small.files[0].parent, tmp_path / "copy")
     python = small.files[0].read_text("utf-8")
@@ -75,7 +75,6 @@ def on_clean_data(tmp_path_factory):
     return port(folder / "lab.R", folder / "out", data=[CASES / "clean"], any_data=True)
 
 
-@pytest.mark.live_r
 def test_everyday_lab_is_checked_on_disturbed_data(on_clean_data):
     assert on_clean_data.counts["checked"] == on_clean_data.counts["statements"]
     assert [trial.tables for trial in on_clean_data.trials] == [["trees.csv"]] * 3
@@ -88,7 +87,6 @@ def test_everyday_lab_is_checked_on_disturbed_data(on_clean_data):
     ]
 
 
-@pytest.mark.live_r
 @pytest.mark.parametrize("data", ["gaps", "levels"])
 def test_the_same_python_gives_rs_values_on_other_data(on_clean_data, data, tmp_path):
     theirs = port(
@@ -103,7 +101,6 @@ def test_the_same_python_gives_rs_values_on_other_data(on_clean_data, data, tmp_
     assert not any(Answers(theirs.files[0]).check().values())
 
 
-@pytest.mark.live_r
 def test_a_stored_column_is_all_that_is_stored_and_knows_its_file(ported):
     lab = ported(
         """
@@ -134,7 +131,6 @@ def test_a_stored_column_is_all_that_is_stored_and_knows_its_file(ported):
         run(lab.lab)
 
 
-@pytest.mark.live_r
 def test_what_follows_from_a_failure_is_marked(ported):
     lab = ported(joined("stale_split").replace("caTools", "notapackage") + "nrow(kyphosis)\n")
     assert [sorted(step.sources.failed) for step in lab.report.steps] == [
@@ -149,7 +145,6 @@ def test_what_follows_from_a_failure_is_marked(ported):
     assert lab.python.count("results follow from the failure at line 4.") == 1
 
 
-@pytest.mark.live_r
 def test_port_catches_a_rule_that_fits_only_the_labs_values(ported, plant):
     plant("mean", "A.mean()")  # Skips what is missing.
     plant("levels", "sorted(set(A.dropna()))")  # Sorts capitals first.
@@ -174,7 +169,6 @@ def test_port_catches_a_rule_that_fits_only_the_labs_values(ported, plant):
     assert "# DIFFERS FROM R (with missing cells" in lab.python
 
 
-@pytest.mark.live_r
 def test_port_catches_a_missing_copy(ported, plant):
     plant("zero", "A", "A['x'] = 0.0")
     plant("hidden_zero", "A.__setitem__('x', 0.0) or A")
@@ -192,7 +186,6 @@ def test_port_catches_a_missing_copy(ported, plant):
     assert lab.step("e <-").note.startswith("e is changed through another name")
 
 
-@pytest.mark.live_r
 def test_only_the_finished_script_earns_checked(ported, plant, monkeypatch):
     monkeypatch.setattr(np, "only_in_this_process", 4.0, raising=False)
     plant("abs", "getattr(np, 'only_in_this_process', 5.0)")
@@ -202,7 +195,6 @@ def test_only_the_finished_script_earns_checked(ported, plant, monkeypatch):
     assert lab.step("a <-").note.startswith("in the finished script")
 
 
-@pytest.mark.live_r
 def test_words_and_missing_values_are_compared_inside_loops(ported, plant):
     plant("toupper", "A")
     plant("abs", "0")
@@ -230,7 +222,6 @@ def test_a_growing_vector_is_seldom_copied_and_never_changed(grow):
     assert [len(version) for version in versions[2:]] == list(range(2, 2001))
 
 
-@pytest.mark.live_r
 def test_a_long_loop_fills_its_own_copy_in_place(ported):
     lab = ported("""
         w <- numeric(3000); before <- w
@@ -245,7 +236,6 @@ def test_a_long_loop_fills_its_own_copy_in_place(ported):
     assert lab.python.count("in_place=True") == 2
 
 
-@pytest.mark.live_r
 def test_a_value_that_was_reached_by_its_name_as_text_knows_its_file(ported):
     lab = ported(
         'd <- read.csv("trees.csv")\nn <- runmed(eval(as.name("d"))$age, 3)', data=[CASES / "clean"]
@@ -253,3 +243,17 @@ def test_a_value_that_was_reached_by_its_name_as_text_knows_its_file(ported):
     shutil.copyfile(CASES / "gaps" / "trees.csv", lab.folder / "trees.csv")
     with pytest.raises(parity.DataError, match="line 2 of the R lab"):
         run(lab.lab)
+
+
+def test_disturbed_data_blame_no_statement_for_rs_own_ways(ported):
+    lab = ported(
+        """
+        name <- data(iris)
+        cm <- table(iris$Species[1:150], rep(1, nrow(iris)))
+        cm
+        """,
+        quick=False,
+        any_data=True,
+    )
+    assert lab.statuses == ["checked"] * 3  # Where the second fails, `cm` is R's own function.
+    assert any(trial.failed_in_r for trial in lab.report.trials)

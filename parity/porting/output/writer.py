@@ -28,7 +28,8 @@ _FIRST_WORD = re.compile(r"\s*[\w.]+")
 _OWN_PICTURES = re.compile(r"(?m)^ *parity\.(prp|\w*plot\w*)\(")
 _CHANGES = re.compile(r"\] = ")
 _AS_IN_PANDAS_3 = """\
-if pd.__version__ < "3":  # So that a change to a part of a table leaves the table alone.
+# So that a change to a part of a table leaves the table alone, as it does from pandas 3 on.
+if pd.__version__ < "3":
     pd.options.mode.copy_on_write = True"""
 _TEST = '''"""Runs the lab, and holds its variables, output and files against R's. It needs no R.
 

@@ -11,7 +11,8 @@ from parity.porting.translate.rule_table import RULES, Rule
 _WRITING = """
     as_character as_factor cat confusion_matrix cross_table factor format message ordered paste
     paste0 sprintf table tapply xtabs aggregate count tally group_by random_forest train rpart
-    linear_model with_variables as_ordered relevel droplevels levels nlevels apply col_means row_means
+    linear_model with_variables as_ordered relevel droplevels levels nlevels apply
+    col_means row_means
 """
 #: These are also blind to whether a number is one of R's integers, or pass that on.
 _COMPUTING = """

@@ -85,6 +85,7 @@ def replay(
     found: dict[Step, str] = {}
     #: The variables for which Python has no value that a comparison could go on from.
     unknown: set[str] = set()
+    made: set[str] = set()
     with tempfile.TemporaryDirectory() as scratch, working_in(Path(scratch)):
         for path, content in run.files.items():
             Path(path).parent.mkdir(parents=True, exist_ok=True)
@@ -97,6 +98,9 @@ def replay(
                 continue
             is_ours = step.is_translated or (step.status is Status.SETUP and bool(step.python))
             failed += step.is_translated and effects.error is not None
+            made |= effects.changed.keys()
+            if effects.error is not None:  # R may go on with a package's object of that name.
+                unknown |= set(assigned_in(node)) - made
             read = porter.names_read(node) if plain else read_in(node)
             if is_ours and effects.error is None and not unknown & read:
                 verdict = workspace.judge(step, effects, plain.get(step))

@@ -2,7 +2,7 @@
 
 import pytest
 
-pytestmark = pytest.mark.live_r
+pytestmark = [pytest.mark.live_r, pytest.mark.long]
 
 
 WRONG_ROOT = "np.sqrt(A) * 1.000001"

@@ -156,7 +156,7 @@ def whole_division(m: Match, x: Value, y: Value) -> Value:
 def negative(m: Match, x: Value) -> Value:
     value = -x.facts.value if isinstance(x.facts.value, int | float) else ...
     facts = _like(x, dtype=x.facts.dtype, native=x.facts.native, value=value)
-    if x.facts.within is not None and not x.facts.negated:
+    if (x.facts.within is not None or x.facts.owes(Gap.FROM_0)) and not x.facts.negated:
         facts = facts.but(negated=True, debts=x.facts.debts, within=x.facts.within)
     else:
         m.read(x.facts, CARRIED)

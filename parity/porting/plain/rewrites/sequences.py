@@ -263,15 +263,15 @@ def _sample(
         need(first.constant == 1)
     among = rows_of(m, x)
     need(x.facts.dtype == "int" and options.keys() <= {"replace", "prob"})
-    m.rely(among.some)
+    is_within = m.can_rely(among.some)
+    need(is_within or size)  # Of no rows, R draws a 0, and parity stops.
     replace = options["replace"].constant if "replace" in options else False
     need(
         isinstance(replace, bool)
         and ("prob" not in options or options["prob"].facts.shape == "list")
     )
-    facts = Facts(
-        "array", "number", m.token(), ALWAYS, rows=rows_of(m, size or x), dtype="int", within=among
-    )
+    facts = Facts("array", "number", m.token(), ALWAYS, rows=rows_of(m, size or x), dtype="int")
+    facts = facts.but(within=among if is_within else None)
     facts = facts.but(positions="prob" not in options, about=None if replace else "distinct")
     template = f"parity.sample(X, {'N, ' if size else ''}**K){' - 1' if from_0 else ''}"
     return m.plain(template, facts, [Gap.FROM_0] * from_0, CARRIED, X=x, N=size, K=options)

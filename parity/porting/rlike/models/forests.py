@@ -19,6 +19,7 @@ from parity.porting.rlike.models.parts import (
     lacking,
     named_numbers,
     offer_parts,
+    own_classes,
     pass_over,
     plain_column,
     subtracted_columns,
@@ -176,10 +177,11 @@ def _predict(
         options["cutoff"] = [limits[name] for name in forest.levels] if by_name else limits
     result = by_row(predict_as_r(forest, newdata, kind, **options))
     if kind != "response" or not forest.levels or newdata is None or result.notna().all():
-        return result
+        return own_classes(forest, result)
     classes = lift(result)  # R gives no name to a row that gets no class.
     pairs = zip(classes.names or [], classes.missing, strict=True)
-    return classes.with_names(None if absent else name for name, absent in pairs).python()
+    named = classes.with_names(None if absent else name for name, absent in pairs)
+    return own_classes(forest, named.python())
 
 
 def as_forest(model: Any, function: str) -> Forest:

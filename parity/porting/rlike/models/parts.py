@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from parity.models.common.model import Model
 from parity.rlang.formula.crossing import cross
 from parity.rlang.runtime.base.subscripts import field, positions
 from parity.rlang.runtime.stats.models import by_row, model_table
@@ -25,6 +26,19 @@ def plain(value: Any) -> Any:
     """Return a number, a text or an array, as parity's own functions take them."""
     x = lift(value)
     return None if value is None else x.data.tolist()[0] if len(x) == 1 else x.grid().squeeze()
+
+
+def own_classes(model: Model, predicted: Any) -> Any:
+    """Give a predicted factor the response's own values as its categories, which R labels alike.
+
+    pandas' ``==`` then finds them equal to the response's column.
+    """
+    classes = model.inputs.classes
+    if classes is None or getattr(predicted, "dtype", None) != "category":
+        return predicted
+    own = predicted.cat.rename_categories(dict(zip(model.levels, classes.tolist(), strict=True)))
+    own.attrs = predicted.attrs
+    return own if lift(own).levels == lift(predicted).levels else predicted
 
 
 def folded(name: str) -> str:

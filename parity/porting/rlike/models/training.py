@@ -18,6 +18,7 @@ from parity.porting.rlike.models.parts import (
     folded,
     lacking,
     offer_parts,
+    own_classes,
     pass_over,
     plain,
     plain_column,
@@ -272,7 +273,9 @@ def _predict(
         result = model.labelled().predict(table, kind)
     if kind == "prob":
         return told(result) if model.method == "glm" else result
-    return labelled_like(lift(result).bare().python(), table) if model.levels else by_row(result)
+    if not model.levels:
+        return by_row(result)
+    return own_classes(model, labelled_like(lift(result).bare().python(), table))
 
 
 def _best_tune(model: TrainedModel) -> pd.DataFrame:

@@ -17,6 +17,7 @@ from parity.porting.rlike.models.parts import (
     PREDICTING,
     fitting_rows,
     offer_parts,
+    own_classes,
     pass_over,
     plain,
 )
@@ -171,7 +172,7 @@ def _predict(fit: Tree, newdata: Any = None, type: Any = None, **others: Any) ->
     result = by_row(fit.labelled().predict(model_table(newdata), kind))
     if kind == "matrix" and result.ndim == 2:
         result.columns = pd.RangeIndex(result.shape[1])
-    return result
+    return own_classes(fit, result)
 
 
 @residuals.register

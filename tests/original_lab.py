@@ -23,7 +23,7 @@ from parity.porting.translate.lab_syntax import called_in
 
 SEED = 1
 FORMULA = "Survived ~ Pclass + Sex + Age + SibSp + Parch + Embarked + Fare"
-LEAST_TRANSLATED = 0.8
+LEAST_TRANSLATED, MOST_RLIKE = 0.8, 5
 
 
 def require(condition, failure):
@@ -62,6 +62,10 @@ def as_a_port(lab, folder, theirs):
         steps = [step for step in report.steps if function in called_in(step.statement.node)]
         lines = [s.statement.first_line for s in steps if s.status != "checked" or s.loading]
         require(steps and not lines, f"{function} is not translated and checked at lines {lines}")
+
+    naming = [s for s in report.steps if not s.draws and "rlike." in "".join(s.python)]
+    require(len(naming) <= MOST_RLIKE, f"{len(naming)} statements name rlike")
+    require(not any(step.fell_back for step in report.steps), "a plain form differed from R")
 
     environment = os.environ | {"PARITY_HOME": str(folder / "no_r"), "MPLBACKEND": "agg"}
     environment.pop("PARITY_R", None)

@@ -1,5 +1,6 @@
 """Whole labs in their plain form: against R, and on files that they were not ported with."""
 
+import re
 import runpy
 import shutil
 from pathlib import Path
@@ -33,6 +34,13 @@ def test_a_lab_is_plain_and_right_on_disturbed_data(ported, file):
     assert all(trial.compared > len(steps) / 2 for trial in lab.report.trials)
 
 
+def test_the_readme_shows_what_port_writes(ported):
+    page = (Path(__file__).parents[3] / "README.md").read_text("utf-8").split("From an R lab")[1]
+    r, python = re.findall(r"(?s)```\w+\n(.*?)```", page)[:2]
+    assert ported(f"library(dplyr)\n{r}", data=[shipped("data")]).python.endswith(python)
+
+
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("row", "cause"), [("NA,Cobh", "'fare' has a missing"), ("9,bergen", "R sorts in that order")]
 )

@@ -21,7 +21,7 @@ $(OLDEST_VENV)/.installed: pyproject.toml
 	$(OLDEST_VENV)/bin/python -m pip install --quiet -e .
 	@# Installing parity must have changed nothing that was there.
 	! $(OLDEST_VENV)/bin/python -m pip freeze | grep -vxFf - $(OLDEST_VENV)/before
-	$(OLDEST_VENV)/bin/python -m pip install --quiet -e ".[dev]" -c $(OLDEST_VENV)/before
+	$(OLDEST_VENV)/bin/python -m pip install --quiet -e ".[test]" -c $(OLDEST_VENV)/before
 	touch $@
 
 # On Debian: apt-get install wine wine64, and micromamba

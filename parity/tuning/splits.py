@@ -179,7 +179,7 @@ def sample_split(
     >>> sample_split([0, 0, 0, 0, 1, 1], 0.5, seed=1).astype(int).tolist()
     [1, 1, 0, 0, 1, 0]
     """
-    refuse_unknown(check_sampled_columns, unknown)
+    refuse_unknown(sample_split, unknown)
     ratio = finite_number("split_ratio", split_ratio)
     return resamples.split_marks(read_column("y", y), ratio, stream_for(seed))
 

@@ -1,5 +1,7 @@
 """R's random numbers, from one shared stream that cross-validation draws from too."""
 
+from __future__ import annotations
+
 import threading
 from typing import Any
 

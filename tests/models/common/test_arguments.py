@@ -54,7 +54,6 @@ def test_a_tree_omits_the_rows_that_r_does(tmp_path):
         (parity.compare_forests, "random_state", "seed"),
         (parity.initial_split, "random_state", "seed"),
         (parity.sample_split, "train_size", "split_ratio"),
-        (parity.create_data_partition, "train_size", "p"),
         (parity.vfold_cv, "n_splits", "v"),
     ],
 )

@@ -71,6 +71,8 @@ def column_classes(column: pd.Series, levels: Sequence[str]) -> pd.Index | None:
     if not levels:
         return None
     dtype = column.dtype
+    if dtype == np.int64 and set(levels) <= {*"0123456789"}:  # The usual case, and a quick one.
+        return pd.Index(np.array([*map(int, levels)], np.int64))
     declared = isinstance(dtype, pd.CategoricalDtype)
     values = dtype.categories if declared else pd.Index(column.dropna().unique())
     if isinstance(values.dtype, pd.ArrowDtype) or values.dtype == object:
@@ -91,7 +93,7 @@ def column_classes(column: pd.Series, levels: Sequence[str]) -> pd.Index | None:
         classes = [known[level] if level in known else _unused(level, values) for level in levels]
         if declared:
             return pd.CategoricalIndex(classes, values, dtype.ordered)
-        plain = values.dtype.kind in "biuf"
+        plain = values.dtype.kind in "biufmM"
         return pd.Index(classes, values.dtype) if plain else pd.CategoricalIndex(classes, classes)
     return text_classes(levels)
 

@@ -3,6 +3,7 @@
 import ast
 import inspect
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from parity.porting import rlike
@@ -10,6 +11,8 @@ from parity.porting.plain.table import Value, filled_in
 from parity.porting.translate.rule_table import invoke
 
 Arguments = list[tuple[str | None, ast.expr]]
+#: A change of cells: its function, the number of its unnamed arguments, and its keywords.
+_CHANGE = ("set_at", 2, ["value"])
 
 
 def rlike_name(node: ast.AST) -> str | None:
@@ -41,20 +44,14 @@ def unfolded(node: ast.Call) -> tuple[str, Arguments, Callable[[list[ast.expr]],
         ):
             change = inner.values[0] if isinstance(inner, ast.Dict) else inner
             column = ast.literal_eval(inner.keys[0] or "") if isinstance(inner, ast.Dict) else key
-            start = ast.unparse(filled_in("rlike.set_at(D[C])", D=ast.Name(table), C=column))[:-1]
             assert isinstance(change, ast.Call)
-            if ast.unparse(change).startswith(f"{start},") and (
-                len(change.args),
-                len(change.keywords),
-            ) == (2, 1):
-                parts = [
-                    node.args[0],
-                    ast.Constant(column),
-                    change.args[1],
-                    change.keywords[0].value,
-                ]
-                keys = "x", "column", "which", "value"
-                return "set_in_column", [*zip(keys, parts, strict=True)], _column_change
+            old = [ast.unparse(x) for x in change.args[:1]]
+            is_own = old in ([f"{table}[{column!r}]"], [f"rlike.field({table}, {column!r})"])
+            keys = [word.arg for word in change.keywords]
+            if is_own and (rlike_name(change.func), len(change.args), keys) == _CHANGE:
+                parts = node.args[0], ast.Constant(column), change.args[1], change.keywords[0].value
+                given = zip(("x", "column", "which", "value"), parts, strict=True)
+                return "set_in_column", [*given], partial(_column_change, change.args[0])
     head, leading = node.func, list(node.args)
     is_piped = isinstance(head, ast.Attribute) and head.attr == "pipe" and bool(leading)
     name = rlike_name(leading.pop(0) if is_piped else head)
@@ -90,9 +87,9 @@ def unfolded(node: ast.Call) -> tuple[str, Arguments, Callable[[list[ast.expr]],
     return name, arguments, rebuild
 
 
-def _column_change(trees: list[ast.expr]) -> ast.expr:
+def _column_change(old: ast.expr, trees: list[ast.expr]) -> ast.expr:
     table, column, which, value = trees
-    change = filled_in("rlike.set_at(D[C], I, value=V)", D=table, C=column, I=which, V=value)
+    change = filled_in("rlike.set_at(X, I, value=V)", X=old, I=which, V=value)
     return invoke(rlike.assign, table, dots=[(ast.literal_eval(column), change)]).tree
 
 

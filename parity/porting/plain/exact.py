@@ -35,6 +35,8 @@ _GROUPED = """
     n_groups pull rename sample_frac sample_n select slice slice_head slice_max slice_min
     slice_sample slice_tail summarise summarise_at tally top_n transmute ungroup
 """
+#: The type of an argument's numbers leaves no trace in what these give.
+UNTYPED = ("cut", "divide", "eq", "ge", "gt", "is_in", "le", "lt", "mean", "ne", "sd", "var")
 _ROUNDING = "cat expect_unchanged kable describe"
 DRAWING = frozenset({Gap.LABELS, Gap.TYPE, Gap.WIDE, Gap.LAST_BITS})
 

@@ -79,11 +79,17 @@ class Rows:
     numbered: bool = False
     unique: bool = False
     start: int | None = None
-    #: When there is at least one row, and when there are exactly so many.
+    #: When there is at least one row, and when there are so many, or at least so many.
     some: Needs | None = None
     count: tuple[int, Needs] | None = None
     #: When all of this holds.
     needs: Needs = ALWAYS
+
+    @property
+    def exactly(self) -> tuple[int, Needs] | None:
+        """The count, unless it is only a least one."""
+        is_least = self.count and any(each.what == "min_rows" for each in self.count[1])
+        return None if is_least else self.count
 
     def but(self, **changes: Any) -> Rows:
         return replace(self, **changes)

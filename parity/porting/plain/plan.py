@@ -97,7 +97,9 @@ def make_plain(
     columns = frozenset[str]().union(
         *(sources.origins_of(str(each.value)) for each in flow.relied if each.what == "column")
     )
-    sizes = frozenset(sources.size_of(each) for each in flow.relied if each.what != "column")
+    sizes = frozenset[int]().union(
+        *(sources.sizes_behind(each) for each in flow.relied if each.what != "column")
+    )
     return plain, Promises(columns, sizes)
 
 

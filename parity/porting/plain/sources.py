@@ -35,6 +35,7 @@ class Sources:
         #: For a column or a variable, the columns of the lab's inputs that it may have come from.
         self._origins: dict[str, set[str]] = defaultdict(set)
         self._inputs: set[str] = set()
+        self._sizes: set[int] = set()
 
     def trace(self, nodes: Iterable[ast.AST], tables: Mapping[str, RObject]) -> None:
         """Note that what a statement sets comes from all that it names. It sets these tables."""
@@ -59,8 +60,12 @@ class Sources:
             self._seen[id(table)] = plain, len(frame)
         return self._seen[id(table)]
 
-    def size_of(self, assumption: Assumption) -> int:
-        return self._about(self._tables[assumption[:2]])[1]
+    def sizes_behind(self, assumption: Assumption) -> set[int]:
+        """Return the sizes of the inputs that must keep their rows, for a table to have enough."""
+        size = self._about(self._tables[assumption[:2]])[1]
+        if int(assumption.value) <= size / 2:
+            return set()
+        return {size} & self._sizes or self._sizes
 
     def look_at(
         self, flow: Flow, number: int | None, name: str, table: RObject, is_read: bool
@@ -78,7 +83,9 @@ class Sources:
             flow.refuse(before.all_debts)
             return flow.bind(name, Facts("table", kind=kind))
         self._tables[number or 0, name] = table
-        self._inputs |= plain.keys() if is_read else set()
+        if is_read:
+            self._inputs |= plain.keys()
+            self._sizes.add(size)
 
         def assumed(what: Any, value: str | int) -> Needs | None:
             may_assume = number is not None and not self._any_data and size > 0
@@ -102,8 +109,10 @@ class Sources:
             rows = Rows(flow.token(), flow.token(), numbered, unique=is_read)
             if is_read and numbered and labels.is_na().any():  # R's mark of 1 to n.
                 rows = rows.but(start=0)
-            if is_read and (exactly := assumed("rows", size)):
-                rows = rows.but(some=assumed("min_rows", 1), count=(size, exactly))
+        # Another seed may give a computed table other rows, so only an input's are ever fixed.
+        if rows.count is None and (exactly := assumed("rows" if is_read else "min_rows", size)):
+            some = assumed("min_rows", 1) if rows.some is None else rows.some
+            rows = rows.but(some=some, count=(size, exactly))
         facts = before.but(shape="table", cells=None, kind=kind, columns=columns, closed=True)
         flow.bind(name, facts.but(rows=rows, owned=before.owned or is_read))
 

@@ -236,9 +236,9 @@ class Match:
             return False
         if a.size == b.size:
             return self.can_rely(a.needs | b.needs)
-        if a.count is None or b.count is None or a.count[0] != b.count[0]:
+        if a.exactly is None or b.exactly is None or a.exactly[0] != b.exactly[0]:
             return False
-        return self.can_rely(a.count[1] | b.count[1] | a.needs | b.needs)
+        return self.can_rely(a.exactly[1] | b.exactly[1] | a.needs | b.needs)
 
     def same_rows(self, a: Rows | None, b: Rows | None) -> bool:
         if a is None or b is None or not (a.order == b.order or a.start == b.start is not None):

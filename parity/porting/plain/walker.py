@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from parity.porting.plain.calls import bound_arguments, names_in, unfolded
-from parity.porting.plain.exact import DRAWING, gaps_taken, result_of
+from parity.porting.plain.exact import DRAWING, UNTYPED, gaps_taken, result_of
 from parity.porting.plain.facts import (
     ALWAYS,
     CARRIED,
@@ -324,7 +324,8 @@ class Walker:
             if not (is_size and x.facts.shape == "scalar"):
                 debts |= x.facts.debts if facts.columns else x.facts.all_debts
             trees.append(x.tree)
-        carried = frozenset(debt for debt in debts if debt.gap in CARRIED)
+        passed_on = CARRIED - {Gap.TYPE, Gap.SMALL} if name in UNTYPED else CARRIED
+        carried = frozenset(debt for debt in debts if debt.gap in passed_on)
         identity = facts.identity or self.token()
         return Value(rebuild(trees), facts.but(identity=identity, debts=facts.debts | carried))
 

@@ -1,5 +1,7 @@
 """Changing some cells of a table or a vector."""
 
+from typing import Any
+
 from parity.porting.plain.calls import called_by
 from parity.porting.plain.facts import ALWAYS, CARRIED, Facts, Gap, Rows, both
 from parity.porting.plain.rewrites.factors import need_sorted
@@ -50,17 +52,32 @@ def set_in_column(m: Match, x: Value, column: Value, which: Value, value: Value)
         need(old.cells == "text" or old.dtype == "float")
         value = m.plain("np.nan", Facts("array", old.cells, dtype=old.dtype), settles=CARRIED)
     elif value.facts.shape != "scalar":  # One value for each of the rows, under its label.
-        need(value.facts.shape == "series" and rows.unique and old.cells != "logical")
+        need(value.facts.shape == "series" and old.cells != "logical")
         need(m.same_rows(_masked(m, x.facts, which)[1], value.facts.rows))
+        value = value if rows.unique else m.unlabelled(value)
     is_all_gaps = which.made[0] == "is_na" and which.made[1]["x"].facts.identity == old.identity
     facts = with_column(x.facts, column.constant, _with_cells(m, old, value, is_all_gaps))
-    if which.facts.shape not in ("scalar", "list"):
+    if which.facts.cells == "logical" or which.made[0] == "which":
         mask = _masked(m, x.facts, which)[0]
         return in_place(m, x, facts, "T.loc[M, C] = V", M=mask, C=column, V=value)
     need_within(m, rows, which.facts)
-    need(rows.unique)
+    need(rows.unique and not which.facts.negated)
     row = "I" if rows.start == 0 else "T.index[I]"
     return in_place(m, x, facts, f"T.loc[{row}, C] = V", I=from_0(m, which), C=column, V=value)
+
+
+@rewrite("set_in_column", takes=ANY)
+def start_column(m: Match, x: Value, column: Value, which: Value, value: Value) -> Value:
+    """The other rows of a new column are missing. R would also take the start of a longer name."""
+    need(x.facts.is_table and x.facts.closed and x.facts.kind == "frame")
+    need(not any(name.startswith(column.constant) for name in x.facts.columns))
+    need(type(value.constant) in (str, int, float))
+    m.rely(known(x.facts.rows).some)
+    dtype: Any = "float" if value.facts.cells == "number" else None
+    new = Facts(cells=value.facts.cells, identity=m.token(), dtype=dtype)
+    new = new.but(choices=frozenset([value.constant]), sorts=None if dtype else ALWAYS)
+    facts, mask = with_column(x.facts, column.constant, new), masked(m, x.facts, which)[0]
+    return in_place(m, x, facts, "T.loc[M, C] = V", M=mask, C=column, V=value)
 
 
 @rewrite("set_at", "set_item", takes=ANY)

@@ -225,7 +225,7 @@ def summarise_groups(
     need(_groups is None or _groups.constant in ("drop", "drop_last"))
     columns, given = {name: table.columns[name] for name in keys}, {}
     for name, function in named.items():
-        need(is_keyword(name) and name not in keys and isinstance(function.tree, ast.Lambda))
+        need(name not in keys and isinstance(function.tree, ast.Lambda))
         own = function.tree.args.args[0].arg  # type: ignore[attr-defined]
         if ast.unparse(function.tree.body) == f"np.int64(len({own}))":  # type: ignore[attr-defined]
             column, method = keys[0], "size"
@@ -240,7 +240,9 @@ def summarise_groups(
             kept = {debt for debt in source.debts if debt.gap is Gap.LAST_BITS}
             columns[name] = facts.as_column().but(debts=m.owed(*owes) | kept)
         given[name] = filled_in("(C, F)", C=column, F=method)
-    return m.plain("X.agg(**K)", _summary_table(m, columns), [Gap.LABELS], CARRIED, X=data, K=given)
+    words = "K" if all(map(is_keyword, given)) else "D"
+    facts, parts = _summary_table(m, columns), {"X": data, words: given}
+    return m.plain(f"X.agg(**{words})", facts, [Gap.LABELS], CARRIED, **parts)
 
 
 @rewrite("count", takes=KEPT)

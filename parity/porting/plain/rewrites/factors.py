@@ -292,3 +292,12 @@ def aggregate(m: Match, columns: Value, keys: Value, fun: Value) -> Value:
     template = f"X.groupby(G, as_index=False, **K)[Y].{METHODS.get(name, 'count')}()"
     parts: dict[str, Any] = {"G": by[::-1] if by[1:] else by[0], "Y": measured, "C": names}
     return m.plain(template + "[C]" * bool(by[1:]), whole, X=table, K=options, **parts)
+
+
+@rewrite("rows", "columns", takes=KEPT)
+def margin(m: Match, x: Value, which: Value) -> Value:
+    need((x.facts.shape, x.facts.about) == ("counts", 2))
+    need(type(which.constant) is int and which.constant > 0)
+    template = "X.iloc[I]" if m.name == "rows" else "X.iloc[:, I]"
+    facts = Facts("counts", about=1)
+    return m.plain(template, facts, [Gap.FORM], CARRIED, X=x, I=which.constant - 1)

@@ -52,7 +52,7 @@ def need_within(m: Match, rows: Rows | None, key: Facts) -> None:
     within = known(key.within)
     if rows is not None and within.size == rows.size:
         return m.rely(within.needs | rows.needs)
-    count, needs = known(within.count)
+    count, needs = known(within.exactly)
     m.rely(both(needs, within.needs, m.fewest(rows, count)))
 
 

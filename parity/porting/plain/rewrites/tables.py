@@ -254,6 +254,13 @@ def complete_rows(m: Match, object: Value | None = None, data: Value | None = No
     return m.plain("X.dropna()", facts.but(columns=columns), owes, CARRIED, X=x)
 
 
+@rewrite("rows", takes=KEPT)
+def complete_cases(m: Match, x: Value, which: Value) -> Value:
+    need(which.made[0] == "complete_cases" and x.name)
+    need([part.name for part in which.made[1]["parts"]] == [x.name] and x.facts.kind == "frame")
+    return complete_rows(m, x)
+
+
 @tells("expand_grid")
 def exact_grid(
     m: Match, parts: tuple[Value, ...] = (), named: dict[str, Value] | None = None

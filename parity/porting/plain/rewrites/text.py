@@ -57,6 +57,18 @@ def contains(m: Match, pattern: Value, x: Value, fixed: Value | None = None) -> 
     return m.plain("X.str.contains(P, **K)", facts, [Gap.LABELS], X=x, P=text, K=options)
 
 
+@rewrite("substring", takes=_NAMES)
+def substring(m: Match, text: Value, first: Value, last: Value) -> Value:
+    return substr(m, text, first, last)
+
+
+@rewrite("nchar", takes=_NAMES)
+def nchar(m: Match, x: Value) -> Value:
+    facts = _texts(x).but(cells="number", dtype="int here")
+    owes = m.owed(Gap.TYPE, unless=facts.filled)  # With gaps, pandas gives floats.
+    return m.plain("X.str.len()", facts.but(debts=owes), X=x)
+
+
 @rewrite("substr", takes=_NAMES)
 def substr(m: Match, x: Value, start: Value, stop: Value) -> Value:
     a, b = start.constant, stop.constant

@@ -440,7 +440,6 @@ from parity.rlang.runtime.dplyr.conditions import (
     case_when,
     coalesce,
     if_else,
-    n_distinct,
     na_if,
     near,
     recode,
@@ -493,6 +492,7 @@ from parity.rlang.runtime.dplyr.select import (
     where,
     without,
 )
+from parity.rlang.runtime.dplyr.summaries import n_distinct
 from parity.rlang.runtime.dplyr.verbs import (
     add_count,
     count,

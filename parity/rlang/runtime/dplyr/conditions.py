@@ -10,10 +10,10 @@ from parity.rlang.runtime.base.factors import factor, set_levels
 from parity.rlang.runtime.base.operators import both, eq, ge, le, negate
 from parity.rlang.runtime.base.sets import is_in
 from parity.rlang.runtime.dplyr.groups import as_cells, blank, common, gaps, of_one_size
-from parity.rlang.values.frames import cellwise, columns_of
+from parity.rlang.values.frames import cellwise
 from parity.rlang.values.keeping import row_by_row
-from parity.rlang.values.ordering import identities, sort_numbers
-from parity.rlang.values.vectors import RValue, Unsupported, Vec, is_frame, lift, logicals, strings
+from parity.rlang.values.ordering import sort_numbers
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, lift, logicals, strings
 
 #: dplyr's near() allows the square root of a double's precision.
 _NEAR = 2.0**-26
@@ -85,18 +85,6 @@ def near(x: RValue, y: RValue, tol: RValue = _NEAR) -> RValue:
         return logicals(gap < number(tol), np.isnan(gap))
 
     return cellwise(close, x, y)
-
-
-def n_distinct(*parts: RValue, skipna: bool = False) -> np.int64:
-    """dplyr's `n_distinct`, and data.table's `uniqueN`: the number of distinct values, or rows.
-
-    `skipna` is ``na.rm``.
-    """
-    columns = [x for p in parts for _, x in (columns_of(p) if is_frame(p) else [("", as_cells(p))])]
-    numbers = identities(columns)
-    if skipna:
-        numbers = numbers[~np.any([x.missing for x in columns], axis=0)]
-    return np.int64(len(np.unique(numbers)))
 
 
 @row_by_row("x")

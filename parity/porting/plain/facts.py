@@ -142,9 +142,10 @@ class Facts:
         return any(debt.gap in gaps for debt in self.debts)
 
     def grown(self) -> Facts:
-        """Return the facts for code that can tell a small integer from a double."""
-        debts = (d._replace(gap=Gap.TYPE) if d.gap is Gap.SMALL else d for d in self.debts)
-        return self.but(debts=frozenset(debts))
+        """Return the facts for code that can tell an integer from a double, also by overflow."""
+        typed = [debt for debt in self.debts if debt.gap in (Gap.SMALL, Gap.TYPE)]
+        more = {debt._replace(gap=gap) for debt in typed for gap in (Gap.TYPE, Gap.WIDE)}
+        return self.but(debts=self.debts | more)
 
     @property
     def all_debts(self) -> frozenset[Debt]:

@@ -9,6 +9,7 @@ from scipy import special
 
 from parity.base.errors import DataError, ParityWarning
 from parity.models.common.parts import Floats
+from parity.rlang.runtime.base.operators import through_libm
 from parity.rlang.values.vector import Vector
 
 EPSILON = float(np.finfo(np.float64).eps)
@@ -18,6 +19,11 @@ _CERTAIN = 30
 
 def _doubt(message: str) -> None:
     warnings.warn(message, ParityWarning, stacklevel=2)
+
+
+def _exp(x: Floats) -> Floats:
+    """With R's last bit, which a fit that all but separates its classes magnifies."""
+    return through_libm(math.exp, np.exp(x), x)
 
 
 class Family:
@@ -109,12 +115,12 @@ class Binomial(Family):
         return np.log(mean / (1 - mean))
 
     def mean(self, eta: Floats) -> Floats:
-        inside = np.exp(np.clip(eta, -_CERTAIN, _CERTAIN))
+        inside = _exp(np.clip(eta, -_CERTAIN, _CERTAIN))
         odds = np.select([eta < -_CERTAIN, eta > _CERTAIN], [EPSILON, 1 / EPSILON], inside)
         return odds / (1 + odds)
 
     def slope(self, eta: Floats) -> Floats:
-        odds = np.exp(np.clip(eta, -_CERTAIN, _CERTAIN))
+        odds = _exp(np.clip(eta, -_CERTAIN, _CERTAIN))
         return np.where(np.abs(eta) > _CERTAIN, EPSILON, odds / ((1 + odds) * (1 + odds)))
 
     def variance(self, mean: Floats) -> Floats:
@@ -155,7 +161,7 @@ class Poisson(Family):
 
     def mean(self, eta: Floats) -> Floats:
         with np.errstate(over="ignore"):
-            return np.maximum(np.exp(eta), EPSILON)
+            return np.maximum(_exp(eta), EPSILON)
 
     def slope(self, eta: Floats) -> Floats:
         return self.mean(eta)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import solve_triangular
+from scipy.linalg.blas import daxpy
 
 from parity.base.errors import DataError
 from parity.engine import extended
@@ -54,7 +55,7 @@ def _solved(x: Floats, y: Floats, roots: Floats, tolerance: float) -> Solution:
     qr = decompose(weighted, tolerance)
     rotated = qr.rotate(y * roots)
     effects = rotated[: qr.rank].copy()
-    found = combinations(qr.triangle, effects)
+    found = _substituted(qr.triangle, effects)
     if not np.isfinite(found).all():
         raise DataError(_TOO_LARGE)
     coefficients = np.full(x.shape[1], np.nan)
@@ -65,6 +66,16 @@ def _solved(x: Floats, y: Floats, roots: Floats, tolerance: float) -> Solution:
     left = qr.rotate_back(rotated)
     fitted, residuals = (y * roots - left) / roots, left / roots
     return Solution(coefficients, qr.triangle, aliases, effects, fitted, residuals, np.nan)
+
+
+def _substituted(triangle: Floats, effects: Floats) -> Floats:
+    """Solve from the last column to the first. In this order the estimates round as R's do."""
+    found, columns = effects.copy(), np.array(triangle.T, order="C")
+    for at in reversed(range(len(found))):
+        found[at] /= columns[at, at]
+        if at:
+            daxpy(columns[at, :at], found[:at], a=-found[at])
+    return found
 
 
 def combinations(triangle: Floats, rotated: Floats) -> Floats:

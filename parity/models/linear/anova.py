@@ -16,6 +16,7 @@ from parity.models.common.parts import Floats
 from parity.models.linear.fit import CUTOFF, Request
 from parity.models.linear.model import LinearModel
 from parity.models.linear.tables import Anova
+from parity.models.linear.tails import f_tail
 from parity.rlang.formula.terms import parse_formula
 from parity.rlang.syntax.deparse import deparse
 from parity.rlang.syntax.expression import call
@@ -85,7 +86,7 @@ def _of_variance(model: LinearModel) -> Anova:
         "Sum Sq": np.append(sums, model.deviance),
         "Mean Sq": np.append(sums / df, model.dispersion),
         "F value": np.append(f, NA_REAL),
-        "Pr(>F)": np.append(stats.f.sf(f, df, model.df_residual), NA_REAL),
+        "Pr(>F)": np.append(f_tail(f, df, model.df_residual), NA_REAL),
     }
     every = model.design.labels
     labels = [*(every[term - 1] for term in terms), "Residuals"]
@@ -154,7 +155,7 @@ def _tests(df: Floats, gains: Floats, largest: LinearModel, test: str | None) ->
     with np.errstate(divide="ignore", invalid="ignore"):
         f = gains / df / largest.dispersion
     if test == "F" and largest.distribution.dispersed:
-        p = stats.f.sf(f, np.abs(df), largest.df_residual)
+        p = f_tail(f, np.abs(df), largest.df_residual)
     else:
         p = stats.chi2.sf(f * np.abs(df), np.abs(df))
     f, p = (_below_a_gap(np.where((df == 0) | (f < 0), NA_REAL, column)) for column in (f, p))

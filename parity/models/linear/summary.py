@@ -9,6 +9,7 @@ from scipy import stats
 
 from parity.models.linear.model import LinearModel
 from parity.models.linear.tables import p_value_texts, table_lines, zapped
+from parity.models.linear.tails import f_tail, t_tail
 from parity.rlang.text.number_format import format_g, format_number, format_numbers, signif
 from parity.rlang.text.padding import named_vector_lines
 from parity.rlang.values.robject import NA_REAL
@@ -95,7 +96,7 @@ class Summary:
         with np.errstate(divide="ignore", invalid="ignore"):
             ratios = model.estimates / errors
         if model.distribution.dispersed:
-            letter, tails = "t", stats.t.sf(np.abs(ratios), model.df_residual)
+            letter, tails = "t", t_tail(np.abs(ratios), model.df_residual)
         else:
             letter, tails = "z", np.exp(stats.norm.logsf(np.abs(ratios)))
         cells = np.column_stack([model.estimates, errors, ratios, 2 * tails])
@@ -143,7 +144,7 @@ class Summary:
         if self._df_model:
             value = self.fstatistic["value"]
             plain, adjusted, f = map(_padded, (self.r_squared, self.adj_r_squared, value))
-            p = float(stats.f.sf(value, self._df_model, df))
+            p = float(f_tail(value, self._df_model, df))
             shown = "NA" if math.isnan(p) else p_value_texts([p], _DIGITS)[0]
             lines += [
                 f"Multiple R-squared:  {plain},\tAdjusted R-squared:  {adjusted} ",

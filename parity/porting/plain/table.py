@@ -32,6 +32,8 @@ F = TypeVar("F", bound=Callable[..., "Value"])
 #: Gaps that arithmetic passes on, and those that no comparison of values can notice.
 NUMERIC = CARRIED - {Gap.NOISE}
 HARMLESS = frozenset({Gap.TYPE, Gap.WIDE, Gap.BLANK, Gap.LABELS})
+#: For what writes its numbers as text, and so minds even their type.
+NAMES = frozenset({Gap.LABELS})
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,19 @@ from parity.porting.plain.facts import ALWAYS, CARRIED, KEPT, Facts, Gap, both
 from parity.porting.plain.rewrites.logic import comparable
 from parity.porting.plain.rewrites.summaries import METHODS, skips, summary_of
 from parity.porting.plain.rewrites.tables import titled_values
-from parity.porting.plain.table import HARMLESS, NUMERIC, Match, Value, known, need, rewrite, tells
+from parity.porting.plain.table import (
+    HARMLESS,
+    NAMES,
+    NUMERIC,
+    Match,
+    Value,
+    known,
+    need,
+    rewrite,
+    tells,
+)
 
 _MEAN = re.compile(r"^lambda (\w+): rlike\.divide\(rlike\.sum\(\1\), rlike\.length\(\1\)\)$")
-_NAMES = frozenset({Gap.LABELS})
 
 
 def need_sorted(m: Match, x: Facts) -> None:
@@ -29,7 +38,7 @@ def _factor(x: Facts, **facts: Any) -> Facts:
     )
 
 
-@rewrite("factor", "as_factor", takes=_NAMES)
+@rewrite("factor", "as_factor", takes=NAMES)
 def factor(m: Match, x: Value) -> Value:
     need_sorted(m, x.facts)
     if x.facts.cells == "factor":
@@ -42,7 +51,7 @@ def factor(m: Match, x: Value) -> Value:
     return m.plain(template, _factor(x.facts, levels=m.token("levels", x.facts.identity)), X=x)
 
 
-@rewrite("factor", takes=_NAMES)
+@rewrite("factor", takes=NAMES)
 def with_levels(m: Match, x: Value, levels: Value, labels: Value | None = None) -> Value:
     levels = comparable(m, x.facts, levels)
     old = levels.constant
@@ -102,7 +111,7 @@ def cut(m: Match, x: Value, breaks: Value, labels: Value | None = None, **option
     need("include_lowest" not in options or (labels and "right" not in options))
     if labels is None:
         return m.plain(
-            "pd.cut(X, B, **K)", facts, [Gap.INTERVALS], CARRIED - _NAMES, X=x, B=breaks, K=options
+            "pd.cut(X, B, **K)", facts, [Gap.INTERVALS], CARRIED - NAMES, X=x, B=breaks, K=options
         )
     new = labels.constant
     need(labels.facts.cells == "text" and isinstance(new, list) and len(set(new)) == len(new))
@@ -110,14 +119,14 @@ def cut(m: Match, x: Value, breaks: Value, labels: Value | None = None, **option
     return m.plain(
         "pd.cut(X, B, **K)",
         facts.but(labels="text", levels=repr(new)),
-        settles=CARRIED - _NAMES,
+        settles=CARRIED - NAMES,
         X=x,
         B=breaks,
         K=given,
     )
 
 
-@rewrite("levels", takes=_NAMES)
+@rewrite("levels", takes=NAMES)
 def levels(m: Match, x: Value) -> Value:
     need((x.facts.shape, x.facts.cells, x.facts.labels) == ("series", "factor", "text"))
     return m.plain(
@@ -125,7 +134,7 @@ def levels(m: Match, x: Value) -> Value:
     )
 
 
-@rewrite("as_numeric", "as_integer", takes=_NAMES)
+@rewrite("as_numeric", "as_integer", takes=NAMES)
 def codes(m: Match, x: Value) -> Value:
     need((x.facts.shape, x.facts.cells) == ("series", "factor"))
     m.rely(x.facts.filled)
@@ -134,7 +143,7 @@ def codes(m: Match, x: Value) -> Value:
     return m.plain("X.cat.codes.astype(int) + 1", facts, owes, X=x)
 
 
-@rewrite("as_character", takes=_NAMES)
+@rewrite("as_character", takes=NAMES)
 def as_text(m: Match, x: Value) -> Value:
     need(x.facts.shape == "series")
     if x.facts.cells == "text":
@@ -142,7 +151,7 @@ def as_text(m: Match, x: Value) -> Value:
     need((x.facts.cells, x.facts.labels) == ("factor", "text"))
     m.rely(x.facts.filled)
     return m.plain(
-        "X.astype(str)", Facts("series", "text", filled=ALWAYS, rows=x.facts.rows), _NAMES, X=x
+        "X.astype(str)", Facts("series", "text", filled=ALWAYS, rows=x.facts.rows), NAMES, X=x
     )
 
 
@@ -155,14 +164,14 @@ def _classes(m: Match, x: Value) -> ast.expr | None:
     return m.plain("M.classes", M=ast.Name(name)).tree
 
 
-@rewrite("table", takes=_NAMES | {Gap.CLASSES})
+@rewrite("table", takes=NAMES | {Gap.CLASSES})
 def table(
     m: Match, columns: tuple[Value, ...] = (), named: dict[str, Value] | None = None
 ) -> Value:
     pairs = titled_values(columns, named or {})
     need(len(pairs) in (1, 2))
     for _, x in pairs:
-        need_sorted(m, m.read(x.facts, _NAMES | {Gap.CLASSES}))
+        need_sorted(m, m.read(x.facts, NAMES | {Gap.CLASSES}))
     facts = Facts("counts", about=len(pairs))
     if len(pairs) == 1:
         x = pairs[0][1]
@@ -248,7 +257,7 @@ def by_group(m: Match, name: str, x: Facts, skipping: bool) -> tuple[Facts, list
 def tapply(m: Match, x: Value, index: Value, fun: Value) -> Value:
     name, argument, skipping = summary_in(m, fun)
     need(ast.unparse(argument) == fun.tree.args.args[0].arg and x.facts.shape == "series")  # type: ignore[attr-defined]
-    need_sorted(m, m.read(index.facts, _NAMES))
+    need_sorted(m, m.read(index.facts, NAMES))
     need(index.facts.cells != "factor" or name != "sum")  # Of no rows, R's is NA.
     need(known(x.facts.rows).unique)
     owes = by_group(m, name, x.facts, skipping)[1]

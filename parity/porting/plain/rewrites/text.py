@@ -5,9 +5,8 @@ import re
 from typing import Any
 
 from parity.porting.plain.facts import ALWAYS, CARRIED, KEPT, Facts, Gap, both
-from parity.porting.plain.table import NUMERIC, Match, Value, known, need, rewrite, tells
+from parity.porting.plain.table import NAMES, NUMERIC, Match, Value, known, need, rewrite, tells
 
-_NAMES = frozenset({Gap.LABELS})
 _SPECIAL = re.compile(r"[][.\\|(){}^$*+?]")
 #: What means the same to R, to Python, and to the RE2 that pandas may use in its place.
 _SET = r"\[\^?(?:[A-Za-z0-9 ,.;_]+|(?:[A-Za-z0-9]-[A-Za-z0-9])+)\]"
@@ -37,7 +36,7 @@ def _pattern(pattern: Value, fixed: Value | None, may_choose: bool) -> tuple[str
     return "(?s)" * has_dot + text, True
 
 
-@rewrite("sub", "gsub", takes=_NAMES)
+@rewrite("sub", "gsub", takes=NAMES)
 def replace(
     m: Match, pattern: Value, replacement: Value, x: Value, fixed: Value | None = None
 ) -> Value:
@@ -48,7 +47,7 @@ def replace(
     return m.plain("X.str.replace(P, R, **K)", _texts(x), X=x, P=text, R=replacement, K=options)
 
 
-@rewrite("grepl", takes=_NAMES)
+@rewrite("grepl", takes=NAMES)
 def contains(m: Match, pattern: Value, x: Value, fixed: Value | None = None) -> Value:
     text, is_regex = _pattern(pattern, fixed, True)
     facts = _texts(x).but(cells="logical", filled=ALWAYS)
@@ -57,26 +56,26 @@ def contains(m: Match, pattern: Value, x: Value, fixed: Value | None = None) -> 
     return m.plain("X.str.contains(P, **K)", facts, [Gap.LABELS], X=x, P=text, K=options)
 
 
-@rewrite("substring", takes=_NAMES)
+@rewrite("substring", takes=NAMES)
 def substring(m: Match, text: Value, first: Value, last: Value) -> Value:
     return substr(m, text, first, last)
 
 
-@rewrite("nchar", takes=_NAMES)
+@rewrite("nchar", takes=NAMES)
 def nchar(m: Match, x: Value) -> Value:
     facts = _texts(x).but(cells="number", dtype="int here")
     owes = m.owed(Gap.TYPE, unless=facts.filled)  # With gaps, pandas gives floats.
     return m.plain("X.str.len()", facts.but(debts=owes), X=x)
 
 
-@rewrite("substr", takes=_NAMES)
+@rewrite("substr", takes=NAMES)
 def substr(m: Match, x: Value, start: Value, stop: Value) -> Value:
     a, b = start.constant, stop.constant
     need(type(a) is type(b) is int and 1 <= a <= b)
     return m.plain("X.str[A:B]" if a > 1 else "X.str[:B]", _texts(x), X=x, A=a - 1, B=b)
 
 
-@rewrite("paste", "paste0", takes=_NAMES)
+@rewrite("paste", "paste0", takes=NAMES)
 def paste(m: Match, parts: tuple[Value, ...], sep: Value | None = None) -> Value:
     glue = sep.constant if sep else " " * (m.name == "paste")
     columns = [x for x in parts if not isinstance(x.constant, str)]

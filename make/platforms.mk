@@ -7,11 +7,17 @@ OLDEST_PYTHON ?= python3
 OLDEST := "pandas==2.2.*" "numpy==2.0.*" "scikit-learn==1.6.*" "numba==0.60.*" "pyarrow==18.*" "rich==13.*" lifelines
 ELSEWHERE := PYTHON="$(abspath $(PY))" tests/platforms/python-on
 REPLAYED := -m pytest -p no:cacheprovider --r=replay -m "not live_r"
+# These are about processes and files, which no library's version changes.
+PROCESSES := tests/base/test_confinement.py tests/bridge/test_install.py tests/bridge/test_session.py \
+	tests/check/plugin tests/porting/verify/test_porter.py tests/porting/verify/test_script.py \
+	tests/porting/verify/test_trace.py tests/test_labs_benchmark.py
+# Only `port` runs the plain pass, and it needs R.
+PORTING := tests/porting/plain
 
 .PHONY: test-oldest test-windows test-arm
 
 test-oldest: r $(OLDEST_VENV)/.installed ## Run the tests with the oldest libraries, against live R
-	$(OLDEST_VENV)/bin/python -m pytest $(WORKERS) --r=live -m "not long"
+	$(OLDEST_VENV)/bin/python -m pytest $(WORKERS) --r=live -m "not long" $(addprefix --ignore=,$(PROCESSES))
 	$(OLDEST_VENV)/bin/python -m pytest $(WORKERS) --r=live tests/porting/test_rules.py tests/porting/plain/test_ported.py -m long
 
 $(OLDEST_VENV)/.installed: pyproject.toml
@@ -26,7 +32,7 @@ $(OLDEST_VENV)/.installed: pyproject.toml
 
 # On Debian: apt-get install wine wine64, and micromamba
 test-windows: $(VENV)/.installed ## Run the tests that need no R on Windows Python, under Wine
-	$(ELSEWHERE) windows $(REPLAYED)
+	$(ELSEWHERE) windows $(REPLAYED) --ignore=$(PORTING)
 
 # On Debian: apt-get install qemu-user-static libc6-arm64-cross, and micromamba
 test-arm: $(VENV)/.installed ## Replay R's trees, forests, splits and tables on Arm Python, under QEMU

@@ -86,3 +86,13 @@ def test_the_picture_shows_the_points(tmp_path):
 def test_bad_input_is_named(score, message):
     with pytest.raises(parity.ParityError, match=message):
         score()
+
+
+@pytest.mark.live_r
+@pytest.mark.parametrize("wrong", range(7))
+def test_a_p_value_midway_between_two_printed_numbers_is_printed_as_in_r(r, wrong):
+    truth = np.arange(6) % 2
+    predicted = np.where(np.arange(6) < wrong, 1 - truth, truth)
+    code = "capture.output(caret::confusionMatrix(factor(a), factor(b)))"
+    theirs = [line for line in r.eval(code, a=predicted, b=truth) if "NIR" in line]
+    assert theirs[0] in str(parity.confusion_matrix(predicted, truth))

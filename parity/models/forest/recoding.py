@@ -9,7 +9,8 @@ from parity.base.errors import ParityWarning
 from parity.models.forest.model import Forest
 from parity.rlang.runtime.base.factors import as_factor
 from parity.rlang.values.frames import with_column
-from parity.rlang.values.vectors import Vec, doubles, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import Vec, doubles
 
 
 def recoded(forest: Forest, table: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """The stream that breaks tied votes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from parity.base.errors import ControlError
@@ -14,13 +14,13 @@ class _HiddenStream:
     One prediction goes on where the last one stopped, until anything else seeds or draws.
     """
 
-    copy: Stream = field(default_factory=lambda: Stream(0))
+    copy: Stream | None = None
     origin: tuple[int, bytes] | None = None
 
     def current(self) -> Stream:
         origin = shared_stream().seedings, get_state().tobytes()
-        if origin != self.origin:
-            self.origin = origin
+        if self.copy is None or origin != self.origin:
+            self.copy, self.origin = Stream(0), origin
             self.copy.set_state(get_state())
         return self.copy
 

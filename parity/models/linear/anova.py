@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy import stats
 
 from parity.base.errors import ControlError, DataError
 from parity.models.common.arguments import choose
@@ -157,6 +157,6 @@ def _tests(df: Floats, gains: Floats, largest: LinearModel, test: str | None) ->
     if test == "F" and largest.distribution.dispersed:
         p = f_tail(f, np.abs(df), largest.df_residual)
     else:
-        p = stats.chi2.sf(f * np.abs(df), np.abs(df))
+        p = scipy.stats.chi2.sf(f * np.abs(df), np.abs(df))
     f, p = (_below_a_gap(np.where((df == 0) | (f < 0), NA_REAL, column)) for column in (f, p))
     return {"F": f, "Pr(>F)": p} if test == "F" else {"Pr(>Chi)": p}

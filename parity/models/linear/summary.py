@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from parity.models.linear.model import LinearModel
 from parity.models.linear.tables import p_value_texts, table_lines, zapped
@@ -98,7 +98,7 @@ class Summary:
         if model.distribution.dispersed:
             letter, tails = "t", t_tail(np.abs(ratios), model.df_residual)
         else:
-            letter, tails = "z", np.exp(stats.norm.logsf(np.abs(ratios)))
+            letter, tails = "z", np.exp(scipy.stats.norm.logsf(np.abs(ratios)))
         cells = np.column_stack([model.estimates, errors, ratios, 2 * tails])
         cells[np.isnan(model.estimates)] = NA_REAL
         names = ["Estimate", "Std. Error", f"{letter} value", f"Pr(>|{letter}|)"]

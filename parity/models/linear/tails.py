@@ -3,8 +3,9 @@
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import special, stats
+from scipy import special
 
 
 @np.errstate(all="ignore")
@@ -21,8 +22,8 @@ def _continued(tail: Any, f: Any, above: Any, below: Any, share: float) -> Any:
 
 def t_tail(t: ArrayLike, df: float) -> Any:
     with np.errstate(over="ignore"):
-        return _continued(stats.t.sf(t, df), np.square(t), 1, df, 0.5)
+        return _continued(scipy.stats.t.sf(t, df), np.square(t), 1, df, 0.5)
 
 
 def f_tail(f: Any, above: Any, below: float) -> Any:
-    return _continued(stats.f.sf(f, above, below), np.asarray(f), above, below, 1)
+    return _continued(scipy.stats.f.sf(f, above, below), np.asarray(f), above, below, 1)

@@ -11,10 +11,11 @@ from parity.rlang.serial.r_bytes import from_bytes, to_bytes, workspace_bytes
 from parity.rlang.values import robject
 from parity.rlang.values.frames import GROUPS, is_tibble
 from parity.rlang.values.from_r import NoPythonFormError
+from parity.rlang.values.lifting import is_data, is_frame, lift
 from parity.rlang.values.robject import RObject
 from parity.rlang.values.row_labels import row_numbers
 from parity.rlang.values.to_r import to_r
-from parity.rlang.values.vectors import RValue, Unsupported, is_data, is_frame, labels_of, lift
+from parity.rlang.values.vectors import RValue, Unsupported, labels_of
 
 
 def saved_objects(path: PathLike) -> dict[str, RObject]:

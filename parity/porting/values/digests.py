@@ -14,7 +14,8 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import DataError
-from parity.rlang.values.vectors import Vec, is_data, is_frame, lift
+from parity.rlang.values.lifting import is_data, is_frame, lift
+from parity.rlang.values.vectors import Vec
 
 #: For each part of a value, by its path: a hash of what must be exact, and a sketch of its numbers.
 Digest = dict[str, dict[str, Any]]

@@ -8,8 +8,9 @@ import pandas as pd
 from parity.rlang.runtime.dplyr.verbs import rowwise
 from parity.rlang.values.frames import as_data_table, frame_of, marked, row_index
 from parity.rlang.values.from_r import TRANSPARENT, NoPythonFormError, as_vec, row_labels
+from parity.rlang.values.lifting import lift
 from parity.rlang.values.robject import RObject
-from parity.rlang.values.vectors import Vec, as_list, lift, list_of
+from parity.rlang.values.vectors import Vec, as_list, list_of
 
 #: For a class of R's, what makes a Python model of it. A model's module adds its own.
 READERS: dict[str | None, Callable[[RObject], Any]] = {}

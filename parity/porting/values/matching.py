@@ -18,8 +18,9 @@ from parity.check.same.same_cells import Cells, Tolerance, unequal
 from parity.models.common.parts import Fault
 from parity.porting.values.forms import has_form, python_form
 from parity.rlang.runtime.base.printing import Overview
+from parity.rlang.values.lifting import is_data, lift
 from parity.rlang.values.robject import RObject
-from parity.rlang.values.vectors import Names, Vec, is_data, labels_of, lift
+from parity.rlang.values.vectors import Names, Vec, labels_of
 
 _NUMERAL = re.compile(r"(-?\d+\.?\d*(?:e[-+]?\d+)?)")
 _ROW_NUMBER = re.compile(r"(\d+|NA)(\.\d+)*")

@@ -8,7 +8,8 @@ from parity.base.errors import DataError
 from parity.rlang.formula import limits
 from parity.rlang.formula.term_functions import function_of, is_by_row, matched_names, parameters_of
 from parity.rlang.syntax.expression import Call
-from parity.rlang.values.vectors import Vec, doubles, lift, warn
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import Vec, doubles, warn
 
 #: The functions whose settings may come from the rows. A model keeps them; see `learning`.
 WITH_SETTINGS = ("cut", "factor", "ordered", "scale", "poly", "as.Date")

@@ -24,17 +24,9 @@ from parity.rlang.syntax.expression import (
 from parity.rlang.syntax.parser import COMPARISONS, INFIX
 from parity.rlang.text.names import ColumnNames, quote_name
 from parity.rlang.values.columns import as_vector, coded
+from parity.rlang.values.lifting import from_column
 from parity.rlang.values.vector import Kind, Vector
-from parity.rlang.values.vectors import (
-    MOMENTS,
-    NA,
-    NAN,
-    Vec,
-    doubles,
-    from_column,
-    logicals,
-    strings,
-)
+from parity.rlang.values.vectors import MOMENTS, NA, NAN, Vec, doubles, logicals, strings
 
 #: Names that R knows, unless the table has a column so named.
 BUILT_IN = {"T": logicals([1]), "F": logicals([0]), "pi": doubles([math.pi])}

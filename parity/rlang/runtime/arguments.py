@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from parity.base.errors import DataError
-from parity.rlang.values.vectors import Vec, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import Vec
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from parity.rlang.runtime.base.factors import factor
 from parity.rlang.runtime.base.operators import both, eq, ge, le
 from parity.rlang.runtime.base.replacement import replaced
 from parity.rlang.text.decimals import read_double
-from parity.rlang.values.vectors import RValue, Unsupported, Vec, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, Unsupported, Vec
 
 _VALUE = r"""'[^']*'|"[^"]*"|-?[0-9]*\.?[0-9]+|NA"""
 _RANGE = re.compile(r"(lo|-?[0-9]*\.?[0-9]+)\s*:\s*(hi|-?[0-9]*\.?[0-9]+)")

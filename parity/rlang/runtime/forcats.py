@@ -10,8 +10,9 @@ from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import dots, number, text, words
 from parity.rlang.runtime.base.factors import as_coded, relabelled, with_levels
 from parity.rlang.runtime.stats.summaries import median
+from parity.rlang.values.lifting import lift
 from parity.rlang.values.ordering import ordering, sort_numbers
-from parity.rlang.values.vectors import RValue, Unsupported, Vec, joined, lift
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, joined
 
 
 def _codes(f: Vec) -> NDArray[np.intp]:

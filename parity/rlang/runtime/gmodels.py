@@ -3,7 +3,8 @@
 from parity.rlang.runtime.base.printing import Overview, show
 from parity.rlang.runtime.base.tables import prop_table, table
 from parity.rlang.runtime.stats.tables import add_margins
-from parity.rlang.values.vectors import RValue, Unsupported, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, Unsupported
 
 
 def cross_table(x: RValue, y: RValue = None, *, dnn: RValue = None) -> RValue:

@@ -7,7 +7,8 @@ import pandas as pd
 
 from parity.rlang.runtime.arguments import words
 from parity.rlang.runtime.base.printing import Overview
-from parity.rlang.values.vectors import RValue, Unsupported, is_data, lift
+from parity.rlang.values.lifting import is_data, lift
+from parity.rlang.values.vectors import RValue, Unsupported
 
 
 def as_table(x: Any) -> pd.DataFrame:

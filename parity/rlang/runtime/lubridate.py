@@ -10,6 +10,7 @@ import pandas as pd
 from parity.rlang.runtime.arguments import count
 from parity.rlang.runtime.base.dates import MONTH_NUMBERS, MONTHS, dates_of, day_number
 from parity.rlang.values.keeping import row_by_row
+from parity.rlang.values.lifting import lift
 from parity.rlang.values.vectors import (
     MOMENTS,
     NA,
@@ -19,7 +20,6 @@ from parity.rlang.values.vectors import (
     by_label,
     doubles,
     integers,
-    lift,
 )
 
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")

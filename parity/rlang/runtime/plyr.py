@@ -17,8 +17,9 @@ from parity.rlang.runtime.dplyr.select import others, renamed
 from parity.rlang.runtime.tidyr.pivot import sorted_groups, taken
 from parity.rlang.values.frames import Columns, column_names, frame_of, numbered_anew, take_rows
 from parity.rlang.values.keeping import unshared
+from parity.rlang.values.lifting import is_frame, lift
 from parity.rlang.values.ordering import first_matches, firsts, ordering
-from parity.rlang.values.vectors import RValue, Unsupported, integers, is_frame, lift, strings
+from parity.rlang.values.vectors import RValue, Unsupported, integers, strings
 
 
 def plyr_rename(x: RValue, replace: RValue) -> RValue:

@@ -12,7 +12,8 @@ from parity.rlang.runtime.base.operators import truth
 from parity.rlang.runtime.base.subscripts import at, item
 from parity.rlang.runtime.dplyr.joins import bind_rows
 from parity.rlang.values.keeping import unshared
-from parity.rlang.values.vectors import NULL, RValue, Type, Vec, joined, lift, list_of
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import NULL, RValue, Type, Vec, joined, list_of
 
 
 def _collected(results: list[Any], source: Vec, type: Type) -> Any:

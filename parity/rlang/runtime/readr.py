@@ -18,6 +18,7 @@ from parity.rlang.runtime.base.files import write_text
 from parity.rlang.runtime.dplyr.joins import repaired
 from parity.rlang.runtime.lubridate import ymd
 from parity.rlang.values.frames import FROM_READR, columns_of, frame_of, marked
+from parity.rlang.values.lifting import lift
 from parity.rlang.values.vectors import (
     NA,
     NAN,
@@ -27,7 +28,6 @@ from parity.rlang.values.vectors import (
     Vec,
     doubles,
     integers,
-    lift,
     logicals,
     strings,
 )

@@ -14,17 +14,9 @@ from parity.rlang.runtime.dplyr.groups import first_rows
 from parity.rlang.runtime.dplyr.select import others, selected
 from parity.rlang.runtime.tidyr.pivot import labels, molten, sorted_groups, taken, widened
 from parity.rlang.values.frames import Columns, column_names, columns_of, frame_of, is_data_table
+from parity.rlang.values.lifting import is_frame, lift
 from parity.rlang.values.ordering import identities
-from parity.rlang.values.vectors import (
-    Names,
-    RValue,
-    Unsupported,
-    Vec,
-    integers,
-    is_frame,
-    lift,
-    strings,
-)
+from parity.rlang.values.vectors import Names, RValue, Unsupported, Vec, integers, strings
 
 
 def _side(names: Names | None, size: int) -> Vec:

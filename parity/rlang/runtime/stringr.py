@@ -12,6 +12,7 @@ from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import choice, count, number, text
 from parity.rlang.runtime.base.regex import compiled
 from parity.rlang.values.keeping import row_by_row
+from parity.rlang.values.lifting import is_frame, lift
 from parity.rlang.values.vectors import (
     NA,
     Names,
@@ -19,8 +20,6 @@ from parity.rlang.values.vectors import (
     Unsupported,
     Vec,
     integers,
-    is_frame,
-    lift,
     list_of,
     logicals,
     matrix_of,

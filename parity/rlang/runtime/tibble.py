@@ -15,16 +15,8 @@ from parity.rlang.runtime.dplyr.select import others
 from parity.rlang.runtime.dplyr.verbs import mutate
 from parity.rlang.values.frames import columns_of, frame_of, marked, numbered_anew
 from parity.rlang.values.keeping import row_by_row
-from parity.rlang.values.vectors import (
-    RValue,
-    Unsupported,
-    Vec,
-    integers,
-    is_frame,
-    labels_of,
-    lift,
-    strings,
-)
+from parity.rlang.values.lifting import is_frame, lift
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, integers, labels_of, strings
 
 
 @row_by_row("parts", "named")

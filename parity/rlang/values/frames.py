@@ -11,6 +11,7 @@ from pandas.api.typing import DataFrameGroupBy
 
 from parity.base.errors import DataError
 from parity.rlang.text.names import made_unique
+from parity.rlang.values.lifting import is_frame, lift
 from parity.rlang.values.python_forms import R_CLASS
 from parity.rlang.values.row_labels import only_counts, renumbered
 from parity.rlang.values.vectors import (
@@ -18,10 +19,8 @@ from parity.rlang.values.vectors import (
     RValue,
     Unsupported,
     Vec,
-    is_frame,
     joined,
     labels_of,
-    lift,
     matrix_of,
     text_index,
 )

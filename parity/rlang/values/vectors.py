@@ -1,4 +1,4 @@
-"""R's vector, and its way to and from the values that a ported lab holds.
+"""R's vector, and the values that a ported lab holds for it. `lifting` is the way back.
 
 ============================== ==============================================================
 R                              Python
@@ -34,20 +34,12 @@ from parity.base.errors import DataError, ParityWarning
 from parity.rlang.text.collate import sort_key
 from parity.rlang.text.decimals import NUMBER, matches, read_doubles, trimmed
 from parity.rlang.text.names import made_unique
-from parity.rlang.values.columns import MAX_INTEGER, as_vector, moment_type
+from parity.rlang.values.columns import MAX_INTEGER
 from parity.rlang.values.keeping import unshared
 from parity.rlang.values.number_options import number_text
 from parity.rlang.values.python_forms import R_CLASS, RList
 from parity.rlang.values.robject import NA_REAL
-from parity.rlang.values.row_labels import (
-    is_default,
-    is_renumbered,
-    only_counts,
-    renumbered,
-    row_numbers,
-)
-from parity.rlang.values.times import SECONDS_PER_UNIT
-from parity.rlang.values.vector import Vector
+from parity.rlang.values.row_labels import is_renumbered, renumbered, row_numbers
 
 #: Only a formula has the last three, which are seconds. See `from_column`.
 Type = Literal[
@@ -416,71 +408,6 @@ def is_scalar(value: Any) -> bool:
     return value is not None and pd.api.types.is_scalar(value)
 
 
-def is_frame(value: Any) -> bool:
-    """Tell a data frame from a matrix or a table, and from anything else."""
-    return isinstance(value, pd.DataFrame) and value.attrs.get(R_CLASS) not in ("matrix", "table")
-
-
-def is_data(value: Any) -> bool:
-    """Tell what `lift` takes from a function or a model."""
-    containers = Vec, list, tuple, range, dict, np.ndarray, pd.Series, pd.DataFrame, pd.Index
-    extension = pd.api.extensions.ExtensionArray
-    return value is None or isinstance(value, (*containers, extension)) or is_scalar(value)
-
-
-def _decoded(vector: Vector) -> Vec:
-    if vector.kind == "character":
-        data = objects([None, *vector.levels])[vector.values]
-        return Vec("character", data, encoding=(data, vector.values - 1, list(vector.levels)))
-    codes = np.where(vector.missing, NA, vector.values)
-    return Vec("factor", codes, vector.levels, vector.kind == "ordered")
-
-
-def from_column(series: pd.Series) -> Vec:
-    """Return a column of a model's table, which may be of any type that `as_vector` takes.
-
-    Unlike in a lab's values, every NaN there is NA, and every ``datetime64`` is a time.
-    """
-    vector = as_vector(series)
-    if vector.coded:
-        return _decoded(vector)
-    data = np.where(vector.missing, NA, vector.values)
-    if vector.kind == "logical":
-        return Vec("logical", data)
-    whole = series.dtype.kind in "iu" or pd.api.types.infer_dtype(series) == "integer"
-    is_integer = whole and not (np.abs(data) > MAX_INTEGER).any()
-    return Vec("integer" if is_integer else moment_type(series, vector) or "double", data)
-
-
-def lift(value: Any) -> Vec:
-    """Return a lab's value as R sees it. A data frame is the list of its columns."""
-    if isinstance(value, Vec):
-        return value
-    if isinstance(value, pd.Series):
-        return _from_series(value)
-    if isinstance(value, np.ndarray):
-        return _from_array(value)
-    if value is None:
-        return NULL
-    if is_scalar(value):
-        return _from_scalar(value)
-    if isinstance(value, pd.DataFrame):
-        return _from_frame(value)
-    if isinstance(value, dict):
-        return list_of(value.values(), map(str, value))
-    if isinstance(value, RList):
-        return list_of(value, value.names)
-    if isinstance(value, range):
-        return integers(value)
-    if isinstance(value, list | tuple):
-        if value and all(map(is_scalar, value)):
-            return joined([_from_scalar(item) for item in value])
-        return list_of(value)
-    if isinstance(value, pd.Index | pd.api.extensions.ExtensionArray):
-        return _cells(pd.Series(value))
-    raise Unsupported(f"this needs data, and was given a {type(value).__name__}")
-
-
 def joined(parts: Sequence[Vec]) -> Vec:
     """Return the elements in a row, in the most general of their types, as R's ``c`` does."""
     parts = [part for part in parts if part.type != "NULL"]
@@ -530,106 +457,12 @@ def _scalar(type: Type, cell: Any) -> Any:
     return bool(cell) if type == "logical" else np.int64(cell) if type == "integer" else cell
 
 
-def _from_scalar(value: Any) -> Vec:
-    if isinstance(value, str):
-        return strings([str(value)])
-    if isinstance(value, bool | np.bool_):
-        return Vec("logical", np.array([float(value)]))
-    if value is pd.NA:
-        return Vec("logical", np.array([NA]))
-    if not isinstance(value, int | float | np.integer | np.floating):
-        return _without_times(pd.Series([value]))
-    if isinstance(value, np.integer):
-        return _from_array(np.array([value]))
-    return Vec("double", np.array([value], float))  # Python's int stands for R's plain literal.
-
-
-def _cells(series: pd.Series) -> Vec:
-    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "fiubO":
-        return _from_array(series.to_numpy())
-    if isinstance(series.dtype, pd.StringDtype):
-        return Vec("character", series.to_numpy(object, na_value=None))
-    return _without_times(series)
-
-
-def _without_times(series: pd.Series) -> Vec:
-    """Return `from_column` for a lab, to which ``datetime64`` at midnight is a date."""
-    x = from_column(series)
-    if x.type == "time" or (series.dtype.kind == "M" and x.missing.all()):
-        days = x.data / SECONDS_PER_UNIT["days"]
-        x = x if (days % 1 > 0).any() else Vec("date", days)
-    if x.type in MOMENTS and x.type != "date":
-        raise Unsupported(f"values of the type {series.dtype}")
-    return x
-
-
-def _from_array(array: NDArray[Any]) -> Vec:
-    if array.ndim > 1:
-        flat = _from_array(array.ravel(order="F"))
-        return flat.but(dim=array.shape, dimnames=(None,) * array.ndim)
-    array, kind = array.reshape(-1), array.dtype.kind
-    if kind in "fb":
-        return Vec("logical" if kind == "b" else "double", array.astype(float, copy=False))
-    if kind in "iu":
-        data = array.astype(float)
-        return Vec("integer" if np.abs(data).max(initial=0) <= MAX_INTEGER else "double", data)
-    if kind not in "OUT":
-        return _cells(pd.Series(array))
-    cells = array.astype(object)
-    if pd.api.types.infer_dtype(cells) in ("string", "empty"):
-        cells[pd.isna(cells)] = None
-        return Vec("character", cells)
-    if all(cell is None or is_scalar(cell) for cell in cells):
-        return joined([_from_scalar(pd.NA if cell is None else cell) for cell in cells])
-    return Vec("list", cells)
-
-
-def _from_series(series: pd.Series) -> Vec:
-    cells, index, r_class = _cells(series), series.index, series.attrs.get(R_CLASS)
-    if r_class in ("table", "array") and index.nlevels > 2:
-        sides = [index.get_level_values(axis).unique() for axis in range(index.nlevels)]
-        dim = tuple(map(len, sides))
-        return cells.but(
-            data=cells.data.reshape(dim).ravel(order="F"),
-            dim=dim,
-            dimnames=tuple(map(labels_of, sides)),
-            titles=tuple(side.name or "" for side in sides),
-            is_table=r_class == "table",
-        )
-    if r_class in ("table", "array") and series.name is None:
-        shape = {"dim": (len(index),), "dimnames": (_side_names(index),)}
-        return cells.but(**shape, titles=(index.name or "",), is_table=r_class == "table")
-    numbered = index.dtype.kind in "iu"
-    named = series.attrs.get(NAMED, False) or (series.name is None and not numbered)
-    if not named and series.name is None and is_default(index):
-        return cells
-    return Vec(cells.type, cells.data, cells.levels, cells.ordered, index, named, series.name)
-
-
-def _side_names(side: pd.Index) -> Names | None:
-    return None if isinstance(side, pd.RangeIndex) and is_default(side) else labels_of(side)
-
-
-def _from_frame(frame: pd.DataFrame) -> Vec:
-    columns = [column for _, column in frame.items()]
-    if is_frame(frame):
-        return list_of(columns, map(str, frame.columns))
-    cells = joined([_cells(column) for column in columns]) if columns else logicals([])
-    rows = frame.index
-    is_bare = is_renumbered(rows) and only_counts(rows) and NAMED not in frame.attrs
-    return cells.but(
-        dim=frame.shape,
-        dimnames=(None if is_bare else _side_names(rows), _side_names(frame.columns)),
-        row_labels=rows,
-        titles=tuple(side.name or "" for side in frame.axes),
-        is_table=frame.attrs[R_CLASS] == "table",
-    )
-
-
 def _converted(x: Vec, type: Type) -> NDArray[Any]:
     if type == "list":
         return objects(x.items())
     if x.type == "list":
+        from parity.rlang.values.lifting import lift  # A list holds a lab's values.
+
         items = [lift(item) for item in x.data]
         if any(len(item) != 1 or item.type == "list" for item in items):
             raise Unsupported(f"a list of longer elements cannot become {type}")

@@ -22,9 +22,9 @@ from parity.porting.verify.checks import as_in_r, working_in
 from parity.porting.verify.comparing.models import whole_control
 from parity.rlang.rng import get_state
 from parity.rlang.values.frames import grouped_table
+from parity.rlang.values.lifting import is_data, is_frame, lift
 from parity.rlang.values.robject import NULL
 from parity.rlang.values.to_r import to_r
-from parity.rlang.values.vectors import is_data, is_frame, lift
 
 LOADING = "d = rlike.load('d')"
 ROWS = 24

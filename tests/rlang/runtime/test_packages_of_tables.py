@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from parity.porting import rlike
-from parity.rlang.values.vectors import Unsupported, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import Unsupported
 
 
 def numerals(count):

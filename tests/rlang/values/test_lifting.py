@@ -3,7 +3,8 @@ import datetime as dt
 import pandas as pd
 import pytest
 
-from parity.rlang.values.vectors import Unsupported, from_column, lift
+from parity.rlang.values.lifting import from_column, lift
+from parity.rlang.values.vectors import Unsupported
 
 DAYS = [dt.date(1970, 1, 3), None]
 

@@ -29,7 +29,8 @@ from parity.rlang.syntax.expression import Call, Constant, Name, Node, call, ope
 from parity.rlang.syntax.parser import COMPARISONS, INFIX
 from parity.rlang.text.number_format import as_character
 from parity.rlang.values.columns import MAX_INTEGER
-from parity.rlang.values.vectors import Vec, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import Vec
 
 #: Stands for every text that the model does not name.
 _OTHER = "\0other"

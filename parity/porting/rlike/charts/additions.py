@@ -9,7 +9,8 @@ from parity.porting.rlike.charts.device import last_panel, note, plain
 from parity.porting.rlike.charts.marks import coordinates, draw_rectangles, label_axis, numbers_of
 from parity.rlang.runtime.arguments import choice, words
 from parity.rlang.runtime.stats.models import coef as coefficients_of
-from parity.rlang.values.vectors import RValue, is_data, lift
+from parity.rlang.values.lifting import is_data, lift
+from parity.rlang.values.vectors import RValue
 
 _CORNERS = {
     "topright": "upper right", "topleft": "upper left", "top": "upper center",

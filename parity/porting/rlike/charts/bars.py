@@ -11,7 +11,8 @@ from parity.porting.rlike.charts.histograms import bin_of, hist
 from parity.porting.rlike.charts.marks import begin, draw_rectangles, hold, label_axis
 from parity.rlang.runtime.arguments import words
 from parity.rlang.runtime.base.tables import table
-from parity.rlang.values.vectors import RValue, Unsupported, doubles, is_frame, lift, matrix_of
+from parity.rlang.values.lifting import is_frame, lift
+from parity.rlang.values.vectors import RValue, Unsupported, doubles, matrix_of
 
 _PIE_COLOURS = ["white", "lightblue", "mistyrose", "lightcyan", "lavender", "cornsilk"]
 #: For Pearson residuals below -4, below -2, near 0, above 2 and above 4.

@@ -11,7 +11,8 @@ from parity.porting.rlike.charts.marks import begin, hold, label_axis, numbers_o
 from parity.rlang.runtime.arguments import words
 from parity.rlang.runtime.base.factors import as_factor
 from parity.rlang.runtime.stats.summaries import fivenum
-from parity.rlang.values.vectors import RValue, doubles, lift, matrix_of, strings
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, doubles, matrix_of, strings
 
 _NOTCH = 1.58
 BOX = ("ymin", "lower", "middle", "upper", "ymax")

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from parity.rlang.runtime.arguments import count, number, text
-from parity.rlang.values.vectors import RValue, Unsupported, lift, strings
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, Unsupported, strings
 
 NONE = "#00000000"
 _PALETTE = ("#000000", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "#9E9E9E")

@@ -9,7 +9,8 @@ import numpy as np
 
 from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import choice, count, number
-from parity.rlang.values.vectors import RValue, Unsupported, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, Unsupported
 
 #: The factors in Silverman's rule of thumb and in Scott's.
 _RULES = {"nrd0": 0.9, "nrd": 1.06}

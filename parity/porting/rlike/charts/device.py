@@ -11,7 +11,8 @@ import numpy as np
 from parity.base.errors import ParityWarning
 from parity.porting.rlike.events import tell
 from parity.rlang.runtime.arguments import number, text, words
-from parity.rlang.values.vectors import RValue, Unsupported, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, Unsupported
 
 PAGE = (7.0, 5.0)
 _PIXELS_PER_INCH = 72

@@ -7,7 +7,8 @@ import numpy as np
 from parity.porting.rlike.charts.additions import abline
 from parity.porting.rlike.charts.marks import begin, draw_xy, hold, label_axis
 from parity.rlang.runtime.stats.random import runif
-from parity.rlang.values.vectors import RValue, Unsupported, doubles, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, Unsupported, doubles
 
 
 def jitter(x: RValue, factor: RValue = 1, amount: RValue = None) -> RValue:

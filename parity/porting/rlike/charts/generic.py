@@ -27,7 +27,8 @@ from parity.porting.rlike.charts.surfaces import pairs
 from parity.rlang.runtime.base.factors import as_factor
 from parity.rlang.runtime.base.tables import table
 from parity.rlang.values.frames import cells_of
-from parity.rlang.values.vectors import RValue, Unsupported, is_data, is_frame, lift
+from parity.rlang.values.lifting import is_data, is_frame, lift
+from parity.rlang.values.vectors import RValue, Unsupported
 
 
 def _among(options: dict[str, Any], *names: str) -> dict[str, Any]:

@@ -25,7 +25,8 @@ from parity.porting.rlike.charts.pages import plotnine_settings, show
 from parity.porting.rlike.events import tell
 from parity.rlang.runtime.base.factors import as_factor
 from parity.rlang.values.keeping import unshared
-from parity.rlang.values.vectors import Unsupported, is_frame, lift
+from parity.rlang.values.lifting import is_frame, lift
+from parity.rlang.values.vectors import Unsupported
 
 _PARTS = re.compile(
     r"(geom|stat|scale|facet|coord|position|theme|element)_\w+"

@@ -8,7 +8,8 @@ import numpy as np
 from parity.base.errors import DataError
 from parity.porting.rlike.charts.marks import begin, draw_rectangles, draw_texts, hold
 from parity.rlang.runtime.arguments import choice
-from parity.rlang.values.vectors import RValue, Unsupported, doubles, integers, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, Unsupported, doubles, integers
 
 #: A value this near to a break, as a share of a bin, counts as on it.
 _FUZZ = 1e-7

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from parity.rlang.values.vectors import RValue, lift, strings
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, strings
 
 
 def _precision(values: Any) -> float:

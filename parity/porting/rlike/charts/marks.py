@@ -7,7 +7,8 @@ import numpy as np
 from parity.base.errors import DataError
 from parity.porting.rlike.charts.colours import NONE, colours_of, cycled, line_styles, markers_of
 from parity.porting.rlike.charts.device import last_panel, next_panel, note, plain
-from parity.rlang.values.vectors import RValue, is_frame, lift
+from parity.rlang.values.lifting import is_frame, lift
+from parity.rlang.values.vectors import RValue
 
 #: The options that every plot takes, and those for its points and lines.
 FRAME = ("main", "sub", "xlab", "ylab", "xlim", "ylim", "log", "axes", "xaxt", "yaxt", "las", "add")

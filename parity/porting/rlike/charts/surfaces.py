@@ -12,7 +12,8 @@ from parity.porting.rlike.charts.marks import begin, hold, label_axis, numbers_o
 from parity.rlang.runtime.arguments import choice, words
 from parity.rlang.runtime.base.factors import as_factor
 from parity.rlang.values.frames import cells_of, columns_of
-from parity.rlang.values.vectors import RValue, is_frame, lift
+from parity.rlang.values.lifting import is_frame, lift
+from parity.rlang.values.vectors import RValue
 
 
 def _note_matrix(grid: Any) -> None:

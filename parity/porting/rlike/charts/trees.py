@@ -11,7 +11,8 @@ from parity.porting.rlike.charts.generic import plot, text
 from parity.porting.rlike.charts.marks import title
 from parity.rlang.runtime.arguments import words
 from parity.rlang.runtime.base.subscripts import field
-from parity.rlang.values.vectors import RValue, Unsupported, is_data, is_scalar, lift
+from parity.rlang.values.lifting import is_data, lift
+from parity.rlang.values.vectors import RValue, Unsupported, is_scalar
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from parity.porting.rlike.events import tell
 from parity.porting.rlike.models.parts import Figure, offer_parts, plain_column
 from parity.rlang.runtime.arguments import choice, number, words
 from parity.rlang.runtime.base.factors import as_factor
-from parity.rlang.values.vectors import RValue, Unsupported, doubles, lift, strings
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, Unsupported, doubles, strings
 from parity.tuning import roc as curves
 
 

@@ -15,7 +15,8 @@ from parity.rlang.runtime.arguments import count, number
 from parity.rlang.runtime.base.printing import cat
 from parity.rlang.runtime.stats.models import by_row
 from parity.rlang.text.number_format import format_number, round_to
-from parity.rlang.values.vectors import RValue, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue
 
 
 def tune_rf(

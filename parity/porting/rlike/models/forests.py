@@ -33,16 +33,8 @@ from parity.rlang.runtime.base.types import class_
 from parity.rlang.runtime.stats.models import by_row, model_table, predict
 from parity.rlang.runtime.stats.summaries import median
 from parity.rlang.values.frames import columns_of, frame_of, take_rows, with_column
-from parity.rlang.values.vectors import (
-    RValue,
-    Unsupported,
-    Vec,
-    doubles,
-    is_frame,
-    lift,
-    strings,
-    text_index,
-)
+from parity.rlang.values.lifting import is_frame, lift
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, doubles, strings, text_index
 
 #: randomForest's parameters after x and y, in its order.
 PARAMETERS = [

@@ -23,8 +23,9 @@ from parity.rlang.syntax.expression import Call, Name, Node, call
 from parity.rlang.syntax.parser import parse_expression, parse_sides
 from parity.rlang.text.number_format import format_number
 from parity.rlang.values.frames import counted_anew
+from parity.rlang.values.lifting import lift
 from parity.rlang.values.number_options import DEFAULTS, OPTIONS
-from parity.rlang.values.vectors import RValue, Unsupported, lift
+from parity.rlang.values.vectors import RValue, Unsupported
 
 
 @dataclass(frozen=True, repr=False)

@@ -14,7 +14,8 @@ from parity.rlang.runtime.base.subscripts import field, positions
 from parity.rlang.runtime.stats.models import by_row, model_table
 from parity.rlang.values.frames import take_rows
 from parity.rlang.values.keeping import unshared
-from parity.rlang.values.vectors import Unsupported, doubles, labels_of, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import Unsupported, doubles, labels_of
 
 #: By R's name, what computes each part of a model.
 Parts = Mapping[str, Callable[[Any], Any]]

@@ -19,7 +19,8 @@ from parity.rlang.rng import shared_stream
 from parity.rlang.runtime.arguments import choice, count, number, text, words
 from parity.rlang.runtime.base.printing import Overview, show
 from parity.rlang.runtime.stats.models import by_row, model_table
-from parity.rlang.values.vectors import RValue, Unsupported, doubles, lift, strings
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, Unsupported, doubles, strings
 from parity.tuning.importance import Importance
 from parity.tuning.training.model import TrainedModel
 

@@ -13,6 +13,7 @@ from parity.rlang.runtime.base.factors import as_factor
 from parity.rlang.runtime.stats.models import by_row, model_table, predict
 from parity.rlang.values.columns import as_vector
 from parity.rlang.values.frames import columns_of, frame_of, with_column
+from parity.rlang.values.lifting import is_frame, lift
 from parity.rlang.values.vectors import (
     RValue,
     Unsupported,
@@ -20,8 +21,6 @@ from parity.rlang.values.vectors import (
     coded,
     doubles,
     integers,
-    is_frame,
-    lift,
     logicals,
     strings,
     text_index,

@@ -12,7 +12,8 @@ from parity.porting.rlike.events import tell
 from parity.porting.rlike.models.parts import offer_parts, plain_column
 from parity.rlang.runtime.arguments import text
 from parity.rlang.runtime.base.subscripts import field
-from parity.rlang.values.vectors import RValue, Unsupported, Vec, doubles, is_frame, lift, list_of
+from parity.rlang.values.lifting import is_frame, lift
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, doubles, list_of
 from parity.tuning.roc import rocr_curve
 
 

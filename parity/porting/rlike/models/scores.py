@@ -15,14 +15,13 @@ from parity.rlang.runtime.base.printing import summary
 from parity.rlang.runtime.base.summaries import mean
 from parity.rlang.runtime.stats.models import by_row
 from parity.rlang.values.frames import cellwise
+from parity.rlang.values.lifting import is_data, lift
 from parity.rlang.values.vectors import (
     NA,
     RValue,
     Unsupported,
     doubles,
     integers,
-    is_data,
-    lift,
     matrix_of,
     strings,
 )

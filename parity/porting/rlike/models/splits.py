@@ -12,13 +12,12 @@ from parity.rlang.runtime.arguments import count, number, text
 from parity.rlang.runtime.stats.models import model_table
 from parity.rlang.values.frames import counted_anew, marked, take_rows, with_column
 from parity.rlang.values.keeping import row_by_row, unshared
+from parity.rlang.values.lifting import is_frame, lift
 from parity.rlang.values.vector import Vector
 from parity.rlang.values.vectors import (
     RValue,
     Unsupported,
     integers,
-    is_frame,
-    lift,
     list_of,
     logicals,
     matrix_of,

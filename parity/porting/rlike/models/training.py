@@ -32,8 +32,9 @@ from parity.rlang.runtime.stats.models import by_row, model_table, predict
 from parity.rlang.syntax.arguments import match_arguments
 from parity.rlang.text.number_format import format_numbers
 from parity.rlang.values.keeping import labelled_like
+from parity.rlang.values.lifting import lift
 from parity.rlang.values.number_options import DEFAULTS, OPTIONS
-from parity.rlang.values.vectors import RValue, Unsupported, lift, strings
+from parity.rlang.values.vectors import RValue, Unsupported, strings
 from parity.tuning import metrics
 from parity.tuning.saved.caret import trained_from_r
 from parity.tuning.training import train as tuning

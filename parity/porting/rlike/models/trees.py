@@ -28,6 +28,7 @@ from parity.rlang.runtime.base.subscripts import field
 from parity.rlang.runtime.base.types import class_
 from parity.rlang.runtime.stats.models import by_row, model_table, predict, residuals
 from parity.rlang.syntax.arguments import match_arguments
+from parity.rlang.values.lifting import lift
 from parity.rlang.values.number_options import OPTIONS
 from parity.rlang.values.robject import RObject
 from parity.rlang.values.vectors import (
@@ -36,7 +37,6 @@ from parity.rlang.values.vectors import (
     Unsupported,
     doubles,
     integers,
-    lift,
     matrix_of,
     text_index,
 )

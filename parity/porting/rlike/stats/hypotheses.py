@@ -18,7 +18,8 @@ from parity.rlang.runtime.stats.distributions import pchisq, pt, qnorm, qt
 from parity.rlang.text.number_format import format_number, format_numbers
 from parity.rlang.text.padding import named_vector_lines
 from parity.rlang.values.frames import cells_of
-from parity.rlang.values.vectors import RValue, Unsupported, Vec, doubles, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, doubles
 
 _RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
 

@@ -15,8 +15,8 @@ from parity.porting.rlike.charts.pages import plotnine_settings
 from parity.porting.rlike.charts.trees import TreePicture
 from parity.porting.values.forms import python_form
 from parity.porting.values.matching import Matcher, close_text, compare_model, said
+from parity.rlang.values.lifting import lift
 from parity.rlang.values.robject import RObject
-from parity.rlang.values.vectors import lift
 
 #: Places that differ by less than this share of the largest are the same: no eye could tell.
 _TOLERANCE = 1e-6

@@ -14,8 +14,9 @@ from parity.check.same import RTOL
 from parity.porting.rlike.charts.grammar import Picture
 from parity.porting.values.matching import Matcher, said
 from parity.porting.verify.checks import CAT_RTOL, as_in_r
+from parity.rlang.values.lifting import is_frame, lift
 from parity.rlang.values.robject import RObject
-from parity.rlang.values.vectors import Names, Vec, is_frame, lift
+from parity.rlang.values.vectors import Names, Vec
 
 Word = str | float
 _NUMERAL = r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?"

@@ -6,7 +6,8 @@ import numpy as np
 
 from parity.base.errors import DataError
 from parity.rlang.runtime.base.matrices import as_grid, transposed
-from parity.rlang.values.vectors import RValue, Vec, doubles, lift, matrix_of
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, Vec, doubles, matrix_of
 
 
 def _numbers(x: Any) -> Vec:

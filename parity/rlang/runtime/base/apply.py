@@ -16,16 +16,14 @@ from parity.rlang.runtime.base.subscripts import at
 from parity.rlang.runtime.base.tables import margin_axes
 from parity.rlang.runtime.base.vectors import unlist
 from parity.rlang.values.frames import take_rows
+from parity.rlang.values.lifting import is_data, is_frame, lift
 from parity.rlang.values.vectors import (
     Names,
     RValue,
     Unsupported,
     Vec,
     as_list,
-    is_data,
-    is_frame,
     joined,
-    lift,
     list_of,
     matrix_of,
 )

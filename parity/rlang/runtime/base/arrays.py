@@ -12,7 +12,8 @@ from parity.rlang.runtime.arguments import count
 from parity.rlang.runtime.base.dimensions import dim
 from parity.rlang.runtime.base.names import set_dimnames
 from parity.rlang.runtime.base.operators import multiply, subtract
-from parity.rlang.values.vectors import RValue, Unsupported, Vec, lift, matrix_of
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, matrix_of
 
 
 def shaped(x: Any, sizes: Any) -> Vec:

@@ -18,6 +18,7 @@ from parity.rlang.values.frames import (
     is_data_table,
     row_index,
 )
+from parity.rlang.values.lifting import is_frame, lift
 from parity.rlang.values.row_labels import only_counts
 from parity.rlang.values.vectors import (
     NULL,
@@ -26,10 +27,8 @@ from parity.rlang.values.vectors import (
     Unsupported,
     Vec,
     coded,
-    is_frame,
     joined,
     labels_of,
-    lift,
     matrix_of,
     unclassed,
 )

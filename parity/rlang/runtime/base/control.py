@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import dots, words
 from parity.rlang.runtime.base.subscripts import field
-from parity.rlang.values.vectors import RValue, Unsupported, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, Unsupported
 
 
 def switch(x: RValue, *cases: str | int) -> str | int | None:

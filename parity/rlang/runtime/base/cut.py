@@ -9,16 +9,8 @@ from parity.rlang.runtime.arguments import count, number
 from parity.rlang.runtime.base.factors import labels_for, relabelled
 from parity.rlang.text.number_format import format_g
 from parity.rlang.values.keeping import row_by_row
-from parity.rlang.values.vectors import (
-    NA,
-    Floats,
-    RValue,
-    Unsupported,
-    Vec,
-    integers,
-    lift,
-    strings,
-)
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import NA, Floats, RValue, Unsupported, Vec, integers, strings
 
 #: cut() adds digits to its labels until they differ, up to this many.
 _MOST_DIGITS = 12

@@ -27,8 +27,9 @@ from parity.rlang.values.frames import (
     with_column,
 )
 from parity.rlang.values.keeping import unshared
+from parity.rlang.values.lifting import is_frame, lift
 from parity.rlang.values.row_labels import is_default, is_renumbered, only_counts, renumbered
-from parity.rlang.values.vectors import NAMED, RValue, Unsupported, Vec, is_frame, joined, lift
+from parity.rlang.values.vectors import NAMED, RValue, Unsupported, Vec, joined
 
 
 class Unnamed:

@@ -11,8 +11,9 @@ from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import choice, text
 from parity.rlang.runtime.base.format import format_
 from parity.rlang.runtime.base.operators import subtract
+from parity.rlang.values.lifting import lift
 from parity.rlang.values.times import SECONDS_PER_UNIT
-from parity.rlang.values.vectors import NA, RValue, Unsupported, Vec, by_label, lift
+from parity.rlang.values.vectors import NA, RValue, Unsupported, Vec, by_label
 
 _EPOCH = datetime.date(1970, 1, 1)
 _USUAL_FORMATS = ("%Y-%m-%d", "%Y/%m/%d")

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from parity.rlang.runtime.base.vectors import length
-from parity.rlang.values.vectors import RValue, integers, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, integers
 
 
 def _shape(x: Any) -> tuple[int, ...]:

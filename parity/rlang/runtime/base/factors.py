@@ -12,17 +12,8 @@ from parity.rlang.runtime.arguments import count, number, words
 from parity.rlang.text.collate import sort_key
 from parity.rlang.values.frames import columns_of, frame_of
 from parity.rlang.values.keeping import row_by_row
-from parity.rlang.values.vectors import (
-    NA,
-    Names,
-    RValue,
-    Unsupported,
-    Vec,
-    coded,
-    is_frame,
-    lift,
-    strings,
-)
+from parity.rlang.values.lifting import is_frame, lift
+from parity.rlang.values.vectors import NA, Names, RValue, Unsupported, Vec, coded, strings
 
 
 def with_levels(x: Vec, levels: Iterable[str]) -> Vec:

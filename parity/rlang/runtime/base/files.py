@@ -10,7 +10,8 @@ from parity.base.atomic_write import PathLike, write_whole
 from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import count, words
 from parity.rlang.runtime.base.text import each_text, paste
-from parity.rlang.values.vectors import RValue, lift, strings
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, strings
 
 
 def file_path(*parts: RValue) -> RValue:

@@ -10,8 +10,9 @@ from parity.rlang.runtime.arguments import choice, count, text, words
 from parity.rlang.runtime.base.text import paste
 from parity.rlang.text.padding import pad, width as text_width
 from parity.rlang.values.keeping import row_by_row
+from parity.rlang.values.lifting import lift
 from parity.rlang.values.number_options import number_text, number_texts
-from parity.rlang.values.vectors import RValue, Unsupported, Vec, lift, strings
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, strings
 
 _CONVERSION = re.compile(r"%(?:(\d+)\$)?([-+ #0]*)(\d*)(\.\d*)?([a-zA-Z%])")
 

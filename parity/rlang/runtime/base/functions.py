@@ -13,7 +13,8 @@ from parity.rlang.runtime.base.operators import negate
 from parity.rlang.runtime.base.subscripts import at
 from parity.rlang.runtime.base.vectors import length, unlist
 from parity.rlang.values.keeping import unshared
-from parity.rlang.values.vectors import RValue, as_list, is_data, lift, list_of
+from parity.rlang.values.lifting import is_data, lift
+from parity.rlang.values.vectors import RValue, as_list, list_of
 
 Function = Callable[..., Any]
 

@@ -7,8 +7,9 @@ import numpy as np
 from parity.engine import extended
 from parity.rlang.runtime.arguments import number, words
 from parity.rlang.runtime.base.types import class_
+from parity.rlang.values.lifting import is_data, is_frame, lift
 from parity.rlang.values.number_options import number_texts
-from parity.rlang.values.vectors import RValue, Unsupported, Vec, is_data, is_frame, labels_of, lift
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, labels_of
 
 
 def _attributes(x: Any) -> tuple[Any, ...]:

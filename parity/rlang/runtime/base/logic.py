@@ -6,12 +6,12 @@ from parity.base.errors import DataError
 from parity.rlang.runtime.base.operators import both, either, negate
 from parity.rlang.runtime.base.summaries import pooled
 from parity.rlang.runtime.base.types import is_logical
+from parity.rlang.values.lifting import lift
 from parity.rlang.values.vectors import (
     Names,
     RValue,
     integers,
     joined,
-    lift,
     logicals,
     matrix_of,
     unclassed,

@@ -12,6 +12,7 @@ from parity.rlang.runtime.base.operators import on_numbers, through_libm
 from parity.rlang.text import number_format
 from parity.rlang.values.columns import MAX_INTEGER
 from parity.rlang.values.frames import cellwise
+from parity.rlang.values.lifting import lift
 from parity.rlang.values.vectors import (
     NA,
     Floats,
@@ -21,7 +22,6 @@ from parity.rlang.values.vectors import (
     Vec,
     doubles,
     integers,
-    lift,
     warn,
 )
 

@@ -14,6 +14,7 @@ from parity.rlang.runtime.arguments import choice, count
 from parity.rlang.runtime.base.replacement import replaced
 from parity.rlang.values.frames import cells_of, columns_of, frame_of
 from parity.rlang.values.keeping import row_by_row
+from parity.rlang.values.lifting import is_frame, lift
 from parity.rlang.values.number_options import number_texts
 from parity.rlang.values.row_labels import is_default
 from parity.rlang.values.vectors import (
@@ -23,9 +24,7 @@ from parity.rlang.values.vectors import (
     Vec,
     doubles,
     integers,
-    is_frame,
     labels_of,
-    lift,
     matrix_of,
     strings,
 )

@@ -13,8 +13,9 @@ from parity.rlang.runtime.base.data_frames import as_data_frame
 from parity.rlang.runtime.base.subscripts import column_positions
 from parity.rlang.runtime.data_table.tables import merge_data_tables
 from parity.rlang.values.frames import Columns, column_names, columns_of, frame_of, is_data_table
+from parity.rlang.values.lifting import lift
 from parity.rlang.values.ordering import first_matches, ordering, sort_numbers
-from parity.rlang.values.vectors import RValue, Vec, labels_of, lift, strings
+from parity.rlang.values.vectors import RValue, Vec, labels_of, strings
 
 Rows = NDArray[np.intp]
 

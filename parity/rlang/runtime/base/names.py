@@ -11,16 +11,8 @@ from parity.rlang.text import names as naming
 from parity.rlang.text.names import made_unique
 from parity.rlang.values.frames import GROUPS, column_names, row_index
 from parity.rlang.values.keeping import row_by_row, unshared
-from parity.rlang.values.vectors import (
-    Names,
-    RValue,
-    as_list,
-    is_frame,
-    labels_of,
-    lift,
-    strings,
-    text_index,
-)
+from parity.rlang.values.lifting import is_frame, lift
+from parity.rlang.values.vectors import Names, RValue, as_list, labels_of, strings, text_index
 
 
 def _given(names: Names | None) -> Any:

@@ -12,6 +12,7 @@ from parity.base.errors import DataError
 from parity.engine import extended
 from parity.rlang.values import robject
 from parity.rlang.values.frames import cellwise
+from parity.rlang.values.lifting import lift
 from parity.rlang.values.ordering import identities, sort_numbers
 from parity.rlang.values.times import SECONDS_PER_UNIT
 from parity.rlang.values.vectors import (
@@ -25,7 +26,6 @@ from parity.rlang.values.vectors import (
     by_label,
     coded,
     doubles,
-    lift,
     logicals,
     strings,
     unclassed,

@@ -15,18 +15,9 @@ from parity.rlang.runtime.base.summaries import mean
 from parity.rlang.runtime.stats.summaries import quantile
 from parity.rlang.values.frames import grouped_table
 from parity.rlang.values.keeping import unshared
+from parity.rlang.values.lifting import is_data, is_frame, lift
 from parity.rlang.values.number_options import OPTIONS, number_texts
-from parity.rlang.values.vectors import (
-    RValue,
-    Unsupported,
-    doubles,
-    integers,
-    is_data,
-    is_frame,
-    lift,
-    strings,
-    unclassed,
-)
+from parity.rlang.values.vectors import RValue, Unsupported, doubles, integers, strings, unclassed
 
 #: R's summary() of a factor lists this many levels.
 _MOST_LEVELS = 100

@@ -2,7 +2,8 @@
 
 from parity.rlang.rng import get_state, set_seed as seed_stream, set_state, shared_stream
 from parity.rlang.runtime.arguments import choice, count, number, text
-from parity.rlang.values.vectors import RValue, Unsupported, integers, is_frame, lift
+from parity.rlang.values.lifting import is_frame, lift
+from parity.rlang.values.vectors import RValue, Unsupported, integers
 
 #: The first number of .Random.seed is above this if sample() uses rejection, as since R 3.6.
 _REJECTION = 10000

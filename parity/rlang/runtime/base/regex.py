@@ -13,6 +13,7 @@ from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import text as one_text
 from parity.rlang.runtime.base.text import each_text
 from parity.rlang.values.keeping import row_by_row
+from parity.rlang.values.lifting import lift
 from parity.rlang.values.vectors import (
     NA,
     Names,
@@ -20,7 +21,6 @@ from parity.rlang.values.vectors import (
     Unsupported,
     as_list,
     integers,
-    lift,
     logicals,
     strings,
 )

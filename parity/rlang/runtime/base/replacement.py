@@ -16,6 +16,7 @@ from parity.rlang.runtime.base.subscripts import (
 from parity.rlang.values.frames import column_names, columns_of, frame_of, row_index, with_column
 from parity.rlang.values.growth import appended, is_plain_list, one_place, plain_cells
 from parity.rlang.values.keeping import unshared
+from parity.rlang.values.lifting import is_data, is_frame, lift
 from parity.rlang.values.python_forms import RList
 from parity.rlang.values.row_labels import only_counts
 from parity.rlang.values.vectors import (
@@ -24,11 +25,8 @@ from parity.rlang.values.vectors import (
     Unsupported,
     Vec,
     coded,
-    is_data,
-    is_frame,
     is_scalar,
     labels_of,
-    lift,
     list_of,
     logicals,
     most_general,

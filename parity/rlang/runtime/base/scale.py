@@ -10,7 +10,8 @@ from parity.base.errors import DataError
 from parity.engine import extended
 from parity.rlang.runtime.base.matrices import as_grid
 from parity.rlang.runtime.base.operators import divide, subtract
-from parity.rlang.values.vectors import Floats, RValue, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import Floats, RValue
 
 
 def _per_column(given: Any, grid: Any, default: Callable[[Any], float]) -> Any:

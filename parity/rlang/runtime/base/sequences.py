@@ -10,7 +10,8 @@ from parity.base.errors import DataError
 from parity.rlang.runtime.arguments import count, number
 from parity.rlang.runtime.base.operators import subtract
 from parity.rlang.runtime.base.vectors import length
-from parity.rlang.values.vectors import RValue, Unsupported, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, Unsupported
 
 #: R's seq() keeps a last step that rounding has pushed this far past the end.
 _SEQ_FUZZ = 1e-10

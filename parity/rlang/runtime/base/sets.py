@@ -8,18 +8,9 @@ from parity.rlang.runtime.base.operators import flat
 from parity.rlang.runtime.base.subscripts import rows
 from parity.rlang.values.frames import columns_of, counted_anew
 from parity.rlang.values.keeping import row_by_row
+from parity.rlang.values.lifting import is_frame, lift
 from parity.rlang.values.ordering import first_matches, firsts, identities, shared_identities
-from parity.rlang.values.vectors import (
-    NA,
-    RValue,
-    Unsupported,
-    Vec,
-    integers,
-    is_frame,
-    joined,
-    lift,
-    logicals,
-)
+from parity.rlang.values.vectors import NA, RValue, Unsupported, Vec, integers, joined, logicals
 
 
 def _parts(x: Any) -> list[Vec]:

@@ -10,8 +10,9 @@ from parity.rlang.rng import shared_stream
 from parity.rlang.runtime.arguments import choice
 from parity.rlang.runtime.base.sequences import seq_along
 from parity.rlang.runtime.base.subscripts import at
+from parity.rlang.values.lifting import lift
 from parity.rlang.values.ordering import mean_ranks, missing_first, ordering, sort_numbers
-from parity.rlang.values.vectors import NA, RValue, Unsupported, doubles, integers, lift
+from parity.rlang.values.vectors import NA, RValue, Unsupported, doubles, integers
 
 
 def rev(x: RValue) -> RValue:

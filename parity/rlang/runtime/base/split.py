@@ -4,7 +4,8 @@ import numpy as np
 
 from parity.rlang.runtime.base.apply import grouping
 from parity.rlang.values.frames import take_rows
-from parity.rlang.values.vectors import Names, RValue, Unsupported, as_list, is_frame, lift
+from parity.rlang.values.lifting import is_frame, lift
+from parity.rlang.values.vectors import Names, RValue, Unsupported, as_list
 
 
 def split(x: RValue, f: RValue, drop: bool = False) -> RValue:

@@ -20,6 +20,7 @@ from parity.rlang.values.frames import (
 )
 from parity.rlang.values.growth import is_plain_list, one_place
 from parity.rlang.values.keeping import unshared
+from parity.rlang.values.lifting import is_data, is_frame, lift
 from parity.rlang.values.row_labels import is_default
 from parity.rlang.values.vectors import (
     Names,
@@ -27,10 +28,7 @@ from parity.rlang.values.vectors import (
     Unsupported,
     Vec,
     integers,
-    is_data,
-    is_frame,
     labels_of,
-    lift,
     list_of,
     unclassed,
 )

@@ -8,19 +8,9 @@ import numpy as np
 from parity.base.errors import DataError
 from parity.engine import extended
 from parity.rlang.values.frames import cells_of
+from parity.rlang.values.lifting import is_frame, lift
 from parity.rlang.values.ordering import sort_numbers
-from parity.rlang.values.vectors import (
-    NA,
-    NAN,
-    RValue,
-    Unsupported,
-    Vec,
-    doubles,
-    integers,
-    is_frame,
-    joined,
-    lift,
-)
+from parity.rlang.values.vectors import NA, NAN, RValue, Unsupported, Vec, doubles, integers, joined
 
 
 def present(x: Vec, skipna: bool) -> Vec:

@@ -12,7 +12,8 @@ from parity.rlang.runtime.base.factors import as_coded, crossed, factor
 from parity.rlang.runtime.base.operators import divide
 from parity.rlang.runtime.base.subscripts import positions
 from parity.rlang.values.frames import cells_of
-from parity.rlang.values.vectors import RValue, Unsupported, Vec, integers, lift, strings
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, integers, strings
 
 
 def as_table(x: RValue) -> RValue:

@@ -13,7 +13,8 @@ from parity.rlang.text import abbreviate as shortening
 from parity.rlang.text.padding import width as text_width
 from parity.rlang.values.frames import cellwise
 from parity.rlang.values.keeping import row_by_row
-from parity.rlang.values.vectors import RValue, Vec, integers, lift, logicals, strings
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, Vec, integers, logicals, strings
 
 
 def paste(*parts: RValue, sep: str = " ", collapse: str | None = None) -> RValue:

@@ -15,17 +15,8 @@ from parity.rlang.values.frames import (
     is_data_table,
     is_tibble,
 )
-from parity.rlang.values.vectors import (
-    RValue,
-    Type,
-    Unsupported,
-    Vec,
-    is_data,
-    is_frame,
-    lift,
-    logicals,
-    unclassed,
-)
+from parity.rlang.values.lifting import is_data, is_frame, lift
+from parity.rlang.values.vectors import RValue, Type, Unsupported, Vec, logicals, unclassed
 
 _CLASSES = {"double": "numeric", "date": "Date"}
 _MODES: dict[str, Type] = {

@@ -6,6 +6,7 @@ import pandas as pd
 from parity.rlang.runtime.arguments import Named, count, dots
 from parity.rlang.runtime.base.subscripts import at
 from parity.rlang.values.growth import appended, plain_cells
+from parity.rlang.values.lifting import is_data, is_frame, lift
 from parity.rlang.values.vectors import (
     Names,
     RValue,
@@ -14,10 +15,7 @@ from parity.rlang.values.vectors import (
     as_list,
     doubles,
     integers,
-    is_data,
-    is_frame,
     joined,
-    lift,
     list_of,
     logicals,
     strings,

@@ -21,6 +21,7 @@ from parity.rlang.runtime.readr import SPECIAL, file_text, quoted
 from parity.rlang.text.names import make_names
 from parity.rlang.values.columns import MAX_INTEGER
 from parity.rlang.values.frames import as_data_table, columns_of, frame_of
+from parity.rlang.values.lifting import lift
 from parity.rlang.values.number_options import OPTIONS
 from parity.rlang.values.vectors import (
     NA,
@@ -29,7 +30,6 @@ from parity.rlang.values.vectors import (
     Vec,
     doubles,
     integers,
-    lift,
     logicals,
     strings,
 )

@@ -40,14 +40,13 @@ from parity.rlang.values.frames import (
     take_rows,
     with_column,
 )
+from parity.rlang.values.lifting import is_frame, lift
 from parity.rlang.values.ordering import grouped_positions, missing_first, ordering, sort_numbers
 from parity.rlang.values.vectors import (
     RValue,
     Unsupported,
     Vec,
     coded,
-    is_frame,
-    lift,
     list_of,
     strings,
     text_index,

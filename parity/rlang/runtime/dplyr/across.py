@@ -10,7 +10,8 @@ from parity.rlang.runtime.base.operators import both, either
 from parity.rlang.runtime.dplyr.groups import View, common, groups_of, verb
 from parity.rlang.runtime.dplyr.select import everything, others, selected
 from parity.rlang.runtime.dplyr.verbs import mutate, summarise, transmute
-from parity.rlang.values.vectors import RValue, Unsupported, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, Unsupported
 
 Function = Callable[[Any], Any]
 #: One function, or several with or without names.

@@ -12,8 +12,9 @@ from parity.rlang.runtime.base.sets import is_in
 from parity.rlang.runtime.dplyr.groups import as_cells, blank, common, gaps, of_one_size
 from parity.rlang.values.frames import cellwise
 from parity.rlang.values.keeping import row_by_row
+from parity.rlang.values.lifting import lift
 from parity.rlang.values.ordering import sort_numbers
-from parity.rlang.values.vectors import RValue, Unsupported, Vec, lift, logicals, strings
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, logicals, strings
 
 #: dplyr's near() allows the square root of a double's precision.
 _NEAR = 2.0**-26

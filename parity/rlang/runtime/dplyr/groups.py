@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from parity.base.errors import DataError
 from parity.rlang.values.frames import GROUPS, ROWWISE, counted_anew, grouped_table, take_rows
+from parity.rlang.values.lifting import is_frame, lift
 from parity.rlang.values.ordering import grouped_positions, identities, sort_numbers
-from parity.rlang.values.vectors import Unsupported, Vec, is_frame, joined, lift
+from parity.rlang.values.vectors import Unsupported, Vec, joined
 
 Rows = NDArray[np.intp]
 P = ParamSpec("P")

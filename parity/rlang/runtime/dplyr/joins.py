@@ -12,13 +12,12 @@ from parity.rlang.runtime.arguments import dots, text, words
 from parity.rlang.runtime.dplyr.groups import Rows, as_cells, common, of_one_size, sliced, verb
 from parity.rlang.values.frames import Columns, column_names, columns_of, frame_of, marked
 from parity.rlang.values.keeping import row_by_row
+from parity.rlang.values.lifting import is_frame, lift
 from parity.rlang.values.ordering import shared_identities
 from parity.rlang.values.vectors import (
     RValue,
     Unsupported,
-    is_frame,
     labels_of,
-    lift,
     logicals,
     strings,
     text_index,

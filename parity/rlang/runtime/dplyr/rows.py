@@ -29,8 +29,9 @@ from parity.rlang.runtime.dplyr.verbs import grouping, with_keys
 from parity.rlang.runtime.dplyr.windows import min_rank
 from parity.rlang.values.frames import column_names
 from parity.rlang.values.keeping import row_by_row, unshared
+from parity.rlang.values.lifting import is_frame, lift
 from parity.rlang.values.ordering import firsts, identities, ordering, sort_numbers
-from parity.rlang.values.vectors import RValue, Unsupported, doubles, is_frame, joined, lift
+from parity.rlang.values.vectors import RValue, Unsupported, doubles, joined
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ from parity.rlang.runtime.base.operators import truth
 from parity.rlang.runtime.base.regex import compiled
 from parity.rlang.runtime.dplyr.groups import groups_of, verb
 from parity.rlang.values.frames import column_names
-from parity.rlang.values.vectors import RValue, Unsupported, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, Unsupported
 
 
 @dataclass(frozen=True)

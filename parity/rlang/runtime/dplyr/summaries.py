@@ -4,8 +4,9 @@ import numpy as np
 
 from parity.rlang.runtime.dplyr.groups import as_cells
 from parity.rlang.values.frames import columns_of
+from parity.rlang.values.lifting import is_frame
 from parity.rlang.values.ordering import identities
-from parity.rlang.values.vectors import RValue, is_frame
+from parity.rlang.values.vectors import RValue
 
 
 def n_distinct(*parts: RValue, skipna: bool = False) -> np.int64:

@@ -33,8 +33,9 @@ from parity.rlang.values.frames import (
     numbered_anew,
     with_column,
 )
+from parity.rlang.values.lifting import lift
 from parity.rlang.values.ordering import ordering
-from parity.rlang.values.vectors import RValue, Unsupported, integers, lift, strings
+from parity.rlang.values.vectors import RValue, Unsupported, integers, strings
 
 Measure = Callable[[pd.DataFrame], Any]
 

@@ -8,18 +8,9 @@ from numpy.typing import NDArray
 from parity.rlang.runtime.arguments import count
 from parity.rlang.runtime.dplyr.groups import common
 from parity.rlang.values.keeping import row_by_row
+from parity.rlang.values.lifting import is_frame, lift
 from parity.rlang.values.ordering import ordering, sort_numbers
-from parity.rlang.values.vectors import (
-    NA,
-    RValue,
-    Unsupported,
-    Vec,
-    doubles,
-    integers,
-    is_frame,
-    lift,
-    logicals,
-)
+from parity.rlang.values.vectors import NA, RValue, Unsupported, Vec, doubles, integers, logicals
 
 
 def _vector(x: Any) -> Vec:

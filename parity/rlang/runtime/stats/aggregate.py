@@ -12,8 +12,9 @@ from parity.rlang.runtime.base.replacement import replaced
 from parity.rlang.runtime.base.summaries import mean
 from parity.rlang.runtime.stats.missing import na_omit
 from parity.rlang.values.frames import columns_of, frame_of
+from parity.rlang.values.lifting import is_frame, lift
 from parity.rlang.values.ordering import grouped_positions
-from parity.rlang.values.vectors import RValue, Unsupported, Vec, is_frame, joined, lift
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, joined
 
 
 def aggregate(x: RValue, by: RValue, fun: Function) -> pd.DataFrame:

@@ -11,7 +11,8 @@ from parity.rlang.runtime.base.apply import tapply
 from parity.rlang.runtime.base.factors import as_coded, with_levels
 from parity.rlang.runtime.base.sorting import order
 from parity.rlang.runtime.base.summaries import mean
-from parity.rlang.values.vectors import RValue, Unsupported, doubles, lift, matrix_of
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, Unsupported, doubles, matrix_of
 
 
 def relevel(x: RValue, ref: RValue) -> RValue:

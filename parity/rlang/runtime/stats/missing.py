@@ -5,7 +5,8 @@ import numpy as np
 from parity.rlang.runtime.base.subscripts import rows_or_elements
 from parity.rlang.values.frames import columns_of
 from parity.rlang.values.keeping import row_by_row
-from parity.rlang.values.vectors import RValue, is_frame, lift, logicals
+from parity.rlang.values.lifting import is_frame, lift
+from parity.rlang.values.vectors import RValue, logicals
 
 
 @row_by_row("parts")

@@ -8,9 +8,10 @@ import pandas as pd
 from parity.rlang.runtime.base.data_frames import as_data_frame
 from parity.rlang.values.frames import grouped_table, with_column
 from parity.rlang.values.keeping import unshared
+from parity.rlang.values.lifting import is_frame, lift
 from parity.rlang.values.python_forms import R_CLASS
 from parity.rlang.values.row_labels import is_renumbered
-from parity.rlang.values.vectors import NAMED, RValue, Unsupported, is_frame, lift
+from parity.rlang.values.vectors import NAMED, RValue, Unsupported
 
 
 def _unknown(function: str, model: Any) -> NoReturn:

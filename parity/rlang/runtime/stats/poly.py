@@ -9,7 +9,8 @@ from parity.engine import extended
 from parity.rlang.runtime.arguments import number
 from parity.rlang.runtime.base.operators import binary
 from parity.rlang.runtime.base.qr import decompose
-from parity.rlang.values.vectors import Floats, Vec, doubles, lift, matrix_of
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import Floats, Vec, doubles, matrix_of
 
 #: Beyond this degree the powers of any numbers are too nearly dependent for doubles.
 MAX_DEGREE = 100

@@ -4,7 +4,8 @@ from typing import Any
 
 from parity.rlang.rng import shared_stream
 from parity.rlang.runtime.arguments import count
-from parity.rlang.values.vectors import RValue, doubles, integers, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, doubles, integers
 
 
 def how_many(n: Any) -> int:

@@ -15,8 +15,9 @@ from parity.rlang.runtime.base.sorting import order
 from parity.rlang.runtime.base.summaries import present, sum_
 from parity.rlang.text.number_format import format_g
 from parity.rlang.values.frames import cells_of
+from parity.rlang.values.lifting import lift
 from parity.rlang.values.ordering import mean_ranks
-from parity.rlang.values.vectors import NA, RValue, Vec, doubles, lift, matrix_of
+from parity.rlang.values.vectors import NA, RValue, Vec, doubles, matrix_of
 
 #: For the quantiles that interpolate, a and b in the k-th value's place (k - a) / (n + 1 - a - b).
 _PLOTTING = {4: (0, 1), 5: (0.5, 0.5), 6: (0, 0), 8: (1 / 3, 1 / 3), 9: (3 / 8, 3 / 8)}

@@ -12,7 +12,8 @@ from parity.rlang.runtime.base.apply import tapply
 from parity.rlang.runtime.base.data_frames import as_data_frame
 from parity.rlang.runtime.base.summaries import sum_
 from parity.rlang.runtime.base.tables import margin_axes, table
-from parity.rlang.values.vectors import RValue, Unsupported, Vec, doubles, lift, matrix_of, strings
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, doubles, matrix_of, strings
 
 
 def add_margins(counts: RValue, margin: RValue = None) -> RValue:

@@ -22,7 +22,8 @@ from parity.rlang.runtime.stringr import icu, pieces
 from parity.rlang.runtime.tidyr.pivot import filled
 from parity.rlang.values.frames import Columns, column_names, columns_of, frame_of, with_column
 from parity.rlang.values.keeping import row_by_row, unshared
-from parity.rlang.values.vectors import Names, RValue, Unsupported, coded, is_frame, lift, strings
+from parity.rlang.values.lifting import is_frame, lift
+from parity.rlang.values.vectors import Names, RValue, Unsupported, coded, strings
 
 
 @verb

@@ -23,8 +23,9 @@ from parity.rlang.runtime.dplyr.groups import (
 )
 from parity.rlang.runtime.dplyr.select import others, selected
 from parity.rlang.values.frames import Columns, column_names, frame_of, marked
+from parity.rlang.values.lifting import lift
 from parity.rlang.values.ordering import grouped_positions, sort_numbers
-from parity.rlang.values.vectors import RValue, Unsupported, Vec, joined, lift, strings
+from parity.rlang.values.vectors import RValue, Unsupported, Vec, joined, strings
 
 
 def taken(data: pd.DataFrame, names: list[str], rows: Rows | None = None) -> Columns:

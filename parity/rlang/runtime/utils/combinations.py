@@ -9,7 +9,8 @@ import numpy as np
 from parity.rlang.runtime.arguments import count
 from parity.rlang.runtime.base.apply import simplified
 from parity.rlang.runtime.base.sequences import seq_len
-from parity.rlang.values.vectors import RValue, Unsupported, as_list, lift, matrix_of
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, Unsupported, as_list, matrix_of
 
 
 def combn(

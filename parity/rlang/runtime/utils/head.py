@@ -6,7 +6,8 @@ import numpy as np
 
 from parity.rlang.runtime.arguments import count
 from parity.rlang.runtime.base.subscripts import rows_or_elements
-from parity.rlang.values.vectors import RValue, Unsupported, is_frame, lift
+from parity.rlang.values.lifting import is_frame, lift
+from parity.rlang.values.vectors import RValue, Unsupported
 
 
 def _end(x: Any, n: Any, last: bool) -> Any:

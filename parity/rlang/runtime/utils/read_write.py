@@ -18,17 +18,8 @@ from parity.rlang.runtime.base.files import file_lines, write_text
 from parity.rlang.runtime.base.subscripts import positions
 from parity.rlang.text.names import make_names
 from parity.rlang.values.frames import column_names, columns_of, frame_of, row_index
-from parity.rlang.values.vectors import (
-    Names,
-    RValue,
-    Type,
-    Unsupported,
-    Vec,
-    is_frame,
-    labels_of,
-    lift,
-    strings,
-)
+from parity.rlang.values.lifting import is_frame, lift
+from parity.rlang.values.vectors import Names, RValue, Type, Unsupported, Vec, labels_of, strings
 
 _BASIC: dict[str, Type] = {
     "numeric": "double",

@@ -4,7 +4,8 @@ import pandas as pd
 
 from parity.rlang.runtime.base.factors import factor
 from parity.rlang.values.frames import frame_of
-from parity.rlang.values.vectors import RValue, joined, lift, strings
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import RValue, joined, strings
 
 
 def stack(x: RValue) -> pd.DataFrame:

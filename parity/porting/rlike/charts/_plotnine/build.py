@@ -12,7 +12,8 @@ from parity.porting.rlike.charts._plotnine.scales import axis_scale, class_scale
 from parity.porting.rlike.charts._plotnine.stat import stat_as_in_r
 from parity.porting.rlike.charts.colours import colours_of
 from parity.porting.rlike.charts.grammar import LEGENDS, SESSION, Chart, Part
-from parity.rlang.values.vectors import Unsupported, joined, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import Unsupported, joined
 
 
 def _family(part: Any) -> str:

@@ -10,7 +10,8 @@ from parity.porting.rlike.charts.colours import colours_of, line_styles, markers
 from parity.porting.rlike.charts.grammar import Computed
 from parity.rlang.runtime.arguments import words
 from parity.rlang.runtime.base.factors import as_factor
-from parity.rlang.values.vectors import Unsupported, Vec, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import Unsupported, Vec
 
 #: The level for missing values, which R draws as a class of their own. It ends in an unseen
 #: character, so that it is not the text "NA".

@@ -32,7 +32,8 @@ from parity.porting.rlike.charts.grammar import (
     Mapping,
     Part,
 )
-from parity.rlang.values.vectors import Unsupported, Vec, doubles, is_frame, lift
+from parity.rlang.values.lifting import is_frame, lift
+from parity.rlang.values.vectors import Unsupported, Vec, doubles
 
 _RULES = ("hline", "vline", "abline")
 _BARS = ("bar", "col", "histogram")

@@ -10,7 +10,8 @@ from parity.base.errors import DataError
 from parity.porting.rlike.charts._plotnine.columns import MISSING, looks
 from parity.porting.rlike.charts.colours import brewer_pal, colours_of, cycled, gray_colors
 from parity.rlang.runtime.arguments import words
-from parity.rlang.values.vectors import Unsupported, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import Unsupported
 
 Options = dict[str, Any]
 _GREY = "#7F7F7F"

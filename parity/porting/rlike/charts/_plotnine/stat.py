@@ -12,7 +12,7 @@ from plotnine.stats.stat import stat
 from parity.porting.rlike.charts._plotnine.columns import as_column
 from parity.porting.rlike.charts._plotnine.statistics import STATISTICS
 from parity.porting.rlike.charts.grammar import LEGENDS, Computed
-from parity.rlang.values.vectors import lift
+from parity.rlang.values.lifting import lift
 
 
 def _step(x: Any) -> float:

@@ -13,7 +13,8 @@ from parity.porting.rlike.charts.boxes import BOX, whiskers
 from parity.porting.rlike.charts.density import density
 from parity.porting.rlike.charts.histograms import bin_of
 from parity.rlang.runtime.arguments import number
-from parity.rlang.values.vectors import Unsupported, lift
+from parity.rlang.values.lifting import lift
+from parity.rlang.values.vectors import Unsupported
 
 Columns = dict[str, Any]
 Options = dict[str, Any]

@@ -17,7 +17,7 @@ class Assumption(NamedTuple):
 
     statement: int
     variable: str
-    what: Literal["column", "rows", "min_rows"]
+    what: Literal["column", "numbers", "not_empty", "rows", "min_rows"]
     value: str | int
 
 
@@ -38,7 +38,9 @@ class Gap(Enum):
     TYPE = "integers in the place of doubles, or the reverse"
     SMALL = "the same, but below 100000, where R writes both alike: only arithmetic can tell"
     WIDE = "integers whose product or sum could overflow"
-    BLANK = "NaN in the place of R's logical NA"
+    BLANK = "numbers in the place of what has no type yet: R's NULL, or its logical NA"
+    EMPTY = "an empty text in the place of NA"
+    SPELLING = "a number within a text is spelled otherwise, such as 100000 for 1e+05"
     LABELS = "other row labels or names, or no mark of a tibble"
     NO_NA = "False in the place of NA"
     UNDECIDED = "either truth in the place of NA"
@@ -55,7 +57,7 @@ CARRIED = frozenset(
     {Gap.LAST_BITS, Gap.NOISE, Gap.TYPE, Gap.SMALL, Gap.WIDE, Gap.BLANK, Gap.LABELS}
 )
 #: What a table can hold, a variable keep, and the checker see through.
-KEPT = frozenset(Gap) - {Gap.NOISE, Gap.NO_NA, Gap.UNDECIDED, Gap.PASSING, Gap.GROUPS}
+KEPT = frozenset(Gap) - {Gap.NOISE, Gap.NO_NA, Gap.UNDECIDED, Gap.PASSING, Gap.GROUPS, Gap.SPELLING}
 
 
 class Debt(NamedTuple):
@@ -108,10 +110,13 @@ class Facts:
     filled: Needs | None = None
     sorts: Needs | None = None
     rows: Rows | None = None
+    #: When numbers are not text, as one stray cell makes them in a file. R compares either.
+    typed: Needs | None = ALWAYS
     #: A table's columns in their order, and whether it has no others.
     columns: Mapping[str, Facts] = field(default_factory=dict)
     closed: bool = False
-    #: R's class of a table ("frame", "tibble", "frame or empty") or of a model.
+    #: R's class of a table ("frame", "tibble", "frame or empty") or of a model. "runtime" is a
+    #: result of `rlike` that is a Series if it is a vector.
     kind: str | None = None
     #: The type of a factor's categories, and what is equal for factors with the same levels.
     labels: Cells | None = None
@@ -157,6 +162,12 @@ class Facts:
         return self.shape in ("array", "series")
 
     @property
+    def drops_names(self) -> bool:
+        """Whether R may have names for it, where it has row numbers or no labels at all."""
+        is_numbered = self.shape == "series" and self.rows is not None and self.rows.numbered
+        return self.owes(Gap.LABELS) and (is_numbered or self.shape in ("array", "scalar"))
+
+    @property
     def is_table(self) -> bool:
         """Whether it is surely a data frame without groups, and no data.table."""
         return self.shape == "table" and self.kind in ("frame", "tibble")
@@ -171,7 +182,7 @@ class Facts:
     def as_column(self) -> Facts:
         """Return what stays true of the elements, in whatever order and however many of them."""
         choices = self.choices if self.value is ... or self.shape != "scalar" else {self.value}
-        kept = ("cells", "identity", "filled", "sorts", "labels", "levels", "dtype", "debts")
+        kept = "cells", "identity", "filled", "sorts", "typed", "labels", "levels", "dtype", "debts"
         return Facts(**{name: getattr(self, name) for name in kept}).but(
             choices=choices and frozenset(choices), about=self.about
         )
@@ -210,6 +221,7 @@ def join(a: Facts, b: Facts, token: Callable[[str], Hashable]) -> tuple[Facts, f
         identity=shared.get("identity", token("")),
         filled=both(a.filled, b.filled),
         sorts=both(a.sorts, b.sorts),
+        typed=both(a.typed, b.typed),
         rows=_either_rows(a.rows, b.rows, token),
         columns=columns,
         closed=a.closed and b.closed and [*a.columns] == [*b.columns],

@@ -16,7 +16,9 @@ State = MutableMapping[str, Facts]
 #: Stands after a statement in the place of its comment, which a syntax tree cannot hold.
 FROM_1 = "__from_1__"
 #: What may be printed. The checker sees through classes only where a statement prints one value.
-_SHOWN = KEPT - {Gap.FROM_0, Gap.CLASSES}
+_SHOWN = KEPT - {Gap.FROM_0, Gap.CLASSES, Gap.EMPTY} | {Gap.SPELLING}
+#: A loop through at most this many names is followed for each.
+_FOLLOWED = 60
 
 
 def assigned_in(nodes: Iterable[ast.AST]) -> set[str]:
@@ -64,7 +66,7 @@ class Flow(Walker):
 
     def _dropped(self, node: ast.expr, use: str) -> list[ast.stmt]:
         result = self.value(node, use=use)
-        return [ast.Expr(result.tree)]
+        return [ast.Expr(result.tree)] if result.writes is None else result.writes
 
     def _statement(self, node: ast.stmt) -> list[ast.stmt]:
         match node:
@@ -126,7 +128,10 @@ class Flow(Walker):
 
     def _assign(self, node: ast.stmt, name: str, x: ast.expr) -> list[ast.stmt]:
         conflicts = self._conflicts
-        result = self.value(x, target=name)
+        if isinstance(x, ast.Constant) and x.value is None:
+            result = self.rewritten("nothing", x, [], lambda _: x, name)
+        else:
+            result = self.value(x, target=name)
         facts, tree = result.facts, result.tree
         is_data = facts.is_vector or facts.shape in ("table", "counts")
         if result.borrowed and is_data and facts.kind != "data.table" and result.name != name:
@@ -195,6 +200,14 @@ class Flow(Walker):
             new.iter = items.tree
             if items.made[0] != "elements":
                 self.refuse(items.facts.all_debts)
+            if (names := _names_of(node, items.facts)) and items.made[0] == "elements":
+                for name in names:
+                    facts = items.facts.but(
+                        identity=repr(name), value=name, choices=None, about=None
+                    )
+                    self.bind(node.target.id, facts)  # type: ignore[attr-defined]
+                    new.body = self.block(node.body)
+                return new
         entry, visit = self.variables.maps[0], self.token()
         head: State = dict(entry)
         final, jumps = self.final, self._jumps
@@ -285,6 +298,13 @@ class Flow(Walker):
             self.refuse(own[name].all_debts)
             own[name] = UNKNOWN
         return self._body(definition, ChainMap(own, self.variables.maps[-1])).but(tree=tree)
+
+
+def _names_of(loop: ast.For, element: Facts) -> list[str]:
+    """Return the few texts that a loop goes through, if it never cuts a round short."""
+    names = element.about if element.cells == "text" and isinstance(element.about, list) else []
+    jumps = (isinstance(x, ast.Break | ast.Continue | ast.Return) for x in ast.walk(loop))
+    return [] if len(names) > _FOLLOWED or any(jumps) else names
 
 
 def _is_inherited(node: ast.expr) -> bool:

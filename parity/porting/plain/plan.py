@@ -39,6 +39,8 @@ class Exact:
     loaded: Iterable[str] = ()
     #: Whether it must stay as it is.
     is_kept: bool = False
+    #: R's values of the other variables that it sets.
+    others: Mapping[str, RObject] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,9 @@ class Plain:
     shown: Facts | None
     #: Whether it prints an overview in pandas' own words.
     overview: bool
+    #: Whether it prints lines without R's last blank, and one line as if that were a value.
+    trims: bool = False
+    says: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,15 +80,18 @@ def make_plain(
     unsteady = assigned_in(x for x in parts if isinstance(x, ast.Try))
     unsteady |= {n for x in parts if isinstance(x, ast.Global | ast.Nonlocal) for n in x.names}
     calls = [[name for part in ast.walk(node) if (name := rlike_name(part))] for node in nodes]
-    used = {name for names in calls for name in names}
+    used = {name for names in calls for name in names} | {*filter(None, map(_appending, parts))}
     if any(_OTHER_DIGITS.search(line) for step in lab for line in step.python):
         used.add("other digits")
     learned, size, sources = Learned(), -1, Sources(any_data)
     while size != learned.size:
         size, flow = learned.size, Flow(learned, any_data, used, unsteady)
-        one = _Pass(flow, sources, data_sets, calls)
+        before = set(learned.withdrawn)
+        one = _Pass(flow, sources, data_sets, nodes, calls)
         walked = [one.walk(step, *trees) for step, trees in zip(lab, code, strict=True)]
         flow.finish()
+        if first := learned.withdrawn & learned.of_classes - before:
+            learned.withdrawn = before | first  # The others get another try.
     checks = sources.checks(flow.relied)
 
     def text(numbered: Numbered) -> list[str]:
@@ -95,12 +103,24 @@ def make_plain(
         replace(facts, python=text(own), loading=text(loading)) for own, loading, facts in walked
     ]
     columns = frozenset[str]().union(
-        *(sources.origins_of(str(each.value)) for each in flow.relied if each.what == "column")
+        *(
+            sources.origins_of(str(each.value))
+            for each in flow.relied
+            if each.what in ("column", "not_empty")
+        )
     )
     sizes = frozenset[int]().union(
-        *(sources.sizes_behind(each) for each in flow.relied if each.what != "column")
+        *(sources.sizes_behind(each) for each in flow.relied if each.what.endswith("rows"))
     )
     return plain, Promises(columns, sizes)
+
+
+def _appending(node: ast.AST) -> str | None:
+    match node:
+        case ast.Assign([ast.Name(name)], ast.Call(function, [ast.Name(first), _])):
+            if name == first and rlike_name(function) in ("c", "append"):
+                return f"append to {name}"
+    return None
 
 
 @dataclass
@@ -108,7 +128,8 @@ class _Pass:
     flow: Flow
     sources: Sources
     data_sets: Mapping[str, RObject]
-    #: For each Python statement, the functions of `rlike` that it calls; and the one at hand.
+    #: The Python statements, the functions of `rlike` that each calls, and the one at hand.
+    nodes: list[ast.stmt]
     calls: list[list[str]]
     number: int = 0
 
@@ -116,7 +137,8 @@ class _Pass:
         self, step: Exact, own: list[ast.stmt], loading: list[ast.stmt]
     ) -> tuple[Numbered, Numbered, Plain]:
         flow = self.flow
-        flow.shown, flow.overview, flow.rewriting = None, False, not step.is_kept
+        flow.shown, flow.rewriting = None, not step.is_kept
+        flow.overview = flow.trims = flow.says = False
         written = self._statements(own)
         self.sources.trace(own, step.tables)
         shown = flow.shown if sum(line.count("print(") for line in step.python) == 1 else None
@@ -125,21 +147,29 @@ class _Pass:
         )
         for name, table in step.tables.items() if own and not step.loaded else ():
             self.sources.look_at(flow, self.number, name, table, is_read)
+        for name, vector in step.others.items() if own and not step.loaded else ():
+            self.sources.look_at_vector(flow, self.number, name, vector)
+        for name in assigned_in(own):  # Nothing has checked these.
+            flow.refuse(flow.variables.get(name, UNKNOWN).all_debts, frozenset(Gap) - {Gap.EMPTY})
         flow.rewriting = False
         loaded = self._statements(loading)
         flow.rewriting = True
         for name in step.loaded:  # On other data these come from R, as they are.
             flow.refuse(flow.variables.get(name, UNKNOWN).all_debts)
-            flow.bind(name, UNKNOWN)
+            flow.bind(name, Facts(kind="runtime"))
             if name in step.tables:
                 self.sources.look_at(flow, None, name, step.tables[name], False)
-        return written, loaded, Plain([], [], dict(flow.variables), shown, flow.overview)
+            elif name in step.others and loading:
+                self.sources.look_at_vector(flow, self.number, name, step.others[name])
+        output = flow.overview, flow.trims, flow.says
+        return written, loaded, Plain([], [], dict(flow.variables), shown, *output)
 
     def _statements(self, nodes: list[ast.stmt]) -> Numbered:
         written = []
         for node in nodes:
             self.number += 1
             self.flow.following = [name for x in self.calls[self.number :][:50] for name in x]
+            self.flow.next = next(iter(self.nodes[self.number :]), None)
             written.append((self.number, self.flow.top_level(node)))
             match node:
                 case ast.Assign([ast.Name(name)], ast.Call(function, [ast.Constant(str(path))])):
@@ -150,10 +180,16 @@ class _Pass:
         return written
 
 
+def _without(attributes: Mapping[str, RObject], name: str) -> dict[str, RObject]:
+    return {key: value for key, value in attributes.items() if key != name}
+
+
 def restated(value: RObject, facts: Facts) -> RObject:
     """Return R's value as the plain lab has it: positions from 0, and classes in their own type."""
     if facts.kind == "unnamed":
         return RObject(value.type, value.data)
+    if facts.drops_names:
+        value = RObject(value.type, value.data, _without(value.attributes, "names"))
     if facts.kind == "best tune":
         return RObject("list", value.data, {"names": value.attr("names")})
     if "data.frame" in value.classes:

@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
-from parity.porting.plain.facts import UNKNOWN, Assumption, Facts, Gap, Needs, Rows
+from parity.porting.plain.facts import UNKNOWN, Assumption, Debt, Facts, Gap, Needs, Rows
 from parity.porting.plain.flow import Flow, assigned_in
 from parity.porting.plain.table import filled_in
 from parity.porting.values.forms import has_form, python_form
-from parity.porting.values.plainness import fault_of
+from parity.porting.values.plainness import empty_in, fault_of
 from parity.rlang.values.robject import RObject
 
 _TYPES = {
@@ -28,9 +28,9 @@ _LISTED = 4
 class Sources:
     def __init__(self, any_data: bool) -> None:
         self._any_data = any_data
-        #: By a table's id, which of its columns are plain, and its number of rows.
-        self._seen: dict[int, tuple[dict[str, bool], int]] = {}
-        #: By the number of a statement and a variable, the table that it left there.
+        #: By a value's id, its columns, and which of them are plain.
+        self._seen: dict[int, tuple[pd.DataFrame, dict[str, bool]]] = {}
+        #: By the number of a statement and a variable, the table or vector that it left there.
         self._tables: dict[tuple[int, str], RObject] = {}
         #: For a column or a variable, the columns of the lab's inputs that it may have come from.
         self._origins: dict[str, set[str]] = defaultdict(set)
@@ -52,17 +52,18 @@ class Sources:
         """Return the columns that the disturbed data must keep plain, for this one to be so."""
         return {column} | self._origins[column]
 
-    def _about(self, table: RObject) -> tuple[dict[str, bool], int]:
-        if id(table) not in self._seen:
-            frame = python_form(table) if has_form(table) else None
+    def _about(self, value: RObject) -> tuple[pd.DataFrame, dict[str, bool]]:
+        if id(value) not in self._seen:
+            frame = python_form(value) if has_form(value) else None
+            frame = frame.to_frame("") if isinstance(frame, pd.Series) else frame
             frame = frame if isinstance(frame, pd.DataFrame) else pd.DataFrame()
             plain = {str(name): not fault_of(column) for name, column in frame.items()}
-            self._seen[id(table)] = plain, len(frame)
-        return self._seen[id(table)]
+            self._seen[id(value)] = frame, plain
+        return self._seen[id(value)]
 
     def sizes_behind(self, assumption: Assumption) -> set[int]:
         """Return the sizes of the inputs that must keep their rows, for a table to have enough."""
-        size = self._about(self._tables[assumption[:2]])[1]
+        size = len(self._about(self._tables[assumption[:2]])[0])
         if int(assumption.value) <= size / 2:
             return set()
         return {size} & self._sizes or self._sizes
@@ -74,7 +75,8 @@ class Sources:
 
         `number` is that of the statement after which it is checked; None if nothing may be assumed.
         """
-        (plain, size), before = self._about(table), flow.variables.get(name, UNKNOWN)
+        (frame, plain), before = self._about(table), flow.variables.get(name, UNKNOWN)
+        size = len(frame)
         has_groups = table.attr("port_groups").data or "port_rowwise" in table.attributes
         if "data.frame" not in table.classes or not plain or [*plain] != table.names or has_groups:
             return
@@ -97,10 +99,16 @@ class Sources:
             if facts.cells is None:
                 tokens = {"identity": flow.token(), "levels": flow.token()}
                 facts = _type_of(column, is_read).but(debts=facts.debts, **tokens)
+                if facts.cells == "number":
+                    facts = facts.but(typed=assumed("numbers", key))
+            if facts.owes(Gap.EMPTY) and not empty_in(frame[key]):
+                facts = _settled(flow, facts, assumed("not_empty", key))
             if plain[key] and (needs := assumed("column", key)):
                 facts = facts if facts.filled is not None else facts.but(filled=needs)
                 if facts.cells == "text" and facts.sorts is None:
                     facts = facts.but(sorts=needs.union(facts.filled or ()))
+            elif facts.cells == "text" and facts.filled is None and not empty_in(frame[key]):
+                facts = facts.but(filled=assumed("not_empty", key))
             columns[key] = facts
         flow.refuse(d for key, x in before.columns.items() if key not in columns for d in x.debts)
         rows, labels = before.rows, table.attr("row.names")
@@ -116,23 +124,74 @@ class Sources:
         facts = before.but(shape="table", cells=None, kind=kind, columns=columns, closed=True)
         flow.bind(name, facts.but(rows=rows, owned=before.owned or is_read))
 
+    def look_at_vector(self, flow: Flow, number: int, name: str, vector: RObject) -> None:
+        """Add what may be assumed of a vector. Its rows carry that it is one at all."""
+        before, own = flow.variables.get(name, UNKNOWN), _type_of(vector, True)
+        is_unknown = before.shape is None and before.kind == "runtime"
+        if self._any_data or own.cells is None or not (is_unknown or before.is_vector):
+            return
+        (frame, plain), site = self._about(vector), id(vector)
+        if len(frame) < 2 or (site, 0) in flow.learned.withdrawn or before.owes(Gap.FROM_0):
+            return
+        self._tables[number, name] = vector
+        is_plain = frozenset([Assumption(number, name, "column", name)])
+        is_long, as_long = (
+            frozenset([Assumption(number, name, "min_rows", size)]) for size in (1, len(frame))
+        )
+        facts, rows = before, before.rows
+        if is_unknown:
+            # pandas may drop R's names, so this is taken back if anything reads them.
+            names = {Debt(Gap.LABELS, site, 0)} if vector.names else set()
+            facts = own.but(
+                shape="series",
+                identity=before.identity,
+                levels=flow.token(),
+                labels="text" if own.cells == "factor" else None,
+                debts=before.debts | names,
+            )
+            rows = Rows(flow.token(), flow.token(), frame.index.dtype.kind == "i", needs=is_long)
+        rows = rows or Rows(flow.token(), flow.token())
+        if rows.count is None:
+            some = is_long if rows.some is None else rows.some
+            rows = rows.but(some=some, count=(len(frame), as_long))
+        if plain[""] and facts.filled is None:
+            facts = facts.but(filled=is_plain)
+        if plain[""] and facts.cells == "text" and facts.sorts is None:
+            facts = facts.but(sorts=is_plain)
+        flow.bind(name, facts.but(rows=rows))
+
     def checks(self, relied: set[Assumption]) -> dict[int, list[ast.stmt]]:
         """Return the calls of `parity.expect_plain`, by the statement that they follow."""
         checks: dict[int, list[ast.stmt]] = defaultdict(list)
         for number, name in sorted({assumption[:2] for assumption in relied}):
             own = [(each.what, each.value) for each in relied if each[:2] == (number, name)]
-            every = self._tables[number, name].names
+            value = self._tables[number, name]
+            every = value.names if value.type == "list" else []
             columns = [key for key in every if ("column", key) in own]
-            least = max((int(value) for what, value in own if what == "min_rows"), default=1)
-            sizes: dict[str, Any] = {what: value for what, value in own if what == "rows"}
-            sizes = sizes or ({"min_rows": least} if least > 1 else {})
-            call: Any = filled_in("parity.expect_plain(D, **K)", D=ast.Name(name), K=sizes)
+            words: dict[str, Any] = {
+                what: keys
+                for what in ("numbers", "not_empty")
+                if (keys := [key for key in every if (what, key) in own])
+            }
+            least = max((int(size) for what, size in own if what == "min_rows"), default=1)
+            sizes: dict[str, Any] = {what: size for what, size in own if what == "rows"}
+            words |= sizes or ({"min_rows": least} if least > 1 else {})
+            words |= {} if every or ("column", name) in own else {"gaps": True}
+            call: Any = filled_in("parity.expect_plain(D, **K)", D=ast.Name(name), K=words)
             if len(columns) == len(every) > _LISTED:
                 call.args.append(ast.Starred(filled_in("D.columns", D=ast.Name(name))))
             else:
                 call.args += map(ast.Constant, columns)
             checks[number].append(ast.Expr(call))
         return checks
+
+
+def _settled(flow: Flow, column: Facts, needs: Needs | None) -> Facts:
+    """Return the facts of pieces of text once it is checked that each has some."""
+    if needs is None:
+        return column
+    flow.relied |= needs
+    return column.but(filled=needs, debts=frozenset(d for d in column.debts if d.gap != Gap.EMPTY))
 
 
 def _type_of(column: RObject, is_read: bool) -> Facts:

@@ -87,19 +87,25 @@ class Body:
             return value
         if table.name is None:
             return Value(function_of([self.parameter], value.tree).tree)
-        return value.but(tree=_Renamer(self.parameter, table.name).visit(copy.deepcopy(value.tree)))
+        return value.but(tree=renamed(value.tree, self.parameter, table.tree))
+
+
+def renamed(tree: ast.expr, old: str, new: ast.expr) -> ast.expr:
+    """Return an expression with another in the place of a name."""
+    return _Renamer(old, new).visit(copy.deepcopy(tree))
 
 
 class _Renamer(ast.NodeTransformer):
-    def __init__(self, old: str, new: str) -> None:
+    def __init__(self, old: str, new: ast.expr) -> None:
         self._old, self._new = old, new
 
-    def visit_Name(self, node: ast.Name) -> ast.Name:
-        return ast.Name(self._new) if node.id == self._old else node
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        return self._new if node.id == self._old else node
 
     def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
         names = {parameter.arg for parameter in node.args.args}
-        need(self._old in names or self._new not in names)
+        used = {part.id for part in ast.walk(self._new) if isinstance(part, ast.Name)}
+        need(self._old in names or not used & names)
         return node if self._old in names else self.generic_visit(node)
 
 
@@ -180,6 +186,14 @@ def filled_in(template: str, /, **parts: Any) -> ast.expr:
         if isinstance(spread, ast.Dict) and call.keywords and call.keywords[-1].value is spread:
             call.keywords[-1:] = map(ast.keyword, parts["K"], spread.values)
     return tree
+
+
+def subscripted(x: Value, key: ast.expr) -> ast.expr:
+    """Return a table's column, in one step with the mask that chose its rows."""
+    match x.tree:
+        case ast.Subscript(ast.Name() as table, mask) if x.made[0] == "mask":
+            return filled_in("X.loc[M, C]", X=table, M=mask, C=key)
+    return ast.Subscript(x.tree, key)
 
 
 def statements(template: str, /, **parts: Any) -> list[ast.stmt]:
@@ -265,7 +279,12 @@ class Match:
             facts.shape == "series" and self.same_rows(rows, facts.rows)
         ):
             return other
-        need(facts.is_vector and self.same_size(rows, facts.rows))
+        need(facts.is_vector)
+        if not self.same_size(rows, facts.rows):  # R would recycle, and pandas stops.
+            counts = {known(known(side).count)[0] for side in (rows, facts.rows)}
+            need(len(counts) == 1)
+            self.rely(known(rows).needs | known(facts.rows).needs)
+            self.may_stop()
         return self.unlabelled(other)
 
     def unlabelled(self, x: Value) -> Value:

@@ -11,8 +11,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from parity.porting.plain.calls import bound_arguments, names_in, unfolded
-from parity.porting.plain.exact import DRAWING, UNTYPED, gaps_taken, result_of
+from parity.porting.plain.calls import Arguments, bound_arguments, names_in, unfolded
+from parity.porting.plain.exact import DRAWING, gaps_passed_on, gaps_taken, result_of
 from parity.porting.plain.facts import (
     ALWAYS,
     CARRIED,
@@ -24,7 +24,7 @@ from parity.porting.plain.facts import (
     Gap,
     Rows,
 )
-from parity.porting.plain.table import REWRITES, Match, Unproved, Value, filled_in
+from parity.porting.plain.table import REWRITES, Match, Unproved, Value, filled_in, subscripted
 
 _SUBSCRIPTING = ("at", "rows", "set_at")
 #: A single number among their arguments is a size or a position, and its type goes no further.
@@ -32,7 +32,17 @@ _SIZING = ("at", "head", "matrix", "numeric", "rep", "rnorm", "rows", "runif", "
 _BY_PLACE = ("number", "logical")
 _ARITHMETIC = ("add", "subtract", "multiply", "sum", "cumsum")
 _TYPE_TELLING = ("class_", "identical", "is_double", "is_integer", "typeof")
-_VERBS = ("arrange", "count", "filter", "group_by", "mutate", "subset", "summarise", "transmute")
+_VERBS = (
+    "arrange",
+    "count",
+    "filter",
+    "group_by",
+    "mutate",
+    "subset",
+    "summarise",
+    "transmute",
+    "with",
+)
 
 
 @dataclass
@@ -41,6 +51,8 @@ class Learned:
 
     #: The site and the number of each rewrite that is withdrawn.
     withdrawn: set[tuple[int, int]] = field(default_factory=set)
+    #: Those of them that gave classes. As a factor, these allow other rewrites than they did.
+    of_classes: set[tuple[int, int]] = field(default_factory=set)
     #: The functions that are passed around, and the variables that such code reads, at any time.
     escaped: set[int] = field(default_factory=set)
     exposed: set[str] = field(default_factory=set)
@@ -56,12 +68,17 @@ class Walker:
         self.learned, self.any_data = learned, any_data
         #: The functions of `rlike` that the lab calls anywhere, and in the statements that follow.
         self.used, self.following = used, list[str]()
+        #: The next statement, and the site of a call in it whose work is already done.
+        self.next: ast.stmt | None = None
+        self.done: int | None = None
         self.variables: ChainMap[str, Facts] = ChainMap()
         self.relied: set[Assumption] = set()
         #: Whether rewrites are tried, and whether the code that they give is the final one.
         self.rewriting = self.final = True
         #: Whether the statement at hand prints an overview in pandas' own words.
         self.overview = False
+        #: Whether it prints lines without R's last blank, and one line as if that were a value.
+        self.trims = self.says = False
         self._tokens: dict[Hashable, int] = {}
         self._counter = itertools.count(1)
         #: For each site, what an earlier call of its function made of it.
@@ -80,6 +97,8 @@ class Walker:
                 continue
             if debt.unless is None:
                 self.learned.withdrawn.add((debt.site, debt.rewrite))
+                if debt.gap is Gap.CLASSES:
+                    self.learned.of_classes.add((debt.site, debt.rewrite))
             elif self.final:
                 self.relied |= debt.unless or ALWAYS
 
@@ -114,6 +133,10 @@ class Walker:
                 return Value(node)
             case ast.Call(ast.Name(name)) if self.variables.get(name, UNKNOWN).shape == "function":
                 return self.own_call(self.variables[name], node)
+            case ast.Call(ast.Lambda() as function, [table], []):
+                return self.rewritten(
+                    "with", node, [("x", table), ("fun", function)], _with, target, use
+                )
             case ast.Call():
                 return self._call(node, target, use)
             case ast.Subscript(table, ast.Constant(str(name))):
@@ -121,7 +144,7 @@ class Walker:
                 if (column := x.facts.column(name)) is None:
                     self.refuse(x.facts.all_debts, CARRIED)
                     column = Facts(debts=x.facts.all_debts)
-                return Value(ast.Subscript(x.tree, ast.Constant(name)), column)
+                return Value(subscripted(x, ast.Constant(name)), column)
             case ast.List(items) if items:
                 return self._list([self.value(item) for item in items])
         constant = self._constant(node)
@@ -253,6 +276,18 @@ class Walker:
         if (parts := unfolded(node)) is None:
             return self._other(node)
         name, arguments, rebuild = parts
+        return self.rewritten(name, node, arguments, rebuild, target, use)
+
+    def rewritten(
+        self,
+        name: str,
+        node: ast.expr,
+        arguments: Arguments,
+        rebuild: Callable[[list[ast.expr]], ast.expr],
+        target: str | None = None,
+        use: str | None = None,
+    ) -> Value:
+        """Return the first plain form of a call that can be proved, or else the exact one."""
         conflicts = self._conflicts
         given = [
             (key, Value(x) if isinstance(x, ast.Lambda) else self.value(x)) for key, x in arguments
@@ -260,8 +295,9 @@ class Walker:
         debts = frozenset[Debt]().union(*(x.facts.debts for _, x in given))
         bound, told = bound_arguments(name, given), None
         for number, rewrite in enumerate(REWRITES.get(name, ())):
-            is_open = self.rewriting and (id(node), number) not in self.learned.withdrawn
-            if bound is None or not rewrite.accepts(bound) or (rewrite.changes and not is_open):
+            is_open = self.rewriting or not rewrite.changes
+            is_open = is_open and (id(node), number) not in self.learned.withdrawn
+            if bound is None or not is_open or not rewrite.accepts(bound):
                 continue
             match = Match(self, name, id(node), number, debts, target, use)
             before = (
@@ -284,7 +320,10 @@ class Walker:
             self.relied |= match.relied if self.final else set()
             self.decide(id(node), number, result.writes or [result.tree], conflicts)
             return result if result.made[0] else result.but(made=(name, bound))
-        result = self._exact(name, given, rebuild, told or result_of(name))
+        usual = result_of(name)
+        is_vague = told is not None and told.shape is None and not (told.kind or told.positions)
+        told = told.but(kind=usual.kind) if told and is_vague else told
+        result = self._exact(name, given, rebuild, told or usual)
         self.decide(id(node), len(REWRITES.get(name, ())), [result.tree], conflicts)
         return result.but(made=(name, bound or {}))
 
@@ -324,10 +363,15 @@ class Walker:
             if not (is_size and x.facts.shape == "scalar"):
                 debts |= x.facts.debts if facts.columns else x.facts.all_debts
             trees.append(x.tree)
-        passed_on = CARRIED - {Gap.TYPE, Gap.SMALL} if name in UNTYPED else CARRIED
+        passed_on = gaps_passed_on(name)
         carried = frozenset(debt for debt in debts if debt.gap in passed_on)
         identity = facts.identity or self.token()
         return Value(rebuild(trees), facts.but(identity=identity, debts=facts.debts | carried))
+
+
+def _with(trees: list[ast.expr]) -> ast.expr:
+    table, function = trees
+    return ast.Call(function, [table], [])
 
 
 def from_1(x: Value) -> ast.expr:

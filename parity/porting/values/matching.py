@@ -23,7 +23,7 @@ from parity.rlang.values.robject import RObject
 from parity.rlang.values.vectors import Names, Vec, labels_of
 
 _NUMERAL = re.compile(r"(-?\d+\.?\d*(?:e[-+]?\d+)?)")
-_ROW_NUMBER = re.compile(r"(\d+|NA)(\.\d+)*")
+_ROW_NUMBER = re.compile(r"(\d+|NA)(\.\d+)*|")
 
 
 @singledispatch

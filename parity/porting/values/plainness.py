@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from parity.base.errors import DataError
 from parity.rlang.text.collate import r_sorted
@@ -20,9 +22,15 @@ class NotPlainError(DataError):
 
 
 def expect_plain(
-    table: pd.DataFrame, *columns: str, rows: int | None = None, min_rows: int = 1
+    table: pd.DataFrame | ArrayLike,
+    *columns: str,
+    numbers: Iterable[str] = (),
+    not_empty: Iterable[str] = (),
+    rows: int | None = None,
+    min_rows: int = 1,
+    gaps: bool = False,
 ) -> None:
-    """Stop unless pandas will treat these columns as R does.
+    """Stop unless pandas will treat these columns, or this vector, as R does.
 
     `parity port` writes this line where the pandas below it relies on that.
 
@@ -30,9 +38,15 @@ def expect_plain(
     ----------
     columns
         Each must have no missing or infinite value, and no labels that R sorts in another order
-        than Python does, such as "apple" and "Banana".
+        than Python does, such as "apple" and "Banana". The same holds for a vector.
+    numbers
+        Columns that must not be text, as one cell such as "?" makes them.
+    not_empty
+        Columns that must have some text in every row.
     rows, min_rows
         The number of rows, exactly or at least, for a lab that has row numbers in its code.
+    gaps
+        Check only a vector's length.
 
     Raises
     ------
@@ -44,16 +58,36 @@ def expect_plain(
     >>> import parity
     >>> expect_plain(parity.load_dataset("titanic_train"), "Sex", "Fare")
     """
-    if len(table) < min_rows or rows not in (None, len(table)):
+    is_table = isinstance(table, pd.DataFrame)
+    what, unit = ("table", "rows") if is_table else ("vector", "elements")
+    data: Any = table
+    if not is_table and (np.ndim(data) != 1 or isinstance(data, list | dict)):
+        raise NotPlainError(f"the lab needs a vector here, and has {data!r:.40}. {_ADVICE}")
+    if len(data) < min_rows or rows not in (None, len(data)):
         wanted = f"at least {min_rows:,}" if rows is None else f"{rows:,}"
         raise NotPlainError(
-            f"the table has {len(table):,} rows, and the lab needs {wanted}. {_ADVICE}"
+            f"the {what} has {len(data):,} {unit}, and the lab needs {wanted}. {_ADVICE}"
         )
-    for name in columns:
-        if name not in table.columns:
-            raise NotPlainError(f"the table has no column {name!r}")
-        if fault := fault_of(table[name]):
-            raise NotPlainError(f"the column {name!r} has {fault}. {_ADVICE}")
+    if not is_table and not gaps and (fault := fault_of(pd.Series(data))):
+        raise NotPlainError(f"the vector has {fault}. {_ADVICE}")
+    for names, check in ((numbers, _text_in), (not_empty, empty_in), (columns, fault_of)):
+        for name in names:
+            if name not in getattr(data, "columns", ()):
+                raise NotPlainError(f"the {what} has no column {name!r}")
+            if fault := check(data[name]):
+                raise NotPlainError(f"the column {name!r} has {fault}. {_ADVICE}")
+
+
+def _text_in(column: pd.Series) -> str:
+    if pd.api.types.is_numeric_dtype(column):
+        return ""
+    words = column[pd.to_numeric(column.astype(object), errors="coerce").isna()].dropna()
+    return "text in the place of numbers" + "".join(f", such as {word!r}" for word in words[:1])
+
+
+def empty_in(column: pd.Series) -> str:
+    empty = (column.astype(object).fillna("") == "").to_numpy()
+    return f"no text in row {empty.argmax() + 1:,}" if empty.any() else ""
 
 
 def fault_of(column: pd.Series) -> str:

@@ -1,6 +1,7 @@
 """Put a checked lab into its plain form. R has the last word: what then differs goes back."""
 
 import ast
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -8,10 +9,11 @@ from pathlib import Path
 
 from parity.porting.plain.plan import Exact, Plain, Promises, make_plain, restated
 from parity.porting.values.digests import code_digest
-from parity.porting.verify.checks import Expected
+from parity.porting.verify.checks import PRINTED, Expected
 from parity.porting.verify.porter import Porter
 from parity.porting.verify.steps import Status, Step
 from parity.porting.verify.trials import Restate
+from parity.rlang.values.robject import strings
 
 #: After so many tries, the whole lab stays exact.
 _TRIES = 2
@@ -25,6 +27,11 @@ def _restate(plain: Plain, expected: Expected) -> Expected:
     expected = replace(expected, variables=expected.variables | variables)
     if plain.overview:
         return replace(expected, shown=[], printed=[], text=None)
+    if plain.says and expected.text:
+        line = strings(re.sub(r" ?\n\Z", "", expected.text))
+        return replace(expected, shown=[line], printed=[None], text=PRINTED)
+    if plain.trims and expected.text:
+        expected = replace(expected, text=re.sub(r" +\n", "\n", expected.text))
     if plain.shown is not None and len(expected.shown) == 1:
         return replace(expected, shown=[restated(expected.shown[0], plain.shown)])
     return expected
@@ -76,9 +83,9 @@ class Rewriter:
         changed = self._porter.changed.get(step, {})
         tables = {name: value for name, value in changed.items() if "data.frame" in value.classes}
         is_kept = step in self._kept or step.status is Status.DIFFERING
-        return Exact(
-            step.python, tables, step.loading, [*changed] if step in self._stored else [], is_kept
-        )
+        loaded = [*changed] if step in self._stored else []
+        others = {name: value for name, value in changed.items() if name not in tables}
+        return Exact(step.python, tables, step.loading, loaded, is_kept, others)
 
     def settle(self, check: Callable[[], dict[Step, str]]) -> None:
         """Leave each step in the plainest form that passes, and mark those for which none does.

@@ -80,20 +80,25 @@ def spoiled(data):
 
 def run(lines, data):
     """Return the variables, the printed values, the stream and the files after some Python."""
-    shown = []
-    space = {"np": np, "pd": pd, "parity": parity, "print": shown.append}
+    shown, text = [], io.StringIO()
+
+    def noting(*values, **options):
+        return print(*values, **options) if values[1:] or options else shown.append(*values)
+
+    space = {"np": np, "pd": pd, "parity": parity, "print": noting}
     space["rlike"] = type("rlike", (), {"__getattr__": lambda _, name: getattr(rlike, name)})()
     space["rlike"].load = lambda path: python_form(data)
     before = set(space)
     parity.set_seed(7)
     with (
         warnings.catch_warnings(action="ignore"),
-        contextlib.redirect_stdout(io.StringIO()),
+        contextlib.redirect_stdout(text),
         tempfile.TemporaryDirectory() as folder,
         contextlib.chdir(folder),
     ):
         exec("\n".join(lines), space)
         files = {path.name: path.read_text("utf-8").replace('"', "") for path in Path().iterdir()}
+    files["output"] = text.getvalue().replace(" \n", "\n")
     names = [name for name in space if name not in before and name != "__builtins__"]
     return {name: space[name] for name in names}, shown, get_state(), files
 
@@ -126,7 +131,8 @@ def check(code, data, any_data=False):
             return False
     assert np.array_equal(ours[2], theirs[2]), "the random stream"
     assert ours[3].keys() == theirs[3].keys()
-    assert all(same_text(ours[3][name], text) for name, text in theirs[3].items())
+    compared = ours[3].keys() - ({"output"} if "cat(" not in code else set())
+    assert all(same_text(ours[3][name], theirs[3][name]) for name in compared)
     for name, value in theirs[0].items():
         if name in ours[0] and not callable(value):
             same(ours[0][name], value, plain[-1].variables[name], name)
@@ -151,6 +157,9 @@ def same(ours, theirs, facts, name):
     if facts.kind == "split":
         assert [*ours[0].index] == [*theirs.rows], name
         return
+    if facts.kind == "roc":
+        assert ours.points.equals(theirs.curve.points), name
+        return
     if facts.kind in ("unnamed", "best tune"):
         theirs = theirs.item() if facts.kind == "unnamed" else theirs.to_dict("records")[0]
     if not is_data(theirs):
@@ -166,6 +175,8 @@ def same(ours, theirs, facts, name):
     if isinstance(theirs, pd.Series) and "Mean" in theirs.index and "mean" in ours.index:
         ours = ours[["min", "25%", "50%", "mean", "75%", "max"]].set_axis(theirs.index)
     ours = as_in_r(ours, NULL)
+    if facts.drops_names and isinstance(theirs, pd.Series) and theirs.index.dtype.kind != "i":
+        theirs = theirs.reset_index(drop=True)
     if facts.owes(Gap.FROM_0):
         ours, theirs = ours + 1, np.ravel(theirs) if np.ndim(theirs) == 2 else theirs
     if facts.owes(Gap.CLASSES):

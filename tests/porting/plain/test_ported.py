@@ -61,6 +61,29 @@ def test_another_file_gives_rs_result_or_stops(ported, tmp_path, row, cause):
     assert len(run(lab)["dear"]) == 1 + row.startswith("NA")  # R keeps a row of NA.
 
 
+def test_a_stray_cell_or_an_empty_piece_stops_the_port(ported, tmp_path):
+    clean = "name,deck\n'Roe, Dr. A',1\n'Doe, Ms. B',3\n".replace("'", '"')
+    (tmp_path / "d.csv").write_text(clean)
+    lab = ported("""
+        d <- read.csv("d.csv")
+        low <- subset(d, deck == 3)
+        d$title <- sapply(d$name, function(x) strsplit(x, "[,.]")[[1]][2])
+        shares <- sapply(d$deck, function(k) sum(d$deck <= k))
+        mean(shares > 1)
+    """)
+    assert 'd["name"].str.split("[,.]", regex=True).str[1]' in lab.python
+    assert "print((shares > 1).mean())" in lab.python
+    assert run(lab)["d"]["title"].tolist() == [" Dr", " Ms"]
+    for row, cause in [
+        ('"Poe, Mr. C",?', "'deck' has text in the place of numbers, such as '\\?'"),
+        ('"Poe,",3', "'title' has no text in row 3"),
+        ('"Poe, Mr. C",NA', "the vector has a missing"),
+    ]:
+        (lab.folder / "d.csv").write_text(f"{clean}{row}\n")
+        with pytest.raises(DataError, match=cause):
+            run(lab)
+
+
 def run(lab):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(lab.folder)

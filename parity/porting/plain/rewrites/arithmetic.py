@@ -1,5 +1,6 @@
 """Arithmetic, and the functions of each number."""
 
+import ast
 import math
 import operator
 from typing import Any
@@ -88,6 +89,9 @@ def _of_rows(name: str, x: Facts, y: Facts, result: Facts) -> Facts:
 
 @rewrite(*_OPERATORS, takes=CARRIED)
 def as_written(m: Match, x: Value, y: Value) -> Value:
+    match m.name, x.tree, y.constant:
+        case "subtract", ast.BinOp(code, ast.Add(), ast.Constant(1)), 1 if x.facts.about == "code":
+            return m.plain("X", x.facts.but(identity=None, about=None), [Gap.SMALL], X=code)
     return _arithmetic(m, x, y)
 
 
@@ -179,15 +183,17 @@ def function(m: Match, x: Value) -> Value:
     return m.plain(f"np.{m.name}(X)", _like(x, dtype="float", filled=None), owes, _AS_DOUBLE, X=x)
 
 
-@rewrite("floor", takes=HARMLESS)
+@rewrite("floor", "round", takes=HARMLESS)
 def share_of_rows(m: Match, x: Value) -> Value:
     need(isinstance(x.facts.about, tuple) and x.facts.about[0] == "share")
     _, rows, share = x.facts.about
     facts = _like(x, dtype="int", native=True, filled=ALWAYS)
-    if rows.count is not None and rows.count[0] * share >= 2:
-        least = m.fewest(rows, math.ceil(1 / share) + 1)
+    smaller = share if m.name == "floor" else min(share, 1 - share)
+    if rows.count is not None and rows.count[0] * smaller >= 2:
+        least = m.fewest(rows, math.ceil(1 / smaller) + 1)
         facts = facts.but(within=rows.but(needs=known(least)), about="short")
-    return m.plain("int(X)", facts, settles=_AS_DOUBLE, X=x)
+    template = "int(X)" if m.name == "floor" else "round(X)"
+    return m.plain(template, facts, settles=_AS_DOUBLE, X=x)
 
 
 @rewrite("floor", "ceiling", "round", takes=HARMLESS)
@@ -209,7 +215,7 @@ def truths_as_numbers(m: Match, x: Value) -> Value:
         x.facts.shape, "number", filled=ALWAYS, rows=x.facts.rows, dtype="int", owned=True
     )
     return m.plain(
-        "X.astype(int)", facts, [Gap.LABELS, *[Gap.TYPE] * (m.name == "as_numeric")], X=x
+        "X.astype(int)", facts, [Gap.LABELS, *[Gap.SMALL] * (m.name == "as_numeric")], X=x
     )
 
 

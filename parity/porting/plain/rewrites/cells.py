@@ -3,13 +3,14 @@
 from typing import Any
 
 from parity.porting.plain.calls import called_by
-from parity.porting.plain.facts import ALWAYS, CARRIED, Facts, Gap, Rows, both
+from parity.porting.plain.facts import ALWAYS, CARRIED, Facts, Gap, both
 from parity.porting.plain.rewrites.factors import need_sorted
 from parity.porting.plain.rewrites.subscripts import (
     ANY,
     as_exact,
     columns_of,
     from_0,
+    mask_in,
     masked,
     need_within,
 )
@@ -36,12 +37,7 @@ def _with_cells(m: Match, old: Facts, value: Value, is_all_gaps: bool = False) -
     filled = new.filled if is_all_gaps and old.cells != "number" else both(old.filled, new.filled)
     sorts = ALWAYS if old.cells == "text" and choices and not unlike_order(choices) else None
     facts = Facts(None, old.cells, m.token(), filled, sorts, dtype=old.dtype, choices=choices)
-    return facts.but(debts=debts)
-
-
-def _masked(m: Match, x: Facts, which: Value) -> tuple[Value, Rows]:
-    """Both pass over a row for which the mask is missing."""
-    return masked(m, x, which.made[1]["x"] if which.made[0] == "which" else which)
+    return facts.but(typed=old.typed, debts=debts)
 
 
 @rewrite("set_in_column", takes=ANY)
@@ -53,12 +49,12 @@ def set_in_column(m: Match, x: Value, column: Value, which: Value, value: Value)
         value = m.plain("np.nan", Facts("array", old.cells, dtype=old.dtype), settles=CARRIED)
     elif value.facts.shape != "scalar":  # One value for each of the rows, under its label.
         need(value.facts.shape == "series" and old.cells != "logical")
-        need(m.same_rows(_masked(m, x.facts, which)[1], value.facts.rows))
+        need(m.same_rows(masked(m, x.facts, mask_in(which))[1], value.facts.rows))
         value = value if rows.unique else m.unlabelled(value)
     is_all_gaps = which.made[0] == "is_na" and which.made[1]["x"].facts.identity == old.identity
     facts = with_column(x.facts, column.constant, _with_cells(m, old, value, is_all_gaps))
     if which.facts.cells == "logical" or which.made[0] == "which":
-        mask = _masked(m, x.facts, which)[0]
+        mask = masked(m, x.facts, mask_in(which))[0]
         return in_place(m, x, facts, "T.loc[M, C] = V", M=mask, C=column, V=value)
     need_within(m, rows, which.facts)
     need(rows.unique and not which.facts.negated)
@@ -94,8 +90,13 @@ def set_cells(
     facts = _with_cells(m, old, value).but(shape=old.shape, rows=old.rows)
     if which.facts.shape != "scalar":
         need(m.name == "set_at")
-        return in_place(m, x, facts, "T[M] = V", M=_masked(m, old, which)[0], V=value)
+        return in_place(m, x, facts, "T[M] = V", M=masked(m, old, mask_in(which))[0], V=value)
     need_within(m, old.rows, which.facts)
+    if old.owes(Gap.BLANK):  # In R it now has the type of the value.
+        new = value.facts
+        is_double = (new.native or new.dtype == "float") and not new.owes(Gap.TYPE)
+        owes = m.owed(*[Gap.SMALL] * new.owes(Gap.SMALL), *[Gap.TYPE] * (not is_double))
+        facts = facts.but(debts=owes | {debt for debt in facts.debts if debt.gap != Gap.BLANK})
     if old.shape == "array" and value.facts.filled != ALWAYS:  # NumPy refuses pandas' NA.
         m.may_stop()
     template = "T[I] = V" if old.shape == "array" else "T.iloc[I] = V"
@@ -142,7 +143,7 @@ def _exact_cells(m: Match, x: Facts, names: list[str], value: Facts) -> Value:
     need(x.is_table)
     facts = x.but(columns={name: as_exact(column) for name, column in x.columns.items()})
     for name in names:
-        old = known(x.column(name))
+        old = x.column(name) or Facts()
         cells = old.cells if old.cells == value.cells != "factor" else None
         new = Facts(None, cells, m.token(), debts=old.debts | value.debts)
         facts = with_column(facts, name, new)
@@ -170,3 +171,12 @@ def exact_in_vector(m: Match, x: Value, subscripts: tuple[Value, ...], value: Va
     rows, reach = known(old.rows), known(key.rows if key.cells == "logical" else key.within)
     need(rows.size == reach.size and reach.needs <= rows.needs and rows.numbered)
     return m.exact(Facts("series", old.cells, rows=rows))
+
+
+@tells("set_at")
+def exact_growth(m: Match, x: Value, subscripts: tuple[Value, ...], value: Value) -> Value:
+    """After a change of one cell it may be an array."""
+    key = subscripts[0].facts
+    need(key.shape != "scalar" and (key.positions or key.is_vector or key.cells == "logical"))
+    need(x.facts.shape == "series" or x.facts.kind == "runtime")
+    return m.exact(Facts(kind="runtime"))

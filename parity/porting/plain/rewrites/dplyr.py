@@ -5,9 +5,10 @@ from typing import Any
 
 from parity.porting.plain.calls import names_in
 from parity.porting.plain.facts import ALWAYS, CARRIED, KEPT, Facts, Gap
-from parity.porting.plain.rewrites.factors import by_group, summary_in
+from parity.porting.plain.rewrites.columns import only
+from parity.porting.plain.rewrites.factors import by_group
 from parity.porting.plain.rewrites.subscripts import as_exact, part_of, where
-from parity.porting.plain.rewrites.summaries import METHODS
+from parity.porting.plain.rewrites.summaries import METHODS, summary_in
 from parity.porting.plain.rewrites.tables import (
     as_column,
     fitted_to,
@@ -96,17 +97,9 @@ def _names(x: Facts, given: tuple[Value, ...]) -> list[str]:
 def select(m: Match, data: Value, choices: tuple[Value, ...]) -> Value:
     need(data.facts.is_table)
     if all(choice.made[0] == "without" for choice in choices):
-        gone = _names(data.facts, tuple(x for c in choices for x in _parts_of(c)))
-        columns = {name: x for name, x in data.facts.columns.items() if name not in gone}
-        facts = data.facts.but(columns=columns, identity=None, owned=True)
-        return m.plain(
-            "X.drop(columns=C)", facts, settles=CARRIED, X=data, C=gone if gone[1:] else gone[0]
-        )
-    names = _names(data.facts, choices)
-    facts = data.facts.but(
-        columns={n: data.facts.columns[n] for n in names}, closed=True, identity=None, owned=True
-    )
-    return m.plain("X[C]", facts, settles=CARRIED, X=data, C=names)
+        gone = tuple(x for choice in choices for x in _parts_of(choice))
+        return only(m, data, _names(data.facts, gone), True)
+    return only(m, data, _names(data.facts, choices), False)
 
 
 def _parts_of(call: Value) -> list[Value]:

@@ -1,14 +1,14 @@
 """Factors, and tables of counts."""
 
 import ast
-import re
 from itertools import pairwise
 from typing import Any
 
 from parity.porting.plain.calls import called_by, rlike_name
 from parity.porting.plain.facts import ALWAYS, CARRIED, KEPT, Facts, Gap, both
 from parity.porting.plain.rewrites.logic import comparable
-from parity.porting.plain.rewrites.summaries import METHODS, skips, summary_of
+from parity.porting.plain.rewrites.subscripts import from_0, need_within
+from parity.porting.plain.rewrites.summaries import METHODS, summary_in, summary_of
 from parity.porting.plain.rewrites.tables import titled_values
 from parity.porting.plain.table import (
     HARMLESS,
@@ -21,8 +21,6 @@ from parity.porting.plain.table import (
     rewrite,
     tells,
 )
-
-_MEAN = re.compile(r"^lambda (\w+): rlike\.divide\(rlike\.sum\(\1\), rlike\.length\(\1\)\)$")
 
 
 def need_sorted(m: Match, x: Facts) -> None:
@@ -48,7 +46,19 @@ def factor(m: Match, x: Value) -> Value:
         facts = _factor(x.facts, labels=x.facts.labels, levels=m.token())
         return m.plain("X.cat.remove_unused_categories()", facts, X=x)
     template = "X.astype('category')" if x.facts.shape == "series" else "pd.Categorical(X)"
-    return m.plain(template, _factor(x.facts, levels=m.token("levels", x.facts.identity)), X=x)
+    about = "whole" if x.facts.dtype in ("int", "int here") else None
+    facts = _factor(x.facts, levels=m.token("levels", x.facts.identity), about=about)
+    return m.plain(template, facts, X=x)
+
+
+@rewrite("factor", takes=NAMES)
+def with_labels(m: Match, x: Value, labels: Value) -> Value:
+    new = labels.constant
+    need(x.facts.shape == "series" and x.facts.cells != "factor" and labels.facts.cells == "text")
+    need(isinstance(new, list) and len(set(new)) == len(new) > 1)
+    need_sorted(m, x.facts)
+    facts = _factor(x.facts, levels=repr(new), labels="text")
+    return m.plain("X.astype('category').cat.rename_categories(L)", facts, X=x, L=labels)
 
 
 @rewrite("factor", takes=NAMES)
@@ -139,8 +149,32 @@ def codes(m: Match, x: Value) -> Value:
     need((x.facts.shape, x.facts.cells) == ("series", "factor"))
     m.rely(x.facts.filled)
     facts = Facts("series", "number", filled=ALWAYS, rows=x.facts.rows, dtype="int", owned=True)
-    owes = [Gap.LABELS, *[Gap.TYPE] * (m.name == "as_numeric")]
-    return m.plain("X.cat.codes.astype(int) + 1", facts, owes, X=x)
+    owes = [Gap.LABELS, *[Gap.SMALL] * (m.name == "as_numeric")]
+    return m.plain("X.cat.codes.astype(int) + 1", facts.but(about="code"), owes, X=x)
+
+
+@rewrite("as_numeric", "as_integer", takes=NAMES)
+def code_of_one(m: Match, x: Value) -> Value:
+    need(x.made[0] in ("at", "item"))
+    given = x.made[1]
+    whole, keys = given["x"], given.get("subscripts", (given.get("which"),))
+    need((whole.facts.shape, whole.facts.cells) == ("series", "factor") and len(keys) == 1)
+    need(keys[0].facts.shape == "scalar" and not whole.facts.owes(Gap.CLASSES))
+    m.rely(whole.facts.filled)
+    need_within(m, whole.facts.rows, keys[0].facts)
+    facts = Facts("scalar", "number", filled=ALWAYS, dtype="int", native=True, about="code")
+    template = "int(X.cat.codes.iloc[I]) + 1"
+    return m.plain(template, facts, [Gap.SMALL], CARRIED, X=whole, I=from_0(m, keys[0]))
+
+
+@rewrite("as_numeric", takes=NAMES)
+def numbers_again(m: Match, x: Value) -> Value:
+    need(x.made[0] == "as_character")
+    old = (x := x.made[1]["x"]).facts
+    need((old.shape, old.cells, old.labels) == ("series", "factor", "number"))
+    facts = Facts("series", "number", filled=old.filled, rows=old.rows, dtype="float", owned=True)
+    owes = [Gap.LABELS, *[Gap.LAST_BITS] * (old.about != "whole")]  # R's labels have 15 digits.
+    return m.plain("X.astype(float)", facts, owes, X=x)
 
 
 @rewrite("as_character", takes=NAMES)
@@ -181,8 +215,9 @@ def table(
         return m.plain(f"{start}.value_counts{end}", facts, [Gap.FORM], CARRIED, X=x, C=classes)
     (down, x), (across, y) = pairs
     m.rely(both(x.facts.filled, y.facts.filled))
-    need(known(x.facts.rows).unique or x.facts.shape == "array")
-    y = m.beside(x.facts.rows, y)
+    x = x if known(x.facts.rows).unique else m.unlabelled(x)
+    if x.facts.shape == "array" or not m.same_rows(x.facts.rows, y.facts.rows):
+        y = m.unlabelled(y)  # Of other lengths, both make an error.
     titles = {"rownames": [down] if down else None, "colnames": [across] if across else None}
     options: dict[str, Any] = {name: title for name, title in titles.items() if title}
     every = {side: _classes(m, part) for side, part in (("index", x), ("columns", y))}
@@ -194,6 +229,15 @@ def table(
     return m.plain(
         "X.reindex(**K)", result.facts, settles=CARRIED, X=result, K={**sides, "fill_value": 0}
     )
+
+
+@tells("table")
+def exact_table(
+    m: Match, columns: tuple[Value, ...] = (), named: dict[str, Value] | None = None, **others: Any
+) -> Value:
+    pairs = titled_values(columns, named or {})
+    need(len(pairs) == 2 or (len(pairs) == 1 and pairs[0][1].facts.is_vector))
+    return m.exact(Facts("counts", about=len(pairs)))
 
 
 _COUNT = Facts("scalar", "number", filled=ALWAYS, dtype="int")
@@ -208,6 +252,13 @@ def total(m: Match, parts: tuple[Value, ...]) -> Value:
     need(parts[0].facts.shape == "counts")
     template = "X.to_numpy().sum()" if parts[0].facts.about == 2 else "X.sum()"
     return m.plain(template, _COUNT, settles=CARRIED, X=parts[0])
+
+
+@rewrite("max", "min", takes=KEPT)
+def extreme_count(m: Match, parts: tuple[Value, ...]) -> Value:
+    need(len(parts) == 1 and (parts[0].facts.shape, parts[0].facts.about) == ("counts", 1))
+    m.may_stop()  # Of no counts at all, R's is infinite.
+    return m.plain(f"X.to_numpy().{m.name}()", _COUNT, settles=CARRIED, X=parts[0])
 
 
 @rewrite("diag", takes=KEPT)
@@ -236,15 +287,6 @@ def shares(m: Match, x: Value, margin: Value | None = None) -> Value:
     return m.plain(template, Facts(), [Gap.FORM], CARRIED, X=x)
 
 
-def summary_in(m: Match, function: Value) -> tuple[str, ast.expr, bool]:
-    """Take ``lambda x: rlike.mean(X, skipna=True)`` apart: the name, X, and whether it skips."""
-    need(isinstance(function.tree, ast.Lambda) and isinstance(function.tree.body, ast.Call))
-    call: Any = function.tree.body  # type: ignore[attr-defined]
-    options = {word.arg: Value(word.value) for word in call.keywords}
-    need(rlike_name(call.func) in METHODS and len(call.args) == 1 and options.keys() <= {"skipna"})
-    return known(rlike_name(call.func)), call.args[0], skips(options.get("skipna"))
-
-
 def by_group(m: Match, name: str, x: Facts, skipping: bool) -> tuple[Facts, list[Gap]]:
     """Return the facts of a summary of each group. pandas skips gaps there."""
     m.read(x, NUMERIC)
@@ -259,11 +301,16 @@ def tapply(m: Match, x: Value, index: Value, fun: Value) -> Value:
     need(ast.unparse(argument) == fun.tree.args.args[0].arg and x.facts.shape == "series")  # type: ignore[attr-defined]
     need_sorted(m, m.read(index.facts, NAMES))
     need(index.facts.cells != "factor" or name != "sum")  # Of no rows, R's is NA.
-    need(known(x.facts.rows).unique)
     owes = by_group(m, name, x.facts, skipping)[1]
     options = {"observed": False} if index.facts.cells == "factor" else {}
-    template, keys = f"X.groupby(G, **K).{METHODS[name]}()", m.beside(x.facts.rows, index)
-    return m.plain(template, Facts(), [*owes, Gap.FORM], X=x, G=keys, K=options)
+    template, keys = "X.groupby(G, **K)", m.beside(x.facts.rows, index)
+    parts: dict[str, Any] = {"X": x, "G": keys}
+    match x.tree, keys.tree:
+        case ast.Subscript(ast.Name(a), ast.Constant(y)), ast.Subscript(ast.Name(b), by) if a == b:
+            if isinstance(y, str) and isinstance(Value(by).constant, str):
+                template, parts = f"{template}[Y]", {"X": ast.Name(a), "G": by, "Y": y}
+    need("Y" in parts or keys.facts.shape == "array" or known(x.facts.rows).unique)
+    return m.plain(f"{template}.{METHODS[name]}()", Facts(), [*owes, Gap.FORM], K=options, **parts)
 
 
 @tells("tapply")
@@ -271,6 +318,16 @@ def exact_tapply(m: Match, x: Value, index: Value, fun: Value) -> Value:
     summary_in(m, fun)
     need(index.facts.cells is not None)
     return m.exact(Facts(kind="by group"))
+
+
+def _is_mean(function: ast.expr) -> bool:
+    """Tell whether it is ``function(x) sum(x) / length(x)``."""
+    match function:
+        case ast.Lambda(own, ast.Call(divide, [_, _] as parts, [])) if (
+            rlike_name(divide) == "divide"
+        ):
+            return [called_by(Value(ast.Lambda(own, x))) for x in parts] == ["sum", "length"]
+    return False
 
 
 @rewrite("aggregate_by_first", takes=KEPT)
@@ -284,7 +341,7 @@ def aggregate(m: Match, columns: Value, keys: Value, fun: Value) -> Value:
     *by, measured = names = [Value(x.slice).constant for x in cells]
     need(names == [Value(x).constant for x in columns.tree.keys])  # type: ignore[attr-defined]
     need(table.facts.is_table and len(set(names)) == len(names))
-    name = called_by(fun) or _MEAN.sub("mean", ast.unparse(fun.tree))
+    name = called_by(fun) or ("mean" if _is_mean(fun.tree) else "")
     need(name in METHODS or name == "length")
     source = known(table.facts.column(measured))
     m.rely(source.filled)

@@ -1,9 +1,10 @@
 """Comparisons and truths. Where R has NA, pandas has False, which is right only for some uses."""
 
+import ast
 import re
 from typing import Any
 
-from parity.porting.plain.facts import ALWAYS, CARRIED, Debt, Facts, Gap, both
+from parity.porting.plain.facts import ALWAYS, CARRIED, KEPT, Debt, Facts, Gap, both
 from parity.porting.plain.rewrites.arithmetic import paired
 from parity.porting.plain.table import HARMLESS, NUMERIC, Match, Value, need, rewrite, tells
 from parity.porting.values.plainness import unlike_order
@@ -53,8 +54,8 @@ def compare(m: Match, x: Value, y: Value) -> Value:
     need(kinds == {"number"} or (is_equality and len(kinds) == 1 and None not in kinds))
     factors = [side.facts for side in (x, y) if side.facts.cells == "factor"]
     need(is_equality or not factors)
-    if len([facts for facts in factors if not facts.owes(Gap.CLASSES)]) == 2:
-        need(factors[0].levels is not None and factors[0].levels == factors[1].levels)
+    if is_equality:  # Of two factors with other levels, both make an error.
+        m.rely(both(x.facts.typed, y.facts.typed))
     need(None not in (x.facts.shape, y.facts.shape))
     x, y, facts = paired(m, x, y)
     filled = both(x.facts.filled, y.facts.filled)
@@ -136,12 +137,19 @@ def is_na(m: Match, x: Value) -> Value:
     return m.plain(template, facts, settles=CARRIED - {Gap.LABELS}, X=x)
 
 
+@rewrite("is_na", takes=NUMERIC - {Gap.WIDE})
+def gaps_of_table(m: Match, x: Value) -> Value:
+    need(x.facts.is_table and m.use == "print")
+    m.read(x.facts, KEPT - {Gap.WIDE, Gap.EMPTY})
+    return m.plain("X.isna()", Facts(), [Gap.FORM], CARRIED, X=x)
+
+
 @rewrite("is_in", takes=HARMLESS | {Gap.CLASSES})
 def is_in(m: Match, x: Value, table: Value) -> Value:
     table = comparable(m, x.facts, table)
     need(x.facts.shape == "series" and table.facts.shape in ("scalar", "list", "array", "series"))
     need(cells_of(x.facts) == table.facts.cells is not None)
-    m.rely(table.facts.filled)
+    m.rely(both(table.facts.filled, x.facts.typed, table.facts.typed))
     facts = Facts("series", "logical", filled=ALWAYS, rows=x.facts.rows, owned=True)
     template = "X.isin([Y])" if table.facts.shape == "scalar" else "X.isin(Y)"
     return m.plain(
@@ -152,6 +160,23 @@ def is_in(m: Match, x: Value, table: Value) -> Value:
         X=x,
         Y=table,
     )
+
+
+@rewrite("ifelse", takes=NUMERIC)
+def fill_gaps(m: Match, test: Value, yes: Value, no: Value) -> Value:
+    need(test.made[0] == "is_na" and (no.facts.shape, yes.facts.shape) == ("series", "scalar"))
+    need(test.made[1]["x"].facts.identity == no.facts.identity is not None)
+    need(no.facts.cells == yes.facts.cells in ("number", "text"))
+    is_number, is_float = no.facts.cells == "number", no.facts.dtype in ("float", "float here")
+    facts = Facts("series", no.facts.cells, rows=no.facts.rows, owned=True)
+    if not is_number:
+        m.rely(yes.facts.filled)
+        return m.plain("X.fillna(V)", facts.but(filled=ALWAYS), [Gap.LABELS], X=no, V=yes)
+    if no.facts.dtype != "float" and is_float:  # pandas refuses a fraction among integers.
+        m.may_stop()
+    template = "X.fillna(V)" if is_float else "X.astype(float).fillna(V)"
+    facts = facts.but(dtype=no.facts.dtype if is_float else "float")
+    return m.plain(template, facts, [Gap.LABELS, *[Gap.TYPE] * (not is_float)], X=no, V=yes)
 
 
 @rewrite("ifelse", takes=NUMERIC)
@@ -181,3 +206,25 @@ def ifelse(m: Match, test: Value, yes: Value, no: Value) -> Value:
         *[Gap.SMALL if is_small else Gap.TYPE] * (cells == "number" and not is_float),
     ]
     return m.plain("np.where(T, Y, N)", facts, owes, T=test, Y=yes, N=no)
+
+
+@rewrite("ifelse", takes=NUMERIC | {Gap.NO_NA})
+def ifelse_with_gaps(m: Match, test: Value, yes: Value, no: Value) -> Value:
+    need(test.made[0] in _SIGNS and test.facts.shape == "series")
+    x, y = test.made[1].values()
+    need(x.facts.shape == "series" and y.facts.shape == "scalar" and not _has_call(x))
+    choices = [yes.constant, no.constant]
+    need(
+        all(type(c) in (int, float) and abs(c) < 1e5 for c in choices)
+        or {*map(type, choices)} == {str}
+    )
+    m.rely(y.facts.filled)
+    sorts = ALWAYS if yes.facts.cells == "text" and not unlike_order(choices) else None
+    facts = Facts("series", yes.facts.cells, sorts=sorts, rows=x.facts.rows, owned=True)
+    owes = [Gap.LABELS, *[Gap.SMALL] * (yes.facts.cells == "number")]
+    template = "T.map({True: Y, False: N}).where(X.notna())"
+    return m.plain(template, facts.but(choices=frozenset(choices)), owes, T=test, Y=yes, N=no, X=x)
+
+
+def _has_call(x: Value) -> bool:
+    return any(isinstance(part, ast.Call) for part in ast.walk(x.tree))

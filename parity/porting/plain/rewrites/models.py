@@ -2,13 +2,24 @@
 
 import re
 from collections.abc import Container
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from parity.base.errors import FormulaError
 from parity.porting.plain.facts import ALWAYS, CARRIED, KEPT, UNKNOWN, Facts, Gap, Needs, Rows, both
 from parity.porting.plain.rewrites.subscripts import ANY, from_0, need_within, take
-from parity.porting.plain.table import HARMLESS, Match, Value, known, need, rewrite
+from parity.porting.plain.table import (
+    HARMLESS,
+    REWRITES,
+    Match,
+    Unproved,
+    Value,
+    known,
+    need,
+    rewrite,
+    tells,
+)
 from parity.rlang.formula.evaluate import names_in
 from parity.rlang.syntax.expression import Call, Name, operands_of, walk
 from parity.rlang.syntax.parser import parse_sides
@@ -188,6 +199,20 @@ def predict(
     )
 
 
+@tells("predict")
+def exact_prediction(m: Match, **given: Any) -> Value:
+    """It is like the plain one, but its classes are always a factor of text."""
+    for other in (each for each in REWRITES["predict"] if each.changes):
+        with suppress(Unproved):
+            facts = other.function(m, **given).facts
+            need(facts.shape == "series")
+            rows = known(facts.rows).but(needs=known(facts.rows).needs | m.relied)
+            if facts.cells == "factor" and facts.labels != "text":
+                facts = facts.but(labels="text", levels=m.token(), about=None)
+            return m.exact(facts.but(rows=rows, debts=m.owed(Gap.LABELS)))
+    raise Unproved
+
+
 @rewrite("columns", "field", takes=KEPT)
 def probability(m: Match, x: Value, which: Value | None = None, name: Value | None = None) -> Value:
     if name is not None:  # R also takes the start of a name.
@@ -222,11 +247,13 @@ def one_probability(m: Match, x: Value, subscripts: tuple[Value, ...]) -> Value:
     )
 
 
-def need_own_page(m: Match, uses: Container[str | None] = ("top", "nothing")) -> None:
+def need_own_page(
+    m: Match, uses: Container[str | None] = ("top", "nothing"), skips: int = 0
+) -> None:
     need(m.use in uses and not m.walker.used & _PAGES)
     drawn = (
         name
-        for name in m.walker.following
+        for name in m.walker.following[skips:]
         if name in _OVERLAYS or name.startswith("plot") or name in ("hist", "barplot", "boxplot")
     )
     need(next(drawn, None) not in _OVERLAYS)

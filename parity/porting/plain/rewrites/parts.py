@@ -42,8 +42,13 @@ _PARTS: dict[str | None, dict[str, Part]] = {
     | {n: _same(n.replace(".", "_"), _NUMBER) for n in ("r.squared", "adj.r.squared", "sigma")},
     "glm summary": _TESTS,
     "forest": {"importance": _shown("importance(scale=False)")},
-    "forest of classes": {"confusion": _shown("confusion"), "err.rate": _shown("err_rate")},
-    "forest of numbers": {"mse": _shown("mse"), "rsq": _shown("rsq")},
+    "forest of classes": {
+        "confusion": _shown("confusion"),
+        "err.rate": _shown("err_rate", Facts(kind="by tree", about=2)),
+    },
+    "forest of numbers": {
+        name: _shown(name, Facts(kind="by tree", about=1)) for name in ("mse", "rsq")
+    },
     "train": {"results": _same("results"), "resample": _same("resample")},
     "importances": {"importance": _same("importance")},
     "confusion": {
@@ -75,15 +80,31 @@ def per_row(
     model = known(x or model)
     wanted = known(name).constant if m.name == "field" else f"{m.name}()"
     if model.facts.kind in ("lm", "glm"):
-        need(wanted in ("fitted()", "fitted", "fitted.values"))
-        template = "M.fitted()"
+        is_residual = wanted == "residuals()" or (model.facts.kind, wanted) == ("lm", "residuals")
+        need(is_residual or wanted in ("fitted()", "fitted", "fitted.values"))
+        template = "M.residuals()" if is_residual else "M.fitted()"
     else:
         need(model.facts.kind == "rpart" and wanted in ("residuals()", "where"))
         template = "M.where" if wanted == "where" else "M.residuals()"
     rows = known(model.facts.about).rows or m.new_rows()
     facts = Facts("series", "number", rows=rows, dtype="int" if wanted == "where" else "float")
-    facts = facts.but(filled=None if wanted == "residuals()" else ALWAYS)
+    facts = facts.but(
+        filled=None if (model.facts.kind, wanted) == ("rpart", "residuals()") else ALWAYS
+    )
     return m.plain(template, facts, [Gap.LABELS], CARRIED, M=model)
+
+
+@rewrite("at", takes=KEPT)
+def after_trees(m: Match, x: Value, subscripts: tuple[Value, ...]) -> Value:
+    """Beyond the last tree R gives NA, and pandas stops."""
+    need((x.facts.kind, x.facts.about) == ("by tree", len(subscripts)))
+    number, *column = subscripts
+    need(type(number.facts.value) is int and number.facts.value > 0)
+    need(all(key.constant in (1, "OOB") for key in column))
+    m.may_stop()
+    facts = Facts("scalar", "number", dtype="float")
+    template = "X.loc[N, 'OOB']" if column else "X.loc[N]"
+    return m.plain(template, facts, [Gap.LABELS] * len(column), CARRIED, X=x, N=number)
 
 
 def _name_of(m: Match, x: Value, key: Value) -> Any:

@@ -1,6 +1,7 @@
 """How predictions are scored, through parity's own functions."""
 
-from parity.porting.plain.facts import CARRIED, Facts, Gap, both
+from parity.porting.plain.facts import ALWAYS, CARRIED, KEPT, Facts, Gap, both
+from parity.porting.plain.rewrites.models import need_own_page, scalars
 from parity.porting.plain.table import HARMLESS, Match, Value, need, rewrite
 
 _WHOLE = HARMLESS - {Gap.BLANK}
@@ -41,3 +42,27 @@ def one_score(m: Match, pred: Value, obs: Value) -> Value:
     facts, truth = Facts("scalar", "number", dtype="float"), _paired(m, pred, obs)
     template = "parity.post_resample(X, Y)[N]"
     return m.plain(template, facts, settles=CARRIED, X=pred, Y=truth, N=_SCORES[m.name])
+
+
+@rewrite("roc", takes={Gap.LABELS})
+def roc(m: Match, response: Value, predictor: Value) -> Value:
+    need(response.facts.cells is not None and predictor.facts.cells == "number")
+    m.may_stop()  # Of more than two classes, R takes the first two.
+    score = _paired(m, response, predictor)
+    template = "parity.roc(X, Y, direction='auto')"
+    return m.plain(template, Facts("model", kind="roc"), [Gap.FORM], CARRIED, X=response, Y=score)
+
+
+@rewrite("auc", takes=KEPT)
+def area(m: Match, response: Value) -> Value:
+    need(response.facts.kind == "roc" and response.name)
+    facts = Facts("scalar", "number", filled=ALWAYS, dtype="float", native=True)
+    return m.plain("X.auc", facts, settles=CARRIED, X=response)
+
+
+@rewrite("plot", takes=KEPT)
+def plot_curve(m: Match, x: Value, options: dict[str, Value] | None = None) -> Value:
+    need_own_page(m)
+    given = {name: value for name, value in (options or {}).items() if name != "xname"}
+    need(x.facts.kind == "roc" and given.keys() <= {"main"})
+    return m.plain("X.plot(**K)", X=x, K=scalars(m, given))

@@ -77,6 +77,13 @@ def side(
     )
 
 
+@tells("at")
+def exact_side(m: Match, x: Value, subscripts: tuple[Value, ...]) -> Value:
+    need(x.made[0] == "dim" and [key.constant for key in subscripts] == [1])
+    need(x.made[1]["x"].facts.is_table)
+    return m.exact(_count(x.made[1]["x"].facts.rows))
+
+
 def ends(m: Match, x: Value) -> tuple[Value, Value]:
     """Return the first and the last of ``a:b``, which are whole and ascend."""
     name, given = x.made
@@ -163,6 +170,13 @@ def repeated(m: Match, x: Value, times: Value) -> Value:
     )
     if x.facts.kind == "NA":
         return m.plain("np.full(N, np.nan)", facts, [Gap.BLANK], CARRIED, N=times)
+    if isinstance(x.constant, str):
+        facts = Facts("series", "text", None, ALWAYS, ALWAYS, choices=frozenset([x.constant]))
+        rows = rows_of(m, times).but(numbered=True, unique=True, start=0)
+        m.rely(rows.some)
+        return m.plain(
+            "pd.Series([X] * N)", facts.but(rows=rows, owned=True), (), CARRIED, X=x, N=times
+        )
     need(type(x.constant) in (int, float))
     template = {0: "np.zeros(N)", 1: "np.ones(N)"}.get(x.constant, "np.full(N, X)")
     return m.plain(template, facts, settles=CARRIED, N=times, X=float(x.constant))
@@ -238,7 +252,10 @@ def count(m: Match, x: Value) -> Value:
 def each(m: Match, x: Value) -> Value:
     need(x.facts.shape in ("list", "array") and x.facts.cells != "factor")
     facts = x.facts.as_column().but(
-        shape="scalar", native=x.facts.shape == "list", rows=x.facts.rows, about=None
+        shape="scalar",
+        native=x.facts.shape == "list",
+        rows=x.facts.rows,
+        about=x.facts.value if isinstance(x.facts.value, list) else None,
     )
     return m.plain("X", facts, X=x)
 
@@ -261,6 +278,9 @@ def _sample(
     if x.made[0] == "seq":
         first, x = ends(m, x)
         need(first.constant == 1)
+    elif x.made[0] == "seq_len":
+        x = x.made[1]["length_out"]
+        m.rely(rows_of(m, x).some)
     among = rows_of(m, x)
     need(x.facts.dtype == "int" and options.keys() <= {"replace", "prob"})
     is_within = m.can_rely(among.some)

@@ -1,9 +1,15 @@
-"""Tables, one below the other."""
+"""Tables and vectors, one below or beside the other."""
 
-from parity.porting.plain.facts import ALWAYS, CARRIED, EMPTY_TABLE, KEPT, Facts, Gap, join
+from parity.porting.plain.facts import ALWAYS, CARRIED, EMPTY_TABLE, KEPT, Facts, Gap, both, join
 from parity.porting.plain.rewrites.subscripts import as_exact
-from parity.porting.plain.rewrites.tables import titled_values
-from parity.porting.plain.table import Match, Value, known, need, rewrite, tells
+from parity.porting.plain.rewrites.tables import (
+    as_column,
+    fitted_to,
+    is_keyword,
+    titled_values,
+    with_column,
+)
+from parity.porting.plain.table import NUMERIC, Match, Value, known, need, rewrite, tells
 
 
 def _tables(parts: tuple[Value, ...]) -> list[Value]:
@@ -69,3 +75,68 @@ def exact_concat(m: Match, parts: tuple[Value, ...]) -> Value:
         rows = rows.but(numbered=True, unique=True, start=0)
     columns = {name: as_exact(column) for name, column in facts.columns.items()}
     return m.exact(facts.but(columns=columns, rows=rows))
+
+
+@rewrite("cbind", takes=KEPT)
+def side_by_side(
+    m: Match, parts: tuple[Value, ...], named: dict[str, Value] | None = None
+) -> Value:
+    (_, x), *others = titled_values(parts, named or {})
+    need(x.facts.kind == "frame" and x.facts.closed and parts[0].made[0] != "named" and others)
+    facts, rows, given = x.facts, known(x.facts.rows), {}
+    if all(other.facts.is_table for _, other in others):
+        need(not named and all(part.made[0] != "named" for part in parts))
+        for _, other in others:
+            need(other.facts.kind == "frame" and other.facts.closed and rows.unique)
+            need(m.same_rows(rows, other.facts.rows))
+            need(not other.facts.columns.keys() & facts.columns.keys())
+            facts = facts.but(columns={**facts.columns, **other.facts.columns}, identity=None)
+        tables = [x, *(other for _, other in others)]
+        return m.plain("pd.concat(P, axis=1)", facts.but(owned=True), P=tables)
+    for name, other in others:
+        need(name and is_keyword(name) and name not in facts.columns)
+        facts = with_column(facts, str(name), as_column(m, other))
+        given[name] = fitted_to(m, rows, other)
+    # If the table's rows have no names, R takes a vector's.
+    owes = [Gap.LABELS] * any(other.facts.owes(Gap.LABELS) for _, other in others)
+    return m.plain("X.assign(**K)", facts, owes, CARRIED, X=x, K=given)
+
+
+@rewrite("nothing")
+def no_numbers(m: Match) -> Value:
+    need(f"append to {m.target}" in m.walker.used)
+    facts = Facts("array", "number", filled=ALWAYS, rows=m.new_rows(), dtype="float", owned=True)
+    return m.plain("np.array([])", facts, [Gap.BLANK])
+
+
+@rewrite("c", "append", takes=NUMERIC - {Gap.WIDE})
+def appended(
+    m: Match, parts: tuple[Value, ...] = (), x: Value | None = None, values: Value | None = None
+) -> Value:
+    parts = parts or (known(x), known(values))
+    need(len(parts) == 2)
+    old, new = (part.facts for part in parts)
+    need(
+        (old.shape, old.dtype) == ("array", "float")
+        and (new.shape, new.cells) == ("scalar", "number")
+    )
+    m.read(new, NUMERIC - {Gap.BLANK})
+    if new.dtype != "float":  # NumPy takes no missing integer.
+        m.rely(new.filled)
+    facts = old.but(filled=both(old.filled, new.filled), rows=m.new_rows(some=ALWAYS), owned=True)
+    owes = [Gap.TYPE] * (new.dtype != "float" and old.owes(Gap.BLANK, Gap.TYPE))
+    facts = facts.but(identity=None, debts=frozenset())
+    return m.plain("np.append(X, V)", facts, owes, [Gap.BLANK], X=parts[0], V=parts[1])
+
+
+@rewrite("c", takes=NUMERIC - {Gap.BLANK})
+def end_to_end(m: Match, parts: tuple[Value, ...]) -> Value:
+    first = parts[0].facts
+    need(len(parts) > 1 and first.cells in ("number", "text"))
+    need(all((x.facts.shape, x.facts.cells) == ("series", first.cells) for x in parts))
+    need(len({x.facts.dtype for x in parts}) == 1 and (first.dtype or first.cells == "text"))
+    some = next((x.facts.rows.some for x in parts if x.facts.rows and x.facts.rows.some), None)
+    rows = m.new_rows(numbered=True, unique=True, start=0, some=some)
+    facts = Facts("series", first.cells, None, both(*(x.facts.filled for x in parts)), rows=rows)
+    facts = facts.but(dtype=first.dtype, typed=both(*(x.facts.typed for x in parts)), owned=True)
+    return m.plain("pd.concat(P, ignore_index=True)", facts, [Gap.LABELS], P=[*parts])

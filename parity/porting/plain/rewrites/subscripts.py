@@ -1,11 +1,22 @@
 """Rows, columns and elements: by a mask, by positions or by name."""
 
+import ast
 from dataclasses import dataclass
 from typing import Any
 
 from parity.porting.plain.facts import ALWAYS, CARRIED, KEPT, Facts, Gap, Rows, both
 from parity.porting.plain.rewrites.sequences import ends, shifted
-from parity.porting.plain.table import HARMLESS, Match, Value, known, need, rewrite, tells
+from parity.porting.plain.table import (
+    HARMLESS,
+    Match,
+    Value,
+    filled_in,
+    known,
+    need,
+    rewrite,
+    subscripted,
+    tells,
+)
 
 #: What a subscript may owe. The value's own gaps stay with its part.
 _KEYS = HARMLESS | {Gap.FROM_0}
@@ -43,6 +54,11 @@ def masked(m: Match, x: Facts, mask: Value) -> tuple[Value, Rows]:
     return m.beside(rows, mask), taken.but(needs=rows.needs)
 
 
+def mask_in(which: Value) -> Value:
+    """Return the mask behind ``which(mask)``, and any other subscript as it is."""
+    return which.made[1]["x"] if which.made[0] == "which" else which
+
+
 def need_within(m: Match, rows: Rows | None, key: Facts) -> None:
     """Beyond the end R gives NA, and pandas fewer rows or an error."""
     given = key.value if isinstance(key.value, list) else [key.value]
@@ -65,19 +81,25 @@ def from_0(m: Match, key: Value) -> Value:
     return key if key.facts.owes(Gap.FROM_0) else shifted(m, key, -1)
 
 
+def _by_mask(m: Match, x: Value, mask: Value, taken: Rows) -> Value:
+    facts = part_of(m, x.facts, taken)
+    match x.tree:
+        case ast.Subscript(ast.Name() as table, ast.Constant(str(name))) if x.made[0] == "":
+            return m.plain("X.loc[M, C]", facts, settles=CARRIED, X=table, M=mask, C=name)
+    return m.plain("X[M]", facts, settles=CARRIED, X=x, M=mask).but(made=("mask", {}))
+
+
 def take(m: Match, x: Value, which: Value) -> Value:
     """Return R's ``x[which]`` of a vector, or ``x[which, ]`` of a table."""
     rows, key = known(x.facts.rows), which.facts
     at = "X" if x.facts.shape == "array" else "X.iloc"
     parts: dict[str, Any]
     if which.made[0] == "which" or key.cells == "logical":
-        is_which = which.made[0] == "which"
-        mask = which.made[1]["x"] if is_which else which
-        if not is_which:  # For NA, R takes a row of NA.
+        if which.made[0] != "which":  # For NA, R takes a row of NA.
             m.rely(key.filled)
-        mask, taken = masked(m, x.facts, mask)
-        template, parts = "X[M]", {"M": mask}
-    elif which.made[0] == "seq":
+        mask, taken = masked(m, x.facts, mask_in(which))
+        return _by_mask(m, x, mask, taken)
+    if which.made[0] == "seq":
         first, last = ends(m, which)
         need_within(m, rows, last.facts)
         a, b = first.facts.value, last.facts.value
@@ -101,9 +123,9 @@ def take(m: Match, x: Value, which: Value) -> Value:
         parts = {"A": shifted(m, first, -1), "B": last}
     elif key.negated:
         chosen = which.made[1]["x"]
-        need(
-            chosen.facts.shape == "array" and (x.facts.shape == "array" or (x.name and rows.unique))
-        )
+        table = x.tree.value if isinstance(x.tree, ast.Subscript) and not x.made[0] else x.tree
+        need(chosen.facts.shape == "array")
+        need(x.facts.shape == "array" or (isinstance(table, ast.Name) and rows.unique))
         need_within(m, rows, chosen.facts)
         m.rely(known(chosen.facts.rows).some)  # Of no positions, R leaves no rows.
         name = chosen.facts.identity
@@ -114,8 +136,8 @@ def take(m: Match, x: Value, which: Value) -> Value:
             True,
             needs=rows.needs,
         )
-        template = "np.delete(X, I)" if x.facts.shape == "array" else "X.drop(index=X.index[I])"
-        parts = {"I": from_0(m, chosen)}
+        template = "np.delete(X, I)" if x.facts.shape == "array" else "X.drop(index=T.index[I])"
+        parts = {"I": from_0(m, chosen), "T": table}
     else:
         is_one = key.shape == "scalar"
         need(key.shape in ("array", "list") or (is_one and x.facts.shape == "table"))
@@ -193,9 +215,12 @@ def _narrowed(x: Facts, chosen: Columns) -> Facts:
 def select(m: Match, x: Value, which: Value, drops: bool) -> Value:
     chosen = columns_of(x.facts, which, drops)
     need(chosen.key or x.name)
-    template = f"X[{chosen.key}]" if chosen.is_named else f"X.iloc[:, {chosen.key}]"
-    template = template if chosen.key else "X.drop(columns=X.columns[C])"
-    return m.plain(template, _narrowed(x.facts, chosen), settles=CARRIED, X=x, **chosen.parts)
+    facts = _narrowed(x.facts, chosen)
+    if chosen.is_named:
+        part = subscripted(x, filled_in(chosen.key, **chosen.parts))
+        return m.plain("X", facts, settles=CARRIED, X=part)
+    template = f"X.iloc[:, {chosen.key}]" if chosen.key else "X.drop(columns=X.columns[C])"
+    return m.plain(template, facts, settles=CARRIED, X=x, **chosen.parts)
 
 
 @rewrite("rows", takes=ANY)
@@ -220,15 +245,18 @@ def at(m: Match, x: Value, subscripts: tuple[Value, ...]) -> Value:
     if x.facts.is_table and len(subscripts) == 1:
         return select(m, x, key, drops=False)
     if x.facts.is_table and len(subscripts) == 2:
-        need(x.facts.kind == "frame" and key.facts.shape != "scalar")
-        both_ways = select(m, take(m, x, key), subscripts[1], drops=True)
+        need(x.facts.kind == "frame")
         chosen = columns_of(x.facts, subscripts[1], True)
-        if key.facts.cells != "logical" or not chosen.is_named:
-            return both_ways
-        mask = masked(m, x.facts, key)[0]
-        return m.plain(
-            f"X.loc[M, {chosen.key}]", both_ways.facts, settles=CARRIED, X=x, M=mask, **chosen.parts
-        )
+        if key.facts.shape == "scalar":
+            need(chosen.is_one)
+            cell = element(m, select(m, x, subscripts[1], drops=True), key)
+            if chosen.is_named:
+                return cell
+            parts = {"X": x, "I": from_0(m, key), **chosen.parts}
+            return m.plain("X.iloc[I, C]", cell.facts, settles=CARRIED, **parts)
+        if not chosen.key:
+            return take(m, select(m, x, subscripts[1], drops=True), key)
+        return select(m, take(m, x, key), subscripts[1], drops=True)
     need(x.facts.is_vector and len(subscripts) == 1 and not x.facts.owes(Gap.FORM, Gap.FROM_0))
     m.read(x.facts, KEPT)
     return element(m, x, key) if key.facts.shape == "scalar" else take(m, x, key)
@@ -264,7 +292,8 @@ def of_list(
 @rewrite("field", "item", takes=KEPT)
 def column(m: Match, x: Value, name: Value | None = None, which: Value | None = None) -> Value:
     key = known(name or which)
-    return m.plain("X[N]", known(x.facts.column(key.facts.value)), settles=CARRIED, X=x, N=key)
+    facts = known(x.facts.column(key.facts.value))
+    return m.plain("X", facts, settles=CARRIED, X=subscripted(x, key.tree))
 
 
 @rewrite("head", "tail", takes=KEPT)
@@ -289,7 +318,7 @@ def head(m: Match, x: Value, n: Value | None = None) -> Value:
     )
 
 
-def _which(m: Match, x: Value, from_0: bool) -> Value:
+def positions_of(m: Match, x: Value, from_0: bool) -> Value:
     need(x.facts.cells == "logical" and x.facts.is_vector)
     # NumPy takes no NA. A mask that stands for these positions does, so its gap stays a debt.
     debts = m.owed(Gap.NO_NA, unless=x.facts.filled)
@@ -310,12 +339,12 @@ def _which(m: Match, x: Value, from_0: bool) -> Value:
 
 @rewrite("which", takes=HARMLESS | {Gap.NO_NA})
 def which_from_0(m: Match, x: Value) -> Value:
-    return _which(m, x, True)
+    return positions_of(m, x, True)
 
 
 @rewrite("which", takes=HARMLESS | {Gap.NO_NA})
 def which(m: Match, x: Value) -> Value:
-    return _which(m, x, False)
+    return positions_of(m, x, False)
 
 
 @rewrite("subset", takes=KEPT)
@@ -329,10 +358,10 @@ def where(m: Match, x: Value, condition: Value) -> Value:
     need(x.facts.is_table)
     body = m.over(x, condition)
     mask, taken = masked(m, x.facts, body.value)
-    template = "X[M]" if x.name or not body.reads_table else "X.loc[M]"
-    return m.plain(
-        template, part_of(m, x.facts, taken), settles=CARRIED, X=x, M=body.given(x, mask)
-    )
+    mask = body.given(x, mask)
+    if x.name or not body.reads_table:
+        return _by_mask(m, x, mask, taken)
+    return m.plain("X.loc[M]", part_of(m, x.facts, taken), settles=CARRIED, X=x, M=mask)
 
 
 @tells("rows", "subset", "na_omit", "head", "tail", "sample_n", "sample_frac", "filter", "arrange")

@@ -1,22 +1,30 @@
 """Few numbers for many. pandas skips what is missing unless told not to, and R the reverse."""
 
 import ast
-import re
 from typing import Any
 
-from parity.porting.plain.facts import ALWAYS, CARRIED, Facts, Gap, Needs, both
+from parity.porting.plain.calls import rlike_name
+from parity.porting.plain.facts import ALWAYS, CARRIED, KEPT, Facts, Gap, Needs, both
 from parity.porting.plain.table import HARMLESS, NUMERIC, Match, Value, known, need, rewrite
 
 #: By R's name, pandas' method.
 METHODS = {"sum": "sum", "mean": "mean", "median": "median", "sd": "std", "var": "var"}
 METHODS |= {"min": "min", "max": "max"}
-_COUNT_OF_GAPS = r"lambda (\w+): rlike\.sum\(rlike\.is_na\(\1\)\)"
 _SCALAR = CARRIED - {Gap.LAST_BITS}
 
 
 def skips(skipna: Value | None) -> bool:
     need(skipna is None or isinstance(skipna.constant, bool))
     return skipna is not None and skipna.constant
+
+
+def summary_in(m: Match, function: Value) -> tuple[str, ast.expr, bool]:
+    """Take ``lambda x: rlike.mean(X, skipna=True)`` apart: the name, X, and whether it skips."""
+    need(isinstance(function.tree, ast.Lambda) and isinstance(function.tree.body, ast.Call))
+    call: Any = function.tree.body  # type: ignore[attr-defined]
+    options = {word.arg: Value(word.value) for word in call.keywords}
+    need(rlike_name(call.func) in METHODS and len(call.args) == 1 and options.keys() <= {"skipna"})
+    return known(rlike_name(call.func)), call.args[0], skips(options.get("skipna"))
 
 
 def summary_of(m: Match, name: str, x: Facts, some: Needs | None) -> tuple[Facts, list[Gap]]:
@@ -150,7 +158,11 @@ def structure(m: Match, x: Value) -> Value:
     return m.plain("X.info()", settles=CARRIED, X=x)
 
 
-@rewrite("sapply", takes=CARRIED)
-def gaps_of_each(m: Match, x: Value, fun: Value) -> Value:
-    need(x.facts.is_table and re.fullmatch(_COUNT_OF_GAPS, ast.unparse(fun.tree)))
-    return m.plain("X.isna().sum()", settles=CARRIED, X=x)
+@rewrite("any", "any_na", takes=CARRIED - {Gap.WIDE})
+def any_gap(m: Match, x: Value | None = None, parts: tuple[Value, ...] = ()) -> Value:
+    need(len(parts) < 2)
+    x = x or _gaps_of(m, parts[0])
+    need(x.facts.is_table or x.facts.shape == "series")
+    m.read(x.facts, KEPT - {Gap.WIDE, Gap.EMPTY})
+    template = "X.isna().any(axis=None)" if x.facts.is_table else "X.isna().any()"
+    return m.plain(template, Facts("scalar", "logical", filled=ALWAYS), settles=CARRIED, X=x)

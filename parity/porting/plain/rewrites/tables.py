@@ -191,8 +191,11 @@ def data_frame(
         owes = [Gap.LABELS] * any(x.facts.owes(Gap.LABELS) for x in given.values())
         return m.plain("pd.DataFrame([D])", facts, owes, CARRIED, D=given)
     series = [x.facts.rows for x in given.values() if x.facts.shape == "series"]
-    # Where the columns have other labels than numbers, R numbers the rows anew.
-    keeps = bool(series) and known(series[0]).numbered
+    # Labels that are no numbers stay too if they are R's names. Else R numbers the rows anew.
+    named_rows = (x.facts for x in given.values() if x.facts.owes(Gap.LABELS) and x.facts.rows)
+    has_names = any(x.shape == "series" and not known(x.rows).numbered for x in named_rows)
+    keeps = bool(series) and (known(series[0]).numbered or has_names)
+    need(not has_names or all(m.same_rows(series[0], rows) for rows in series))
     rows = known(series[0] if keeps else facts.rows)
     for name, x in given.items():
         if x.facts.shape == "list":

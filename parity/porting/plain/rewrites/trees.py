@@ -118,6 +118,34 @@ def picture(m: Match, fit: Value, draw: Value, options: dict[str, Value] | None 
     return m.plain("F(T, **K)", F=draw, T=fit, K=given)
 
 
+@rewrite("plot", takes=KEPT)
+def branches(m: Match, x: Value, options: dict[str, Value] | None = None) -> Value:
+    """R draws a tree in two statements, of which this one does the work of both."""
+    need(x.facts.kind == "rpart" and m.use == "top")
+    need((options or {}).keys() <= {"main"})
+    given: dict[str, Any] = {**scalars(m, options or {})}
+    match m.walker.next:
+        case ast.Expr(ast.Call(function, [tree], words) as call) if rlike_name(function) == "text":
+            need(x.name and ast.unparse(tree) == x.name)
+            labels = {word.arg: Value(word.value).constant for word in words}
+            need(
+                labels.keys() <= {"use_n", "all"}
+                and all(x in (True, False) for x in labels.values())
+            )
+            need_own_page(m, skips=1)
+            given |= {"type": 1} if labels.get("all") else {}
+            given |= {"extra": 1} if labels.get("use_n") else {}
+            m.walker.done = id(call)
+            return m.plain("parity.prp(T, **K)", T=x, K=given)
+    raise Unproved
+
+
+@rewrite("text", takes=KEPT)
+def labels(m: Match, x: Value, others: dict[str, Value] | None = None) -> Value:
+    need(m.walker.done == m.site)
+    return Value(x.tree, writes=[])
+
+
 @rewrite("plotcp", takes=KEPT)
 def plotcp(m: Match, x: Value, **options: Value) -> Value:
     need_own_page(m)

@@ -36,6 +36,7 @@ from parity.porting.verify.comparing.chance import (
 from parity.rlang.runtime.base.subscripts import field
 from parity.rlang.values.frames import counted_anew
 from parity.rlang.values.robject import RObject
+from parity.tuning import roc as curves
 from parity.tuning.confusion import ConfusionMatrix
 from parity.tuning.importance import Importance
 from parity.tuning.training.model import TrainedModel
@@ -178,6 +179,11 @@ def _curve(ours: Roc | Prediction, theirs: RObject, match: Matcher, path: str) -
         return found
     match.faults.append(ROUNDED_TIES)
     return match.values(ours.scores, np.asarray(others.data, float), f"the scores of {path}")
+
+
+@compare_model.register
+def _own_curve(ours: curves.Roc, theirs: RObject, match: Matcher, path: str) -> list[str]:
+    return _curve(Roc(ours), theirs, match, path)
 
 
 @compare_model.register

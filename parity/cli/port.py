@@ -53,6 +53,10 @@ def port(
     any_data: Annotated[
         bool, typer.Option("--any-data", help="Assume nothing of the tables, and use less pandas.")
     ] = False,
+    as_of: Annotated[
+        str | None,
+        typer.Option(metavar="VERSION", help="Use the factors and the sampler of an older R."),
+    ] = None,
     timeout: Annotated[
         float, typer.Option(metavar="SECONDS", help="The limit for one statement in R.")
     ] = 60,
@@ -71,7 +75,8 @@ def port(
         on_terminal = sys.stdin.isatty() and sys.stderr.isatty()
         return install or (on_terminal and typer.confirm(question, default=True, err=True))
 
-    check_arguments(output.expanduser(), [one.expanduser() for one in data or ()], force, timeout)
+    folders = [one.expanduser() for one in data or ()]
+    check_arguments(output.expanduser(), folders, force, timeout, as_of)
     provide_packages(script.expanduser(), encoding, agree, lambda line: typer.echo(line, err=True))
     with progress_bar("Porting") as show:
         report = port_lab(
@@ -81,6 +86,7 @@ def port(
             force=force,
             quick=quick,
             any_data=any_data,
+            as_of=as_of,
             timeout=timeout,
             encoding=encoding,
             progress=show,
@@ -161,6 +167,8 @@ def _text(report: "Report") -> str:
         f"{counts['differing']} differing, {counts['failed']} failed in R.",
     ]
     lines += _models(report) + _trials(report)
+    if report.as_of is not None:
+        lines.append(f"Both sides had the factors and the sampler of R {report.as_of}.")
     if report.supplied_seed is not None:
         lines.append(
             f"The lab sets no seed before it draws, so both sides got {report.supplied_seed}."

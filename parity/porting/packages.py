@@ -16,7 +16,7 @@ _MAY_LOAD = re.compile(r"library|require|Namespace|p_load|::|package|source|chil
 
 
 def lacking_packages(script: Path, encoding: str = "utf-8") -> tuple[list[str], list[str]]:
-    """Return the packages that must be installed, and those that get a stand-in."""
+    """Return the packages that must be installed, and what is to be said of R's other gaps."""
     text, knit = lab_text(script, encoding), script.suffix.lower() in (".rmd", ".qmd")
     if not knit:
         text = "\n".join(block.text for block in read_lab(script, encoding) if block.is_code)
@@ -31,16 +31,22 @@ def lacking_packages(script: Path, encoding: str = "utf-8") -> tuple[list[str], 
             folder=str(script.parent.resolve()),
             skipped=list(SKIPPED),
         )
-    return list(found.get("absent").data), list(found.get("stood_in").data)
+    remarks = [
+        f"The lab asks for the package {given}, which R spells {right.data[0]}."
+        for given, right in found.get("misspelt").items()
+    ]
+    if stood_in := ", ".join(found.get("stood_in").data):
+        remarks.append(f"R lacks {stood_in}; a stand-in that draws nothing lets the lab go on.")
+    return list(found.get("absent").data), remarks
 
 
 def provide_packages(
     script: Path, encoding: str, agree: Callable[[str], bool], say: installer.Say
 ) -> None:
     """Say what R lacks. Install it if `agree` answers yes, and else say how to."""
-    absent, stood_in = lacking_packages(script, encoding)
-    if stood_in:
-        say(f"R lacks {', '.join(stood_in)}; a stand-in that draws nothing lets the lab go on.")
+    absent, remarks = lacking_packages(script, encoding)
+    for remark in remarks:
+        say(remark)
     tried: set[str] = set()
     while wanted := [package for package in absent if package not in tried]:
         say(f"The lab needs packages that R lacks: {', '.join(wanted)}.")

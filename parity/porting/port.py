@@ -20,8 +20,10 @@ from parity.bridge.session import R
 from parity.porting.answers import ANSWERS_FILE
 from parity.porting.output.folder import check_folder, write_folder
 from parity.porting.output.writer import Section, Writer, module_name
+from parity.porting.translate.old_r import Defaults, defaults_as_of
 from parity.porting.verify.checks import working_in
 from parity.porting.verify.disturb import DISTURBANCES
+from parity.porting.verify.failures import suggest_old_r
 from parity.porting.verify.porter import Porter
 from parity.porting.verify.rewriting import Rewriter
 from parity.porting.verify.script import is_document, read_lab
@@ -38,6 +40,7 @@ def port(
     force: bool = False,
     quick: bool = False,
     any_data: bool = False,
+    as_of: str | None = None,
     timeout: float = 60,
     encoding: str = "utf-8",
     progress: Callable[[float], None] = lambda fraction: None,
@@ -60,6 +63,9 @@ def port(
         Check on the lab's own data alone, and not on disturbed copies of it.
     any_data
         Assume nothing of the tables, so that the port needs no `parity.expect_plain`.
+    as_of
+        The version of R that the lab was written for, such as "3.5". Both sides get its defaults
+        for ``stringsAsFactors`` and for the sampler.
     timeout
         The seconds that one statement may take in R.
     encoding
@@ -74,14 +80,15 @@ def port(
     """
     source, folder = Path(script).expanduser(), Path(output).expanduser()
     folders = [Path(given).expanduser() for given in data]
-    check_arguments(folder, folders, force, timeout)
+    check_arguments(folder, folders, force, timeout, as_of)
     folders = [path.resolve() for path in (*folders, source.parent)]
-    blocks = read_lab(source, encoding, folders, timeout)
-    work = partial(_checked_port, source, blocks, folders, quick, any_data, timeout)
+    defaults = defaults_as_of(as_of)
+    blocks = read_lab(source, encoding, folders, timeout, defaults)
+    work = partial(_checked_port, source, blocks, folders, quick, any_data, timeout, defaults)
     files, report = confined(work, progress)
     write_folder(folder, files)
     progress(1)
-    return replace(report, files=[folder / path for path in files])
+    return replace(report, files=[folder / path for path in files], as_of=as_of)
 
 
 def _checked_port(
@@ -91,12 +98,13 @@ def _checked_port(
     quick: bool,
     any_data: bool,
     timeout: float,
+    defaults: Defaults,
     scratch: Path,
     progress: Callable[[float], None],
 ) -> tuple[dict[str, bytes | Path], Report]:
     """Do all that runs the lab's code. Return the port's files, the Python lab first."""
     with working_in(scratch), R() as r:
-        tracer = Tracer(r, Path(scratch, "r"), folders, timeout)
+        tracer = Tracer(r, Path(scratch, "r"), folders, timeout, defaults)
         pieces = [tracer.split(block) if block.is_code else [] for block in blocks]
         statements = [piece for part in pieces for piece in part if isinstance(piece, Statement)]
         if not statements:
@@ -113,6 +121,7 @@ def _checked_port(
         for number, what in enumerate(() if quick else DISTURBANCES, 2):
             runs += filter(None, [run_disturbed(what, porter, tracer, steps, promises, timeout)])
             progress(number / rounds)
+        suggest_old_r(tracer, steps, porter.inputs, timeout)
 
     trials = []
     for run in runs:
@@ -132,7 +141,7 @@ def _checked_port(
 
     def check() -> dict[Step, str]:
         """Return how each step differs, in the finished script or on disturbed data."""
-        writer = Writer(source.name, sections, seed, rewriter.files)
+        writer = Writer(source.name, sections, seed, rewriter.files, defaults.sample_kind)
         files = rewriter.files | {
             f"{name}.py": writer.script(),
             ANSWERS_FILE: writer.answers(versions),
@@ -143,7 +152,7 @@ def _checked_port(
         return found
 
     rewriter.settle(check)
-    writer = Writer(source.name, sections, seed, rewriter.files)
+    writer = Writer(source.name, sections, seed, rewriter.files, defaults.sample_kind)
     written, answers = {f"{name}.py": writer.script()}, {ANSWERS_FILE: writer.answers(versions)}
     if is_document(source):
         written[f"{name}.ipynb"] = writer.notebook()
@@ -154,13 +163,16 @@ def _checked_port(
     )
 
 
-def check_arguments(output: Path, folders: list[Path], force: bool, timeout: float) -> None:
+def check_arguments(
+    output: Path, folders: list[Path], force: bool, timeout: float, as_of: str | None
+) -> None:
     """Refuse what would stop a port, before anything is installed or run."""
     for given in folders:
         if not given.is_dir():
             raise DataError(f"--data needs a folder, and {str(given)!r} is none")
     if not 0 < timeout < math.inf:
         raise ControlError(f"timeout must be a positive number of seconds, not {timeout!r}")
+    defaults_as_of(as_of)
     check_folder(output, force)
 
 

@@ -30,6 +30,26 @@ offer_stand_ins <- function() {
   .libPaths(c(.libPaths(), folder))
 }
 
+# For R's message that it finds no such name: the name, and the installed packages that offer it.
+unfound_in <- function(message) {
+  pattern <- "could not find function \"(.+?)\"|object '(.+?)' (of mode 'function' was )?not found"
+  found <- regmatches(message, regexec(pattern, message))[[1L]]
+  if (!length(found)) return(NULL)
+  name <- paste0(found[[2L]], found[[3L]])
+  is_function <- nzchar(found[[2L]]) || nzchar(found[[4L]])
+  packages <- .packages(all.available = TRUE)
+  homes <- if (is_function) {
+    exports <- function(package) {
+      tryCatch(parseNamespaceFile(package, dirname(find.package(package)))$exports, error = function(e) NULL)
+    }
+    Filter(function(package) name %in% exports(package), setdiff(packages, c("base", .packages())))
+  } else {
+    sets <- suppressWarnings(utils::data(package = packages))$results
+    unique(sets[sub(" .*", "", sets[, "Item"]) == name, "Package"])
+  }
+  list(name = name, homes = as.character(homes))
+}
+
 loaders <- c("library", "require", "requireNamespace", "loadNamespace", "p_load")
 
 # The packages that caret loads for a method.
@@ -90,7 +110,8 @@ packages_in <- function(lines, folder, skipped) {
   unique(grep("^[A-Za-z][A-Za-z0-9.]*$", found, value = TRUE))
 }
 
-# Returns the packages that R lacks: those to install, and those that get a stand-in.
+# Returns the packages that R lacks: those to install, those that get a stand-in, and by the lab's
+# spelling those that R has in another letter case, which no installation would mend.
 lacking_packages <- function(lines, knit, folder, skipped) {
   if (knit) {
     options(knitr.duplicate.label = "allow")
@@ -101,5 +122,10 @@ lacking_packages <- function(lines, knit, folder, skipped) {
     lines <- if (inherits(code, "try-error")) character() else unlist(strsplit(code, "\n"))
   }
   lacking <- Filter(Negate(is_present), packages_in(lines, folder, skipped))
-  list(absent = setdiff(lacking, names(stand_ins)), stood_in = intersect(lacking, names(stand_ins)))
+  known <- c(.packages(all.available = TRUE), names(stand_ins))
+  spelt <- stats::setNames(known[match(tolower(lacking), tolower(known))], lacking)
+  list(
+    absent = lacking[is.na(spelt)], stood_in = intersect(lacking, names(stand_ins)),
+    misspelt = as.list(spelt[!is.na(spelt) & spelt != lacking])
+  )
 }

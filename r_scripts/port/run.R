@@ -2,7 +2,7 @@
 
 lab <- list2env(list(printing = FALSE, sinks = -1L))
 
-begin <- function(scratch, room, folders, skipped, seed) {
+begin <- function(scratch, room, folders, skipped, seed, sample_kind, factors) {
   lab$scratch <- normalizePath(scratch)
   lab$folders <- folders
   lab$skipped <- skipped
@@ -14,13 +14,17 @@ begin <- function(scratch, room, folders, skipped, seed) {
   disarm_functions()
   suppressPackageStartupMessages(library(rpart))
   lab$seed <- seed
+  lab$sample_kind <- sample_kind
+  use_factors(factors)
   lab$search <- search()
-  lab$options <- options("digits", "scipen", "width", "na.action", "contrasts", "OutDec", "warn")
-  set.seed(seed)
+  lab$options <- options(
+    "digits", "scipen", "width", "na.action", "contrasts", "OutDec", "warn", "stringsAsFactors"
+  )
+  first_seed()
 }
 
 # Begins the lab anew, with `data_sets` in the place of R's own. Packages stay loaded.
-again <- function(places, data_sets) {
+again <- function(places, data_sets, factors) {
   for (place in setdiff(search(), lab$search)) {
     try(suppressWarnings(detach(place, character.only = TRUE, force = TRUE)), silent = TRUE)
   }
@@ -31,7 +35,8 @@ again <- function(places, data_sets) {
   suppressPackageStartupMessages(library(rpart))
   lab$places <- places
   lab$data_sets <- data_sets
-  set.seed(lab$seed, "default", "default", "default")
+  use_factors(factors)
+  first_seed()
 }
 
 # A data set stands in the workspace, where it hides R's own, until the lab sets that name.
@@ -154,7 +159,7 @@ run_statement <- function(text, assigned) {
   outside <- outside_data(code)
   note_connections(code)
   before <- workspace_before(code)
-  failure <- NULL
+  failure <- unfound <- NULL
   visible <- tryCatch(
     withCallingHandlers(
       evaluate(code),
@@ -167,6 +172,7 @@ run_statement <- function(text, assigned) {
     error = function(condition) {
       note_condition(condition)
       failure <<- paste(conditionMessage(condition), collapse = "\n")
+      unfound <<- unguarded(unfound_in(failure))
       FALSE
     }
   )
@@ -186,7 +192,8 @@ run_statement <- function(text, assigned) {
     removed = setdiff(names(before), names(after)), outside = outside,
     stream = after$.Random.seed, moved = ".Random.seed" %in% changed,
     places = as.list(lab$places), origins = as.list(lab$origins), read = lab$read,
-    messages = lab$messages, packages = .packages(),
+    messages = lab$messages, packages = .packages(), unfound = unfound,
+    factors = text_becomes_factors(), options = lapply(options("digits", "scipen"), as.integer),
     watched = Filter(Negate(is.null), lapply(watchers, function(watcher) watcher$seen()))
   )
 }

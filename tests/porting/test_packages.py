@@ -14,7 +14,7 @@ def test_every_way_to_load_is_found_and_nothing_is_run(tmp_path):
     (tmp_path / "more.R").write_text('library(no9); source("more.R")')
     (tmp_path / "a.R").write_text(f"""
         file.create("{tmp_path}/ran")
-        suppressMessages(library(no1)); library(MASS); library(rattle)
+        suppressMessages(library(no1)); library(MASS); library(rattle); library(Rpart)
         if (!require("no2", quietly = TRUE)) nodev::install_github("someone/no2")
         oops +* 1
         f <- function(d) no3::g(d[, 1])  # library(comment)
@@ -27,9 +27,12 @@ def test_every_way_to_load_is_found_and_nothing_is_run(tmp_path):
         source("more.R")
         train(y ~ ., d, method = "C5.0")
     """)
-    absent, stood_in = lacking_packages(tmp_path / "a.R")
+    absent, remarks = lacking_packages(tmp_path / "a.R")
     assert sorted(absent) == ["C50", *(f"no{n}" for n in range(1, 10)), "pacman"]
-    assert stood_in == ["rattle"]
+    assert remarks == [
+        "The lab asks for the package Rpart, which R spells rpart.",
+        "R lacks rattle; a stand-in that draws nothing lets the lab go on.",
+    ]
     assert not (tmp_path / "ran").exists()
 
 

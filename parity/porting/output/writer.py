@@ -196,18 +196,24 @@ def formatted(text: str, name: str) -> bytes:
 
 class Writer:
     def __init__(
-        self, source: str, sections: list[Section], seed: int | None, reads: Iterable[str]
+        self,
+        source: str,
+        sections: list[Section],
+        seed: int | None,
+        reads: Iterable[str],
+        sample_kind: str,
     ) -> None:
         self._source, self._sections, self._reads = source, sections, list(reads)
         self._steps = [p for section in sections for p in section.pieces if isinstance(p, Step)]
         noted: set[int] = set()
         self._chunks = [_code(section.pieces, noted) for section in sections]
+        kind = "" if sample_kind == "Rejection" else f", sample_kind={sample_kind!r}"
         self._settings = (
             []
             if seed is None
             else [
                 f"# The R lab drew random numbers with no seed, so both sides got this one.\n"
-                f"parity.set_seed({seed})"
+                f"parity.set_seed({seed}{kind})"
             ]
         )
         if any(_CHANGES.search(line) for step in self._steps for line in step.python):

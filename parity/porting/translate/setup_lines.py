@@ -27,6 +27,12 @@ def is_skipped(node: Node) -> bool:
     return isinstance(node, Call) and node.name in SKIPPED
 
 
+def only_chooses_generator(node: Node) -> bool:
+    if inner := operands_of(node, *_WRAPPERS):
+        return only_chooses_generator(inner[0])
+    return isinstance(node, Call) and node.name in ("RNGkind", "RNGversion")
+
+
 def is_setup(node: Node) -> bool:
     """Tell whether a statement only loads packages or changes settings."""
     if not isinstance(node, Call):

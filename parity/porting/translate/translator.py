@@ -24,6 +24,7 @@ from parity.porting.translate.code import (
     variable,
 )
 from parity.porting.translate.names import Names
+from parity.porting.translate.old_r import TODAY, spelled_out
 from parity.porting.translate.rule_table import GUARDED, RULES, invoke, matched
 from parity.rlang.syntax.deparse import deparse
 from parity.rlang.syntax.expression import Call, Constant, Function, Name, Node, call
@@ -93,6 +94,8 @@ class Translator:
         self.places: dict[str, str] = {}
         #: The attached packages, in the order in which R looks for a function.
         self.packages: list[str] = []
+        #: R's defaults at the statement at hand, and whether no later one chooses a sampler.
+        self.defaults, self.keeps_sampler = TODAY, True
         #: What rules remember from one statement to the next, such as the open device.
         self.memory: dict[str, object] = {}
         #: The variables that a function sets with ``<<-``, so that any call may change their types.
@@ -130,9 +133,9 @@ class Translator:
             return invoke(self.expression(node.function), *map(self.expression, node.operands))
         for applies, rule in GUARDED.get(node.name, ()):
             if applies(self, node):
-                return rule(self, node)
+                return spelled_out(self, node, rule(self, node))
         need(node.name in RULES, f"{node.name or deparse(node.function)[:40]}()")
-        return RULES[node.name](self, node)
+        return spelled_out(self, node, RULES[node.name](self, node))
 
     def optional(self, node: Node | None) -> Code | None:
         return None if node is None else self.expression(node)

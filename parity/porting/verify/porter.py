@@ -1,6 +1,7 @@
 """Decide what becomes of each statement, given what it did in R."""
 
 import ast
+import logging
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -22,19 +23,22 @@ from parity.porting.translate.code import (
 )
 from parity.porting.translate.lab_syntax import assigned_in, called_in, names_in, read_in
 from parity.porting.translate.names import Names
-from parity.porting.translate.setup_lines import is_setup, is_skipped
+from parity.porting.translate.old_r import Defaults, changes_sampler
+from parity.porting.translate.setup_lines import is_setup, is_skipped, only_chooses_generator
 from parity.porting.translate.statements import drop, show, statement as translated
 from parity.porting.translate.translator import ABSENT, FUNCTION, Notes, Translator
 from parity.porting.values.forms import has_form
 from parity.porting.values.stored import fingerprint, value_file
 from parity.porting.verify.comparing.charts import begins_plot
 from parity.porting.verify.dependence import Dependence, Guard
+from parity.porting.verify.failures import has_text, whereabouts
 from parity.porting.verify.fallback import Fallback
 from parity.porting.verify.lineage import Lineage, Sources, is_function
 from parity.porting.verify.steps import Status, Step
 from parity.porting.verify.trace import Effects, Statement, Tracer
-from parity.porting.verify.workspace import Workspace, is_our_stream
+from parity.porting.verify.workspace import Workspace, is_our_stream, sample_kind_of
 from parity.rlang.syntax.expression import Node, operands_of
+from parity.rlang.values.number_options import OPTIONS
 from parity.rlang.values.robject import RObject
 
 #: Python gets this many times R's time limit, since its first tree may have to be compiled.
@@ -63,6 +67,14 @@ def type_of(value: RObject) -> Type:
     return Type("table", columns=columns, closed=closed, kind=kind)
 
 
+def _for_effect(statements: list[ast.stmt]) -> list[ast.stmt]:
+    """Return ``x = f()`` as ``f()``. Of anything more, only R's results will do."""
+    match statements:
+        case [ast.Assign(value=ast.Call() as call)]:
+            return [ast.Expr(call)]
+    return []
+
+
 def _is_followed(step: Step) -> bool:
     """Say whether the translation leaves the random stream where R's is."""
     is_ours = step.is_translated or step.status is Status.DIFFERING
@@ -77,7 +89,9 @@ class Porter:
         nodes = [statement.node for statement in statements if statement.node]
         self.names = Names(name for node in nodes for name in names_in(node))
         self._t = Translator(self.names, {name for node in nodes for name in assigned_in(node)})
-        self._workspace = Workspace(self.names, PYTHON_PATIENCE * timeout)
+        self._t.defaults, self.sample_kind = tracer.defaults, tracer.defaults.sample_kind
+        self._samplers = [node for node in nodes if changes_sampler(node)]
+        self._workspace = Workspace(self.names, PYTHON_PATIENCE * timeout, self.sample_kind)
         self._fallback, self._lineage = Fallback(self.names), Lineage()
         #: The files that the lab reads, by their paths in the port: the user's, and R's data sets.
         self.inputs: dict[str, bytes | Path] = {}
@@ -98,6 +112,9 @@ class Porter:
         self._has_stream = False
         #: None until the stream is first touched; then whether that was not by set.seed().
         self.needs_seed: bool | None = None
+        #: The steps before that, and whether a table of the lab's has had a column of text.
+        self._unseeded: list[Step] = []
+        self._has_text = False
 
     @property
     def files(self) -> dict[str, bytes | Path]:
@@ -114,6 +131,10 @@ class Porter:
             progress(len(steps) / len(self._statements))
         for step, difference in self._workspace.drifted():
             step.differs(difference)
+        for step in () if self.needs_seed else self._unseeded:
+            # They chose a generator. With no seed before them, its state is chance.
+            if step.expected and step.expected.stream:
+                step.expected = replace(step.expected, stream=None, watch_stream=False)
         return steps
 
     def _step(self, statement: Statement) -> Step:
@@ -129,17 +150,21 @@ class Porter:
             effects.changed or effects.removed or effects.files or effects.moved
         )
         self._follow(node, effects)
+        self._unseeded += [step] * (self.needs_seed is None)
         self.changed[step] = {self.names[name]: value for name, value in effects.changed.items()}
         own = Sources()
         if effects.error is not None:
             step.status, step.note = Status.FAILED, self._cause(node, effects)
             own = Sources(failed=frozenset([statement.first_line]))
+            is_lost = effects.stream.type == "NULL" or effects.unfound or effects.missing_packages
+            step.may_want_factor = self._has_text and not (is_lost or self._tracer.defaults.factors)
         else:
             self._translate(step, node, effects)
         step.sources = self._lineage.of(self._lineage.used(node, effects, not step.is_translated))
         self._fallback.line = statement.first_line
         if step.python:
             self._judge(step, node, effects)
+        self._keep_settings(step, node, effects)
         is_stored = step.status in (Status.LOADED, Status.DIFFERING, Status.FAILED)
         guard = self._guard(step, node, effects, is_stored)
         self._keep_stream(step, node, effects, guard)
@@ -149,6 +174,16 @@ class Porter:
                 own |= Sources(stored=frozenset([statement.first_line]))
         self._settle(step, node, effects, step.sources | own)
         return step
+
+    def _keep_settings(self, step: Step, node: Node, effects: Effects) -> None:
+        """Follow R's options and defaults, however the lab has set them."""
+        apart = [f"{name}={x}" for name, x in effects.options.items() if OPTIONS[name] != x]
+        if apart and not step.is_translated:
+            step.python = [*step.python, f"rlike.options({', '.join(apart)})"]
+            self._workspace.run(step.python[-1:])
+        self._samplers = [other for other in self._samplers if other is not node]
+        if is_our_stream(effects.stream):
+            self._t.defaults = Defaults(effects.factors, sample_kind_of(effects.stream))
 
     def _guard(self, step: Step, node: Node, effects: Effects, is_stored: bool) -> Guard:
         """Note what the step used, if a stored result may come to rest on it."""
@@ -207,8 +242,10 @@ class Porter:
                     self._t.scope.types.pop(name, None)
         self._missing_packages += effects.missing_packages
         seeds = "set.seed" in called_in(node) and not operands_of(node, "<-", "for", "if")
-        if self.needs_seed is None and (effects.moved or seeds):
-            self.needs_seed = not seeds and not called_in(node) & {"RNGkind", "RNGversion"}
+        self._has_text |= any(map(has_text, effects.changed.values()))
+        draws = effects.moved and not only_chooses_generator(node)
+        if self.needs_seed is None and (draws or seeds):
+            self.needs_seed = not seeds
             self._has_stream = self.needs_seed
 
     def _data_set(self, name: str, value: RObject) -> str:
@@ -233,6 +270,9 @@ class Porter:
         t = self._t
         t.notes = step.notes = Notes()
         t.flat -= set(assigned_in(node))
+        t.keeps_sampler = not self._samplers
+        if changes_sampler(node):
+            t.defaults = replace(t.defaults, sample_kind="Rejection")
         types, functions, memory = dict(t.scope.types), dict(t.scope.functions), dict(t.memory)
 
         def shown(code: Code) -> list[ast.stmt]:
@@ -246,13 +286,17 @@ class Porter:
         try:
             need(not effects.moved or is_our_stream(effects.stream), "this random number generator")
             statements = translated(t, node, shown)
+            if self._lacks_value(effects):
+                step.status, step.note = Status.LOADED, "no rule for the value that it keeps"
+                statements = _for_effect(statements)
             step.python = source([*t.notes.prelude, *statements])
         except Untranslatable as error:
             step.status, step.note = Status.LOADED, str(error)
         # A rule can meet a call that it was not written for, and the port must go on.
-        except Exception as error:
-            step.status, step.note = Status.LOADED, f"no rule for this call: {error!r:.100}"
-        if step.status is Status.LOADED:
+        except Exception:
+            logging.getLogger(__name__).debug("A rule stopped.", exc_info=True)
+            step.status, step.note = Status.LOADED, "no rule for this call"
+        if step.status is Status.LOADED and not step.python:
             t.scope.types, t.scope.functions, t.memory = types, functions, memory
             step.notes = Notes()
         for name, path in step.notes.data.items():
@@ -260,10 +304,22 @@ class Porter:
             self._lineage.enter(name, Sources(frozenset([path])))
         if is_setup(node) and not effects.changed:
             step.status, step.note = Status.SETUP, ""
+        elif is_setup(node) and not step.python:
+            step.status, step.note = Status.LOADED, step.note or "no rule for what it sets"
         elif step.status is Status.CHECKED and not step.python:
             step.python = ["pass"]
 
+    def _lacks_value(self, effects: Effects) -> bool:
+        """Tell whether R kept the result of a call that Python makes only for its effect."""
+        kept = (name for name, value in effects.changed.items() if value.type != "NULL")
+        return any(self._t.scope.types.get(name) == NOTHING for name in kept)
+
     def _judge(self, step: Step, node: Node, effects: Effects) -> None:
+        if step.status is Status.LOADED:  # Its Python is there for an effect, such as a picture.
+            if self._workspace.judge(step, replace(effects, changed={})).error:
+                step.python = step.preparation
+                self._workspace.run(step.python)
+            return
         if step.status is Status.SETUP:
             effects = replace(effects, shown=[], printed=[], text="", messages="", moved=False)
         verdict = self._workspace.judge(step, effects)
@@ -302,7 +358,7 @@ class Porter:
         # A table that R left as it was needs no line, and may not stay so on other data.
         if step.loading or any(map(has_form, effects.changed.values())):
             guard.need()
-        if step.status is Status.LOADED and begins_plot(effects.watched):
+        if step.status is Status.LOADED and begins_plot(effects.watched) and not step.notes.draws:
             step.loading += ["rlike.skip_plot()"]
         self._workspace.adopt(step, effects)
 
@@ -354,6 +410,5 @@ class Porter:
             if isinstance(tree, Tree) and tree.training and UNUSED_LAST_CLASS in r_faults(tree):
                 fault = UNUSED_LAST_CLASS
                 return f"{cause}; R's fault {fault.name}: {fault.explanation}"
-        if self._missing_packages and ("could not find function" in cause or "not found" in cause):
-            return f"{cause}; R lacks {', '.join(dict.fromkeys(self._missing_packages))}"
-        return cause
+        lacking = list(dict.fromkeys(self._missing_packages))
+        return cause + whereabouts(node, effects, lacking, self._t.scope.assigned)

@@ -7,6 +7,7 @@ from pathlib import Path
 from parity.base.confinement import confined
 from parity.base.errors import ControlError, DataError
 from parity.bridge.session import R
+from parity.porting.translate.old_r import TODAY, Defaults
 from parity.porting.verify.trace import Block, Tracer
 from parity.rlang.values.robject import RObject
 
@@ -24,7 +25,11 @@ def is_document(path: Path) -> bool:
 
 
 def read_lab(
-    path: Path, encoding: str = "utf-8", folders: Sequence[Path] = (), timeout: float = 60
+    path: Path,
+    encoding: str = "utf-8",
+    folders: Sequence[Path] = (),
+    timeout: float = 60,
+    defaults: Defaults = TODAY,
 ) -> list[Block]:
     """Return the blocks of a lab, in order. A chunk that knitr would not run is prose.
 
@@ -38,7 +43,7 @@ def read_lab(
 
     def knit(scratch: Path, tell: object) -> RObject:
         with R() as r:
-            tracer = Tracer(r, scratch / "r", [*folders, path.parent.resolve()], timeout)
+            tracer = Tracer(r, scratch / "r", [*folders, path.parent.resolve()], timeout, defaults)
             return tracer.knit(text.split("\n"), quarto=suffix == ".qmd")
 
     return [

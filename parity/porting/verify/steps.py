@@ -45,6 +45,8 @@ class Step:
     #: The seconds that it took in R, and whether it changed anything there.
     seconds: float = 0
     has_effects: bool = True
+    #: Whether it failed in R in a way that a factor in the place of text might mend.
+    may_want_factor: bool = False
     #: How its plain form differed from R, if it therefore went back to the exact one.
     fell_back: str = ""
 
@@ -90,6 +92,8 @@ class Report:
     supplied_seed: int | None
     #: None if no disturbed data was asked for.
     trials: list[Trial] | None = None
+    #: The version of R whose defaults both sides had, if one was asked for.
+    as_of: str | None = None
 
     @property
     def counts(self) -> dict[str, int]:
@@ -130,6 +134,7 @@ class Report:
         return {
             **self.counts,
             "supplied_seed": self.supplied_seed,
+            "as_of": self.as_of,
             "files": [str(path) for path in self.files],
             "trials": None if self.trials is None else [vars(trial) for trial in self.trials],
             "models": self.models,

@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from parity.base.shipped import shipped
 from parity.bridge.messages import Reply, Request
 from parity.bridge.session import R
 from parity.porting.translate.lab_syntax import assigned_in, read_syntax
+from parity.porting.translate.old_r import TODAY, Defaults
 from parity.porting.translate.setup_lines import SKIPPED
 from parity.porting.verify.checks import PRINTED
 from parity.rlang.syntax.expression import Node, call
@@ -82,6 +83,12 @@ class Effects:
     stream: RObject = NULL
     moved: bool = False
     missing_packages: list[str] = field(default_factory=list)
+    #: The name that R could not find, if it failed for that, and the packages that have one.
+    unfound: str = ""
+    unfound_homes: list[str] = field(default_factory=list)
+    #: R's options for writing numbers afterwards, and whether it then makes factors of text.
+    options: dict[str, int] = field(default_factory=dict)
+    factors: bool = False
     #: The attached packages, in the order in which R looks for a function.
     packages: list[str] = field(default_factory=list)
 
@@ -89,7 +96,10 @@ class Effects:
 class Tracer:
     """One R that works in a scratch folder and finds data in `folders`."""
 
-    def __init__(self, r: R, scratch: Path, folders: list[Path], timeout: float) -> None:
+    def __init__(
+        self, r: R, scratch: Path, folders: list[Path], timeout: float, defaults: Defaults = TODAY
+    ) -> None:
+        self.defaults = defaults
         self._r, self._scratch, self._folders, self._timeout = r, scratch, folders, timeout
         self._history: list[Statement] = []
         #: Where each path that the lab gave leads, within the scratch folder.
@@ -126,8 +136,14 @@ class Tracer:
             running.unlink()
             self._recover()
 
-    def restart(self, files: dict[str, bytes], data_sets: dict[str, RObject]) -> None:
-        """Begin the lab anew in the same R, on these contents of its files and R's data sets."""
+    def restart(
+        self, files: dict[str, bytes], data_sets: dict[str, RObject], factors: bool = False
+    ) -> None:
+        """Begin the lab anew in the same R, on these contents of its files and R's data sets.
+
+        With `factors`, text becomes factors from here on.
+        """
+        self.defaults = replace(self.defaults, factors=factors or self.defaults.factors)
         self._files, self._data_sets, self._history = files, data_sets, []
         self._places = {given: place for given, place in self.places.items() if place in files}
         shutil.rmtree(self._scratch)
@@ -152,6 +168,7 @@ class Tracer:
             self.outside[name or ""] = found.get("value"), found.get("home").data[0]
         written = [path for path, stamp in self._listing().items() if before.get(path) != stamp]
         error = _TERMINAL_STYLE.sub("", "".join(report.get("error").data or []))
+        unfound = {} if (about := report.get("unfound")).type == "NULL" else dict(about.items())
         return Effects(
             error=None if report.get("error").type == "NULL" else explained(error),
             visible=bool(report.get("visible").data[0]),
@@ -170,6 +187,10 @@ class Tracer:
             moved=bool(report.get("moved").data[0]),
             missing_packages=report.get("missing").data,
             packages=report.get("packages").data,
+            unfound="".join(unfound["name"].data) if unfound else "",
+            unfound_homes=unfound["homes"].data if unfound else [],
+            options={name or "": int(x.data[0]) for name, x in report.get("options").items()},
+            factors=bool(report.get("factors").data[0]),
         )
 
     def _begin(self) -> None:
@@ -177,9 +198,9 @@ class Tracer:
         self._r.source(shipped("r_scripts", "port", "start.R"))
         folders = strings(map(str, self._folders))
         places = strings(str(self._scratch)), strings(writable()), folders
-        self._checked(
-            self._call(".port_begin", *places, strings(SKIPPED), doubles([SUPPLIED_SEED]))
-        )
+        seed = doubles([SUPPLIED_SEED]), strings(self.defaults.sample_kind)
+        factors = logicals([self.defaults.factors])
+        self._checked(self._call(".port_begin", *places, strings(SKIPPED), *seed, factors))
         if self._files or self._data_sets:
             self._fill()
 
@@ -189,7 +210,8 @@ class Tracer:
             (self._scratch / place).parent.mkdir(parents=True, exist_ok=True)
             (self._scratch / place).write_bytes(content)
         places = strings(self._places.values(), names=strings(self._places))
-        self._checked(self._call(".port_again", places, named_list(self._data_sets)))
+        factors = logicals([self.defaults.factors])
+        self._checked(self._call(".port_again", places, named_list(self._data_sets), factors))
 
     def _recover(self) -> None:
         """Bring a fresh R to where the lost one was, by running the earlier statements again."""

@@ -90,7 +90,7 @@ def replay(
         for path, content in run.files.items():
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             Path(path).write_bytes(content)
-        workspace = Workspace(porter.names, PYTHON_PATIENCE * timeout)
+        workspace = Workspace(porter.names, PYTHON_PATIENCE * timeout, porter.sample_kind)
         for step in steps:
             node, effects = step.statement.node, run.effects.get(step)
             if node is None or effects is None:

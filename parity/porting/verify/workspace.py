@@ -2,6 +2,7 @@
 
 import ast
 import linecache
+import logging
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -28,6 +29,7 @@ from parity.porting.verify.trace import SUPPLIED_SEED, Effects
 from parity.rlang.rng import get_state, set_seed, set_state
 from parity.rlang.syntax.expression import EMPTY, operands_of, walk
 from parity.rlang.values.frames import is_data_table
+from parity.rlang.values.number_options import OPTIONS
 from parity.rlang.values.robject import RObject
 from parity.rlang.values.vectors import Unsupported
 
@@ -41,6 +43,10 @@ def is_our_stream(stream: RObject) -> bool:
         and len(stream.data) == 626
         and stream.data[0] % 10000 == _OUR_GENERATORS
     )
+
+
+def sample_kind_of(stream: RObject) -> str:
+    return "Rounding" if stream.data[0] == _OUR_GENERATORS else "Rejection"
 
 
 @dataclass
@@ -86,7 +92,8 @@ def _cause(error: Exception) -> str:
         return f"{error.name} was not translated"
     if isinstance(error, ParityError | TimeoutError | PermissionError):
         return first
-    return f"no rule for these values: {type(error).__name__}: {first:.100}"
+    logging.getLogger(__name__).debug("A translation stopped.", exc_info=error)
+    return "no rule for these values"
 
 
 def _changes_in_place(tree: ast.AST) -> bool:
@@ -108,14 +115,14 @@ def _is_from_a_library(tree: ast.AST) -> bool:
 class Workspace:
     """It works in the current folder, which must be scratch."""
 
-    def __init__(self, names: Names, seconds: float) -> None:
+    def __init__(self, names: Names, seconds: float, sample_kind: str) -> None:
         self._names, self._seconds = names, seconds
         self.namespace: dict[str, Any] = {}
         #: By Python's name: the value that was found to be R's, R's value, and the step.
         self._settled: dict[str, tuple[Any, RObject, Step]] = {}
         #: By R's name, the fault of R that spoils a variable.
         self._spoiled: dict[str, Fault] = {}
-        set_seed(SUPPLIED_SEED)
+        set_seed(SUPPLIED_SEED, sample_kind)
         HAZARDS.untranslated, HAZARDS.tied = None, set()
 
     def _compiled(self, python: list[str]) -> tuple[Any, ast.AST]:
@@ -229,6 +236,7 @@ class Workspace:
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             Path(path).write_bytes(content)
         self.follow_stream(effects)
+        OPTIONS.update(effects.options)
         HAZARDS.untranslated = get_state().tobytes()
 
     @staticmethod

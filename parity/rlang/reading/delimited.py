@@ -50,7 +50,7 @@ def split_rows(
             continue
         if not (found := field.match(content, start)) or found.end() == start:
             line = content.count("\n", 0, start) + 1
-            raise Unsupported(f"a quotation mark in line {line} is never closed")
+            raise Unsupported(f"a file whose quotation mark in line {line} is never closed")
         row.append(found[1])
         start = found.end()
         if found[2] == "\n":

@@ -14,7 +14,7 @@ from parity.rlang.values.vectors import Unsupported, Vec, joined, strings
 def sort_numbers(x: Vec, by_code_point: bool = False) -> NDArray[np.float64]:
     """Return numbers that sort as the elements do. dplyr and data.table sort text by code point."""
     if x.type == "list":
-        raise Unsupported("a list cannot be sorted")
+        raise Unsupported("sorting a list")
     if x.type != "character":
         return x.data
     codes, texts = pd.factorize(x.data)
@@ -46,7 +46,7 @@ def identities(columns: Sequence[Vec]) -> NDArray[np.intp]:
     result = np.zeros(len(columns[0]), np.intp)
     for column in columns:
         if column.type == "list":
-            raise Unsupported("the elements of a list cannot be matched")
+            raise Unsupported("matching the elements of a list")
         codes, distinct = pd.factorize(column.data)
         codes = np.where(column.undefined, len(distinct), codes) + 1
         result = pd.factorize(result * (len(distinct) + 2) + codes)[0]

@@ -465,7 +465,7 @@ def _converted(x: Vec, type: Type) -> NDArray[Any]:
 
         items = [lift(item) for item in x.data]
         if any(len(item) != 1 or item.type == "list" for item in items):
-            raise Unsupported(f"a list of longer elements cannot become {type}")
+            raise Unsupported(f"a list of longer elements as {type}")
         return np.concatenate([_converted(unclassed(item), type) for item in [NULL, *items]])
     if type == "character" != x.type:
         positions, labels = x.labelled()

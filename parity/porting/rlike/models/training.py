@@ -127,7 +127,6 @@ class FormulaModel(TrainedModel):
 
 def _passed_on(method: str, given: dict[str, Any]) -> dict[str, Any]:
     """Return the arguments for every fit, less those that R's fit would pass over."""
-    pass_over("train", given.keys() & inspect.signature(tuning.train).parameters, given)
     if method == "rf":
         # randomForest passes over names that it does not know.
         pairs = [(folded(name), value) for name, value in given.items()]
@@ -148,9 +147,17 @@ def _passed_on(method: str, given: dict[str, Any]) -> dict[str, Any]:
     return options | {"parms": trees.parms_of(given.get("parms")), "cost": plain(given.get("cost"))}
 
 
+def _not_carets(what: str) -> Unsupported:
+    """A port's report shows only the first line."""
+    return Unsupported(
+        f"train() {what}\nrlike.train takes caret's arguments as a port writes them. "
+        "For a call of your own, use parity.train."
+    )
+
+
 def train(
-    x: RValue,
-    y: RValue,
+    x: RValue = None,
+    y: RValue = None,
     *,
     method: RValue = "rf",
     pre_process: RValue = None,
@@ -165,11 +172,15 @@ def train(
     **arguments: Any,
 ) -> TrainedModel:
     """caret's `train`: `parity.train` of a formula and a table, or of predictors and a response."""
+    for own in sorted(arguments.keys() & inspect.signature(tuning.train).parameters):
+        raise _not_carets(f"with {own}=")
+    if x is None or y is None:
+        raise _not_carets("without a formula and a table, or predictors and a response")
     control = train_control() if tr_control is None else tr_control
     if lift(method).type != "character" or (name := text(method)) not in LEARNERS:
         raise Unsupported("train() with this method")
     if not isinstance(control, TrainControl) or na_action not in (None, *_NA_ACTIONS):
-        raise Unsupported("train() with this trControl or na.action")
+        raise _not_carets("with this trControl or na.action")
     is_formula = isinstance(x, str)
     table, subset, weights = fitting_rows(y if is_formula else x, subset, weights)
     inputs: dict[str, Any] = {"x": table}

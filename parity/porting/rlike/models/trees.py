@@ -15,6 +15,7 @@ from parity.models.rpart.model import Tree
 from parity.models.rpart.parts import ClassParms
 from parity.porting.rlike.models.parts import (
     PREDICTING,
+    extended,
     fitting_rows,
     offer_parts,
     own_classes,
@@ -95,6 +96,9 @@ def rpart(
     table, subset, weights = fitting_rows(data, subset, weights)
     if na_action not in ("na.rpart", "na.omit", "na.fail"):
         raise Unsupported(f"rpart() with na.action={na_action}")
+    controls = only_controls("rpart", controls) | only_controls("rpart", control)
+    if isinstance(controls.get("cp"), str):
+        controls["cp"] = number(controls["cp"], "cp")
     return fitting.rpart(
         text(formula, "the formula"),
         table,
@@ -104,15 +108,28 @@ def rpart(
         na_action=None if na_action == "na.rpart" else na_action,
         cost=None if cost is None else lift(cost).numbers(),
         parms=parms_of(parms),
-        **only_controls("rpart", controls) | only_controls("rpart", control),
+        **controls,
     )
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class _PrunedByText(Tree):
+    """R has pruned it at a quoted cp, and so holds its cp table as text."""
+
+
+def _with_numbers(tree: Tree) -> Tree:
+    if isinstance(tree, _PrunedByText):
+        raise Unsupported("a cp table that a quoted cp has turned into text")
+    return tree
 
 
 def prune(tree: Tree, cp: RValue) -> Tree:
     """rpart's `prune` and `prune.rpart`: the tree without the splits that are not worth `cp`."""
     if len(lift(cp)) != 1:
         raise Unsupported("prune() with other than one cp")
-    return tree.prune(number(cp, "cp"))
+    if lift(cp).type == "character":
+        raise Unsupported("prune() with a quoted cp, which R compares as text")
+    return _with_numbers(tree).prune(number(cp, "cp"))
 
 
 def _nodes(nodes: Any) -> list[int]:
@@ -126,7 +143,7 @@ def snip_rpart(x: Tree, toss: RValue) -> Tree:
 
 def printcp(x: Tree, digits: RValue = None) -> pd.DataFrame:
     """rpart's `printcp`: print a tree's table of complexities, and return it."""
-    x.printcp(OPTIONS["digits"] - 2 if digits is None else count(digits))
+    _with_numbers(x).printcp(OPTIONS["digits"] - 2 if digits is None else count(digits))
     return field(x, "cptable")
 
 
@@ -182,7 +199,11 @@ def _residuals(fit: Tree, type: Any = "usual") -> Any:
 
 @summary.register
 def _summary(fit: Tree, cp: Any = 0, digits: Any = None) -> Tree:
-    print(fit.summary(number(cp), OPTIONS["digits"] if digits is None else count(digits)))
+    print(
+        _with_numbers(fit).summary(
+            number(cp), OPTIONS["digits"] if digits is None else count(digits)
+        )
+    )
     return fit
 
 
@@ -223,7 +244,7 @@ def _parms(fit: Tree) -> Any:
 _PARTS = {
     "frame": lambda fit: fit.frame.set_axis(text_index(map(str, fit.frame.index))),
     "where": lambda fit: by_row(fit.where),
-    "cptable": lambda fit: _matrix(fit.cptable),
+    "cptable": lambda fit: _matrix(_with_numbers(fit).cptable),
     "method": lambda fit: fit.method,
     "control": lambda fit: {name: getattr(fit.control, name) for name in _LISTED},
     "splits": lambda fit: _matrix(fit.splits) if len(fit.splits) else None,
@@ -244,7 +265,8 @@ offer_parts(Tree, "a tree", _PARTS)
 def _read(value: RObject) -> Tree:
     """R looks in its workspace for a term that parity cannot compute, and warns of."""
     with warnings.catch_warnings(action="error", category=ParityWarning):
-        return Tree.from_r(value).renumbered(-1)
+        tree = Tree.from_r(value).renumbered(-1)
+    return extended(tree, _PrunedByText) if "port_text_table" in value.attributes else tree
 
 
 READERS["rpart"] = _read

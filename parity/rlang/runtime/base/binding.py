@@ -68,7 +68,7 @@ def _side_by_side(pairs: list[tuple[str, Any]], turn: bool) -> Any:
     return (transposed(result) if turn else result).python()
 
 
-def cbind(*parts: RValue, **named: RValue) -> RValue:
+def cbind(*parts: RValue, strings_as_factors: bool = False, **named: RValue) -> RValue:
     """R's `cbind`: the parts side by side, as a data frame if any is one or a dict, else as a
     matrix.
 
@@ -81,7 +81,7 @@ def cbind(*parts: RValue, **named: RValue) -> RValue:
     if is_data_table(next((_value(part) for _, part in pairs if is_frame(_value(part))), None)):
         return beside_data_table(pairs)
     if any(is_frame(_value(part)) or isinstance(_value(part), dict) for _, part in pairs):
-        return assembled(pairs, check_names=False)
+        return assembled(pairs, False, strings_as_factors)
     return _side_by_side(pairs, turn=False)
 
 
@@ -104,7 +104,7 @@ def beside_data_table(pairs: list[tuple[str, Any]]) -> pd.DataFrame:
     return as_data_table(frame_of(whole))
 
 
-def rbind(*parts: RValue, **named: RValue) -> RValue:
+def rbind(*parts: RValue, strings_as_factors: bool = False, **named: RValue) -> RValue:
     """R's `rbind`: data frames, matrices and vectors one below the other. Empty parts are left out.
 
     Examples
@@ -128,13 +128,26 @@ def rbind(*parts: RValue, **named: RValue) -> RValue:
         if lift(given[0][1]).type != "list" or not lift(given[0][1]).names:
             raise Unsupported("rbind() of a vector to a data frame without rows")
         model = assembled([("", given[0][1])])
+    if strings_as_factors and not is_frame(first := given[0][1]) and lift(first).type == "list":
+        given[0] = given[0][0], assembled([("", first)], False, True)
     names = column_names(model)
     blocks = [_block(part, names) for _, part in given]
-    columns = [stacked([block[at] for block in blocks]) for at in range(len(names))]
+    tables = [is_frame(part) or len(lift(part).dim) == 2 for _, part in given]
+    columns = [_stacked_rows([block[at] for block in blocks], tables) for at in range(len(names))]
     rows = _row_labels(
         [(tag, part, len(b[0])) for (tag, part), b in zip(given, blocks, strict=True)]
     )
     return frame_of(zip(names, columns, strict=True), None if is_data_table(model) else rows, model)
+
+
+def _stacked_rows(parts: list[Vec], tables: list[bool]) -> Vec:
+    """Only a table adds levels to a factor. Other text of a list or a vector is missing."""
+    whole = stacked(parts)
+    if whole.type != "factor" or all(tables):
+        return whole
+    adding = [x for x, adds in zip(parts, tables, strict=True) if adds or x.type == "factor"]
+    levels = stacked(adding).levels
+    return whole.but(data=coded(whole, levels), levels=levels)
 
 
 def _has_rows(part: Any) -> bool:

@@ -216,14 +216,21 @@ def subset(
     return at(x, ..., select(places), drop=drop)
 
 
-def transform(data: pd.DataFrame, /, **columns: Callable[[pd.DataFrame], Any]) -> pd.DataFrame:
+def transform(
+    data: pd.DataFrame,
+    /,
+    *,
+    strings_as_factors: bool = False,
+    **columns: Callable[[pd.DataFrame], Any],
+) -> pd.DataFrame:
     """R's `transform`: the table with new columns, each a function of the table. None
     sees another.
     """
     for name, value in [
         (name, compute(data) if callable(compute) else compute) for name, compute in columns.items()
     ]:
-        data = with_column(data, name, value)
+        is_new = strings_as_factors and name not in data.columns and value is not None
+        data = with_column(data, name, _as_factor(lift(value), True) if is_new else value)
     return unshared(data)
 
 

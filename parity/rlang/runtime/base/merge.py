@@ -81,6 +81,8 @@ def merge(
     all_y: bool | None = None,
     sort: bool = True,
     suffixes: RValue = (".x", ".y"),
+    *,
+    strings_as_factors: bool = False,
 ) -> pd.DataFrame:
     """R's `merge`: two tables joined by the columns that both have, unless others are named.
 
@@ -95,7 +97,10 @@ def merge(
             x, y, by, by_x, by_y, all, bool(all_x), bool(all_y), sort, suffixes
         )
     from_x, from_y = (all if side is None else side for side in (all_x, all_y))
-    left, right = as_data_frame(_titled(x, "x")), as_data_frame(_titled(y, "y"))
+    left, right = (
+        as_data_frame(_titled(part, name), strings_as_factors=strings_as_factors or None)
+        for part, name in ((x, "x"), (y, "y"))
+    )
     by = [name for name in column_names(left) if name in right.columns] or None if by is ... else by
     x_keys, x_rest = _split(left, by if by_x is ... else by_x)
     y_keys, y_rest = _split(right, by if by_y is ... else by_y)

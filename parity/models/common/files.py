@@ -18,7 +18,7 @@ MAX_EXPANDED_BYTES = 128 * 2**20
 WORKSPACE_NAME = "fit"
 
 MAX_FILE_BYTES = 2**30
-_HEAD_BYTES = 4096
+_HEAD_BYTES, _PIECE_BYTES = 4096, 2**20
 
 
 def from_rds(content: bytes) -> RObject:
@@ -44,9 +44,12 @@ def read_model_file(path: PathLike) -> bytes:
             raise ModelFileError("it is empty")
         if not (is_serialized(head) or head.removeprefix(codecs.BOM_UTF8).lstrip()[:1] == b"{"):
             raise ModelFileError("it is neither a model saved by parity nor a file saved by R")
-        content = head + stream.read(MAX_FILE_BYTES)  # A pipe has no size to check first.
-    _check_size(len(content))
-    return content
+        # A pipe has no size to check first, and Windows would set aside all that is asked for.
+        content = bytearray(head)
+        while piece := stream.read(_PIECE_BYTES):
+            content += piece
+            _check_size(len(content))
+    return bytes(content)
 
 
 def save_model(model: Model, path: PathLike, keep_rows: bool) -> None:

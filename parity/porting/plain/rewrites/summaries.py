@@ -137,9 +137,11 @@ def gaps_by_column(m: Match, x: Value) -> Value:
 
 @rewrite("summary", takes=frozenset(Gap))
 def overview(m: Match, x: Value) -> Value:
-    need(x.facts.is_table and m.use == "print")
+    """pandas neither counts the levels nor names the gaps."""
+    need(x.facts.is_table and x.facts.closed and m.use == "print")
+    need(all(c.cells == "number" and c.filled is not None for c in x.facts.columns.values()))
     m.walker.overview = True
-    return m.plain("X.describe(include='all')", settles=CARRIED, X=x)
+    return m.plain("X.describe()", settles=CARRIED, X=x)
 
 
 @rewrite("summary", takes=NUMERIC - {Gap.BLANK})

@@ -12,15 +12,26 @@ import pandas as pd
 from parity.rlang.runtime.arguments import count, words
 from parity.rlang.runtime.base.files import write_text
 from parity.rlang.runtime.base.summaries import mean
+from parity.rlang.runtime.base.summary_table import SummaryTable
 from parity.rlang.runtime.stats.summaries import quantile
-from parity.rlang.values.frames import grouped_table
+from parity.rlang.text.number_format import format_numbers
+from parity.rlang.values.frames import columns_of, grouped_table
 from parity.rlang.values.keeping import unshared
 from parity.rlang.values.lifting import is_data, is_frame, lift
 from parity.rlang.values.number_options import OPTIONS, number_texts
-from parity.rlang.values.vectors import RValue, Unsupported, doubles, integers, strings, unclassed
+from parity.rlang.values.vectors import (
+    Floats,
+    RValue,
+    Unsupported,
+    Vec,
+    doubles,
+    integers,
+    strings,
+    unclassed,
+)
 
-#: R's summary() of a factor lists this many levels.
-_MOST_LEVELS = 100
+#: R's summary() of a factor lists this many levels, and in a table fewer.
+_MOST_LEVELS, _MOST_IN_A_TABLE = 100, 7
 
 
 class Overview(str):
@@ -83,15 +94,18 @@ def warning(*parts: RValue) -> str:
 
 @singledispatch
 def summary(x: RValue, /, **options: Any) -> RValue:
-    """R's `summary`: R's figures of a vector, and pandas' of a table. A model registers its own."""
+    """R's `summary`: R's figures of a vector or of each column. A model registers its own."""
     if not is_data(x):
         raise Unsupported(f"the summary of a {type(x).__name__}")
     value = lift(x)
     is_grid = is_frame(x) or len(value.dim) == 2
-    if unmet := options.keys() & {"digits", "quantile_type", *(["maxsum"] if is_grid else [])}:
+    if unmet := options.keys() & {"digits", "quantile_type"}:
         raise Unsupported(f"summary() with {min(unmet)}=")
     if is_grid:
-        return Overview(pd.DataFrame(x).describe(include="all").to_string())
+        columns = columns_of(x) if is_frame(x) else value.columns()
+        most = options.get("maxsum", _MOST_IN_A_TABLE)
+        named = enumerate(columns, 1)
+        return SummaryTable([(name or f"V{at}", _figures(x, most)) for at, (name, x) in named])
     absent = int(value.missing.sum())
     if value.type == "factor":
         names, counts = [*value.levels], np.bincount(value.data[~value.missing].astype(int) - 1)
@@ -115,3 +129,21 @@ def summary(x: RValue, /, **options: Any) -> RValue:
     else:
         return Overview(repr(x))
     return result.with_names([*names, "NA's"] if absent else names).python()
+
+
+def _figures(column: Vec, most: RValue) -> list[tuple[str, str]]:
+    if column.type == "list":
+        raise Unsupported("the summary of a table with a list as a column")
+    is_date = column.type == "date"
+    found = lift(summary(unclassed(column) if is_date else column, maxsum=most))
+    texts, six = words(found), found.bare().but(data=found.data[:6])
+    if found.type == "double":
+        texts[:6] = words(Vec("date", np.floor(six.data))) if is_date else _four_digits(six.data)
+    return list(zip(map(str, found.names or []), texts, strict=True))
+
+
+def _four_digits(figures: Floats) -> list[str]:
+    """Rounding error beside the largest figure is shown as 0."""
+    largest = np.abs(figures[np.isfinite(figures)]).max(initial=0)
+    shown = format_numbers(np.where(np.abs(figures) < largest * 1e-12, 0, figures), 4)
+    return [text.strip() for text in shown]

@@ -52,3 +52,6 @@ list(rbinom(3, 10, 0.4), rexp(2), rpois(3, 4))
 RNGversion("3.5.0"); sample(10); RNGkind(sample.kind = "Rejection"); sample(10)
 data(state); state.x77[1:2, 1:3]
 data(ptitanic, package = "rpart.plot"); rpart(survived ~ ., ptitanic[1:300, ], xval = 0)
+mixed <- data.frame(x = c(1.23456, 22.5, NA, 1000.123), tiny = c(1e-9, 2e-5, 0, 1e-17), none = NA_real_, t = letters[1:4],
+  l = c(TRUE, NA, FALSE, TRUE), day = as.Date("2020-01-01") + c(0, 3, NA, 20), f = factor(c("a:b", "c", NA, "c")))
+summary(mixed); summary(mixed[0, 1:2]); summary(chickwts, maxsum = 3); summary(matrix(1:4, 2))

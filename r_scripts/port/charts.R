@@ -14,6 +14,8 @@ keeping_values <- function(layer) {
   })
 }
 
+without_margins <- function(coord) ggplot2::ggproto(NULL, coord, expand = FALSE)
+
 # R adds the quartiles to the 512 points of a violin's outline.
 violin_outline <- function(data) {
   along <- data[[if (data$flipped_aes[[1L]]) "x" else "y"]]
@@ -21,7 +23,35 @@ violin_outline <- function(data) {
   data[is.na(data$quantile) | abs(place - round(place)) < 1e-9, ]
 }
 
-layer_marks <- function(data) {
+# For each mark whose value is outside the limits of its scale, the colour that it gets.
+colours_outside <- function(data, name, scale) {
+  given <- data[[paste0(sub("colour", "color", name), "_given")]]
+  if (is.null(given) || is.null(scale) || !is.character(c(data[[name]], "")) || !nrow(data)) return(NULL)
+  limits <- scale$get_limits()
+  inside <- if (scale$is_discrete()) given %in% limits else given >= limits[[1L]] & given <= limits[[2L]]
+  outside <- which(!inside & !is.na(given) & !inherits(scale, c("ScaleDiscreteIdentity", "ScaleContinuousIdentity")))
+  if (!length(outside)) return(NULL)
+  channels <- grDevices::col2rgb(data[[name]][outside], TRUE)
+  shown <- ifelse(channels[4L, ] == 0, "none", grDevices::rgb(t(channels[1:3, , drop = FALSE]), maxColorValue = 255))
+  values <- if (scale$is_discrete()) as.character(given[outside]) else as.numeric(given[outside])
+  list(value = values, colour = unname(shown))
+}
+
+# By its place on the page, the ends of each axis that has limits, and whether one of them is open.
+views_of <- function(built) {
+  layout <- built$layout
+  views <- list()
+  for (axis in c("x", "y")) {
+    scale <- layout[[paste0("panel_scales_", axis)]][[1L]]
+    limits <- c(layout$coord$limits[[axis]], if (!is.null(scale) && !scale$is_discrete()) scale$limits)
+    side <- if (inherits(layout$coord, "CoordFlip")) chartr("xy", "yx", axis) else axis
+    ends <- as.numeric(layout$panel_params[[1L]][[paste0(side, ".range")]])
+    if (is.numeric(limits) && length(ends)) views[[side]] <- list(ends = ends, open = anyNA(limits))
+  }
+  if (length(views)) views
+}
+
+layer_marks <- function(data, scales) {
   if (!is.null(data[["quantile"]])) data <- violin_outline(data)
   data$PANEL <- as.integer(data$PANEL)
   if (!is.null(data[["label"]])) data$label <- as.character(data$label)
@@ -30,6 +60,8 @@ layer_marks <- function(data) {
   along <- if (isTRUE(data[["flipped_aes"]][1L])) "y_given" else "x_given"
   list(
     columns = lapply(as.list(data)[grep(wanted, names(data))], plain),
+    fill = colours_outside(data, "fill", scales$get_scales("fill")),
+    color = colours_outside(data, "colour", scales$get_scales("colour")),
     outliers = if (!is.null(data[["outliers"]])) {
       list(x = rep(as.numeric(data[[along]]), lengths(data$outliers)), y = as.numeric(unlist(data$outliers)))
     }
@@ -44,12 +76,13 @@ built_chart <- function(chart) {
     assign(".Random.seed", seed, globalenv())
   })
   chart$layers <- lapply(chart$layers, keeping_values)
+  chart$coordinates <- without_margins(chart$coordinates)
   built <- suppressWarnings(suppressMessages(ggplot2::ggplot_build(chart)))
   classes <- function(scales) {
     if (length(scales) && scales[[1L]]$is_discrete()) as.character(scales[[1L]]$get_limits())
   }
   digest(list(
-    layers = unname(lapply(built$data, layer_marks)),
+    layers = unname(lapply(built$data, layer_marks, built$plot$scales)), views = views_of(built),
     x = classes(built$layout$panel_scales_x), y = classes(built$layout$panel_scales_y)
   ))
 }

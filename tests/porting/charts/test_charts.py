@@ -72,6 +72,30 @@ def test_a_wrong_chart_is_caught_and_a_dropped_option_is_named(ported, plant):
     assert "rlike.skip_plot()" in lab.python
 
 
+@pytest.mark.live_r
+def test_limits_give_rs_view_and_colours_and_any_other_is_caught(ported, plant):
+    plant("scale_colour_distiller", "gg.scale_color_distiller()")
+    plant("scale_colour_hue", "gg.scale_color_hue(limits=A, na_value='pink')")
+    plant("coord_equal", "gg.coord_fixed(ylim=[5, 25])")
+    wrong = """
+p + aes(colour = z) + scale_colour_distiller(limits = c(100, 200))
+p + aes(colour = k) + scale_colour_hue(limits = c("a", "b"))
+p + coord_equal(ylim = c(NA, 25))
+"""
+    lab = ported((HERE / "limits.R").read_text("utf-8") + wrong)
+    notes = [step.note for step in lab.report.steps]
+    assert lab.statuses[1:] == [*["checked"] * 11, *["differing"] * 3], "\n".join(notes)
+    assert [note.split()[1] for note in notes[-3:]] == ["color", "color", "view"]
+
+
+def test_a_view_is_drawn_with_rs_margins_and_its_own_ticks():
+    table = pd.DataFrame({"k": ["a", "b", "c"], "y": [10.0, 20, 30]})
+    view = gg.coord_cartesian(xlim=rlike.c(pd.NA, 2), ylim=rlike.c(25, 5))
+    axes = (gg.ggplot(table, gg.aes(x="k", y="y")) + gg.geom_col() + view).plotnine().draw().axes[0]
+    assert (*axes.get_xlim(), *axes.get_ylim()) == pytest.approx((0.4, 2.6, 4, 26))
+    assert list(axes.get_yticks()) == [5, 10, 15, 20, 25]
+
+
 def test_a_lab_writes_its_pictures_under_a_check_too():
     code = """
 rlike.png("bars.png"); rlike.barplot([1, 2]); rlike.dev_off()

@@ -64,8 +64,9 @@ _THEMEABLE = (
 )  # fmt: skip
 #: By name: the leading parameters, which are all that is kept.
 _SIMPLE = {
-    "coord_flip": ("xlim", "ylim"), "coord_cartesian": ("xlim", "ylim"), "coord_fixed": ("ratio",),
-    "expand_limits": ("x", "y"), "position_dodge": ("width", "preserve"), "position_identity": (),
+    "coord_flip": ("xlim", "ylim"), "coord_cartesian": ("xlim", "ylim"),
+    "coord_fixed": ("ratio", "xlim", "ylim"), "expand_limits": ("x", "y"),
+    "position_dodge": ("width", "preserve"), "position_identity": (),
     "position_dodge2": ("width", "preserve", "padding", "reverse"), "position_nudge": ("x", "y"),
     "position_stack": ("vjust", "reverse"), "position_fill": ("vjust", "reverse"),
     "position_jitter": ("width", "height"),
@@ -215,7 +216,11 @@ def _scale_names() -> dict[str, tuple[str, ...]]:
     kinds = ("continuous", "discrete", "log10", "sqrt", "reverse")
     axes = {f"scale_{axis}_{kind}": _AXIS for axis in "xy" for kind in kinds}
     return axes | {
-        f"scale_{name}_{kind}".rstrip("_"): (*_TICKS, *own)
+        f"scale_{name}_{kind}".rstrip("_"): (
+            *_TICKS,
+            *own,
+            *["na.value"] * (name in ("fill", "color", "colour")),
+        )
         for name in (*LEGENDS, "colour")
         for kind, own in _SCALES.items()
     }

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.colors import to_hex, to_rgba
 
 from parity.porting.rlike.charts.boxes import BOX
 from parity.porting.rlike.charts.density import Density
@@ -127,7 +128,35 @@ def _layer(layer: Any, theirs: dict[str, Any], is_turned: bool, path: str) -> li
         if found := _same_rows(_outliers(layer.drawn), beyond, f"outliers of {path}"):
             return found
     a, b = (_marks(_table(side), layer.geom, layer.position.name) for side in (drawn, columns))
-    return _same_rows(a, b, f"marks of {path}")
+    return _same_rows(a, b, f"marks of {path}") or _outside(layer.drawn, theirs, path)
+
+
+def _outside(drawn: pd.DataFrame, theirs: dict[str, Any], path: str) -> list[str]:
+    """Compare the colours of the values that are outside the limits of R's scales."""
+    for name in ("fill", "color"):
+        if theirs.get(name) is None or f"{name}_given" not in drawn:
+            continue
+        ours = _table({"value": drawn[f"{name}_given"]})["value"].to_numpy()
+        for value, colour in _table(theirs[name]).drop_duplicates().itertuples(index=False):
+            is_number = not isinstance(value, str)
+            rows = np.isclose(ours, value, _TOLERANCE, 0) if is_number else ours == value
+            shown = {to_hex(x).upper() if to_rgba(x)[3] else "none" for x in drawn[name][rows]}
+            for other in shown - {colour}:
+                return [said(f"the {name} of {value} in {path}", other, colour)]
+    return []
+
+
+def _views(panel: Any, theirs: Any, is_exact: bool, match: Matcher, path: str) -> list[str]:
+    """Compare the ends of the axes that have limits. An open end moves with jitter or a loess."""
+    for axis, view in (theirs or {}).items():
+        ours, ends = np.array(getattr(panel, axis).range, float), lift(view["ends"]).data
+        if not np.isfinite(ends).all():
+            match.uncompared.append("an axis without an end")
+        elif view["open"] and not is_exact:
+            match.uncompared.append("the open end of an axis")
+        elif not np.allclose(ours, ends, 0, _TOLERANCE * np.abs(ends).max()):
+            return [said(f"the view along {axis} of {path}", ours.tolist(), ends.tolist())]
+    return []
 
 
 @compare_model.register
@@ -158,7 +187,10 @@ def _chart(ours: Chart, theirs: RObject, match: Matcher, path: str) -> list[str]
             )
             if a != b:
                 return [said(f"the {axis} axis of {path}", a, b)]
-    return []
+    is_exact = all(x.is_as_in_r and "jitter" not in x.position.name for x in build.layers)
+    return (
+        _views(layout.panel_params[0], built.get("views"), is_exact, match, path) if layout else []
+    )
 
 
 @compare_model.register

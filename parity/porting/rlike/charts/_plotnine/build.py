@@ -10,6 +10,11 @@ from parity.porting.rlike.charts._plotnine.columns import MISSING, as_classes, l
 from parity.porting.rlike.charts._plotnine.layers import Layer, turned
 from parity.porting.rlike.charts._plotnine.scales import axis_scale, class_scale, number_scale
 from parity.porting.rlike.charts._plotnine.stat import stat_as_in_r
+from parity.porting.rlike.charts._plotnine.views import (
+    coord_as_in_r,
+    coord_fixed_as_in_r,
+    coord_flip_as_in_r,
+)
 from parity.porting.rlike.charts.colours import colours_of
 from parity.porting.rlike.charts.grammar import LEGENDS, SESSION, Chart, Part
 from parity.rlang.values.lifting import lift
@@ -70,23 +75,29 @@ class Build:
             self.plot += layer.plotnine()
         self._scales: dict[str, tuple[str, dict[str, Any]]] = {}
         self._flipped, self._view = self.is_turned, dict[str, Any]()
+        self._ratio: float | None = None
         for part in parts:
             self._add(part)
         self._add_scales()
         if facets:
             self._add_facets(facet, sides)
-        if self._flipped or self._view:
-            self.plot += (p9.coord_flip if self._flipped else p9.coord_cartesian)(**self._view)
+        if self._flipped:
+            self.plot += coord_flip_as_in_r(**self._view)
+        elif self._ratio is not None:
+            self.plot += coord_fixed_as_in_r(**self._view, ratio=self._ratio)
+        elif self._view:
+            self.plot += coord_as_in_r(**self._view)
         named = ("x", "y", "title", "subtitle", "caption", *LEGENDS)
         self.plot += p9.labs(
             **{"x": "", "y": ""} | {n: t for n, t in self._titles.items() if n in named}
         )
 
     def compute(self) -> None:
-        """Fill each layer's `drawn`, without the work of drawing it."""
+        """Fill each layer's `drawn`, without the work of drawing it. The axes get no margins."""
         last = p9.geom_blank(stat=stat_as_in_r("identity", {}, {}, _stop), data=pd.DataFrame())
         with suppress(_Computed):
             self.plot += last
+            self.plot.coordinates.expand = False  # type: ignore[attr-defined]
             self.plot.draw()
 
     def _own(self, name: str) -> str:
@@ -121,11 +132,14 @@ class Build:
             self._scales[self._own(name)] = kind.strip("_"), part.options
             if "name" in part.options:
                 self._titles[self._own(name)] = label(part.options["name"])
-        elif part.name == "coord_fixed":
-            self.plot += p9.coord_fixed(**part.options)
         elif family == "coord":
             self._flipped = self.is_turned != (part.name == "coord_flip")
-            self._view = {self._own(n): tuple(lift(x).data) for n, x in part.options.items()}
+            self._ratio = part.options.get("ratio", 1) if part.name == "coord_fixed" else None
+            self._view = {
+                self._own(name): lift(x).to("double").data
+                for name, x in part.options.items()
+                if name != "ratio" and x is not None
+            }
         elif family == "expand":
             self.plot += p9.expand_limits(
                 **{self._own(name): list(lift(x).data) for name, x in part.options.items()}

@@ -8,13 +8,15 @@ from mizani.palettes import hue_pal
 
 from parity.base.errors import DataError
 from parity.porting.rlike.charts._plotnine.columns import MISSING, looks
-from parity.porting.rlike.charts.colours import brewer_pal, colours_of, cycled, gray_colors
+from parity.porting.rlike.charts.colours import NONE, brewer_pal, colours_of, cycled, gray_colors
 from parity.rlang.runtime.arguments import words
 from parity.rlang.values.lifting import lift
 from parity.rlang.values.vectors import Unsupported
 
 Options = dict[str, Any]
 _GREY = "#7F7F7F"
+#: By scale, the colour of what is missing or outside the limits, where that is not grey.
+_BLANKS = {"brewer": NONE, "viridis_d": NONE, "grey": "#FF0000"}
 _SHAPES = ("o", "^", "s", "+", "X", "*")
 _LINES = ("solid", "dashed", "dotted", "dashdot")
 
@@ -57,6 +59,12 @@ def axis_scale(axis: str, kind: str, options: Options, discrete: bool) -> Any:
     chosen.pop("guide", None)
     if "trans" in options:
         chosen["trans"] = options["trans"]
+    ends = chosen.get("limits", ())
+    if None in ends and (kind not in ("continuous", "discrete") or "trans" in options):
+        # plotnine would transform the data's end twice.
+        chosen["limits"] = lambda data: tuple(
+            own if end is None else end for end, own in zip(ends, data, strict=True)
+        )
     if "expand" in options:
         chosen["expand"] = tuple(lift(options["expand"]).data)
     return getattr(p9, f"scale_{axis}_{kind}")(**chosen)
@@ -80,6 +88,10 @@ def _palette(name: str, kind: str, options: Options, count: int) -> list[Any]:
     return list(hue_pal(h=15, c=100, l=65)(count)) if count else []
 
 
+def _blank(kind: str, options: Options) -> str:
+    return colours_of(options["na_value"])[0] if "na_value" in options else _BLANKS.get(kind, _GREY)
+
+
 def class_scale(name: str, kind: str, options: Options, levels: list[str]) -> Any:
     chosen = _ticks(options, discrete=True)
     present = [level for level in chosen.get("limits", levels) if level != MISSING]
@@ -93,9 +105,24 @@ def class_scale(name: str, kind: str, options: Options, levels: list[str]) -> An
         present = keys
     else:
         values = _palette(name, kind, options, len(present))
-    blank = {"shape": "None", "linetype": "None", "size": 0, "alpha": 0}.get(name, _GREY)
+    blank = {"shape": "None", "linetype": "None", "size": 0, "alpha": 0}.get(
+        name, _blank(kind, options)
+    )
     table = dict.fromkeys(levels, blank) | dict(zip(present, values, strict=False))
-    return getattr(p9, f"scale_{name}_manual")(values=table, **chosen)
+    return getattr(p9, f"scale_{name}_manual")(values=table, na_value=blank, **chosen)
+
+
+def _colour_scale(name: str, blank: str, /, *values: Any, **options: Any) -> Any:
+    """plotnine's own gives what is missing or outside its limits a colour of the gradient."""
+
+    class scale_as_in_r(getattr(p9, name)):  # type: ignore[misc]
+        def map(self, x: Any, limits: Any = None) -> Any:
+            low, high = self.final_limits if limits is None else limits
+            inside = (np.asarray(x, float) >= low) & (np.asarray(x, float) <= high)
+            colours = super().map(np.where(inside, x, low), limits)
+            return np.where(inside, np.array(colours, object), blank)
+
+    return scale_as_in_r(*values, **options)
 
 
 def number_scale(name: str, kind: str, options: Options) -> Any:
@@ -106,16 +133,17 @@ def number_scale(name: str, kind: str, options: Options) -> Any:
         return getattr(p9, f"scale_{name}_continuous")(**chosen)
     if name not in ("color", "fill") or kind == "identity":
         raise Unsupported(f"this scale for {name} of numbers")
+    blank = _blank("", options)
     if kind == "viridis_c":
-        return getattr(p9, f"scale_{name}_cmap")(**chosen)
+        return _colour_scale(f"scale_{name}_cmap", blank, **chosen)
     if kind in ("gradientn", "distiller"):
         colours = options.get("colors")
         if kind == "distiller":
             colours = words(brewer_pal(7, options.get("palette", "Blues")))[::-1]
-        return getattr(p9, f"scale_{name}_gradientn")(colours_of(colours), **chosen)
+        return _colour_scale(f"scale_{name}_gradientn", blank, colours_of(colours), **chosen)
     ends = {"low": "#132B43", "high": "#56B1F7"}
     if kind == "gradient2":
         ends = {"low": "#832424", "mid": "white", "high": "#3A3A98"}
         chosen["midpoint"] = options.get("midpoint", 0)
     chosen |= {end: colours_of(options.get(end, usual))[0][:7] for end, usual in ends.items()}
-    return getattr(p9, f"scale_{name}_gradient{'2' if 'mid' in ends else ''}")(**chosen)
+    return _colour_scale(f"scale_{name}_gradient{'2' if 'mid' in ends else ''}", blank, **chosen)

@@ -155,6 +155,8 @@ def _text(report: "Report") -> str:
             notes.append(f"written with rlike, since plain pandas differed {step.fell_back}")
         if step.sources.failed and step.status != "failed":
             notes.append(f"follows from what failed in R at {_lines(step.sources.failed)}")
+        if step.sources.unfollowed:
+            notes.append(f"may rest on what was skipped at {_lines(step.sources.unfollowed)}")
         for note in notes:
             wrapped = textwrap.wrap(_one_line(note), room - 2, break_on_hyphens=False)
             lines += [" " * (_INDENT + 2) + part for part in wrapped]

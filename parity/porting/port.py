@@ -107,7 +107,7 @@ def _checked_port(
         tracer = Tracer(r, Path(scratch, "r"), folders, timeout, defaults)
         pieces = [tracer.split(block) if block.is_code else [] for block in blocks]
         statements = [piece for part in pieces for piece in part if isinstance(piece, Statement)]
-        if not statements:
+        if all(statement.unfollowed for statement in statements):
             raise DataError(f"{source.name!r} holds no R code that is switched on")
         rounds, started = 2 + (0 if quick else len(DISTURBANCES)), time.monotonic()
         Path(scratch, "python").mkdir()

@@ -5,7 +5,7 @@ reading <- new.env()
 
 steering <- c(
   "opts_chunk", "opts_knit", "opts_template", "opts_hooks", "knit_exit", "read_chunk", "knit_code",
-  "source", "sys.source"
+  "knit_hooks", "knit_engines", "source", "sys.source"
 )
 
 line_mark <- ", port.line=[0-9]+"
@@ -19,32 +19,6 @@ with_lines <- function(lines) {
   lines
 }
 
-with_includes <- function(lines, depth = 0L) {
-  if (depth > 20L) stop("its files include one another without end", call. = FALSE)
-  found <- regmatches(lines, regexec("^\\s*[{]{2}<\\s*include\\s+\"?([^\"]+?)\"?\\s*>[}]{2}\\s*$", lines))
-  unlist(Map(function(line, found) {
-    if (!length(found)) return(line)
-    with_includes(readLines(found[[2L]], warn = FALSE, encoding = "UTF-8"), depth + 1L)
-  }, lines, found), use.names = FALSE)
-}
-
-quarto_options <- function(lines) {
-  fences <- grep("^(---|[.]{3})\\s*$", lines)
-  if (length(fences) < 2L || any(nzchar(lines[seq_len(fences[[1L]] - 1L)]))) return(list())
-  header <- yaml::yaml.load(lines[fences[[1L]]:(fences[[2L]] - 1L)], eval.expr = FALSE)
-  part <- function(from, name) if (is.list(from)) from[[name]]
-  format <- if (is.list(part(header, "format"))) header[["format"]][[1L]]
-  found <- list()
-  for (level in list(header, format)) {
-    found$eval <- c(part(part(level, "execute"), "eval"), part(level, "eval"), found$eval)[1L]
-    if (isFALSE(part(level, "execute")) || isFALSE(part(part(level, "execute"), "enabled"))) {
-      reading$disabled <- TRUE
-    }
-    found <- utils::modifyList(found, as.list(part(part(level, "knitr"), "opts_chunk")))
-  }
-  found
-}
-
 params_code <- function(lines) {
   params <- knitr::knit_params(lines, evaluate = FALSE)
   if (!length(params)) return(NULL)
@@ -54,6 +28,8 @@ params_code <- function(lines) {
 
 # `running` names the statement, so that one that takes R along is left out the next time.
 catch_up <- function() {
+  knitr::knit_hooks$restore(reading$hooks)
+  on.exit(set_hooks_aside())
   while (reading$done < length(reading$statements)) {
     reading$done <- reading$done + 1L
     if (reading$done %in% reading$lost) next
@@ -66,14 +42,13 @@ catch_up <- function() {
 has_computed_options <- function() {
   options <- lapply(knitr::knit_code$get(), attr, "chunk_opts")
   options <- unlist(lapply(c(options, list(knitr::opts_chunk$get())), Filter, f = is.language))
-  !all(unlist(lapply(options, all.names)) %in% c("c", "-", ":", "(", "/", "*", "T", "F"))
+  !all(unlist(lapply(options, all.names)) %in% c("c", "list", "-", ":", "(", "/", "*", "T", "F"))
 }
 
-offer <- function(lines, only_steering = FALSE) {
+offer <- function(lines) {
   for (piece in split_code(lines)) {
     if (is.null(piece$code)) next
     steers <- any(all.names(piece$code) %in% reading$steering)
-    if (only_steering && !steers) next
     reading$statements <- c(reading$statements, list(piece$code))
     if (!steers) next
     before <- names(globalenv())
@@ -94,76 +69,184 @@ chosen_code <- function(lines, chosen) {
   unlist(parts)
 }
 
-note_part <- function(part) {
-  reading$parts <- c(reading$parts, list(part))
-  sprintf("\n\001%d\n", length(reading$parts))
+note_part <- function(text, line, ...) {
+  reading$parts <- c(reading$parts, list(list(is_code = TRUE, line = line, text = text, ...)))
+  length(reading$parts)
+}
+
+placed <- function(part) sprintf("\n\001%d\n", part)
+
+# `sets` names the variables that it may set, besides files. NULL is for anything at all.
+note_unfollowed <- function(text, why, sets = NULL) {
+  part <- note_part(text, reading$line, include = FALSE, unfollowed = why, sets = sets)
+  reading$pending <- c(reading$pending, placed(part))
+}
+
+take_pending <- function() {
+  on.exit(reading$pending <- character())
+  reading$pending
+}
+
+# These engines only show their text.
+showing <- c(
+  "asis", "block", "block2", "comment", "css", "dot", "embed", "highlight", "js", "mermaid", "ojs",
+  "sass", "scss", "tikz", "verbatim"
+)
+
+note_engine <- function(engine, options, code) {
+  theirs <- knitr::knit_engines$get(engine)
+  is_own <- !identical(theirs, reading$engines[[engine]])
+  if (!is_own && (is.null(theirs) || tolower(engine) %in% showing)) return()
+  # Python reaches R's variables as r.name, and R reaches Python's as py$name.
+  reached <- unlist(regmatches(code, gregexpr("\\br(\\.|\\[.)\\K[\\w.]+", code, perl = TRUE)))
+  sets <- if (!is_own) c(character(), options$output.var, if (engine == "python") c("py", reached))
+  note_unfollowed(sprintf("```{%s}", engine), sprintf("a chunk in %s is not run", engine), sets)
+}
+
+note_around <- function(code, line) {
+  if (!length(code)) return(NULL)
+  offer(code)
+  placed(note_part(paste(code, collapse = "; "), line, include = FALSE))
 }
 
 note_chunk <- function(options) {
   code <- gsub(line_mark, "", as.character(options$code))
   if (!is.null(options$port.line)) reading$line <- options$port.line
   line <- reading$line
-  runs <- tolower(options$port.engine) == "r" && !isFALSE(options$eval) && !reading$disabled
-  if (!runs) {
+  engine <- options$port.engine
+  hooks <- setdiff(names(reading$hooks), names(reading$own_hooks))
+  around <- if (!reading$disabled) around_chunk(options, hooks)
+  before <- note_around(around$before, line)
+  runs <- !isFALSE(options$eval) && !reading$disabled
+  chunk <- if (runs && tolower(engine) == "r") {
+    if (is.numeric(options$eval)) code <- chosen_code(code, options$eval)
+    offer(code)
+    if (reading$quarto) options <- with_output(options)
+    placed(note_part(
+      paste(code, collapse = "\n"), line,
+      echo = !isFALSE(options$echo), include = !isFALSE(options$port.include),
+      results = if (isFALSE(options$results)) "hide" else as.character(options$results),
+      fig_show = if (identical(options$fig.keep, "none")) "hide" else options$fig.show
+    ))
+  } else {
+    if (runs) note_engine(engine, options, code)
     fence <- xfun::make_fence(code)
-    return(paste(c(paste0(fence, tolower(options$port.engine)), code, fence), collapse = "\n"))
+    c(paste0(fence, tolower(engine)), code, fence)
   }
-  if (is.numeric(options$eval)) code <- chosen_code(code, options$eval)
+  paste(c(before, chunk, take_pending(), note_around(around$after, line)), collapse = "\n")
+}
+
+# The line of inline code is the next that has it. Code from another file gets the last chunk's.
+inline_line <- function(code) {
+  start <- sub("\n.*", "", code)
+  is_found <- grepl(paste0(" ", start), reading$unseen, fixed = TRUE) & grepl("`[{]?r", reading$unseen)
+  at <- which(is_found & seq_along(is_found) >= reading$line)[1L]
+  if (is.na(at) || isTRUE(knitr::opts_knit$get("child"))) return(reading$line)
+  reading$unseen[[at]] <- sub(paste0(" ", start), "", reading$unseen[[at]], fixed = TRUE)
+  reading$line <- at
+}
+
+note_inline <- function(code, envir) {
+  written <- paste0("`r ", code, "`")
+  if (reading$disabled) return(written)
+  line <- inline_line(code)
+  # knitr shows only the last value.
+  parsed <- try_parse(code)
+  if (is.expression(parsed) && length(parsed) > 1L) code <- paste0("{", code, "}")
   offer(code)
-  note_part(list(is_code = TRUE, line = line, text = paste(code, collapse = "\n")))
+  sprintf("\002%d\003", note_part(trimws(code), line, echo = FALSE, written = written))
+}
+
+as_ours <- function(options) {
+  if (options$engine != "port") options[c("port.engine", "port.include")] <- options[c("engine", "include")]
+  utils::modifyList(options, list(engine = "port", cache = FALSE, include = TRUE, indent = NULL))
 }
 
 take_over_chunks <- function() {
   knitr::knit_engines$set(port = note_chunk)
-  knitr::opts_hooks$set(engine = function(options) {
-    if (options$engine != "port") options$port.engine <- options$engine
-    utils::modifyList(options, list(engine = "port", cache = FALSE, include = TRUE, indent = NULL))
-  })
+  knitr::opts_hooks$set(engine = as_ours)
   knitr::render_markdown()
-  knitr::knit_hooks$set(evaluate.inline = function(code, envir) {
-    offer(code, only_steering = TRUE)
-    paste0("`r ", code, "`")
-  })
+  knitr::knit_hooks$set(evaluate.inline = note_inline)
+  reading$engines <- knitr::knit_engines$get()
+  reading$hooks <- reading$own_hooks <- knitr::knit_hooks$get()
 }
 
-# Returns the parts in order, each with `is_code`, `line` and `text`.
-read_document <- function(lines, quarto, running, lost) {
+# The document's hooks must not act on this reading, and its option hooks come before ours.
+set_hooks_aside <- function() {
+  hooks <- knitr::knit_hooks$get()
+  for (name in c("evaluate", "evaluate.inline")) {
+    if (identical(hooks[[name]], reading$hooks[[name]])) next
+    note_unfollowed(sprintf("knit_hooks$set(%s)", name), "a hook that runs code in knitr's place is not followed")
+  }
+  reading$hooks <- hooks
+  knitr::knit_hooks$restore(reading$own_hooks)
+  hooks <- knitr::opts_hooks$get()
+  knitr::opts_hooks$restore(c(hooks[names(hooks) != "engine"], engine = as_ours))
+}
+
+# Returns the parts in order, each with the fields of a Block. `folder` is a Quarto document's.
+read_document <- function(lines, folder, running, lost) {
   setwd(lab$scratch)
   list2env(envir = reading, list(
     running = running, lost = lost, statements = list(), done = 0L, parts = list(), line = 1L,
-    steering = steering, disabled = FALSE
+    steering = steering, disabled = FALSE, quarto = length(folder) > 0L, unseen = lines
   ))
   # A child's own children lie beside it.
   lab$beside_inputs <- TRUE
   options(knitr.duplicate.label = "allow")
   take_over_chunks()
   knitr::pat_md()
-  if (quarto) knitr::opts_chunk$set(quarto_options(lines))
+  if (reading$quarto) {
+    settings <- quarto_settings(lines, folder)
+    knitr::opts_chunk$set(quarto_options(settings))
+    note_quartos_gaps(settings)
+    inline <- sub("`r[ #]", "`(?:r[ #]|[{]r[}] )", knitr::knit_patterns$get("inline.code"), fixed = TRUE)
+    knitr::knit_patterns$set(inline.code = inline)
+  }
   params <- params_code(lines)
   if (length(params)) {
     offer(params)
     catch_up()
+    line <- max(grep("^params:", lines)[1L], 1L, na.rm = TRUE)
+    reading$pending <- c(reading$pending, placed(note_part(params, line, include = FALSE)))
   }
+  opening <- assemble(paste(take_pending(), collapse = ""))
   text <- guarded({
     marked <- with_lines(lines)
-    if (quarto) marked <- with_includes(marked)
+    if (reading$quarto) marked <- with_includes(marked)
     knitr::knit(text = marked, quiet = TRUE, envir = globalenv())
   })
   parts <- assemble(gsub(line_mark, "", paste(text, collapse = "\n")))
-  if (!length(params)) return(parts)
-  line <- grep("^params:", lines)[1L]
-  append(parts, list(list(is_code = TRUE, line = max(line, 1L, na.rm = TRUE), text = params)), 1L)
+  append(parts, opening, as.integer(length(parts) && !parts[[1L]]$is_code))
+}
+
+# Returns the stretches of text between some marks, and the parts that those stand for.
+at_marks <- function(text, pattern) {
+  marks <- gregexpr(pattern, text)
+  numbers <- as.integer(gsub("[^0-9]", "", regmatches(text, marks)[[1L]]))
+  list(texts = regmatches(text, marks, invert = TRUE)[[1L]], parts = reading$parts[numbers])
+}
+
+# Returns prose as it was written, and then its inline code, each piece with its place in the prose.
+with_inline <- function(text, line) {
+  found <- at_marks(text, "\002[0-9]+\003")
+  prose <- found$texts[[1L]]
+  for (at in seq_along(found$parts)) {
+    written <- found$parts[[at]]$written
+    found$parts[[at]]$inline <- nchar(prose) + c(0L, nchar(written))
+    prose <- paste0(prose, written, found$texts[[at + 1L]])
+  }
+  c(list(list(is_code = FALSE, line = line, text = prose)), found$parts)
 }
 
 assemble <- function(text) {
-  marks <- gregexpr("\001[0-9]+", text)
-  chunks <- reading$parts[as.integer(substring(regmatches(text, marks)[[1L]], 2L))]
-  prose <- gsub("^\\s*\n|\\s+$", "", regmatches(text, marks, invert = TRUE)[[1L]])
+  found <- at_marks(text, "\001[0-9]+")
+  prose <- gsub("^\\s*\n|\\s+$", "", found$texts)
   parts <- list()
   for (at in seq_along(prose)) {
-    line <- if (at == 1L) 1L else chunks[[at - 1L]]$line
-    if (nzchar(prose[[at]])) parts <- c(parts, list(list(is_code = FALSE, line = line, text = prose[[at]])))
-    if (at <= length(chunks)) parts <- c(parts, chunks[at])
+    line <- if (at == 1L) 1L else found$parts[[at - 1L]]$line
+    if (nzchar(prose[[at]])) parts <- c(parts, with_inline(prose[[at]], line))
+    if (at <= length(found$parts)) parts <- c(parts, found$parts[at])
   }
   parts
 }

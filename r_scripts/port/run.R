@@ -78,6 +78,7 @@ take_place <- function() {
     .port_begin = begin, .port_again = again,
     .port_split = split_code, .port_run = run_statement,
     .port_read = read_document, .port_lacking = lacking_packages,
+    knitr_options = knitr_options, knitr_hook = knitr_hook,
     file.choose = choose_file, print = noting_print, message = noting_message
   )
   skipped <- intersect(lab$skipped, names(baseenv()))

@@ -128,7 +128,7 @@ def _interleaved(
 def _step_lines(step: Step, inner: list[Comment], noted: set[int]) -> list[str]:
     code = [*step.python, *step.loading]
     if step.status is Status.SKIPPED and not inner:
-        return commented(f"Skipped: {step.statement.text}")
+        return commented(f"Skipped: {step.note or step.statement.text}")
     if heading := _heading(step):
         lines = commented("\n".join(textwrap.wrap(heading, _WIDTH - 2)))
         lines += commented(step.statement.text, "#   ")

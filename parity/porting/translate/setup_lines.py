@@ -17,7 +17,7 @@ _SETTINGS = {
     "detach", "rm", "remove", "gc", "graphics.off", "getwd", "sessionInfo", "Sys.setenv",
     "Sys.setlocale", "theme_set", "dir", "list.files", "ls", "search", "knit_exit", "read_chunk",
     "set_alias", "registerDoParallel", "registerDoSNOW", "registerDoMC", "registerDoSEQ",
-    "stopCluster", *DEVICES,
+    "stopCluster", "knitr_options", "knitr_hook", *DEVICES,
 }  # fmt: skip
 _WRAPPERS = ("suppressMessages", "suppressWarnings", "suppressPackageStartupMessages", "invisible")
 _LOADERS = {"library", "require", "requireNamespace", "install.packages"}
@@ -53,4 +53,5 @@ def is_setup(node: Node) -> bool:
         return bool(_LOADERS & (given | called_in(node)))
     # knitr::opts_chunk$set(...)
     owner = operands_of(node.function, "$")
-    return bool(owner) and any(getattr(n, "name", "").startswith("opts_") for n in walk(owner[0]))
+    names = (getattr(part, "name", "") for side in owner[:1] for part in walk(side))
+    return any(name.startswith(("opts_", "knit_hooks", "knit_engines")) for name in names)

@@ -41,10 +41,15 @@ class Sources:
     #: The lines whose results were loaded from R, and those that failed there.
     stored: frozenset[int] = frozenset()
     failed: frozenset[int] = frozenset()
+    #: The lines at which a document does what a port cannot follow.
+    unfollowed: frozenset[int] = frozenset()
 
     def __or__(self, other: "Sources") -> "Sources":
         return Sources(
-            self.files | other.files, self.stored | other.stored, self.failed | other.failed
+            self.files | other.files,
+            self.stored | other.stored,
+            self.failed | other.failed,
+            self.unfollowed | other.unfollowed,
         )
 
 
@@ -57,6 +62,8 @@ class Lineage:
         #: Those that R may look up whenever a formula, a model or the like is used.
         self._looks_up: dict[str, set[str]] = {}
         self._written: set[str] = set()
+        #: What may have had a say in every later statement, and in every file that is read.
+        self._behind_all = self._behind_files = Sources()
 
     def names_read(self, node: Node) -> set[str]:
         """Return the names that a statement reads, itself or through the lab's functions."""
@@ -93,13 +100,22 @@ class Lineage:
 
     def of(self, used: Used) -> Sources:
         """Return what a statement's results come from."""
-        result = Sources()
+        result = self._behind_all | (self._behind_files if used.files else Sources())
         for name in (*used.names, *(f"/{place}" for place in used.files), *[_STREAM] * used.stream):
             result |= self._sources.get(name, Sources())
         return result
 
     def enter(self, name: str, sources: Sources) -> None:
         self._sources[name] = sources
+
+    def doubt(self, line: int, names: tuple[str, ...] | None) -> None:
+        """Note that something may have written files and set these variables, or any at all."""
+        doubt = Sources(unfollowed=frozenset([line]))
+        self._behind_files |= doubt
+        if names is None:
+            self._behind_all |= doubt
+        for name in names or ():
+            self._sources[name] = self._sources.get(name, Sources()) | doubt
 
     def note(self, node: Node, effects: Effects, sources: Sources) -> None:
         """Note where all that a statement has set comes from."""

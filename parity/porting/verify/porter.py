@@ -135,10 +135,16 @@ class Porter:
             # They chose a generator. With no seed before them, its state is chance.
             if step.expected and step.expected.stream:
                 step.expected = replace(step.expected, stream=None, watch_stream=False)
+        for step in steps:
+            if step.sources.unfollowed and step.status is Status.CHECKED:
+                step.status, step.note = Status.UNCHECKED, "it may rest on what was skipped"
         return steps
 
     def _step(self, statement: Statement) -> Step:
         node = statement.node
+        if gap := statement.unfollowed:
+            self._lineage.doubt(statement.first_line, gap.sets)
+            return Step(statement, Status.SKIPPED, gap.why)
         if node is None:
             return Step(statement, Status.FAILED, statement.error)
         if is_skipped(node):

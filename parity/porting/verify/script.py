@@ -1,14 +1,16 @@
 """Read a lab: an R script, or the prose and the code of R Markdown, Quarto or an R notebook."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from parity.base.confinement import confined
 from parity.base.errors import ControlError, DataError
 from parity.bridge.session import R
 from parity.porting.translate.old_r import TODAY, Defaults
-from parity.porting.verify.trace import Block, Tracer
+from parity.porting.verify.trace import Block, Tracer, Unfollowed
 from parity.rlang.values.robject import RObject
 
 __all__ = ["MAX_BYTES", "SUFFIXES", "Block", "is_document", "lab_text", "read_lab"]
@@ -44,12 +46,23 @@ def read_lab(
     def knit(scratch: Path, tell: object) -> RObject:
         with R() as r:
             tracer = Tracer(r, scratch / "r", [*folders, path.parent.resolve()], timeout, defaults)
-            return tracer.knit(text.split("\n"), quarto=suffix == ".qmd")
+            return tracer.knit(
+                text.split("\n"), path.parent.resolve() if suffix == ".qmd" else None
+            )
 
-    return [
-        Block(bool(p.get("is_code").data[0]), int(p.get("line").data[0]), p.get("text").data[0])
-        for p in confined(knit).data
-    ]
+    return [*map(_block, confined(knit).data)]
+
+
+def _block(part: RObject) -> Block:
+    given = {name: value.data for name, value in part.items() if value.type != "NULL"}
+    options: dict[str, Any] = {n: bool(given[n][0]) for n in ("echo", "include") if n in given}
+    options |= {name: given[name][0] for name in ("results", "fig_show") if name in given}
+    if "inline" in given:
+        options["inline"] = tuple(map(int, given["inline"]))
+    if "unfollowed" in given:
+        sets = tuple(given["sets"]) if "sets" in given else None
+        options["unfollowed"] = Unfollowed(given["unfollowed"][0], sets)
+    return Block(bool(given["is_code"][0]), int(given["line"][0]), given["text"][0], **options)
 
 
 def lab_text(path: Path, encoding: str) -> str:
@@ -75,17 +88,26 @@ def lab_text(path: Path, encoding: str) -> str:
     return text
 
 
+def _language(about: dict[str, Any]) -> str:
+    """Return a notebook's language, or else its kernel's name, or nothing."""
+    kernel = about.get("kernelspec", {})
+    name = kernel.get("name", "")
+    is_r = re.fullmatch(r"ir[\d.-]*", name) or re.match(r"R\b", kernel.get("display_name", ""))
+    written = about.get("language_info", {}).get("name")
+    return str(kernel.get("language") or ("R" if is_r else written or name))
+
+
 def _cells(path: Path, text: str) -> list[Block]:
     """Lines are counted through the cells, as if they were one file."""
     try:
         notebook = json.loads(text)
-        about = notebook.get("metadata", {})
-        named = about.get("kernelspec", {}).get("language")
-        language = str(named or about.get("language_info", {}).get("name", "R"))
+        language = _language(notebook.get("metadata", {}))
         cells = [(cell["cell_type"], "".join(cell["source"])) for cell in notebook["cells"]]
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise DataError(f"{path.name!r} is not a Jupyter notebook of format 4") from None
-    if language.lower() != "r":
+    if not language and path.suffix.lower() != ".irnb":
+        raise DataError(f"{path.name!r} does not name its language; if that is R, end it in .irnb")
+    if language and language.lower() != "r":
         raise DataError(f"{path.name!r} is a notebook in {language!r}, not in R")
     blocks, line = [], 1
     for kind, source in cells:

@@ -128,6 +128,7 @@ class Report:
                 "fell_back": step.fell_back,
                 "rests_on_stored": sorted(step.sources.stored),
                 "follows_failed": sorted(step.sources.failed),
+                "follows_skipped": sorted(step.sources.unfollowed),
             }
             for step in self.steps
         ]

@@ -32,12 +32,30 @@ _TERMINAL_STYLE = re.compile(r"\x1b\[[0-9;]*m")
 
 
 @dataclass(frozen=True)
+class Unfollowed:
+    """Something that knitr or Quarto would do, and a port does not."""
+
+    why: str
+    #: The variables that it may set, besides files. None if it may change anything.
+    sets: tuple[str, ...] | None
+
+
+@dataclass(frozen=True)
 class Block:
     """A stretch of R code or of Markdown."""
 
     is_code: bool
     first_line: int
     text: str
+    #: knitr's options for what a reader sees: the code, anything at all, text, and pictures.
+    echo: bool = True
+    include: bool = True
+    results: str = "markup"
+    fig_show: str = "asis"
+    #: For inline code, the slice that it takes in the text of the last block of prose.
+    inline: tuple[int, int] | None = None
+    #: If it has this, the text is no R, and only names the place.
+    unfollowed: Unfollowed | None = None
 
 
 @dataclass(frozen=True)
@@ -48,6 +66,7 @@ class Statement:
     #: None if R cannot read the statement, and `error` says why.
     node: Node | None
     error: str = ""
+    unfollowed: Unfollowed | None = None
 
 
 @dataclass(frozen=True)
@@ -116,16 +135,23 @@ class Tracer:
 
     def split(self, block: Block) -> list[Statement | Comment]:
         """Return a block's statements and comments, by their first lines."""
+        if block.unfollowed:
+            line = block.first_line
+            return [Statement(line, line, block.text, None, unfollowed=block.unfollowed)]
         reply = self._checked(self._call(".port_split", strings(block.text.split("\n"))))
         pieces = [_piece(piece, block.first_line - 1) for piece in reply.value.data]
         return sorted(pieces, key=lambda piece: piece.first_line)
 
-    def knit(self, lines: list[str], quarto: bool) -> RObject:
-        """Return a document's prose and the chunks that knitr runs. This R is then used up."""
+    def knit(self, lines: list[str], quarto: Path | None) -> RObject:
+        """Return a document's prose and the code that knitr runs. This R is then used up.
+
+        `quarto` is the folder of a document that is Quarto's.
+        """
+        folder = strings([str(quarto)] if quarto else [])
         running = self._scratch.with_name("running")
         lost: list[float] = []
         while True:
-            arguments = strings(lines), logicals([quarto]), strings(str(running)), doubles(lost)
+            arguments = strings(lines), folder, strings(str(running)), doubles(lost)
             limit = PATIENCE * (self._timeout + _GRACE_SECONDS)
             reply = self._call(".port_read", *arguments, timeout=limit)
             if reply.error is None:

@@ -15,7 +15,7 @@ knitr_hook <- function(name, before, options, envir) {
 }
 
 # Returns the code that goes `before` a chunk, and `after` it. Hooks run even if the chunk does not.
-around_chunk <- function(options, hooks) {
+around_chunk <- function(options, hooks, runs) {
   usual <- knitr::opts_chunk$get(default = TRUE)
   hooks <- intersect(names(Filter(Negate(is.null), options)), hooks)
   own <- Filter(function(name) {
@@ -25,7 +25,7 @@ around_chunk <- function(options, hooks) {
   calls <- function(before) {
     lapply(hooks, function(name) call("knitr_hook", name, before, options[own], quote(globalenv())))
   }
-  sets <- is.list(options$R.options) && length(options$R.options) > 0L
+  sets <- (runs || length(hooks)) && is.list(options$R.options) && length(options$R.options) > 0L
   code <- list(
     before = c(if (sets) call("knitr_options", options$R.options), calls(TRUE)),
     after = c(rev(calls(FALSE)), if (sets) quote(knitr_options()))

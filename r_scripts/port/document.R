@@ -115,9 +115,9 @@ note_chunk <- function(options) {
   line <- reading$line
   engine <- options$port.engine
   hooks <- setdiff(names(reading$hooks), names(reading$own_hooks))
-  around <- if (!reading$disabled) around_chunk(options, hooks)
-  before <- note_around(around$before, line)
   runs <- !isFALSE(options$eval) && !reading$disabled
+  around <- if (!reading$disabled) around_chunk(options, hooks, runs)
+  before <- note_around(around$before, line)
   chunk <- if (runs && tolower(engine) == "r") {
     if (is.numeric(options$eval)) code <- chosen_code(code, options$eval)
     offer(code)

@@ -30,7 +30,8 @@ kept <- list(
   transform(text, w = toupper(w))$w, fit$frame$var
 )
 stopifnot(sapply(kept, is.character))
-longer <- rbind(data.frame(n = 1:3, w), list(9, "z"), list(8, "a"), data.frame(n = 7, w = "y"))
+longer <- rbind(data.frame(n = 1:3, w), list(9, "z"), c(8, "q"), c(6, "a"),
+  data.frame(n = 7, w = "y"))
 options(stringsAsFactors = FALSE)
 stopifnot(is.character(data.frame(w)$w))
 """

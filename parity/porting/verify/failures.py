@@ -1,8 +1,12 @@
 """Why a statement failed in R, where R's message does not say."""
 
 from pathlib import Path
+from typing import Any
 
+from parity.models.rpart.faults import UNUSED_LAST_CLASS, r_faults
+from parity.models.rpart.model import Tree
 from parity.porting.translate.lab_syntax import called_in, names_in
+from parity.porting.translate.old_r import Defaults
 from parity.porting.translate.setup_lines import is_setup
 from parity.porting.verify.steps import Status, Step
 from parity.porting.verify.trace import PATIENCE, Effects, Tracer
@@ -15,30 +19,57 @@ _WANTS_FACTOR = (
 )
 
 
-def whereabouts(node: Node, effects: Effects, lacking: list[str], assigned: set[str]) -> str:
-    """Return what is known of a name that R could not find, or nothing."""
-    name = effects.unfound
-    if not name or name in assigned:
-        return ""
-    # A name in a formula means a column.
-    is_term = any(name in names_in(part) for part in walk(node) if operands_of(part, "~"))
-    if is_term and name not in called_in(node):
-        return ""
-    if effects.unfound_homes:
-        return "".join(f"; the package {home} has that name" for home in effects.unfound_homes)
-    return f"; no installed package has it, and R lacks {', '.join(lacking)}" if lacking else ""
+def _has_text(value: RObject) -> bool:
+    return value.type == "character" or (value.type == "list" and any(map(_has_text, value.data)))
 
 
-def has_text(value: RObject) -> bool:
-    """Tell whether a value has text, which an earlier R might have made a factor."""
-    return value.type == "character" or (value.type == "list" and any(map(has_text, value.data)))
+class Failures:
+    """`assigned` has all the names that the lab sets."""
+
+    def __init__(self, assigned: set[str], defaults: Defaults) -> None:
+        self._assigned, self._defaults = assigned, defaults
+        self._lacking: dict[str, None] = {}
+        self._has_text = False
+
+    def note(self, effects: Effects) -> None:
+        self._lacking |= dict.fromkeys(effects.missing_packages)
+        self._has_text |= any(map(_has_text, effects.changed.values()))
+
+    def cause(self, node: Node, effects: Effects, failed: frozenset[int], models: list[Any]) -> str:
+        """Return R's message, with what is known of its cause.
+
+        `failed` are the failed lines behind the statement, and `models` what it may predict with.
+        """
+        cause = " ".join((effects.error or "").split())
+        if failed and "not found" in cause and "function" not in cause:
+            return f"{cause}, since line {max(failed)} failed"
+        for tree in models:
+            if isinstance(tree, Tree) and tree.training and UNUSED_LAST_CLASS in r_faults(tree):
+                fault = UNUSED_LAST_CLASS
+                return f"{cause}; R's fault {fault.name}: {fault.explanation}"
+        return cause + self._whereabouts(node, effects)
+
+    def _whereabouts(self, node: Node, effects: Effects) -> str:
+        """Return what is known of a name that R could not find. One in a formula is a column's."""
+        name, lacking = effects.unfound, ", ".join(self._lacking)
+        is_term = any(name in names_in(part) for part in walk(node) if operands_of(part, "~"))
+        if not name or name in self._assigned or (is_term and name not in called_in(node)):
+            return ""
+        if effects.unfound_homes:
+            return "".join(f"; the package {home} has that name" for home in effects.unfound_homes)
+        return f"; no installed package has it, and R lacks {lacking}" if lacking else ""
+
+    def may_want_factor(self, node: Node, effects: Effects) -> bool:
+        is_other = effects.stream.type == "NULL" or effects.unfound or effects.missing_packages
+        has_text = self._has_text or bool(effects.read) or "data.frame" in called_in(node)
+        return has_text and not (is_other or self._defaults.factors)
 
 
 def suggest_old_r(
     tracer: Tracer, steps: list[Step], inputs: dict[str, bytes | Path], timeout: float
 ) -> None:
     """Run the lab again with R's old factors, and note each failure that this mends."""
-    suspects = [step for step in steps if step.may_want_factor and not step.sources.failed]
+    suspects = [step for step in steps if step.may_want_factor]
     if not suspects:
         return
     files = {p: c.read_bytes() for p, c in inputs.items() if isinstance(c, Path)}

@@ -8,8 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import parity.porting.rules  # noqa: F401
-from parity.models.rpart.faults import UNUSED_LAST_CLASS, r_faults
-from parity.models.rpart.model import Tree
 from parity.porting.translate.code import (
     FORMULA,
     NOTHING,
@@ -31,7 +29,7 @@ from parity.porting.values.forms import has_form
 from parity.porting.values.stored import fingerprint, value_file
 from parity.porting.verify.comparing.charts import begins_plot
 from parity.porting.verify.dependence import Dependence, Guard
-from parity.porting.verify.failures import has_text, whereabouts
+from parity.porting.verify.failures import Failures
 from parity.porting.verify.fallback import Fallback
 from parity.porting.verify.lineage import Lineage, Sources, is_function
 from parity.porting.verify.steps import Status, Step
@@ -101,7 +99,7 @@ class Porter:
         #: R's value of each table in the workspace, and the step that defines each function.
         self._tables: dict[str, RObject] = {}
         self._definitions: dict[str, Step] = {}
-        self._missing_packages: list[str] = []
+        self._failures = Failures(self._t.scope.assigned, tracer.defaults)
         #: For each step, R's values of the variables that it has set, by their names in Python.
         self.changed: dict[Step, dict[str, RObject]] = {}
         #: For each model or other value that only R has, the line that it goes back to.
@@ -112,9 +110,8 @@ class Porter:
         self._has_stream = False
         #: None until the stream is first touched; then whether that was not by set.seed().
         self.needs_seed: bool | None = None
-        #: The steps before that, and whether a table of the lab's has had a column of text.
+        #: The steps before that.
         self._unseeded: list[Step] = []
-        self._has_text = False
 
     @property
     def files(self) -> dict[str, bytes | Path]:
@@ -160,10 +157,13 @@ class Porter:
         self.changed[step] = {self.names[name]: value for name, value in effects.changed.items()}
         own = Sources()
         if effects.error is not None:
-            step.status, step.note = Status.FAILED, self._cause(node, effects)
+            failed = self._lineage.of(self._lineage.used(node, effects)).failed
+            asked = names_in(node) if "predict" in called_in(node) else ()
+            named = [self._workspace.namespace.get(self.names[name]) for name in asked]
+            step.status = Status.FAILED
+            step.note = self._failures.cause(node, effects, failed, named)
+            step.may_want_factor = not failed and self._failures.may_want_factor(node, effects)
             own = Sources(failed=frozenset([statement.first_line]))
-            is_lost = effects.stream.type == "NULL" or effects.unfound or effects.missing_packages
-            step.may_want_factor = self._has_text and not (is_lost or self._tracer.defaults.factors)
         else:
             self._translate(step, node, effects)
         step.sources = self._lineage.of(self._lineage.used(node, effects, not step.is_translated))
@@ -246,9 +246,8 @@ class Porter:
                 self._t.outside[name] = type_of(value), self._data_set(name, value)
                 if name not in effects.changed:
                     self._t.scope.types.pop(name, None)
-        self._missing_packages += effects.missing_packages
+        self._failures.note(effects)
         seeds = "set.seed" in called_in(node) and not operands_of(node, "<-", "for", "if")
-        self._has_text |= any(map(has_text, effects.changed.values()))
         draws = effects.moved and not only_chooses_generator(node)
         if self.needs_seed is None and (draws or seeds):
             self.needs_seed = not seeds
@@ -322,8 +321,9 @@ class Porter:
 
     def _judge(self, step: Step, node: Node, effects: Effects) -> None:
         if step.status is Status.LOADED:  # Its Python is there for an effect, such as a picture.
-            if self._workspace.judge(step, replace(effects, changed={})).error:
-                step.python = step.preparation
+            verdict = self._workspace.judge(step, replace(effects, changed={}))
+            if verdict.error or verdict.differences:
+                step.python, step.notes.draws = step.preparation, False
                 self._workspace.run(step.python)
             return
         if step.status is Status.SETUP:
@@ -404,17 +404,3 @@ class Porter:
         step.models = [name for name, value in effects.changed.items() if _model_class(value)]
         if "~" in called_in(node) and not step.models and any(map(_model_class, effects.shown)):
             step.models = [""]
-
-    def _cause(self, node: Node, effects: Effects) -> str:
-        """Return R's message, with what is known of its cause."""
-        cause = " ".join((effects.error or "").split())
-        failed = self._lineage.of(self._lineage.used(node, effects)).failed
-        if failed and "not found" in cause and "function" not in cause:
-            return f"{cause}, since line {max(failed)} failed"
-        for name in names_in(node) if "predict" in called_in(node) else ():
-            tree = self._workspace.namespace.get(self.names[name])
-            if isinstance(tree, Tree) and tree.training and UNUSED_LAST_CLASS in r_faults(tree):
-                fault = UNUSED_LAST_CLASS
-                return f"{cause}; R's fault {fault.name}: {fault.explanation}"
-        lacking = list(dict.fromkeys(self._missing_packages))
-        return cause + whereabouts(node, effects, lacking, self._t.scope.assigned)

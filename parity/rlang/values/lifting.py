@@ -58,7 +58,7 @@ def lift(value: Any) -> Vec:
         return list_of(value)
     if isinstance(value, pd.Index | pd.api.extensions.ExtensionArray):
         return _cells(pd.Series(value))
-    raise Unsupported("a model, a function or the like in the place of data")
+    raise Unsupported("this kind of value in the place of data")
 
 
 def from_column(series: pd.Series) -> Vec:

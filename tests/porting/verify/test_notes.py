@@ -54,7 +54,7 @@ def test_what_python_lacks_is_loaded_and_the_rest_is_checked(ported, plant):
         **dict.fromkeys((3, 4, 9), "no rule for the value that it keeps"),
         11: "no rule for prune() with a quoted cp, which R compares as text",
         13: "no rule for a cp table that a quoted cp has turned into text",
-        14: "no rule for a model, a function or the like in the place of data",
+        14: "no rule for this kind of value in the place of data",
         15: "no rule for these values",
     }
     assert lab.report.counts["loaded"] == lab.report.counts["checked"] == 7

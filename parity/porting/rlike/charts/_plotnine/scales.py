@@ -105,9 +105,8 @@ def class_scale(name: str, kind: str, options: Options, levels: list[str]) -> An
         present = keys
     else:
         values = _palette(name, kind, options, len(present))
-    blank = {"shape": "None", "linetype": "None", "size": 0, "alpha": 0}.get(
-        name, _blank(kind, options)
-    )
+    unseen = {"shape": "None", "linetype": "None", "size": 0, "alpha": 0}
+    blank = unseen.get(name, _blank(kind, options))
     table = dict.fromkeys(levels, blank) | dict(zip(present, values, strict=False))
     return getattr(p9, f"scale_{name}_manual")(values=table, na_value=blank, **chosen)
 

@@ -1,21 +1,23 @@
 """Port every lab in a folder, and rank what is missing: ``python -m benchmarks.labs DIR``.
 
 DIR has one folder for each lab, which holds the lab and its data. Each port and its result are
-kept, so a run that was stopped goes on where it was. The status is 1 if a lab differs from R or
-could not be ported.
+kept, so a run that was stopped goes on where it was. A lab that takes longer than the limit is
+listed apart. The status is 1 if a lab differs from R or could not be ported.
 """
 
 import argparse
 import hashlib
 import json
+import math
 import re
 import shutil
-import subprocess
 import sys
+import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 from typing import Any
 
 from parity.base.atomic_write import write_whole
@@ -26,7 +28,7 @@ ROOT = Path(__file__).parents[1]
 FOREIGN = {
     *("svm", "ksvm", "tune.svm", "naiveBayes", "gbm", "xgboost", "xgb.train", "ranger", "knn"),
     *("mice", "missForest", "amelia", "tree", "cv.tree", "prune.tree", "prune.misclass"),
-    *("ctree", "cforest", "ctree_control", "cforest_unbiased", "as.party", "C5.0", "J48"),
+    *("ctree", "cforest", "ctree_control", "cforest_unbiased", "C5.0", "J48"),
     *("glmnet", "cv.glmnet", "neuralnet", "nnet", "multinom", "lda", "qda", "bagging", "boosting"),
     *("fit", "fit_resamples", "tune_grid", "last_fit"),
 }
@@ -55,9 +57,13 @@ class Score:
     naming_rlike: int
     #: The statements whose plain form differed from R, and was taken back.
     fell_back: int
+    #: Whether the port was stopped, so that the lab has no figures.
+    over_limit: bool
 
     @property
     def verdict(self) -> str:
+        if self.over_limit:
+            return "over the limit"
         if self.error:
             return "ERROR"
         if self.differing:
@@ -89,6 +95,7 @@ def score(name: str, result: Result) -> Score:
         computing=len(computing),
         naming_rlike=sum("rlike." in code for code in computing),
         fell_back=sum(bool(step["fell_back"]) for step in details),
+        over_limit=result.get("over_limit", False),
     )
 
 
@@ -145,21 +152,32 @@ def fingerprint(files: list[Path], *more: str) -> str:
     return digest.hexdigest()
 
 
-def port_lab(folder: Path, output: Path, options: list[str]) -> Result:
+def port_lab(folder: Path, output: Path, options: list[str], limit: float) -> Result:
     """Port in a process of its own, so that one lab's crash costs only that lab."""
     lab = find_lab(folder)
     if lab is None:
         return {"error": "the folder must hold one lab, and no other R file but those it names"}
     shutil.rmtree(output, ignore_errors=True)
     command = [sys.executable, "-m", "parity", "port", lab, "-o", output, "--json", *options]
-    done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, encoding="utf-8")
+    with Popen(command, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, encoding="utf-8") as process:
+        try:
+            printed, errors = process.communicate(timeout=limit)
+        except TimeoutExpired:
+            # Asked to end, a port ends R and its other processes. Killed, it could not.
+            process.terminate()
+            process.communicate()
+            return {"over_limit": True}
     try:
-        return dict(json.loads(done.stdout))
+        return dict(json.loads(printed))
     except ValueError:
-        return {"error": done.stderr.strip() or f"ended with status {done.returncode}"}
+        return {"error": errors.strip() or f"ended with status {process.returncode}"}
 
 
 def table(scores: list[Score], top: int) -> str:
+    stopped, scores = (
+        [s.name for s in scores if s.over_limit],
+        [s for s in scores if not s.over_limit],
+    )
     lines = [f"{'lab':<42}  run  translated  foreign  differ  failed  rlike"]
     for s in scores:
         figures = f"{s.run:>5}{s.translated:>12}{s.foreign:>9}{s.differing:>8}{s.failed:>8}"
@@ -178,6 +196,7 @@ def table(scores: list[Score], top: int) -> str:
         example = min(labs, key=lambda s: s.run).name
         lines.append(f"{len(labs):>4}{alone:>7}{statements:>12}  {cause:.90} ({example})")
     run, translated = sum(s.run for s in scores), sum(s.translated for s in scores)
+    ours = run - sum(s.foreign for s in scores)
     computing, naming = sum(s.computing for s in scores), sum(s.naming_rlike for s in scores)
     verdicts = [s.verdict for s in scores]
     whole, nearly = verdicts.count("whole"), verdicts.count("but for a model")
@@ -185,12 +204,16 @@ def table(scores: list[Score], top: int) -> str:
         "",
         f"{translated:,} of the {run:,} statements that run in R are translated "
         f"({translated / max(run, 1):.1%}); {sum(s.failed for s in scores):,} more fail in R.",
+        f"Apart from those of a model that we lack, {translated:,} of {ours:,} are translated "
+        f"({translated / max(ours, 1):.1%}).",
         f"{naming:,} of the {computing:,} translated statements that draw nothing name rlike "
         f"({naming / max(computing, 1):.1%}); {sum(s.fell_back for s in scores)} fell back to it.",
         f"{whole + nearly} of {len(scores)} labs are whole ({whole}) or lack only a model outside "
         f"our scope ({nearly}); {verdicts.count('DIFFERS')} differ, and "
         f"{verdicts.count('ERROR')} could not be ported.",
     ]
+    if stopped:
+        lines.append(f"Over the time limit, and in none of these figures: {', '.join(stopped)}.")
     return "\n".join(lines)
 
 
@@ -205,7 +228,7 @@ def arguments(words: list[str] | None) -> argparse.Namespace:
     add("--report", action="store_true", help="port nothing, and show the kept results")
     add("--again", action="store_true", help="port even where the kept result is up to date")
     add("--results", type=Path, default=ROOT / "build" / "labs", help="default: build/labs")
-    add("--timeout", default="300", help="the seconds for one statement (default: 300)")
+    add("--limit", type=float, default=300, help="the seconds for one lab (default: 300)")
     add("--jobs", type=int, default=1, help="the number of labs to port at once")
     add("--top", type=int, default=40, help="the length of the ranking")
     given = parser.parse_intermixed_args(words)
@@ -213,12 +236,14 @@ def arguments(words: list[str] | None) -> argparse.Namespace:
         parser.error(f"there is no folder {str(given.folder)!r}")
     if given.jobs < 1:
         parser.error("--jobs must be at least 1")
+    if not 0 < given.limit < math.inf:
+        parser.error("--limit must be a positive number of seconds")
     return given
 
 
 def main(words: list[str] | None = None) -> int:
     given = arguments(words)
-    options = ["--timeout", given.timeout, *["--quick"] * given.quick]
+    options = ["--timeout", str(given.limit), *["--quick"] * given.quick]
     options += ["--any-data"] * given.any_data
     product = fingerprint([*ROOT.glob("parity/**/*.py"), *ROOT.glob("r_scripts/**/*.R")])
     given.results.mkdir(parents=True, exist_ok=True)
@@ -232,7 +257,9 @@ def main(words: list[str] | None = None) -> int:
 
     def update(folder: Path) -> None:
         if kept(folder).get("stamp") != stamp(folder) or given.again:
-            result = port_lab(folder, given.results / f"{folder.name}.port", options)
+            started = time.monotonic()
+            result = port_lab(folder, given.results / f"{folder.name}.port", options, given.limit)
+            result["seconds"] = time.monotonic() - started
             result |= {"stamp": stamp(folder), "quick": given.quick}
             write_whole(given.results / f"{folder.name}.json", json.dumps(result, indent=1))
             print(f"{folder.name}: {score(folder.name, result).verdict}", file=sys.stderr)
@@ -252,6 +279,7 @@ def main(words: list[str] | None = None) -> int:
         return 2
     scores = [score(folder.name, result) for folder, result in results.items()]
     print(table(scores, given.top))
+    print(f"The ports took {sum(r.get('seconds', 0) for r in results.values()) / 60:.1f} minutes.")
     caveats = {
         "Counted as whole, or nearly, though statements fail in R": sum(
             bool(s.failed) and s.verdict in ("whole", "but for a model") for s in scores

@@ -38,6 +38,7 @@ def test_the_ranking_counts_labs_and_the_share_counts_what_ran():
     text = table([score(name, result(*steps)) for name, steps in labs.items()], 10)
     assert "   2      1           2  wide (b)\n   1      0           3  often (a)" in text
     assert "1 of the 8 statements that run in R are translated (12.5%); 1 more fail" in text
+    assert "Apart from those of a model that we lack, 1 of 6 are translated (16.7%)." in text
     assert "1 of 3 labs are whole (0) or lack only a model outside our scope (1)" in text
 
 
@@ -64,3 +65,16 @@ def test_a_run_ports_only_what_has_changed(tmp_path, capsys):
     (tmp_path / "labs/good/more.R").write_text("2")
     assert main([*words, "go", "--report"]) == 0
     assert "From other code, data or options: 1 of the labs." in capsys.readouterr().out
+
+
+@pytest.mark.live_r
+def test_a_lab_over_the_limit_is_ended_and_listed_apart(tmp_path, capsys, monkeypatch):
+    (tmp_path / "labs/endless").mkdir(parents=True)
+    (tmp_path / "labs/endless/lab.R").write_text("repeat Sys.sleep(1)\n")
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    assert main([str(tmp_path / "labs"), "--results", str(tmp_path), "--limit", "5"]) == 0
+    printed = capsys.readouterr().out
+    assert "0 of 0 labs are whole" in printed
+    assert "Over the time limit, and in none of these figures: endless." in printed
+    assert not list(scratch.iterdir())

@@ -7,6 +7,7 @@ import math
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Integral, Real
 
 import numpy as np
@@ -30,9 +31,6 @@ _Key = frozenset[str]
 _Fit = Solution | LinearModel
 #: A step whose model, once fitted, has an AIC higher by this much is the last, and is not listed.
 _SETBACK = 1e-7
-_ROWS_CHANGE = (
-    "the terms differ in their missing rows, so AIC cannot compare them; drop those first"
-)
 
 
 @dataclass(frozen=True)
@@ -45,6 +43,8 @@ class _Move:
     deviance: float
     #: The fit that it is measured against.
     base: _Fit
+    #: The rows of both fits, which for an addition are those that every candidate has.
+    rows: int
 
 
 def step(
@@ -117,7 +117,10 @@ def step(
             changed = cross(f"{model.formula} {move.text}", request.data.columns)
             after = request.fit(changed.simplified())
             if after.statistics.rows != model.statistics.rows:
-                raise DataError(_ROWS_CHANGE)
+                raise DataError(
+                    "the terms differ in their missing rows, so AIC cannot compare them; "
+                    "drop those first"
+                )
             if trace:
                 print("\n" + _heading("Step", after, k))
             rise, model = _criterion(after, k) - _criterion(model, k), after
@@ -189,7 +192,11 @@ def _additions(request: Request, problem: Problem, upper: Crossed) -> list[_Move
     added = " + ".join([current.text, *map(upper.written, ready.values())])
     widest = request.problem(cross(added, request.data.columns).simplified())
     if len(widest.y) != len(problem.y):
-        raise DataError(_ROWS_CHANGE)
+        note = (
+            f"step scores the terms to add on the {len(widest.y):,} of {len(problem.y):,} rows "
+            "that all of them have, as R does; drop the others first to compare like fits"
+        )
+        warnings.warn(note, ParityWarning, stacklevel=3)
     numbers = {key: number for number, key in enumerate(_terms(widest.frame.formula), 1)}
     assign = widest.frame.design.assign
     # R finds the present terms by their labels, and so misses a:b where it has become b:a.
@@ -205,7 +212,8 @@ def _additions(request: Request, problem: Problem, upper: Crossed) -> list[_Move
 
 def _move(sign: str, crossed: Crossed, term: tuple[int, ...], fit: Solution, before: _Fit) -> _Move:
     label, text = crossed.label(term), crossed.written(term)
-    return _Move(f"{sign} {label}", f"{sign} {text}", fit.rank - before.rank, fit.deviance, before)
+    change = fit.rank - before.rank
+    return _Move(f"{sign} {label}", f"{sign} {text}", change, fit.deviance, before, len(fit.eta))
 
 
 def _criterion(model: LinearModel, k: float) -> float:
@@ -213,27 +221,28 @@ def _criterion(model: LinearModel, k: float) -> float:
     used = model.statistics.rows - model.df_residual  # R charges for each row of weight 0 too.
     if model.family is not None:
         return model.aic + (k - 2) * used
-    return _misfit(model, model.deviance) + k * used
+    return _misfit(model, model.deviance, model.statistics.rows) + k * used
 
 
-def _misfit(model: LinearModel, deviance: float) -> float:
+def _misfit(model: LinearModel, deviance: float, count: int) -> float:
     if not model.distribution.dispersed:
         return deviance
-    count = model.statistics.rows
     return count * math.log(deviance / count) if deviance > 0 else -math.inf
 
 
 def _best(moves: list[_Move], model: LinearModel, k: float, trace: bool) -> _Move | None:
     if not moves:
         return None
+    counts = [move.rows for move in (moves[0], *(move for move in moves if move.df))]
     present, moves = moves[0].base, [move for move in moves if move.df]
     deviances = np.array([present.deviance, *(move.deviance for move in moves)])
     df = np.array([0, *(move.df for move in moves)])
     bases = [present, *(move.base for move in moves)]
     before, ranks = np.array([(base.deviance, base.rank) for base in bases]).T
-    scores = np.array([_misfit(model, value) for value in deviances]) + k * (ranks + df)
+    misfits = np.vectorize(partial(_misfit, model), [float])
+    scores = misfits(deviances, counts) + k * (ranks + df)
     if model.family is not None:
-        scores += _criterion(model, k) - ([_misfit(model, value) for value in before] + k * ranks)
+        scores += _criterion(model, k) - (misfits(before, counts) + k * ranks)
     order = np.argsort(scores, kind="stable")
     if trace:
         columns = {"Df": np.append(NA_REAL, np.abs(df[1:]))}

@@ -161,7 +161,7 @@ GAPPY = DATA.assign(c=DATA["c"].mask(DATA.index == 1), none=np.nan)
             DataError,
             "one response",
         ),
-        (lambda: parity.step(parity.lm("y ~ b", GAPPY), "~ b + c"), DataError, "missing rows"),
+        (lambda: parity.step(parity.lm("y ~ b + c", GAPPY)), DataError, "missing rows"),
         (lambda: parity.step(parity.lm("y ~ b", DATA), "~ c"), ControlError, "upper scope lacks"),
     ],
 )

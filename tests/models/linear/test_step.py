@@ -41,6 +41,19 @@ def test_the_trace(r, capsys, name):
     assert capsys.readouterr().out.splitlines() == list(theirs)
 
 
+@pytest.mark.parametrize("direction", ["forward", "both"])
+@pytest.mark.parametrize("family", [None, "gaussian", "poisson"])
+def test_a_candidate_with_gaps_is_scored_on_its_rows(r, capsys, family, direction):
+    table = TABLE.assign(y=TABLE["y"].round(), gappy=(AT * 11 % 6.0) + np.where(AT % 9, 0, np.nan))
+    fit = {"formula": "y ~ c + a"} | ({"family": family} if family else {})
+    kind, scope = "glm" if family else "lm", "~ . + b + gappy + g"
+    call = f"step({kind}(data = d{in_r(fit)}), {scope}, direction = '{direction}')"
+    theirs = r.eval(f"capture.output(invisible(suppressWarnings({call})))", d=table)
+    with pytest.warns(parity.ParityWarning, match="on the 21 of 24 rows"):
+        parity.step(getattr(parity, kind)(data=table, **fit), scope, direction)
+    assert capsys.readouterr().out.splitlines() == list(theirs)
+
+
 @pytest.mark.parametrize(("rise", "listed"), [(0.9e-7, True), (1.1e-7, False)])
 def test_a_step_that_turns_out_worse(r, rise, listed):
     """Without f, g gets back a column that the table left out, and k sets what that costs."""

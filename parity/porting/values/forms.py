@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from parity.rlang.runtime.dplyr.verbs import rowwise
-from parity.rlang.values.frames import as_data_table, frame_of, marked, row_index
+from parity.rlang.values.frames import OWN_CLASSES, as_data_table, frame_of, marked, row_index
 from parity.rlang.values.from_r import TRANSPARENT, NoPythonFormError, as_vec, row_labels
 from parity.rlang.values.lifting import lift
 from parity.rlang.values.robject import RObject
@@ -23,6 +23,8 @@ _KNOWN = TRANSPARENT - {"list"} | {
     "glue",
     "character",
 }
+#: The classes that a column's type in pandas does not show.
+_UNSEEN = {"labelled", "AsIs", "noquote", "glue", "IDate", "difftime", "table"}
 
 
 def python_form(value: RObject) -> Any:
@@ -41,7 +43,10 @@ def python_form(value: RObject) -> Any:
     if value.type == "NULL":
         return None
     if "data.frame" in value.classes:
-        return _frame(value)
+        table = _frame(value)
+        own = {name: x.classes for name, x in value.items() if _UNSEEN.intersection(x.classes)}
+        table.attrs |= {OWN_CLASSES: own} if own else {}
+        return table
     if value.type == "list" and not value.classes and "dim" not in value.attributes:
         return as_list([python_form(item) for item in value.data], value.names or None)
     x = _vector(value)

@@ -32,6 +32,9 @@ GROUPS = "r_groups"
 FROM_READR = "r_from_readr"
 #: The key in `attrs` that makes each row a group of its own.
 ROWWISE = "r_rowwise"
+#: The key in `attrs` for R's classes, such as Hmisc's "labelled", of columns that pandas holds as
+#: plain ones, by their names. It lasts while such a column is as R left it.
+OWN_CLASSES = "r_own_classes"
 _ROW_NUMBER = re.compile(r"[1-9][0-9]{0,8}")
 
 
@@ -90,6 +93,7 @@ def frame_of(
     result = pd.DataFrame(cells, pd.RangeIndex(len(rows)))
     result.index, result.columns = rows, text_index(name for name, _ in pairs)
     result.attrs = dict(like.attrs) if is_frame(like) else {}
+    result.attrs.pop(OWN_CLASSES, None)
     return result
 
 
@@ -114,6 +118,8 @@ def with_column(data: pd.DataFrame, place: str | int, value: Any) -> pd.DataFram
     cells, result = as_column(value, len(data)).array(), data.copy(deep=False)
     if at < len(names):
         result.isetitem(at, cells)
+        if own := result.attrs.get(OWN_CLASSES):
+            result.attrs[OWN_CLASSES] = {name: own[name] for name in own if name != names[at]}
     else:
         result.insert(at, place if isinstance(place, str) else f"V{at + 1}", cells)
     return result
@@ -137,6 +143,7 @@ def take_rows(data: pd.DataFrame, positions: NDArray[Any]) -> pd.DataFrame:
     if ((positions >= 0) & (positions < len(data))).all():
         result = data.take(positions)
         result.index = labels
+        result.attrs.pop(OWN_CLASSES, None)
     else:
         taken = ((name, column.take(positions)) for name, column in columns_of(data))
         result = frame_of(taken, labels, data)

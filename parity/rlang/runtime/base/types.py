@@ -10,13 +10,14 @@ from parity.rlang.runtime.arguments import text, words
 from parity.rlang.values.frames import (
     FROM_READR,
     GROUPS,
+    OWN_CLASSES,
     ROWWISE,
     cellwise,
     is_data_table,
     is_tibble,
 )
 from parity.rlang.values.lifting import is_data, is_frame, lift
-from parity.rlang.values.vectors import RValue, Type, Unsupported, Vec, logicals, unclassed
+from parity.rlang.values.vectors import RValue, Type, Unsupported, Vec, logicals, strings, unclassed
 
 _CLASSES = {"double": "numeric", "date": "Date"}
 _MODES: dict[str, Type] = {
@@ -119,6 +120,8 @@ def class_(x: RValue) -> RValue:
         )
     if is_frame(x):
         return "data.frame"
+    if isinstance(x, pd.Series) and x.name in x.attrs.get(OWN_CLASSES, ()):
+        return strings(x.attrs[OWN_CLASSES][x.name]).python()
     value = lift(x)
     if value.is_table or len(value.dim) == 1:
         return "table" if value.is_table else "array"

@@ -14,6 +14,7 @@ from parity.rlang.values.frames import Columns, column_names, columns_of, frame_
 from parity.rlang.values.keeping import row_by_row
 from parity.rlang.values.lifting import is_frame, lift
 from parity.rlang.values.ordering import shared_identities
+from parity.rlang.values.python_forms import R_CLASS
 from parity.rlang.values.vectors import (
     RValue,
     Unsupported,
@@ -187,7 +188,7 @@ def bind_rows(*parts: RValue, _id: RValue = None, **named: RValue) -> pd.DataFra
         labels = [name if has_names else str(at) for at, (name, _) in enumerate(pairs, 1)]
         origins = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
         columns.insert(0, (text(_id), strings(labels).take(origins)))
-    if tables[0].attrs or all(table.index.dtype.kind in "iu" for table in tables):
+    if R_CLASS in tables[0].attrs or all(table.index.dtype.kind in "iu" for table in tables):
         return frame_of(columns, like=tables[0])
     names = [
         name
@@ -215,6 +216,6 @@ def bind_cols(*parts: RValue, **named: RValue) -> pd.DataFrame:
     size = max(map(len, cells), default=0)
     if not pairs or not is_frame(first := pairs[0][1]):
         return marked(frame_of(whole), tibble=True)
-    indexes = (part.index for _, part in pairs if is_frame(part) and not first.attrs)
+    indexes = (part.index for _, part in pairs if is_frame(part) and R_CLASS not in first.attrs)
     rows = next((i for i in indexes if i.dtype.kind not in "iu" and len(i) == size), None)
     return frame_of(whole, rows, first)

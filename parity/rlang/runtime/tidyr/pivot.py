@@ -25,6 +25,7 @@ from parity.rlang.runtime.dplyr.select import others, selected
 from parity.rlang.values.frames import Columns, column_names, frame_of, marked
 from parity.rlang.values.lifting import lift
 from parity.rlang.values.ordering import grouped_positions, sort_numbers
+from parity.rlang.values.python_forms import R_CLASS
 from parity.rlang.values.vectors import RValue, Unsupported, Vec, joined, strings
 
 
@@ -67,7 +68,7 @@ def gather(
     rows = None
     if skipna:
         rows = pd.Index(np.flatnonzero(np.concatenate([data[n].notna() for n in measures])))
-    result = frame_of(columns, None if data.attrs else rows, data)
+    result = frame_of(columns, None if R_CLASS in data.attrs else rows, data)
     return regrouped(result, groups_of(data))
 
 

@@ -55,3 +55,7 @@ data(ptitanic, package = "rpart.plot"); rpart(survived ~ ., ptitanic[1:300, ], x
 mixed <- data.frame(x = c(1.23456, 22.5, NA, 1000.123), tiny = c(1e-9, 2e-5, 0, 1e-17), none = NA_real_, t = letters[1:4],
   l = c(TRUE, NA, FALSE, TRUE), day = as.Date("2020-01-01") + c(0, 3, NA, 20), f = factor(c("a:b", "c", NA, "c")))
 summary(mixed); summary(mixed[0, 1:2]); summary(chickwts, maxsum = 3); summary(matrix(1:4, 2))
+data(ptitanic, package = "rpart.plot")
+list(lapply(ptitanic, class), inherits(ptitanic$parch, "labelled"), sapply(na.omit(ptitanic), class))
+ptitanic$age <- as.numeric(ptitanic$age)
+sapply(ptitanic[c("sex", "age", "sibsp")], class)

@@ -54,7 +54,8 @@ from parity.porting.rlike.charts.labels import (
     percent,
 )
 from parity.porting.rlike.charts.marks import title
-from parity.porting.rlike.charts.surfaces import contour, corrplot, image, missmap, pairs
+from parity.porting.rlike.charts.missing import md_pattern, missmap
+from parity.porting.rlike.charts.surfaces import contour, corrgram, corrplot, image, pairs
 from parity.porting.rlike.charts.trees import plot_r_square, plot_tree, plotcp
 from parity.porting.rlike.clock import now
 from parity.porting.rlike.loading import (
@@ -89,6 +90,7 @@ from parity.porting.rlike.models.inference import (
     hatvalues,
     log_lik,
     nobs,
+    pseudo_r2,
     rstandard,
     rstudent,
     sigma,
@@ -103,9 +105,15 @@ from parity.porting.rlike.models.pictures import (
     plot_roc,
     var_imp_plot,
 )
-from parity.porting.rlike.models.preprocessing import dummy_vars, near_zero_var, pre_process
+from parity.porting.rlike.models.preprocessing import (
+    class_indicators,
+    dummy_vars,
+    near_zero_var,
+    pre_process,
+)
 from parity.porting.rlike.models.rocr import performance, prediction, slot
 from parity.porting.rlike.models.scores import (
+    accuracy,
     confusion_matrix,
     f_meas,
     mae,
@@ -699,6 +707,7 @@ __all__ = [
     "abbreviate",
     "abline",
     "abs",
+    "accuracy",
     "across",
     "add",
     "add_column",
@@ -773,6 +782,7 @@ __all__ = [
     "choose",
     "ci_auc",
     "class_",
+    "class_indicators",
     "cm_colors",
     "coalesce",
     "coef",
@@ -798,6 +808,7 @@ __all__ = [
     "coords",
     "cor",
     "cor_test",
+    "corrgram",
     "corrplot",
     "cos",
     "count",
@@ -1015,6 +1026,7 @@ __all__ = [
     "matrix",
     "max",
     "max_col",
+    "md_pattern",
     "mday",
     "mdy",
     "mean",
@@ -1120,6 +1132,7 @@ __all__ = [
     "prod",
     "prop_table",
     "prune",
+    "pseudo_r2",
     "pt",
     "pull",
     "qchisq",

@@ -95,6 +95,7 @@ qqnorm(d$Age)
 qqline(d$Age, col = 2)
 new <- prp(fit)$obj
 Amelia::missmap(d, col = c("yellow", "black"), legend = FALSE)
+corrgram::corrgram(d, upper.panel = corrgram::panel.pie, main = "Pairs")
 rattle::fancyRpartPlot(fit, sub = "")
 rsq.rpart(rpart(Fare ~ Age + Pclass, d))
 plot(d$Age, d$Fare, col = d$Survived)

@@ -7,6 +7,7 @@ here by its name in R. plotnine's own objects can be added to a chart too.
 import math
 import re
 from collections.abc import Callable
+from functools import singledispatch
 from pathlib import Path
 from typing import Any
 
@@ -42,11 +43,17 @@ def __getattr__(name: str) -> Callable[..., Part]:
     )
 
 
-def ggplot(data: Any = None, mapping: Mapping | None = None) -> Chart:
+@singledispatch
+def chart_of(model: Any, /, **options: Any) -> Chart:
+    """Return the chart that ``ggplot`` makes of a model, for which its class registers."""
+    raise Unsupported("ggplot() of anything but a data frame")
+
+
+def ggplot(data: Any = None, mapping: Mapping | None = None, **options: Any) -> Chart:
     if isinstance(data, Mapping):
         data, mapping = mapping, data
     if data is not None and not is_frame(data):
-        raise Unsupported("ggplot() of anything but a data frame")
+        return chart_of(data, **options)
     return Chart(unshared(data), mapping or Mapping())
 
 

@@ -10,6 +10,7 @@ from parity.porting.rlike.charts.device import new_axes, note, plain
 from parity.porting.rlike.charts.histograms import round_breaks
 from parity.porting.rlike.charts.marks import begin, hold, label_axis, numbers_of, title
 from parity.rlang.runtime.arguments import choice, words
+from parity.rlang.runtime.base.data_frames import as_data_frame
 from parity.rlang.runtime.base.factors import as_factor
 from parity.rlang.values.frames import cells_of, columns_of
 from parity.rlang.values.lifting import is_frame, lift
@@ -139,16 +140,11 @@ def corrplot(
     title(main)
 
 
-def missmap(
-    obj: RValue, *, col: RValue = ("#EFF3FF", "#2171B5"), main: RValue = "Missingness Map"
-) -> None:
-    """Amelia's `missmap`: draw the missing cells in the first colour, the emptiest column first."""
-    from matplotlib.colors import ListedColormap
-
-    columns, ax = sorted(columns_of(obj), key=lambda pair: -pair[1].missing.sum()), new_axes()
-    present = np.column_stack([~column.missing for _, column in columns])
-    shades = ListedColormap(colours_of(col))
-    ax.imshow(present, shades, aspect="auto", interpolation="nearest", vmin=0, vmax=1)
-    label_axis(ax, "x", range(len(columns)), [name for name, _ in columns])
-    ax.tick_params("x", labelrotation=90)
-    title(main, ylab="Row")
+def corrgram(x: RValue, *, main: RValue = None) -> None:
+    """corrgram's `corrgram`: draw the correlations of a table's numeric columns, or a matrix of
+    correlations, as `corrplot` does.
+    """
+    table = as_data_frame(x).select_dtypes("number")
+    cells = table.to_numpy(float, na_value=np.nan)
+    is_given = np.array_equal(cells, cells.T) and np.allclose(np.diag(cells), 1)
+    corrplot(table if is_given else table.corr(), main=main)

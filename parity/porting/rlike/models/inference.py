@@ -12,7 +12,7 @@ from parity.models.linear.model import LinearModel
 from parity.models.linear.tables import Anova
 from parity.models.rpart.model import Tree
 from parity.porting.rlike.models.linear import linear_model
-from parity.porting.rlike.models.parts import Figure, offer_parts
+from parity.porting.rlike.models.parts import Figure, named_numbers, offer_parts
 from parity.rlang.formula.crossing import cross
 from parity.rlang.runtime.arguments import choice, count, number, text, words
 from parity.rlang.runtime.base.printing import summary
@@ -88,6 +88,30 @@ def log_lik(object: RValue) -> float:
     model = _linear(object, "logLik")
     freedom = model.rank + model.distribution.dispersed
     return Figure.of(model.log_lik, f"'log Lik.' {format_number(model.log_lik)} (df={freedom})")
+
+
+def pseudo_r2(object: RValue) -> RValue:
+    """pscl's `pR2`: a linear model's log-likelihood beside that of the intercept alone, and three
+    stand-ins for R squared.
+    """
+    model = _linear(object, "pR2")
+    rows = model.training_rows()
+    if (rows.weights != 1).any():
+        raise Unsupported("pR2() of a model with weights")
+    print("fitting null model for pseudo-r2")
+    alone = linear_model("y ~ 1", pd.DataFrame({"y": rows.y}), model.family)
+    full, null = model.log_lik, alone.log_lik
+    ratio = 2 * (full - null)
+    cox_snell = 1 - np.exp(-ratio / len(rows.y))
+    figures = {
+        "llh": full,
+        "llhNull": null,
+        "G2": ratio,
+        "McFadden": 1 - full / null,
+        "r2ML": cox_snell,
+        "r2CU": cox_snell / (1 - np.exp(2 * null / len(rows.y))),
+    }
+    return named_numbers(pd.Series(figures))
 
 
 def deviance(object: RValue) -> float:

@@ -3,13 +3,16 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import scipy
 
 from parity.models.forest.model import Forest
 from parity.models.linear.model import LinearModel
+from parity.porting.rlike.charts import gg
 from parity.porting.rlike.charts.colours import colours_of, line_styles, markers_of
 from parity.porting.rlike.charts.device import PAGE, current_axes, new_axes, plain
 from parity.porting.rlike.charts.generic import lines, plot
+from parity.porting.rlike.charts.grammar import Chart
 from parity.porting.rlike.models.curves import Roc
 from parity.porting.rlike.models.forests import as_forest, importance
 from parity.porting.rlike.models.inference import leverages
@@ -166,6 +169,24 @@ def _plot_importance(x: Importance, top: Any = None, **options: Any) -> None:
     x.plot(len(x.importance) if top is None else count(top), ax=(ax := new_axes()))
     _framed(ax, options)
     _caption(f"The importances of {x.method} are drawn.")
+
+
+@gg.chart_of.register
+def _chart_of_tuning(x: TrainedModel, metric: Any = None) -> Chart:
+    names = x.report.parameter, x.report.metric if metric is None else text(metric)
+    chart = gg.ggplot(x.results[[*names]], gg.aes(x=names[0], y=names[1]))
+    return chart + gg.geom_point() + gg.geom_line()
+
+
+@gg.chart_of.register
+def _chart_of_importance(x: Importance, top: Any = None) -> Chart:
+    ranked = x.ranked(shared_stream())[: None if top is None else count(top)]
+    if ranked.shape[1] > 1:
+        raise Unsupported("ggplot() of the importances for each class")
+    features = pd.Categorical(ranked.index, ranked.index[::-1])
+    bars = pd.DataFrame({"Importance": ranked.iloc[:, 0].to_numpy(), "Feature": features})
+    chart = gg.ggplot(bars, gg.aes(x="Feature", y="Importance"))
+    return chart + gg.geom_bar(stat="identity") + gg.coord_flip()
 
 
 def plot_resamples(x: RValue, *, metric: RValue = None, main: RValue = None) -> None:

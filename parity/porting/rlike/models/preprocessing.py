@@ -1,4 +1,4 @@
-"""caret's ``preProcess``, ``dummyVars`` and ``nearZeroVar``."""
+"""caret's ``preProcess``, ``dummyVars``, ``class2ind`` and ``nearZeroVar``."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from parity.base.errors import DataError
 from parity.porting.rlike.models.parts import named_numbers, offer_parts
 from parity.rlang.formula.crossing import cross
 from parity.rlang.runtime.arguments import number, text, words
@@ -25,7 +26,7 @@ from parity.rlang.values.vectors import (
     strings,
     text_index,
 )
-from parity.tuning.training.preprocess import Preprocess, checked_steps, learn
+from parity.tuning.training.preprocess import STEPS, Preprocess, checked_steps, learn
 
 
 def _table(data: Any) -> pd.DataFrame:
@@ -35,13 +36,19 @@ def _table(data: Any) -> pd.DataFrame:
     return table
 
 
+def known_steps(method: RValue) -> list[str]:
+    for step in sorted({*words(method)} - {*STEPS}):
+        raise Unsupported(f"preProcess() with the method {step}")
+    return words(method)
+
+
 def pre_process(x: RValue, method: RValue = ("center", "scale")) -> Preprocess:
     """caret's `preProcess`: what centring, scaling and the like learn from a table.
 
     `predict` applies it.
     """
     columns = {str(name): as_vector(column) for name, column in _table(x).items()}
-    return learn(checked_steps(words(method)), columns)
+    return learn(checked_steps(known_steps(method)), columns)
 
 
 @predict.register
@@ -134,6 +141,20 @@ offer_parts(
         "fullRank": lambda dummies: dummies.full_rank,
     },
 )
+
+
+def class_indicators(x: RValue, drop2nd: RValue = False) -> RValue:
+    """caret's `class2ind`: a factor as a matrix of 0 and 1, with a column for each level.
+
+    Missing values get no row. `drop2nd` keeps only the first of two columns, as a vector.
+    """
+    classes = lift(x)
+    if classes.type != "factor":
+        raise DataError(f"class2ind needs a factor, and was given {classes.type} values")
+    rows = np.flatnonzero(~classes.missing)
+    marks = classes.data[rows, None] == np.arange(1, len(classes.levels) + 1)
+    table = pd.DataFrame(marks.astype(float), rows, text_index(classes.levels))
+    return by_row(table.iloc[:, 0] if number(drop2nd) and table.shape[1] == 2 else table)
 
 
 def _spread(x: Vec) -> tuple[float, int]:

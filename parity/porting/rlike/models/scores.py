@@ -11,6 +11,7 @@ from parity.models.common.model import Model
 from parity.models.forest.model import Forest
 from parity.porting.rlike.models.parts import named_numbers, offer_parts, plain_column
 from parity.rlang.runtime.arguments import number, text, words
+from parity.rlang.runtime.base.operators import ne
 from parity.rlang.runtime.base.printing import summary
 from parity.rlang.runtime.base.summaries import mean
 from parity.rlang.runtime.stats.models import by_row
@@ -179,6 +180,11 @@ def mae(pred: RValue, obs: RValue, skipna: RValue = False) -> float:
     `skipna` is ``na.rm``.
     """
     return mean(np.abs(_errors(pred, obs)), skipna=skipna)
+
+
+def accuracy(actual: RValue, predicted: RValue) -> float:
+    """Metrics' `accuracy`: the share of the predictions that are right."""
+    return 1 - mean(ne(actual, predicted))
 
 
 def r2(pred: RValue, obs: RValue, *, skipna: RValue = False) -> float:

@@ -24,6 +24,7 @@ from parity.porting.rlike.models.parts import (
     plain_column,
     subtracted_columns,
 )
+from parity.porting.rlike.models.preprocessing import known_steps
 from parity.porting.values.forms import READERS
 from parity.rlang.runtime.arguments import choice, count, number, text, words
 from parity.rlang.runtime.base.printing import summary
@@ -201,7 +202,7 @@ def train(
         method=name,
         tune_grid=None if grid is None else {key: grid[key].tolist() for key in grid},
         tune_length=None if grid is not None else length,
-        pre_process=None if pre_process is None else words(pre_process),
+        pre_process=None if pre_process is None else known_steps(pre_process),
         # For a metric that it does not know, R takes the first.
         metric=text(metric) if metric is not None and text(metric) in _METRICS else None,
         maximize=None if maximize is None else bool(number(maximize)),

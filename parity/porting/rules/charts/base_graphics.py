@@ -196,6 +196,24 @@ def missmap(t: Translator, call: Call) -> Code:
     return drawn(t, Call(call.function, (*given.items(), *options)), rlike.missmap)
 
 
+@special("md.pattern")
+def patterns(t: Translator, call: Call) -> Code:
+    code = Rule(call.name, rlike.md_pattern)(t, without(t, call, {"rotate.names"}))
+    if dict(call.arguments).get("plot") not in (Constant("logical", False), Name("F")):
+        t.notes.draws = True
+        t.unchecked("a plot")
+    return code
+
+
+@special("corrgram")
+def corrgram(t: Translator, call: Call) -> Code:
+    t.unchecked("a plot")
+    given, dots = matched(call, "x", "...")
+    need("cor.method" not in dict(dots), "corrgram() with cor.method=")
+    options = kept(t, dots, {name for name, _ in dots if name} - {"main"})
+    return drawn(t, Call(call.function, (*given.items(), *options)), rlike.corrgram)
+
+
 @special("corrplot", "corrplot.mixed")
 def corrplot(t: Translator, call: Call) -> Code:
     t.unchecked("a plot")

@@ -104,10 +104,11 @@ def _need_plotnine(t: Translator) -> None:
 def ggplot(t: Translator, call: Call) -> Code:
     _need_plotnine(t)
     given = _named(call, "data", "mapping")
-    for name in given.keys() - {"data", "mapping"}:
-        t.leave_out(f"{name}=")
-    parts = [t.expression(given[name]) for name in ("data", "mapping") if name in given]
-    return invoke(gg("ggplot"), *parts, gives=CHART)
+    for option in given.keys() & {"plotType", "highlight", "output"}:  # caret's, for a model.
+        need(False, f"ggplot() with {option}=")
+    parts = [t.expression(given.pop(name)) for name in ("data", "mapping") if name in given]
+    options = _chosen(t, given, ("top", "metric"))
+    return invoke(gg("ggplot"), *parts, dots=options.items(), gives=CHART)
 
 
 def _is_chart(t: Translator, node: Node) -> bool:

@@ -77,6 +77,7 @@ rows(
     Rule("AIC", rlike.aic, _FLOAT),
     Rule("BIC", rlike.bic, _FLOAT),
     Rule("logLik", rlike.log_lik),
+    Rule("pR2", rlike.pseudo_r2),
     Rule("deviance", rlike.deviance, _FLOAT),
     Rule("df.residual", rlike.df_residual, _FLOAT),
     Rule("nobs", rlike.nobs, _FLOAT),

@@ -4,7 +4,7 @@ from parity.porting import rlike
 from parity.porting.rules.models.options import either_interface, family, function_name, picture
 from parity.porting.translate.code import NOTHING, Code, Type, literal, need
 from parity.porting.translate.lab_syntax import DRAWS, called_in, word
-from parity.porting.translate.packages import home
+from parity.porting.translate.packages import from_package, home
 from parity.porting.translate.rule_table import Context, Rule, invoke, matched, rows, snake, special
 from parity.porting.translate.translator import Translator
 from parity.rlang.syntax.arguments import match_arguments
@@ -13,6 +13,7 @@ from parity.tuning.training.methods import LEARNERS
 
 #: The first two have the functions that are translated, and the others can hide those.
 _METRIC_PACKAGES = "Metrics", "ModelMetrics", "yardstick", "modelr", "hydroGOF"
+_OTHER_ACCURACIES = "yardstick", "forecast", "fabletools", "generics", "rcompanion"
 _AFTER_DOTS = ["metric", "maximize", "trControl", "tuneGrid", "tuneLength"]
 
 
@@ -55,6 +56,7 @@ special("bwplot", "dotplot")(picture(_BOXES))
 rows(
     Rule("preProcess", rlike.pre_process),
     Rule("dummyVars", rlike.dummy_vars),
+    Rule("class2ind", rlike.class_indicators),
     Rule("nearZeroVar nzv", rlike.near_zero_var),
     Rule("createDataPartition", rlike.create_data_partition),
     Rule("createFolds", rlike.create_folds),
@@ -80,6 +82,7 @@ rows(
     Rule("postResample", rlike.post_resample),
     Rule("RMSE", rlike.rmse),
     Rule("MAE", rlike.mae),
+    Rule("accuracy", rlike.accuracy, when=from_package("Metrics", *_OTHER_ACCURACIES)),
     Rule("R2", rlike.r2),
     Rule("sensitivity", rlike.sensitivity),
     Rule("specificity", rlike.specificity),

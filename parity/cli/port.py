@@ -53,6 +53,9 @@ def port(
     any_data: Annotated[
         bool, typer.Option("--any-data", help="Assume nothing of the tables, and use less pandas.")
     ] = False,
+    notebook: Annotated[
+        bool, typer.Option("--notebook", help="Write a notebook too, with its outputs.")
+    ] = False,
     as_of: Annotated[
         str | None,
         typer.Option(metavar="VERSION", help="Use the factors and the sampler of an older R."),
@@ -76,7 +79,7 @@ def port(
         return install or (on_terminal and typer.confirm(question, default=True, err=True))
 
     folders = [one.expanduser() for one in data or ()]
-    check_arguments(output.expanduser(), folders, force, timeout, as_of)
+    check_arguments(output.expanduser(), folders, force, timeout, as_of, notebook)
     provide_packages(script.expanduser(), encoding, agree, lambda line: typer.echo(line, err=True))
     with progress_bar("Porting") as show:
         report = port_lab(
@@ -86,6 +89,7 @@ def port(
             force=force,
             quick=quick,
             any_data=any_data,
+            notebook=notebook,
             as_of=as_of,
             timeout=timeout,
             encoding=encoding,
@@ -137,6 +141,15 @@ def _trials(report: "Report") -> list[str]:
     return lines
 
 
+def _notebook(report: "Report") -> list[str]:
+    from parity.porting.output.kernel import NO_KERNEL
+
+    lines = ["The prose speaks of R here, and needs rewriting:"] if report.prose else []
+    for line, names in report.prose.items():
+        lines += _wrapped(f"{line:>4}  {', '.join(names)}")
+    return lines + [f"The notebook has no outputs, since {NO_KERNEL}"] * report.is_unrun
+
+
 def _text(report: "Report") -> str:
     lines = [f"line  {'result':<25}  R"]
     for step in report.steps:
@@ -175,5 +188,6 @@ def _text(report: "Report") -> str:
         lines.append(
             f"The lab sets no seed before it draws, so both sides got {report.supplied_seed}."
         )
+    lines += _notebook(report)
     main = [_one_line(str(path)) for path in report.files if path.suffix in (".py", ".ipynb")]
     return "\n".join([*lines, f"Wrote {', '.join(main)}."])

@@ -83,15 +83,19 @@ def use_pyplot(on: bool = True) -> bool:
     return before
 
 
+def tracked_figure(size: tuple[float, float], layout: Any, kind: type[Figure] = Figure) -> Figure:
+    """Return a new figure of pyplot's, however many are open."""
+    import matplotlib.pyplot as plt
+
+    # Not by `rc_context`, which would undo what a notebook sets up with its first figure.
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        return plt.figure(None, size, layout=layout, FigureClass=kind)
+
+
 def new_picture(width: float, height: float, layout: Any = "constrained") -> Picture:
     """Return an empty picture of this size in inches."""
     if Picture.tracked:
-        import matplotlib.pyplot as plt
-
-        with rc_context({"figure.max_open_warning": 0}):
-            return cast(
-                Picture, plt.figure(None, (width, height), layout=layout, FigureClass=Picture)
-            )
+        return cast(Picture, tracked_figure((width, height), layout, Picture))
     picture = Picture(figsize=(width, height), layout=layout)
     FigureCanvasAgg(picture)
     return picture

@@ -16,6 +16,7 @@ from parity.base.confinement import guard_files
 from parity.porting.values.matching import Matcher
 from parity.porting.values.stored import ANSWERS, Pool, decoded
 from parity.porting.verify.checks import Expected, close_figures, mismatches, observe, working_in
+from parity.porting.verify.referee.cells import as_script
 from parity.porting.verify.referee.source import names_set
 from parity.porting.verify.referee.verdict import Answer, Difference, Referee
 from parity.rlang.values.robject import RObject
@@ -49,13 +50,15 @@ class Answers:
     Parameters
     ----------
     lab
-        The Python file. The answers are read from the same folder.
+        The Python file or the notebook. The answers are read from the same folder.
     """
 
     def __init__(self, lab: PathLike) -> None:
         self._lab = Path(lab).resolve()
         self._content = decoded(ANSWERS, self._lab.with_name(ANSWERS_FILE))
         self._pool = Pool(self._content["values"])
+        #: For a notebook, its code as a script, and the place of each line of that.
+        self._cells = as_script(self._lab) if self._lab.suffix == ".ipynb" else None
         self._ported = [ast.parse(text).body[0] for text in self._content["python"]]
 
     @property
@@ -67,17 +70,28 @@ class Answers:
         """Run the lab on a copy of its data, and say where it first differs from R, if it does."""
         if not (found := self.differences()):
             return ""
-        first, lines = found[0], self._lab.read_text("utf-8", "replace").split("\n")
+        script = self._cells[0] if self._cells else self._lab.read_text("utf-8", "replace")
+        first, colon = found[0], ", " if self._cells else ":"
+        place = self._cells[1][first.line - 1] if self._cells else first.line
         parts = [
-            f"{self._lab.name}:{first.line}: the first difference from R arises in this line",
-            f"    {lines[first.line - 1].strip()}",
-            *([f"or in one that leads to it: {_listed(first.others)}"] if first.others else []),
+            f"{self._lab.name}{colon}{place}: the first difference from R arises in this line",
+            "    " + script.split("\n")[first.line - 1].strip(),
+            *(
+                [f"or in one that leads to it: {self._listed(first.others)}"]
+                if first.others
+                else []
+            ),
             f"R, {first.statement}",
             first.text,
         ]
         if later := sorted({other.line for other in found} - {first.line}):
-            parts.append(f"Mend this first. Other differences show in: {_listed(later)}")
+            parts.append(f"Mend this first. Other differences show in: {self._listed(later)}")
         return "\n".join(parts)
+
+    def _listed(self, lines: Sequence[int]) -> str:
+        if self._cells:
+            return "; ".join(self._cells[1][line - 1] for line in lines)
+        return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
 
     def check(self) -> dict[str, list[str]]:
         """Return the `differences` by the statement of R's in which each arises."""
@@ -92,8 +106,13 @@ class Answers:
         """Run the lab on a copy of its data, and return its differences from R, the first first.
 
         A lab that is as it was ported must have every effect of each of R's statements. One that
-        has been edited must end with R's variables and files, and print R's values in order.
+        has been edited, and a notebook, must end with R's variables and files, and show R's values
+        in order.
         """
+        if self._cells:
+            with self._scratch() as copy:
+                (script := copy / f"{self._lab.name}.py").write_text(self._cells[0], "utf-8")
+                return Referee(script, self._ported, self._answers()).differences()
         if list(map(ast.dump, self._body())) != list(map(ast.dump, self._ported)):
             with self._scratch():
                 return Referee(self._lab, self._ported, self._answers()).differences()
@@ -145,10 +164,6 @@ class Answers:
                 unknown = Expected(watch_stream=False)
                 answers.append(Answer("a line that is not checked", range(at, at + 1), unknown))
         return sorted(answers, key=lambda answer: answer.places.start)
-
-
-def _listed(lines: Sequence[int]) -> str:
-    return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -18,15 +18,19 @@ from parity.base.confinement import confined
 from parity.base.errors import ControlError, DataError, ParityError
 from parity.bridge.session import R
 from parity.porting.answers import ANSWERS_FILE
+from parity.porting.output.data_sets import DataSets
 from parity.porting.output.folder import check_folder, write_folder
+from parity.porting.output.kernel import NO_KERNEL, can_run, executed
+from parity.porting.output.notebook import notebook_of, prose_about_r, without_hidden
 from parity.porting.output.writer import Section, Writer, module_name
+from parity.porting.translate.lab_syntax import called_in
 from parity.porting.translate.old_r import Defaults, defaults_as_of
 from parity.porting.verify.checks import working_in
 from parity.porting.verify.disturb import DISTURBANCES
 from parity.porting.verify.failures import suggest_old_r
 from parity.porting.verify.porter import Porter
 from parity.porting.verify.rewriting import Rewriter
-from parity.porting.verify.script import is_document, read_lab
+from parity.porting.verify.script import is_document, lab_text, read_lab
 from parity.porting.verify.steps import Report, Step
 from parity.porting.verify.trace import PATIENCE, SUPPLIED_SEED, Block, Statement, Tracer
 from parity.porting.verify.trials import Run, replay, run_disturbed
@@ -40,6 +44,7 @@ def port(
     force: bool = False,
     quick: bool = False,
     any_data: bool = False,
+    notebook: bool = False,
     as_of: str | None = None,
     timeout: float = 60,
     encoding: str = "utf-8",
@@ -63,6 +68,8 @@ def port(
         Check on the lab's own data alone, and not on disturbed copies of it.
     any_data
         Assume nothing of the tables, so that the port needs no `parity.expect_plain`.
+    notebook
+        Write a notebook too, with its outputs. A document always gets one.
     as_of
         The version of R that the lab was written for, such as "3.5". Both sides get its defaults
         for ``stringsAsFactors`` and for the sampler.
@@ -80,31 +87,38 @@ def port(
     """
     source, folder = Path(script).expanduser(), Path(output).expanduser()
     folders = [Path(given).expanduser() for given in data]
-    check_arguments(folder, folders, force, timeout, as_of)
+    check_arguments(folder, folders, force, timeout, as_of, notebook)
     folders = [path.resolve() for path in (*folders, source.parent)]
     defaults = defaults_as_of(as_of)
     blocks = read_lab(source, encoding, folders, timeout, defaults)
-    work = partial(_checked_port, source, blocks, folders, quick, any_data, timeout, defaults)
-    files, report = confined(work, progress)
+    text = lab_text(source, encoding) if notebook or is_document(source) else None
+    job = _Job(source, blocks, folders, quick, any_data, timeout, defaults, text)
+    files, report = confined(partial(_checked_port, job), progress)
     write_folder(folder, files)
     progress(1)
     return replace(report, files=[folder / path for path in files], as_of=as_of)
 
 
+@dataclass(frozen=True)
+class _Job:
+    source: Path
+    blocks: list[Block]
+    folders: list[Path]
+    quick: bool
+    any_data: bool
+    timeout: float
+    defaults: Defaults
+    #: The lab's text, if it gets a notebook.
+    text: str | None
+
+
 def _checked_port(
-    source: Path,
-    blocks: list[Block],
-    folders: list[Path],
-    quick: bool,
-    any_data: bool,
-    timeout: float,
-    defaults: Defaults,
-    scratch: Path,
-    progress: Callable[[float], None],
+    job: _Job, scratch: Path, progress: Callable[[float], None]
 ) -> tuple[dict[str, bytes | Path], Report]:
     """Do all that runs the lab's code. Return the port's files, the Python lab first."""
+    source, blocks, timeout, quick = job.source, job.blocks, job.timeout, job.quick
     with working_in(scratch), R() as r:
-        tracer = Tracer(r, Path(scratch, "r"), folders, timeout, defaults)
+        tracer = Tracer(r, Path(scratch, "r"), job.folders, timeout, job.defaults)
         pieces = [tracer.split(block) if block.is_code else [] for block in blocks]
         statements = [piece for part in pieces for piece in part if isinstance(piece, Statement)]
         if all(statement.unfollowed for statement in statements):
@@ -115,7 +129,7 @@ def _checked_port(
             porter = Porter(tracer, statements, timeout)
             steps = porter.port(lambda fraction: progress(fraction / rounds))
         versions, seconds = r.versions(), time.monotonic() - started
-        rewriter, runs = Rewriter(steps, porter, any_data), list[Run]()
+        rewriter, runs = Rewriter(steps, porter, job.any_data), list[Run]()
         promises = rewriter.apply()
         rewriter.undo()
         for number, what in enumerate(() if quick else DISTURBANCES, 2):
@@ -138,33 +152,51 @@ def _checked_port(
         for block, part in zip(blocks, pieces, strict=True)
     ]
     seed, name = SUPPLIED_SEED if porter.needs_seed else None, module_name(source.stem)
+    data_sets, patience = DataSets(porter.data_sets, porter.files), PATIENCE * (seconds + timeout)
+
+    def written() -> tuple[Writer, dict[str, bytes | Path]]:
+        read = data_sets.files(rewriter.files)
+        writer = Writer(source.name, sections, seed, read, job.defaults.sample_kind)
+        own = {f"{name}.py": writer.script(), ANSWERS_FILE: writer.answers(versions)}
+        return writer, own | {path: content for path, content in read.items() if path not in own}
 
     def check() -> dict[Step, str]:
         """Return how each step differs, in the finished script or on disturbed data."""
-        writer = Writer(source.name, sections, seed, rewriter.files, defaults.sample_kind)
-        files = rewriter.files | {
-            f"{name}.py": writer.script(),
-            ANSWERS_FILE: writer.answers(versions),
-        }
-        found = _run_afresh(writer, files, f"{name}.py", PATIENCE * (seconds + timeout))
+        with data_sets.rewritten(steps):
+            found = _run_afresh(*written(), f"{name}.py", patience)
         for run in runs if rewriter.restatements else ():
             found = replay(run, porter, steps, timeout, rewriter.restatements)[1] | found
         return found
 
     rewriter.settle(check)
-    writer = Writer(source.name, sections, seed, rewriter.files, defaults.sample_kind)
-    written, answers = {f"{name}.py": writer.script()}, {ANSWERS_FILE: writer.answers(versions)}
-    if is_document(source):
-        written[f"{name}.ipynb"] = writer.notebook()
-    written |= {f"test_{name.replace('.', '_')}.py": writer.test(f"{name}.py")} | answers
-    tried = None if quick else trials
-    return written | {n: c for n, c in rewriter.files.items() if n not in written}, Report(
-        steps, [], seed, tried
+    data_sets.rewrite(steps)
+    writer, files = written()
+    trials = [replace(trial, tables=[*map(data_sets.path_of, trial.tables)]) for trial in trials]
+    report, labs = (
+        Report(steps, [], seed, None if quick else trials),
+        {f"{name}.py": files[f"{name}.py"]},
     )
+    if job.text is not None:
+        book = notebook_of(sections, writer.settings, not is_document(source))
+        labs[f"{name}.ipynb"] = (
+            without_hidden(executed(book, files, patience)) if can_run() else book
+        )
+        called = {
+            x for statement in statements if statement.node for x in called_in(statement.node)
+        }
+        about_r = prose_about_r(sections, job.text, called)
+        report = replace(report, prose=about_r, is_unrun=not can_run())
+    test = {f"test_{name.replace('.', '_')}.py": writer.test([*labs])}
+    return labs | test | {n: c for n, c in files.items() if n not in labs | test}, report
 
 
 def check_arguments(
-    output: Path, folders: list[Path], force: bool, timeout: float, as_of: str | None
+    output: Path,
+    folders: list[Path],
+    force: bool,
+    timeout: float,
+    as_of: str | None,
+    notebook: bool,
 ) -> None:
     """Refuse what would stop a port, before anything is installed or run."""
     for given in folders:
@@ -173,6 +205,8 @@ def check_arguments(
     if not 0 < timeout < math.inf:
         raise ControlError(f"timeout must be a positive number of seconds, not {timeout!r}")
     defaults_as_of(as_of)
+    if notebook and not can_run():
+        raise ParityError(NO_KERNEL)
     check_folder(output, force)
 
 

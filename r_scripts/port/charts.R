@@ -103,6 +103,7 @@ print_chart <- function(chart) {
   assign(".Random.seed", drawing$seed, globalenv())
   ggplot2::set_last_plot(chart)
   drawing$any <- TRUE
+  turn_page(function() base::print(chart))
   invisible(chart)
 }
 
@@ -115,6 +116,7 @@ watch_pages <- function(...) {
     if (!length(charts) || !all(vapply(charts, is_chart, NA))) {
       return(if (is.null(grobs)) arrange(...) else arrange(..., grobs = grobs))
     }
+    turn_page(function() if (is.null(grobs)) do.call(arrange, given) else do.call(arrange, c(given, list(grobs = grobs))))
     for (chart in charts) {
       drawing$charts <- c(drawing$charts, list(built_chart(chart)))
       assign(".Random.seed", drawing$seed, globalenv())

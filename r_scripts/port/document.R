@@ -69,6 +69,13 @@ chosen_code <- function(lines, chosen) {
   unlist(parts)
 }
 
+# Each chunk has a device of its own, so the panels of one do not last into the next.
+with_whole_page <- function(code) {
+  divided <- grep("\\b(mfrow|mfcol) *=|^ *layout[(]", sub("#.*", "", code), value = TRUE)
+  is_whole <- grepl("c[(] *1 *, *1 *[)]", c("c(1, 1)", divided)[[length(divided) + 1L]])
+  c(code, if (!is_whole && !isTRUE(knitr::opts_knit$get("global.par"))) "par(mfrow = c(1, 1))")
+}
+
 note_part <- function(text, line, ...) {
   reading$parts <- c(reading$parts, list(list(is_code = TRUE, line = line, text = text, ...)))
   length(reading$parts)
@@ -120,6 +127,7 @@ note_chunk <- function(options) {
   before <- note_around(around$before, line)
   chunk <- if (runs && tolower(engine) == "r") {
     if (is.numeric(options$eval)) code <- chosen_code(code, options$eval)
+    code <- with_whole_page(code)
     offer(code)
     if (reading$quarto) options <- with_output(options)
     placed(note_part(

@@ -77,6 +77,7 @@ take_place <- function() {
   ours <- list(
     .port_begin = begin, .port_again = again,
     .port_split = split_code, .port_run = run_statement,
+    .port_picture = page_picture,
     .port_read = read_document, .port_lacking = lacking_packages,
     knitr_options = knitr_options, knitr_hook = knitr_hook,
     file.choose = choose_file, print = noting_print, message = noting_message
@@ -195,6 +196,7 @@ run_statement <- function(text, assigned) {
     places = as.list(lab$places), origins = as.list(lab$origins), read = lab$read,
     messages = lab$messages, packages = .packages(), unfound = unfound,
     factors = text_becomes_factors(), options = lapply(options("digits", "scipen"), as.integer),
+    pages = pages_drawn(),
     watched = Filter(Negate(is.null), lapply(watchers, function(watcher) watcher$seen()))
   )
 }

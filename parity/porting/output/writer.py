@@ -1,7 +1,6 @@
-"""Write the Python lab, its notebook, its test and R's answers."""
+"""Write the Python lab, its test and R's answers."""
 
 import ast
-import json
 import re
 import site
 import subprocess
@@ -43,8 +42,9 @@ import pytest
 from parity.porting.answers import Answers
 
 
-def test_same_as_r():
-    if verdict := Answers(Path(__file__).with_name({name!r})).verdict():
+@pytest.mark.parametrize("lab", {names!r})
+def test_same_as_r(lab):
+    if verdict := Answers(Path(__file__).with_name(lab)).verdict():
         pytest.fail(verdict, pytrace=False)
 
 
@@ -86,6 +86,7 @@ def _lab_comment(comment: Comment) -> list[str]:
 def _heading(step: Step) -> str:
     if step.status is Status.LOADED:
         loads = "; R's result is loaded" if step.loading else ""
+        loads = "; R's picture is shown" if "_picture(" in "".join(step.loading[-1:]) else loads
         return f"Not translated ({step.note}){loads}:"
     if step.status is Status.DIFFERING and not step.loading:
         return f"DIFFERS FROM R ({step.note}):"
@@ -154,7 +155,7 @@ def _step_lines(step: Step, inner: list[Comment], noted: set[int]) -> list[str]:
     return notes + code
 
 
-def _code(pieces: list[Step | Comment], noted: set[int]) -> str:
+def code_of(pieces: list[Step | Comment], noted: set[int]) -> str:
     """Return a block's Python, with its comments and its blank lines.
 
     `noted` collects the failed lines whose consequences have been pointed out.
@@ -178,7 +179,7 @@ def _code(pieces: list[Step | Comment], noted: set[int]) -> str:
     return "\n".join(lines).strip("\n")
 
 
-def _imports(code: str) -> str:
+def imports_of(code: str) -> str:
     used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
     groups = (("os", "time", "Path"), ("plt", "np", "pd"), ("parity", "rlike", "gg"))
     paragraphs = ("\n".join(IMPORTS[name] for name in group if name in used) for group in groups)
@@ -206,9 +207,9 @@ class Writer:
         self._source, self._sections, self._reads = source, sections, list(reads)
         self._steps = [p for section in sections for p in section.pieces if isinstance(p, Step)]
         noted: set[int] = set()
-        self._chunks = [_code(section.pieces, noted) for section in sections]
+        self._chunks = [code_of(section.pieces, noted) for section in sections]
         kind = "" if sample_kind == "Rejection" else f", sample_kind={sample_kind!r}"
-        self._settings = (
+        self.settings = (
             []
             if seed is None
             else [
@@ -217,16 +218,16 @@ class Writer:
             ]
         )
         if any(_CHANGES.search(line) for step in self._steps for line in step.python):
-            self._settings.insert(0, _AS_IN_PANDAS_3)
-        code = "\n".join([*self._settings, *self._chunks])
-        self._opening = list(self._settings)
+            self.settings.insert(0, _AS_IN_PANDAS_3)
+        code = "\n".join([*self.settings, *self._chunks])
+        self._opening = list(self.settings)
         if (
             self._reads
             or any(step.loading or (step.expected and step.expected.files) for step in self._steps)
             or "plt.savefig" in code
         ):
             self._opening.insert(0, "os.chdir(Path(__file__).parent)")
-        draws = "plt" in _imports(code) or any(step.notes.draws for step in self._steps)
+        draws = "plt" in imports_of(code) or any(x.notes.draws or x.pages for x in self._steps)
         if _OWN_PICTURES.search(code):
             self._opening.append("parity.use_pyplot()")
         self._closing = ["plt.show()"] if draws else []
@@ -235,7 +236,7 @@ class Writer:
 
     def _header(self) -> list[str]:
         code = "\n".join([*self._opening, *self._chunks, *self._closing])
-        return [repr(f"{self._source}, ported from R by parity."), _imports(code), *self._opening]
+        return [repr(f"{self._source}, ported from R by parity."), imports_of(code), *self._opening]
 
     def script(self) -> bytes:
         parts = [
@@ -247,32 +248,6 @@ class Writer:
         return formatted(
             "\n\n".join(filter(None, [title, *rest, *parts, *self._closing])), "lab.py"
         )
-
-    def notebook(self) -> bytes:
-        code = "\n".join([*self._settings, *self._chunks])
-        cells = [
-            ("code", chunk) if section.block.is_code else ("markdown", section.block.text)
-            for section, chunk in zip(self._sections, self._chunks, strict=True)
-        ]
-        first = next((at for at, (kind, _) in enumerate(cells) if kind == "code"), len(cells))
-        cells.insert(first, ("code", "\n\n".join(filter(None, [_imports(code), *self._settings]))))
-        if cells[0][1].startswith("---\n") and "\n---" in cells[0][1]:
-            front, _, prose = cells[0][1].partition("\n---")
-            cells[:1] = [("raw", f"{front}\n---"), ("markdown", prose.strip("\n"))]
-        written: list[dict[str, object]] = [
-            {
-                "cell_type": kind,
-                "id": f"cell-{number}",
-                "metadata": {},
-                "source": text.splitlines(True),
-            }
-            | ({"execution_count": None, "outputs": []} if kind == "code" else {})
-            for number, (kind, text) in enumerate(cell for cell in cells if cell[1])
-        ]
-        kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
-        metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}
-        content = {"cells": written, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
-        return formatted(json.dumps(content, indent=1, ensure_ascii=False) + "\n", "lab.ipynb")
 
     def answers(self, versions: dict[str, str]) -> bytes:
         """Return R's answers, each with the stretch of Python statements that must give it."""
@@ -301,8 +276,8 @@ class Writer:
         )
 
     @staticmethod
-    def test(lab: str) -> bytes:
-        return formatted(_TEST.format(name=lab), "test_lab.py")
+    def test(labs: list[str]) -> bytes:
+        return formatted(_TEST.format(names=labs), "test_lab.py")
 
 
 def _split(lines: list[str]) -> list[str]:

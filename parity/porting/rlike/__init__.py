@@ -33,7 +33,17 @@ from parity.porting.rlike.charts.colours import (
     topo_colors,
 )
 from parity.porting.rlike.charts.density import density
-from parity.porting.rlike.charts.device import dev_copy, dev_off, layout, par, pdf, png, skip_plot
+from parity.porting.rlike.charts.device import (
+    dev_copy,
+    dev_off,
+    layout,
+    par,
+    pdf,
+    png,
+    replace_picture,
+    show_picture,
+    skip_plot,
+)
 from parity.porting.rlike.charts.dots import dotchart, jitter, qqline, qqnorm
 from parity.porting.rlike.charts.generic import (
     curve,
@@ -1179,6 +1189,7 @@ __all__ = [
     "rep_len",
     "replace",
     "replace_na",
+    "replace_picture",
     "replicate",
     "resamples",
     "residuals",
@@ -1254,6 +1265,7 @@ __all__ = [
     "setnames",
     "shift",
     "show",
+    "show_picture",
     "sigma",
     "sign",
     "signif",

@@ -32,6 +32,7 @@ from parity.porting.verify.dependence import Dependence, Guard
 from parity.porting.verify.failures import Failures
 from parity.porting.verify.fallback import Fallback
 from parity.porting.verify.lineage import Lineage, Sources, is_function
+from parity.porting.verify.pictures import SKIP, Pictures
 from parity.porting.verify.steps import Status, Step
 from parity.porting.verify.trace import Effects, Statement, Tracer
 from parity.porting.verify.workspace import Workspace, is_our_stream, sample_kind_of
@@ -96,6 +97,7 @@ class Porter:
         #: R's name and value of the data sets among them.
         self.data_sets: dict[str, tuple[str, RObject]] = {}
         self._dependence = Dependence(self.names, self._fallback)
+        self._pictures = Pictures(self._fallback, tracer.picture)
         #: R's value of each table in the workspace, and the step that defines each function.
         self._tables: dict[str, RObject] = {}
         self._definitions: dict[str, Step] = {}
@@ -126,6 +128,7 @@ class Porter:
         for statement in self._statements:
             steps.append(self._step(statement))
             progress(len(steps) / len(self._statements))
+        self._pictures.store()
         for step, difference in self._workspace.drifted():
             step.differs(difference)
         for step in () if self.needs_seed else self._unseeded:
@@ -152,6 +155,7 @@ class Porter:
         step.has_effects = bool(
             effects.changed or effects.removed or effects.files or effects.moved
         )
+        step.shown, step.pages = effects.shown, effects.pages if effects.error is None else []
         self._follow(node, effects)
         self._unseeded += [step] * (self.needs_seed is None)
         self.changed[step] = {self.names[name]: value for name, value in effects.changed.items()}
@@ -178,6 +182,7 @@ class Porter:
             self._load(step, node, effects, guard)
             if step.status is not Status.FAILED or step.loading:
                 own |= Sources(stored=frozenset([statement.first_line]))
+        self._pictures.note(step, guard)
         self._settle(step, node, effects, step.sources | own)
         return step
 
@@ -195,8 +200,9 @@ class Porter:
         """Note what the step used, if a stored result may come to rest on it."""
         binary = [path for path, content in effects.files.items() if b"\0" in content]
         guard = Guard(None, [])
-        if is_stored or binary or (effects.moved and not _is_followed(step)):
-            used = self._lineage.used(node, effects)
+        is_drawn_in_r = effects.moved and not _is_followed(step)
+        if is_stored or binary or is_drawn_in_r or step.pages:
+            used = self._lineage.used(node, effects, is_stored or bool(binary) or is_drawn_in_r)
             earlier = self._unrestored if used.stream else []
             used = replace(used, stream=used.stream and self._has_stream)
             guard = self._dependence.guard(step, used, self._workspace.namespace, *earlier)
@@ -365,7 +371,7 @@ class Porter:
         if step.loading or any(map(has_form, effects.changed.values())):
             guard.need()
         if step.status is Status.LOADED and begins_plot(effects.watched) and not step.notes.draws:
-            step.loading += ["rlike.skip_plot()"]
+            step.loading += [SKIP]
         self._workspace.adopt(step, effects)
 
     def _settle(self, step: Step, node: Node, effects: Effects, sources: Sources) -> None:

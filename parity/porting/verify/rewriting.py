@@ -1,6 +1,7 @@
 """Put a checked lab into its plain form. R has the last word: what then differs goes back."""
 
 import ast
+import logging
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -58,8 +59,9 @@ class Rewriter:
         lab, self.files = [*map(self._as_exact, self._exact)], self._porter.files
         try:
             plain, promises = make_plain(lab, data_sets, self._any_data)
-        except Exception as error:  # The exact form is checked, and must not be lost with this one.
-            next(iter(self._exact)).fell_back = f"by a fault of parity: {error!r}"
+        except Exception:  # The exact form is checked, and must not be lost with this one.
+            logging.getLogger(__name__).debug("The plain pass stopped.", exc_info=True)
+            next(iter(self._exact)).fell_back = "by a fault of parity"
             self.restatements = {}
             return Promises()
         renamed: dict[bytes, bytes] = {}

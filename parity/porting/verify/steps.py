@@ -1,5 +1,6 @@
 """What became of each statement of a lab."""
 
+import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -10,6 +11,9 @@ from parity.porting.translate.translator import Notes
 from parity.porting.verify.checks import Expected
 from parity.porting.verify.lineage import Sources
 from parity.porting.verify.trace import Statement
+from parity.rlang.values.robject import RObject
+
+_DRAWING = re.compile(r"\bgg\.|\brlike\.dev_off\(")
 
 
 class Status(StrEnum):
@@ -42,6 +46,9 @@ class Step:
     models: list[str] = field(default_factory=list)
     #: If it is loaded and needs a model that only R has: the line that made that model.
     follows: int | None = None
+    #: What it printed in R, and the numbers of the pages on the screen on which it drew.
+    shown: list[RObject] = field(default_factory=list)
+    pages: list[int] = field(default_factory=list)
     #: The seconds that it took in R, and whether it changed anything there.
     seconds: float = 0
     has_effects: bool = True
@@ -58,7 +65,7 @@ class Step:
     def draws(self) -> bool:
         """Whether it makes a picture, or a part of one."""
         is_watched = self.expected is not None and bool(self.expected.watched)
-        return self.notes.draws or is_watched or any("gg." in line for line in self.python)
+        return self.notes.draws or is_watched or any(_DRAWING.search(x) for x in self.python)
 
     @property
     def preparation(self) -> list[str]:
@@ -94,6 +101,9 @@ class Report:
     trials: list[Trial] | None = None
     #: The version of R whose defaults both sides had, if one was asked for.
     as_of: str | None = None
+    #: If there is a notebook: by line, the R in its prose; and whether it has its outputs.
+    prose: dict[int, list[str]] = field(default_factory=dict)
+    is_unrun: bool = False
 
     @property
     def counts(self) -> dict[str, int]:
@@ -136,6 +146,7 @@ class Report:
             **self.counts,
             "supplied_seed": self.supplied_seed,
             "as_of": self.as_of,
+            "prose": [{"line": line, "has": names} for line, names in self.prose.items()],
             "files": [str(path) for path in self.files],
             "trials": None if self.trials is None else [vars(trial) for trial in self.trials],
             "models": self.models,

@@ -91,6 +91,8 @@ class Effects:
     messages: str = ""
     #: By name, what the watchers in R saw of other effects.
     watched: dict[str, RObject] = field(default_factory=dict)
+    #: The numbers of the pages on the screen on which it drew.
+    pages: list[int] = field(default_factory=list)
     changed: dict[str, RObject] = field(default_factory=dict)
     removed: list[str] = field(default_factory=list)
     #: The names that now mean other data outside the workspace, as after a second attach().
@@ -204,6 +206,7 @@ class Tracer:
             text=_PRINTED.sub(PRINTED, reply.output),
             messages="".join(report.get("messages").data),
             watched={name or "": value for name, value in report.get("watched").items()},
+            pages=report.get("pages").data.tolist(),
             changed={name or "": value for name, value in report.get("changed").items()},
             outside=[name or "" for name in report.get("outside").names],
             removed=report.get("removed").data,
@@ -218,6 +221,13 @@ class Tracer:
             options={name or "": int(x.data[0]) for name, x in report.get("options").items()},
             factors=bool(report.get("factors").data[0]),
         )
+
+    def picture(self, page: int) -> bytes:
+        """Return a page of the last statement's as a PNG file, or nothing if R cannot draw it."""
+        reply = self._call(".port_picture", doubles([page]), timeout=self._timeout + _GRACE_SECONDS)
+        if reply.fatal:
+            self._recover()
+        return b"" if reply.error is not None else reply.value.data.tobytes()
 
     def _begin(self) -> None:
         self._scratch.mkdir()

@@ -1,5 +1,6 @@
 """knitr's ``kable``, which also stands for other packages' ways to lay a table out."""
 
+import html
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,14 @@ from parity.rlang.runtime.arguments import words
 from parity.rlang.runtime.base.printing import Overview
 from parity.rlang.values.lifting import is_data, lift
 from parity.rlang.values.vectors import RValue, Unsupported
+
+
+class _Kable(Overview):
+    cells: pd.DataFrame
+    caption: str
+
+    def _repr_html_(self) -> str:
+        return f"<p>{html.escape(self.caption)}</p>{self.cells.to_html(border=0)}"
 
 
 def as_table(x: Any) -> pd.DataFrame:
@@ -29,4 +38,6 @@ def kable(
         cells = cells.round(dict(zip(cells.columns, places, strict=True)))
     if len(names := words(col_names)) >= cells.shape[1] > 0:
         cells = cells.set_axis(names[-cells.shape[1] :], axis=1)
-    return Overview("\n".join([*words(caption), cells.to_string()]))
+    table = _Kable("\n".join([*words(caption), cells.to_string()]))
+    table.cells, table.caption = cells, " ".join(words(caption))
+    return table

@@ -30,7 +30,18 @@ _SAFE = {"+", "-", "*", ":", "(", "factor", "as.factor"}
 _PASSED_OVER = ("method", "data")
 #: After these, or on a shared page, a picture must be drawn through the port's own devices.
 _PAGES = {"par", "layout", "open_device", "close_device", "dev_off", "png", "pdf", "jpeg"}
-_OVERLAYS = {"title", "text", "mtext", "legend", "abline", "lines", "points", "axis"}
+_OVERLAYS = {
+    "title",
+    "text",
+    "mtext",
+    "legend",
+    "abline",
+    "lines",
+    "points",
+    "axis",
+    "replace_picture",
+}
+_PLOTS = ("hist", "barplot", "boxplot", "show_picture")
 
 
 @dataclass(frozen=True)
@@ -254,6 +265,6 @@ def need_own_page(
     drawn = (
         name
         for name in m.walker.following[skips:]
-        if name in _OVERLAYS or name.startswith("plot") or name in ("hist", "barplot", "boxplot")
+        if name in _OVERLAYS or name.startswith("plot") or name in _PLOTS
     )
     need(next(drawn, None) not in _OVERLAYS)

@@ -267,9 +267,11 @@ def exact_elements(m: Match, x: Value) -> Value:
 
 
 @rewrite("set_seed", takes=HARMLESS)
-def set_seed(m: Match, seed: Value) -> Value:
+def set_seed(m: Match, seed: Value, sample_kind: Value | None = None) -> Value:
     need(seed.facts.shape == "scalar" and seed.facts.dtype == "int")
-    return m.plain("parity.set_seed(X)", X=seed)
+    need(sample_kind.constant in ("Rounding", "Rejection") if sample_kind else True)
+    given = {"sample_kind": sample_kind} if sample_kind else {}
+    return m.plain("parity.set_seed(X, **K)", X=seed, K=given)
 
 
 def _sample(

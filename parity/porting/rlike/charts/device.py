@@ -15,7 +15,7 @@ from parity.rlang.values.lifting import lift
 from parity.rlang.values.vectors import RValue, Unsupported
 
 PAGE = (7.0, 5.0)
-_PIXELS_PER_INCH = 72
+_PIXELS_PER_INCH, _PICTURE_DPI = 72, 130
 _PER_INCH = {"in": 1.0, "cm": 2.54, "mm": 25.4}
 _ONE_PANEL = np.ones((1, 1), int)
 
@@ -63,17 +63,24 @@ def plain(value: Any) -> str:
 
 
 def new_page(size: tuple[float, float] = PAGE) -> Any:
-    import matplotlib.pyplot as plt
     from matplotlib.figure import Figure
+
+    from parity.plot.canvas import tracked_figure
 
     device = DEVICES[-1]
     if device.file is None:
-        with plt.rc_context({"figure.max_open_warning": 0}):
-            device.pages = [plt.figure(figsize=size, layout="constrained")]
+        device.pages = [tracked_figure(size, "constrained")]
     else:
         device.pages.append(Figure(device.size or size, layout="constrained"))
     device.used, device.axes = 0, None
     return device.pages[-1]
+
+
+def _is_gone(device: Device) -> bool:
+    """A notebook closes each page at the end of its cell."""
+    import matplotlib.pyplot as plt
+
+    return device.file is None and not plt.fignum_exists(device.pages[-1].number)
 
 
 def next_panel(size: tuple[float, float] = PAGE) -> Any:
@@ -84,7 +91,7 @@ def next_panel(size: tuple[float, float] = PAGE) -> Any:
         device.axes = below.figure.add_subplot(below.get_subplotspec(), facecolor="none")
         return device.axes
     rows, columns = device.grid.shape
-    if not 0 < device.used < device.grid.max():
+    if not 0 < device.used < device.grid.max() or _is_gone(device):
         new_page(size if device.grid.size == 1 else (max(7, 4 * columns), max(4.5, 3.2 * rows)))
     device.used += 1
     page = device.pages[-1]
@@ -141,6 +148,29 @@ def skip_plot() -> None:
     the last.
     """
     DEVICES[-1].axes = None
+
+
+def show_picture(path: str) -> None:
+    """No function of R's: show the page that R drew for statements that were not translated."""
+    from matplotlib.image import imread
+
+    image = imread(path)
+    height, width = (size / _PICTURE_DPI for size in image.shape[:2])
+    page = new_page((width, height + 0.25))
+    page.set(layout_engine="none", dpi=_PICTURE_DPI)
+    ax = page.add_axes((0, 1 - height / (height + 0.25), 1, height / (height + 0.25)))
+    ax.imshow(image)
+    ax.set_axis_off()
+    page.text(0.99, 0.01, "Drawn by R", ha="right", size=8, color="grey")
+
+
+def replace_picture(path: str) -> None:
+    """No function of R's: `show_picture`, in the place of the part that Python has drawn of it."""
+    import matplotlib.pyplot as plt
+
+    for page in DEVICES[-1].pages[-1:] if DEVICES[-1].file is None else ():
+        plt.close(page)
+    show_picture(path)
 
 
 def layout(mat: RValue) -> None:

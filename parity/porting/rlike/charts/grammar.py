@@ -89,6 +89,9 @@ class Picture:
         show(self)
         return ""
 
+    def _ipython_display_(self) -> None:
+        str(self)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Chart(Picture):

@@ -1,6 +1,7 @@
 """Hold a run against R's answers, and trace each difference back to the line where it arises."""
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,6 +23,8 @@ from parity.porting.verify.referee.run import STREAM, Event, Output, Run, file_k
 from parity.porting.verify.referee.source import Script, loop_variables, names_set
 from parity.rlang.runtime.base.printing import Overview
 from parity.rlang.values.robject import RObject
+
+_DATA_SET = re.compile(r"\b(rlike\.load|pd\.read_csv)\(")
 
 
 @dataclass(frozen=True)
@@ -92,10 +95,8 @@ class Referee:
             values = dict.fromkeys(set().union(*(names_set(ported[at]) for at in answer.places)))
         for at in answer.places:  # One of R's data sets, which the lab may have hidden before.
             match ported[at]:
-                case ast.Assign(
-                    [ast.Name(name)], ast.Call(ast.Attribute(ast.Name("rlike"), "load"))
-                ):
-                    if name in self._versions:
+                case ast.Assign([ast.Name(name)], ast.Call() as call):
+                    if name in self._versions and _DATA_SET.search(ast.unparse(call)):
                         values.setdefault(name, None)
         values |= {file_key(path): text for path, text in expected.files.items()}
         values |= {} if expected.stream is None else {STREAM: expected.stream}

@@ -69,7 +69,7 @@ def test_a_wrong_chart_is_caught_and_a_dropped_option_is_named(ported, plant):
     """)
     assert lab.statuses[1:] == [*["differing"] * 7, "checked", "loaded"]
     assert "# Left out: cex.main=" in lab.python
-    assert "rlike.skip_plot()" in lab.python
+    assert "rlike.show_picture(" in lab.python
 
 
 @pytest.mark.live_r

@@ -6,6 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pandas as pd
+import pytest
 from hypothesis import example, given, settings, strategies as st
 
 from parity.porting import rlike
@@ -49,6 +50,7 @@ def test_any_table_comes_back(text, labels, numbers):
     assert files == ["d.csv"]
 
 
+@pytest.mark.filterwarnings("ignore:.*float_precision")
 def test_a_table_with_both_empty_and_missing_text_stays_as_it_is():
     theirs, ours, files = read_back(pd.DataFrame({"t": ["", None, "a"], "x": [1, 2, 3]}))
     assert ours.equals(theirs) and files == ["d.json"]

@@ -187,7 +187,7 @@ def test_a_wrong_value_that_is_mended_later_is_still_the_cause(lab):
 
 def test_the_written_test_says_where_and_what(lab):
     rewritten(lab, {'(d["age"] + 2) * rate': "older * rate  # !", "1.5": '1.5\nolder = d["age"]'})
-    lab.with_name("test_lab.py").write_text(_TEST.format(name="lab.py"), "utf-8")
+    lab.with_name("test_lab.py").write_text(_TEST.format(names=["lab.py"]), "utf-8")
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
     output = subprocess.run(command, cwd=lab.parent, capture_output=True, text=True).stdout
     line = marked_line(lab)

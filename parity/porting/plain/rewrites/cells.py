@@ -65,7 +65,7 @@ def set_in_column(m: Match, x: Value, column: Value, which: Value, value: Value)
 @rewrite("set_in_column", takes=ANY)
 def start_column(m: Match, x: Value, column: Value, which: Value, value: Value) -> Value:
     """The other rows of a new column are missing. R would also take the start of a longer name."""
-    need(x.facts.is_table and x.facts.closed and x.facts.kind == "frame")
+    need(x.facts.is_table and x.facts.closed)
     need(not any(name.startswith(column.constant) for name in x.facts.columns))
     need(type(value.constant) in (str, int, float))
     m.rely(known(x.facts.rows).some)

@@ -5,7 +5,7 @@ from typing import Any
 
 from parity.porting.plain.calls import rlike_name
 from parity.porting.plain.facts import CARRIED, KEPT
-from parity.porting.plain.rewrites.subscripts import ANY, columns_of, where
+from parity.porting.plain.rewrites.subscripts import ANY, columns_of, select as by_subscript, where
 from parity.porting.plain.rewrites.tables import as_column, fitted_to, in_place, with_column
 from parity.porting.plain.table import Match, Unproved, Value, need, rewrite, subscripted, tree_of
 
@@ -65,12 +65,15 @@ def _listed(node: ast.expr, table: str) -> list[str]:
 def subset_columns(m: Match, x: Value, select: Value, subset: Value | None = None) -> Value:
     need(x.facts.kind == "frame")
     leaves_out, names = False, select.constant
+    x = where(m, x, subset) if subset else x
     match select.tree:
+        case ast.Lambda(_, ast.List() as positions):
+            return by_subscript(m, x, m.walker.value(positions), drops=False)
         case ast.Lambda(ast.arguments(args=[own]), body):
             leaves_out = isinstance(body, ast.Call) and rlike_name(body.func) == "negative"
             names = _listed(body.args[0] if leaves_out else body, own.arg)  # type: ignore[attr-defined]
     names = names if isinstance(names, list) else [names]
-    return only(m, where(m, x, subset) if subset else x, names, leaves_out)
+    return only(m, x, names, leaves_out)
 
 
 @rewrite("set_names", "set_colnames", takes=KEPT)
@@ -98,7 +101,7 @@ def whole_column(
 ) -> Value:
     *rows, key = subscripts
     need(x.facts.is_table and options.keys() <= {"in_place"} and key.facts.shape == "scalar")
-    need([row.is_all for row in rows] == [True] * (m.name == "set_at"))
+    need(len(rows) <= (m.name == "set_at") and all(row.is_all for row in rows))
     if isinstance(name := key.facts.value, str):
         template, label = "T[N] = V", key
     else:

@@ -268,10 +268,17 @@ def diagonal(m: Match, x: Value) -> Value:
     return m.plain("np.diag(X)", Facts(kind="diagonal"), [Gap.PASSING], CARRIED, X=x)
 
 
+def _is_word(label: Any) -> bool:
+    """Tell whether a label of R's is text in pandas too, and no number or truth."""
+    return isinstance(label, str) and label[:1].isalpha() and label not in ("TRUE", "FALSE", "Inf")
+
+
 @rewrite("at", takes=KEPT)
 def cell(m: Match, x: Value, subscripts: tuple[Value, ...]) -> Value:
     keys = [key.constant for key in subscripts]
     need((x.facts.shape, x.facts.about) == ("counts", 2) and len(keys) == 2)
+    if all(map(_is_word, keys)):
+        return m.plain("X.loc[I, J]", _COUNT, settles=CARRIED, X=x, I=keys[0], J=keys[1])
     need(all(type(key) is int and key > 0 for key in keys))
     return m.plain("X.iloc[I, J]", _COUNT, settles=CARRIED, X=x, I=keys[0] - 1, J=keys[1] - 1)
 
@@ -363,7 +370,10 @@ def aggregate(m: Match, columns: Value, keys: Value, fun: Value) -> Value:
 @rewrite("rows", "columns", takes=KEPT)
 def margin(m: Match, x: Value, which: Value) -> Value:
     need((x.facts.shape, x.facts.about) == ("counts", 2))
+    facts = Facts("counts", about=1)
+    if _is_word(which.constant):
+        template = "X.loc[I]" if m.name == "rows" else "X[I]"
+        return m.plain(template, facts, [Gap.FORM], CARRIED, X=x, I=which)
     need(type(which.constant) is int and which.constant > 0)
     template = "X.iloc[I]" if m.name == "rows" else "X.iloc[:, I]"
-    facts = Facts("counts", about=1)
     return m.plain(template, facts, [Gap.FORM], CARRIED, X=x, I=which.constant - 1)

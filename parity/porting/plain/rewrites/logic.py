@@ -144,6 +144,13 @@ def gaps_of_table(m: Match, x: Value) -> Value:
     return m.plain("X.isna()", Facts(), [Gap.FORM], CARRIED, X=x)
 
 
+@rewrite("complete_cases", takes=NUMERIC - {Gap.WIDE})
+def is_there(m: Match, parts: tuple[Value, ...]) -> Value:
+    need(len(parts) == 1 and parts[0].facts.shape == "series" and parts[0].facts.cells)
+    facts = Facts("series", "logical", filled=ALWAYS, rows=parts[0].facts.rows, owned=True)
+    return m.plain("X.notna()", facts, [Gap.LABELS], CARRIED, X=parts[0])
+
+
 @rewrite("is_in", takes=HARMLESS | {Gap.CLASSES})
 def is_in(m: Match, x: Value, table: Value) -> Value:
     table = comparable(m, x.facts, table)

@@ -353,9 +353,9 @@ def exact_elements_of(m: Match, x: Value | None = None, **others: Value) -> Valu
     return m.exact(Facts(cells=facts.cells))
 
 
-@rewrite("c", takes=KEPT)
+@rewrite("c", takes=KEPT | {Gap.NO_NA})
 def alone(m: Match, parts: tuple[Value, ...]) -> Value:
-    need(len(parts) == 1 and (parts[0].made[0] == "seq" or parts[0].facts.shape == "scalar"))
+    need(len(parts) == 1 and parts[0].facts.shape in ("scalar", "array", "series"))
     need(parts[0].facts.cells in ("number", "text", "logical"))
     return parts[0]
 

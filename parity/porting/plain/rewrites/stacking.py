@@ -19,8 +19,9 @@ def _tables(parts: tuple[Value, ...]) -> list[Value]:
 
 def _stacked(m: Match, tables: list[Facts], is_plain: bool) -> tuple[Facts, set[str]]:
     """Return the facts of the whole, and the columns that some table lacks or has blank."""
-    need(all(x.closed and x.kind in ("frame", EMPTY_TABLE.kind) for x in tables))
-    need(any(x.kind == "frame" for x in tables))
+    kind = "tibble" if all(x.kind == "tibble" for x in tables) else "frame"
+    need(all(x.closed and x.kind in (kind, EMPTY_TABLE.kind) for x in tables))
+    need(any(x.kind == kind for x in tables))
     full = [x for x in tables if x.columns]
     need(full and (m.name == "bind_rows" or len({frozenset(x.columns) for x in full}) == 1))
     columns, holed = {}, set()
@@ -42,7 +43,7 @@ def _stacked(m: Match, tables: list[Facts], is_plain: bool) -> tuple[Facts, set[
         count = sum(c[0] for c in counts if c), ALWAYS.union(*(c[1] for c in counts if c))
     some = next((x.rows.some for x in full if x.rows and x.rows.some is not None), None)
     rows = m.new_rows(some=some, count=count)
-    return Facts("table", kind="frame", columns=columns, closed=True, rows=rows, owned=True), holed
+    return Facts("table", kind=kind, columns=columns, closed=True, rows=rows, owned=True), holed
 
 
 @rewrite("rbind", "bind_rows", takes=KEPT)
@@ -63,7 +64,14 @@ def concat(m: Match, parts: tuple[Value, ...]) -> Value:
     template = "pd.concat(P, ignore_index=True)" + ".astype(T)" * bool(types)
     debts = frozenset(debt for x in tables for debt in x.facts.debts if debt.gap in CARRIED)
     facts = facts.but(rows=rows, columns=columns, debts=debts)
-    return m.plain(template, facts, [Gap.LABELS] * (not is_new), CARRIED, P=tables, T=types)
+    return m.plain(
+        template,
+        facts,
+        [Gap.LABELS] * (not is_new or facts.kind == "tibble"),
+        CARRIED,
+        P=tables,
+        T=types,
+    )
 
 
 @tells("rbind", "bind_rows")
@@ -124,7 +132,8 @@ def appended(
     if new.dtype != "float":  # NumPy takes no missing integer.
         m.rely(new.filled)
     facts = old.but(filled=both(old.filled, new.filled), rows=m.new_rows(some=ALWAYS), owned=True)
-    owes = [Gap.TYPE] * (new.dtype != "float" and old.owes(Gap.BLANK, Gap.TYPE))
+    is_double = new.dtype == "float" or (new.native and not new.owes(Gap.TYPE, Gap.SMALL))
+    owes = [Gap.TYPE] * (not is_double and old.owes(Gap.BLANK, Gap.TYPE))
     facts = facts.but(identity=None, debts=frozenset())
     return m.plain("np.append(X, V)", facts, owes, [Gap.BLANK], X=parts[0], V=parts[1])
 

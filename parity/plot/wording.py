@@ -24,6 +24,7 @@ from parity.models.rpart.text.labels import (
     whole_argument,
 )
 from parity.rlang.text.abbreviate import abbreviate
+from parity.rlang.text.number_format import signif
 
 Lines = tuple[str, ...]
 
@@ -308,7 +309,8 @@ class Wording:
 def _cut(value: float, digits: int) -> str:
     """Keep a decimal, so that a cut between two whole numbers is not shown as one of them."""
     whole = len(f"{abs(value):.0f}") if abs(value) < 1e15 else 0
-    return f"{value + 0.0:.{max(digits, whole + 1)}g}"
+    digits = max(digits, whole + 1)
+    return f"{signif(value, digits) + 0.0:.{digits}g}"
 
 
 def _level(name: str) -> str:

@@ -88,6 +88,10 @@ class _Cells:
             self.say(prose.from_comments(comments))
 
     def _add(self, block: Block, piece: Step | Comment) -> None:
+        match self._code.pieces[-1:] if self._code else [], piece:
+            case [Step(statement, Status.SETUP, python=[])], Comment(line):
+                if line <= statement.last_line:  # It is about a line that the port has not.
+                    return
         if self._code is None:
             self.cells.append(code := _Code(block))
             self._code = code

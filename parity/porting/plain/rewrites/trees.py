@@ -136,7 +136,7 @@ def branches(m: Match, x: Value, options: dict[str, Value] | None = None) -> Val
             given |= {"type": 1} if labels.get("all") else {}
             given |= {"extra": 1} if labels.get("use_n") else {}
             m.walker.done = id(call)
-            return m.plain("parity.prp(T, **K)", T=x, K=given)
+            return m.plain("parity.prp(T, **K)", T=x, K=given | {"digits": 4})
     raise Unproved
 
 

@@ -23,7 +23,6 @@ from parity.porting.output.folder import check_folder, write_folder
 from parity.porting.output.kernel import NO_KERNEL, can_run, executed
 from parity.porting.output.notebook import notebook_of, prose_about_r, without_hidden
 from parity.porting.output.writer import Section, Writer, module_name
-from parity.porting.translate.lab_syntax import called_in
 from parity.porting.translate.old_r import Defaults, defaults_as_of
 from parity.porting.verify.checks import working_in
 from parity.porting.verify.disturb import DISTURBANCES
@@ -181,11 +180,7 @@ def _checked_port(
         labs[f"{name}.ipynb"] = (
             without_hidden(executed(book, files, patience)) if can_run() else book
         )
-        called = {
-            x for statement in statements if statement.node for x in called_in(statement.node)
-        }
-        about_r = prose_about_r(sections, job.text, called)
-        report = replace(report, prose=about_r, is_unrun=not can_run())
+        report = replace(report, prose=prose_about_r(sections, job.text), is_unrun=not can_run())
     test = {f"test_{name.replace('.', '_')}.py": writer.test([*labs])}
     return labs | test | {n: c for n, c in files.items() if n not in labs | test}, report
 

@@ -10,11 +10,13 @@ import numpy as np
 
 from parity.porting.output import prose
 from parity.porting.output.writer import Section, code_of, formatted, imports_of
+from parity.porting.translate.lab_syntax import called_in, word
 from parity.porting.values.forms import has_form, python_form
 from parity.porting.verify.steps import Status, Step
 from parity.porting.verify.trace import Block, Comment
 from parity.rlang.runtime.arguments import words
 from parity.rlang.runtime.base.maths import round_
+from parity.rlang.syntax.expression import operands_of
 from parity.rlang.values.lifting import is_data, lift
 from parity.rlang.values.robject import RObject
 
@@ -26,6 +28,8 @@ _QUIET = re.compile(
 )
 #: Of what R prints, the classes that are displayed besides matrices.
 _DISPLAYED = {"data.frame", "knitr_kable", "datatables", "ggplot", "patchwork"}
+#: A paragraph of a script ends at its next output, once it has so many statements.
+_LONG_CELL = 8
 _UNRUN: dict[str, Any] = {"execution_count": None, "outputs": []}
 
 
@@ -57,13 +61,13 @@ class _Cells:
 
     def take(self, section: Section, is_script: bool) -> None:
         """Take a block of code. In a script a blank line ends a cell, and a comment is prose."""
-        line, comments, has_drawn = 0, list[str](), False
+        line, comments, is_full = 0, list[str](), False
         if not (self._code and self._code.block.inline and section.block.inline):
             self.end()
         for piece in section.pieces:
             first = piece.statement.first_line if isinstance(piece, Step) else piece.first_line
             is_prose = isinstance(piece, Comment) and not prose.is_code(piece.text)
-            if first > line and (has_drawn or (is_script and first > line + 1)):
+            if first > line and (is_full or (is_script and first > line + 1)):
                 self.end()
             if (
                 isinstance(piece, Comment)
@@ -80,10 +84,13 @@ class _Cells:
             self._add(section.block, piece)
             comments = []
             if isinstance(piece, Step):
-                has_drawn = bool(piece.pages) or (has_drawn and first <= line)
+                is_long = is_script and len(self._code.pieces if self._code else ()) >= _LONG_CELL
+                is_full = bool(piece.pages or (is_long and piece.shown)) or (
+                    is_full and first <= line
+                )
                 line = piece.statement.last_line
             else:
-                has_drawn, line = has_drawn and first <= line, max(line, first)
+                is_full, line = is_full and first <= line, max(line, first)
         if comments:
             self.say(prose.from_comments(comments))
 
@@ -217,9 +224,13 @@ def notebook_of(sections: list[Section], settings: list[str], is_script: bool) -
     return formatted(_dumped(content), "lab.ipynb")
 
 
-def prose_about_r(sections: list[Section], lab: str, functions: set[str]) -> dict[int, list[str]]:
+def prose_about_r(sections: list[Section], lab: str) -> dict[int, list[str]]:
     """Return what each paragraph has of R, by its line in the lab."""
     found: dict[int, list[str]] = {}
+    pieces = (piece for section in sections for piece in section.pieces)
+    nodes = [x.statement.node for x in pieces if isinstance(x, Step) and x.statement.node]
+    functions = {name for node in nodes for name in called_in(node)}
+    functions |= {word(x) or "" for node in nodes for x in operands_of(node, "library", "require")}
     lines, start = lab.split("\n"), 0
     for section in sections:
         if not section.block.is_code:

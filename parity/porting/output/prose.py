@@ -16,6 +16,7 @@ _CODE = re.compile(
 _SHOWN = re.compile(r"(?m)^\s*(```|~~~) *\{?\.?[rR]\b")
 _SPAN = re.compile(r"`([^`\n]+)`")
 _CALL = re.compile(r"(?<![\w.\\])([A-Za-z][\w.]*)\((\)?)")
+_NAMED = re.compile(r"([\w.]+)[*_'\"]* (function|package|library)\b")
 _OPERATOR = re.compile(r"<-|%[\w>*%/]*%|\|>|\w\$[A-Za-z]")
 
 
@@ -81,7 +82,10 @@ def from_comments(comments: list[str]) -> str:
 
 
 def mentions(text: str, functions: Container[str]) -> Iterator[tuple[str, list[str]]]:
-    """Yield each paragraph that names R's functions or shows R code, and what it has of those."""
+    """Yield each paragraph that names R's functions or shows R code, and what it has of those.
+
+    `functions` are those that the lab calls, and its packages.
+    """
     for paragraph in re.finditer(r"(?s)(?:```.*?```|[^\n]|\n(?! *\n))+", _FRONT.sub("", text)):
         words = paragraph[0]
         found = ["R code"] if _SHOWN.search(words) else []
@@ -91,6 +95,7 @@ def mentions(text: str, functions: Container[str]) -> Iterator[tuple[str, list[s
             found += [f"{span}()" for span in spans if span in functions]
             calls = _CALL.findall(words)
             found += [f"{name}()" for name, empty in calls if empty or name in functions]
+            found += [f"the {a} {b}" for a, b in _NAMED.findall(words) if a in functions]
             found += ["R code"] * any(map(_OPERATOR.search, spans or ["<-" * ("<-" in words)]))
         if found:
             yield paragraph[0], found

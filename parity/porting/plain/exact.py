@@ -45,6 +45,7 @@ _UNTYPED = ("cut", "divide", "eq", "ge", "gt", "is_in", "le", "lt", "mean", "ne"
 _NAMELESS = """
     all any auc ci_auc confusion_matrix cross_table f_meas length mae max mean median min nrow paste
     paste0 post_resample precision r2 recall rmse sd sensitivity specificity sprintf sum
+    table tapply xtabs
 """
 _ROUNDING = "cat expect_unchanged kable describe"
 #: These only put their arguments side by side.

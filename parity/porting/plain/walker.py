@@ -147,6 +147,13 @@ class Walker:
                 return Value(subscripted(x, ast.Constant(name)), column)
             case ast.List(items) if items:
                 return self._list([self.value(item) for item in items])
+            case ast.Dict(keys, values) if keys and all(isinstance(x, ast.Constant) for x in keys):
+                parts = [self.value(x) for x in values]
+                debts = frozenset[Debt]().union(*(part.facts.all_debts for part in parts))
+                self.refuse(debts, {Gap.LABELS})
+                named = dict(zip(map(ast.literal_eval, filter(None, keys)), parts, strict=True))
+                tree = ast.Dict(keys, [part.tree for part in parts])
+                return Value(tree, Facts(identity=self.token(), debts=debts), made=("list", named))
         constant = self._constant(node)
         return self._other(node) if constant is None else Value(node, constant)
 
@@ -204,6 +211,12 @@ class Walker:
         """Rewrite the parts of an expression of which nothing is known."""
         if isinstance(node, ast.Lambda):
             return self.escaping(node, UNKNOWN)
+        match node:  # The exact form looks for a variable, where the table lacks such a column.
+            case ast.Call(
+                ast.Attribute(ast.Name("gg"), "computed"), [ast.Constant(str(name)), own]
+            ):
+                if self.rewriting and _looked_up(own) == name and name in self._chart.columns:
+                    return Value(node.args[0])
         is_chart = "gg" in names_in(node)
         debts: set[Debt] = set()
 
@@ -367,6 +380,13 @@ class Walker:
         carried = frozenset(debt for debt in debts if debt.gap in passed_on)
         identity = facts.identity or self.token()
         return Value(rebuild(trees), facts.but(identity=identity, debts=facts.debts | carried))
+
+
+def _looked_up(function: ast.expr) -> object:
+    match function:
+        case ast.Lambda(_, ast.Call(ast.Attribute(ast.Name(), "get"), [ast.Constant(name), _])):
+            return name
+    return None
 
 
 def _with(trees: list[ast.expr]) -> ast.expr:

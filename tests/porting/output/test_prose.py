@@ -8,6 +8,7 @@ from parity.porting.output import prose
     [
         ("We use `tree()` and `prune`, and the `Sales` column.", ["prune()", "tree()"]),
         ("Both lm(y ~ x) and a tree(s) fit. It costs $5, or US$6.", ["lm()"]),
+        ("The *prune* function is no step function.", ["the prune function"]),
         ("Take `d$Sales`.", ["R code"]),
         ("```r\nx = 1\n\ny = 2\n```", ["R code"]),
         ("```python\nx = 1\n```\n\nThere are `r nrow(d)` rows (see above).", []),

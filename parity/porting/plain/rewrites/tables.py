@@ -230,12 +230,20 @@ def same_table(m: Match, x: Value) -> Value:
     return Value(x.tree, x.facts, x.borrowed)
 
 
+@rewrite("as_data_frame", takes=ANY)
+def from_list(m: Match, x: Value) -> Value:
+    [(_, x)] = titled_values((x,), {})
+    need(x.made[0] == "list" and isinstance(x.tree, ast.Dict))
+    return data_frame(m, (), x.made[1])
+
+
 @rewrite("as_data_frame", takes=KEPT)
 def untitled(m: Match, x: Value) -> Value:
     """The parts of a list have names of their own."""
     need(x.made[0] == "Unnamed")
     [(_, x)] = titled_values((x,), {})
     need(isinstance(x.tree, ast.Dict))
+    m.read(x.facts, {Gap.LABELS})
     return m.plain("rlike.as_data_frame(X)", Facts("table"), X=x)
 
 

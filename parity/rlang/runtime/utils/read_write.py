@@ -84,7 +84,8 @@ def read_table(
     rows = rows if nrows is None or nrows < 0 else rows[: count(nrows)]
     if not fill and any(len(row) != width for row in rows):
         raise DataError(f"not every line of {str(path)!r} has {width} cells; use fill=True")
-    cells = list(zip_longest(*rows, fillvalue="")) if rows else [()] * len(names)
+    cells = list(zip_longest(*rows, fillvalue=""))
+    cells += [("",) * len(rows)] * (len(names) + labelled - len(cells))
     labels: list[str | None] | None = list(cells.pop(0)) if labelled else None
     if len(cells) != len(names):
         raise DataError(f"{str(path)!r} has {len(names)} column names for {len(cells)} columns")

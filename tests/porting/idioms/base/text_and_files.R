@@ -36,3 +36,4 @@ write.csv2(d[1:5, ], "d3.csv"); read.csv2("d3.csv", row.names = 1, as.is = "Name
 write.csv(d[1:2, 1:2], "d4.csv", col.names = FALSE, sep = ";", row.names = FALSE)
 read.table(text = "a b c # names\n1 'x y' 2020-01-31\n\n2 z 2020-02-01", header = TRUE, colClasses = c("NULL", NA, "Date"))
 read.csv(text = 'a,b\n" x ","say ""no"""\n y ,', strip.white = TRUE, na.strings = "")
+read.csv(text = c("a,b,", "1,2", "3,4"))

@@ -114,3 +114,5 @@ for (i in 1:5) {
   accs[i] <- mean(predict(f, iris[folds == i, ], type = "class") == iris$Species[folds == i])
 }
 mean(accs)
+wt <- 1:32
+ggplot(mtcars, aes(wt, mpg)) + geom_point()

@@ -134,7 +134,7 @@ def _checked_port(
         for number, what in enumerate(() if quick else DISTURBANCES, 2):
             runs += filter(None, [run_disturbed(what, porter, tracer, steps, promises, timeout)])
             progress(number / rounds)
-        suggest_old_r(tracer, steps, porter.inputs, timeout)
+        suggest_old_r(tracer, steps, porter, timeout)
 
     trials = []
     for run in runs:

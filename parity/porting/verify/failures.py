@@ -1,17 +1,20 @@
 """Why a statement failed in R, where R's message does not say."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from parity.models.rpart.faults import UNUSED_LAST_CLASS, r_faults
 from parity.models.rpart.model import Tree
-from parity.porting.translate.lab_syntax import called_in, names_in
+from parity.porting.translate.lab_syntax import assigned_in, called_in, names_in
 from parity.porting.translate.old_r import Defaults
 from parity.porting.translate.setup_lines import is_setup
 from parity.porting.verify.steps import Status, Step
 from parity.porting.verify.trace import PATIENCE, Effects, Tracer
 from parity.rlang.syntax.expression import Node, operands_of, walk
 from parity.rlang.values.robject import RObject
+
+if TYPE_CHECKING:
+    from parity.porting.verify.porter import Porter
 
 _WANTS_FACTOR = (
     "it runs if text becomes factors, as before R 4.0: port with --as-of 3.6, "
@@ -65,20 +68,21 @@ class Failures:
         return has_text and not (is_other or self._defaults.factors)
 
 
-def suggest_old_r(
-    tracer: Tracer, steps: list[Step], inputs: dict[str, bytes | Path], timeout: float
-) -> None:
-    """Run the lab again with R's old factors, and note each failure that this mends."""
-    suspects = [step for step in steps if step.may_want_factor]
-    if not suspects:
-        return
-    files = {p: c.read_bytes() for p, c in inputs.items() if isinstance(c, Path)}
-    tracer.restart(files, {}, factors=True)
-    for step in steps[: steps.index(suspects[-1]) + 1]:
+def suggest_old_r(tracer: Tracer, steps: list[Step], porter: "Porter", timeout: float) -> None:
+    """Run again with R's old factors what leads to a failure, and note each that this mends."""
+    needed, chosen = set[str](), list[Step]()
+    for step in reversed(steps):
         if (node := step.statement.node) is None or step.status is Status.SKIPPED:
             continue
-        if step in suspects:
-            if tracer.run(step.statement).error is None:
-                step.note += f"; {_WANTS_FACTOR}"
-        elif step.has_effects or is_setup(node) or step.status is Status.FAILED:
-            tracer.run(step.statement, min(timeout, 1 + PATIENCE * step.seconds))
+        sets = {*porter.changed[step], *(porter.names[name] for name in assigned_in(node))}
+        is_other = is_setup(node) or (step.has_effects and not sets)
+        if step.may_want_factor or (chosen and (is_other or sets & needed)):
+            needed |= {porter.names[name] for name in porter.names_read(node)}
+            chosen.insert(0, step)
+    if chosen:
+        files = {p: c.read_bytes() for p, c in porter.inputs.items() if isinstance(c, Path)}
+        tracer.restart(files, {}, factors=True)
+    for step in chosen:
+        seconds = timeout if step.may_want_factor else min(timeout, 1 + PATIENCE * step.seconds)
+        if tracer.run(step.statement, seconds).error is None and step.may_want_factor:
+            step.note += f"; {_WANTS_FACTOR}"

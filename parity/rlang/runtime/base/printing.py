@@ -138,12 +138,13 @@ def _figures(column: Vec, most: RValue) -> list[tuple[str, str]]:
     found = lift(summary(unclassed(column) if is_date else column, maxsum=most))
     texts, six = words(found), found.bare().but(data=found.data[:6])
     if found.type == "double":
-        texts[:6] = words(Vec("date", np.floor(six.data))) if is_date else _four_digits(six.data)
+        texts[:6] = words(Vec("date", np.floor(six.data))) if is_date else _shortened(six.data)
     return list(zip(map(str, found.names or []), texts, strict=True))
 
 
-def _four_digits(figures: Floats) -> list[str]:
+def _shortened(figures: Floats) -> list[str]:
     """Rounding error beside the largest figure is shown as 0."""
     largest = np.abs(figures[np.isfinite(figures)]).max(initial=0)
-    shown = format_numbers(np.where(np.abs(figures) < largest * 1e-12, 0, figures), 4)
+    digits = max(3, OPTIONS["digits"] - 3)
+    shown = format_numbers(np.where(np.abs(figures) < largest * 1e-12, 0, figures), digits)
     return [text.strip() for text in shown]

@@ -131,7 +131,6 @@ operations <- list(
   eval = run_code,
   call = run_function,
   source = run_file,
-  script = function(text, values) run_script(text, values),
   rpart = function(text, values) shown(fit_rpart(text, values)),
   forest = function(text, values) shown(fit_forest(values)),
   versions = function(text, values) shown(versions(c("rpart", used_packages()))),

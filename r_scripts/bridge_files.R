@@ -93,37 +93,3 @@ stop_watching <- function() {
     c(entry$path, if (changed) "update" else entry$how, entry$detail)
   })
 }
-
-# Runs a script as Rscript would, in a copy of its folder. `text` is the script and the folder that
-# holds the copy, under which each file has its original path.
-run_script <- function(text, values) {
-  unwatched(confine(unlist(values$room), function(path, how) path))
-  gate$on <- TRUE
-  leave <- function(save = "default", status = 0, ...) {
-    if (status != 0) stop("it quit with status ", status, call. = FALSE)
-    invokeRestart("script_ended")
-  }
-  move <- function(dir) {
-    copy <- paste0(text[[2L]], full_path(dir))
-    base::setwd(if (dir.exists(copy)) copy else dir)
-  }
-  attach(list(q = leave, quit = leave, setwd = move), name = "script", warn.conflicts = FALSE)
-  setwd(dirname(text[[1L]]))
-  lines <- sub("^\ufeff", "", readLines(text[[1L]], warn = FALSE, encoding = "UTF-8"))
-  statements <- parse(text = lines, srcfile = srcfilecopy(basename(text[[1L]]), lines),
-                      keep.source = TRUE)
-  starts <- vapply(attr(statements, "srcref"), function(place) place[[1L]], 0L)
-  statements <- parse(text = lines, keep.source = FALSE)
-  note_names(all.names(statements))
-  run <- function(at) {
-    tryCatch({
-      result <- withVisible(eval(statements[[at]], globalenv()))
-      if (result$visible) print(result$value)
-    }, error = function(condition) {
-      stop("line ", starts[[at]], ": ", sub("^Error: ", "", error_text(condition)), call. = FALSE)
-    })
-  }
-  withRestarts(for (at in seq_along(statements)) run(at), script_ended = function() NULL)
-  finish()
-  shown(as.list(Filter(function(name) !is.function(get(name, globalenv())), ls(globalenv()))))
-}

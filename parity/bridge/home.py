@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,9 @@ from parity.base.errors import ControlError, RNotInstalledError
 
 #: The release of rpart whose results parity reproduces to the last bit.
 RPART_VERSION = "4.1.27"
+#: The private R that sessions use. Any other release serves only through its Rscript.
+R_VERSION = "4.5"
+OLDEST_R = (3, 6)
 
 # All that the private R inherits: who the user is, how to reach the network, and which
 # processor's code OpenBLAS runs, so that R's rounds as SciPy's does.
@@ -30,11 +34,27 @@ class Home:
     """The folder that parity owns inside `PARITY_HOME`."""
 
     root: Path
+    r_version: str = R_VERSION
 
     @classmethod
-    def current(cls) -> "Home":
+    def current(cls, r_version: str = R_VERSION) -> "Home":
+        parts = re.fullmatch(r"([0-9]+)\.([0-9]+)(\.[0-9]+)?", r_version)
+        if not parts or (int(parts[1]), int(parts[2])) < OLDEST_R:
+            raise ControlError(f"give a release of R from 3.6 on, such as 4.1, not {r_version!r}")
         given = os.environ.get("PARITY_HOME") or "~/.local/share/parity"
-        return cls(Path(given).expanduser().resolve() / "r")
+        folder = "r" if r_version == R_VERSION else f"r-{r_version}"
+        return cls(Path(given).expanduser().resolve() / folder, r_version)
+
+    @property
+    def others(self) -> list["Home"]:
+        """The releases that are installed beside the default one."""
+        folders = sorted(self.root.parent.glob("r-*"))
+        homes = (Home(folder, folder.name.removeprefix("r-")) for folder in folders)
+        return [home for home in homes if home.complete]
+
+    @property
+    def rscript(self) -> Path:
+        return self.prefix / "bin" / "Rscript"
 
     @property
     def prefix(self) -> Path:
@@ -59,7 +79,7 @@ class Home:
         return (
             self.stamp.is_file()
             and self.stamp.read_bytes() == os.fsencode(self.prefix)
-            and (self.prefix / "bin" / "python").is_file()
+            and (self.r_version != R_VERSION or (self.prefix / "bin" / "python").is_file())
             and (self.prefix / "bin" / "R").is_file()
         )
 
@@ -108,13 +128,18 @@ def find_r() -> Launch:
         raise RNotInstalledError("real R needs Linux or macOS; on Windows, use WSL")
     if chosen_r() == "system":
         return _system_launch()
+    return private_launch(installed_home())
+
+
+def installed_home() -> Home:
+    """Return the folder of the private R, or raise `RNotInstalledError`."""
     home = Home.current()
     if not home.complete:
         state = "is incomplete" if home.marker.is_file() else "is not installed"
         raise RNotInstalledError(
             f"this needs real R, which {state} in {home.root.parent}. Run `parity r install`."
         )
-    return private_launch(home)
+    return home
 
 
 def private_launch(home: Home) -> Launch:

@@ -16,7 +16,15 @@ from typing import IO, Any
 
 from parity.base.atomic_write import write_whole
 from parity.base.errors import ControlError, ParityError, RNotInstalledError
-from parity.bridge.home import RPART_VERSION, Home, disk_size, find_r, private_launch, size_text
+from parity.bridge.home import (
+    R_VERSION,
+    RPART_VERSION,
+    Home,
+    disk_size,
+    find_r,
+    private_launch,
+    size_text,
+)
 from parity.bridge.mirror import channel_address, without_secrets
 from parity.bridge.process import Worker
 
@@ -24,7 +32,7 @@ CHANNEL = "conda-forge"
 SPECS = (
     "python 3.12.*",
     "rpy2 3.6.*",
-    "r-base 4.5.*",
+    f"r-base {R_VERSION}.*",
     f"r-rpart {RPART_VERSION}.*",
     *("r-rpart.plot", "r-dplyr", "r-ggplot2", "r-mass", "r-survival", "r-knitr"),
 )
@@ -67,6 +75,7 @@ def install(
     say: Say = lambda line: None,
     advance: Advance = lambda done, total: None,
     timeout: float = TIMEOUT,
+    r_version: str = R_VERSION,
 ) -> Path:
     """Install the private R, or finish or extend an earlier install.
 
@@ -80,6 +89,8 @@ def install(
         Called with the bytes of the packages that are in place, and the bytes of all.
     timeout
         The seconds after which a download that makes no progress is given up.
+    r_version
+        Another release of R, such as "4.1". It is installed beside the default one, with rpart.
 
     Returns
     -------
@@ -93,7 +104,7 @@ def install(
     """
     if not 0 < timeout < 1e9:
         raise ControlError(f"timeout must be a positive number of seconds, not {timeout!r}")
-    home = Home.current()
+    home = Home.current(r_version)
     wanted = {_conda_name(name): name for name in packages if name.lower() not in _PART_OF_R}
     unavailable: list[str] = []
     _check_place(home)
@@ -106,14 +117,16 @@ def install(
             unavailable = _build(home, added, lock, say, advance, timeout)
             say(f"R is installed in {home.root} ({size_text(disk_size(home.prefix))} on disk).")
         shutil.rmtree(home.cache, ignore_errors=True)
+    if r_version != R_VERSION:
+        say(f"To use it: parity validate --rscript {home.rscript}")
     if unavailable:
         raise UnavailableError([wanted.get(name, name.removeprefix("r-")) for name in unavailable])
     return home.prefix
 
 
-def remove(say: Say = lambda line: None) -> None:
-    """Delete the private R, and nothing else in `PARITY_HOME`."""
-    home = Home.current()
+def remove(say: Say = lambda line: None, r_version: str = R_VERSION) -> None:
+    """Delete one private R, and nothing else in `PARITY_HOME`."""
+    home = Home.current(r_version)
     if not home.marker.is_file():
         say(f"There is no private R in {home.root.parent}.")
         return
@@ -205,7 +218,9 @@ def _build(
     channel = channel_address(CHANNEL)
     # What is in a working R must stay in it.
     kept = [name for name in added if home.complete and name in home.added]
-    job = [str(home.root), channel, [*SPECS, *kept], [name for name in added if name not in kept]]
+    is_default = home.r_version == R_VERSION
+    specs = SPECS if is_default else (f"r-base {home.r_version}.*", "r-rpart")
+    job = [str(home.root), channel, [*specs, *kept], [name for name in added if name not in kept]]
     errors: list[str] = []
     unavailable: list[str] = []
     listeners: dict[str, Callable[..., None]] = {
@@ -238,9 +253,20 @@ def _build(
             without_secrets(f"could not install the packages from {channel}: {cause}")
         )
     write_whole(home.marker, json.dumps({"with": sorted(set(added) - set(unavailable))}))
-    Worker(private_launch(home)).close()
+    if is_default:
+        Worker(private_launch(home)).close()
+    else:
+        _start_once(home)
     write_whole(home.stamp, os.fsencode(home.prefix))
     return unavailable
+
+
+def _start_once(home: Home) -> None:
+    environment = private_launch(home).environment
+    done = subprocess.run([home.rscript, os.devnull], env=environment, capture_output=True)
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip()
+        raise ParityError(f"R {home.r_version} did not start. It printed:\n{said[-2000:]}")
 
 
 def _news(pipe: IO[bytes], home: Home, timeout: float) -> Iterator[list[Any]]:

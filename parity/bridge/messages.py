@@ -6,9 +6,7 @@ from typing import Literal, NamedTuple
 from parity.rlang.serial.r_bytes import from_bytes, to_bytes
 from parity.rlang.values.robject import NULL, RObject, logicals, named_list, strings
 
-Operation = Literal[
-    "eval", "call", "source", "script", "rpart", "forest", "versions", "stamp", "reset"
-]
+Operation = Literal["eval", "call", "source", "rpart", "forest", "versions", "stamp", "reset"]
 _NO_VALUES = RObject("list", [])
 
 

@@ -8,8 +8,15 @@ from parity.cli.options import example
 
 app = typer.Typer(help="Install, inspect or remove real R.", no_args_is_help=True)
 
+_Release = Annotated[
+    str | None,
+    typer.Option(metavar="X.Y", help="Another release of R, kept beside the default one."),
+]
 
-@app.command(epilog=example("parity r install", "parity r install --with randomForest"))
+
+@app.command(
+    epilog=example("parity r install", "parity r install --r-version 4.1 --with randomForest")
+)
 def install(
     packages: Annotated[
         list[str] | None,
@@ -18,13 +25,14 @@ def install(
     timeout: Annotated[
         float, typer.Option(metavar="SECONDS", help="Give up when nothing arrives for this long.")
     ] = 120,
+    r_version: _Release = None,
 ) -> None:
     """Install a private R from conda-forge under PARITY_HOME. Needs neither root nor conda."""
     from rich.console import Console
     from rich.progress import BarColumn, DownloadColumn, Progress, TimeElapsedColumn
 
     from parity.bridge import install as installer
-    from parity.bridge.home import size_text
+    from parity.bridge.home import R_VERSION, size_text
 
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
     columns = (BarColumn(), DownloadColumn(), TimeElapsedColumn())
@@ -40,7 +48,7 @@ def install(
             console.print(f"  {size_text(done)} of {size_text(total)}")
 
     with bar:
-        installer.install(packages or (), console.print, advance, timeout)
+        installer.install(packages or (), console.print, advance, timeout, r_version or R_VERSION)
 
 
 @app.command(epilog=example("parity r status"))
@@ -56,6 +64,7 @@ def status() -> None:
         home = Home.current()
         facts["folder"] = f"{home.root} ({size_text(disk_size(home.prefix))})"
         facts["added"] = ", ".join(name.removeprefix("r-") for name in home.added) or "nothing"
+        facts |= {f"R {other.r_version}": str(other.rscript) for other in home.others}
     for name, value in facts.items():
         typer.echo(f"{name:<10}{value}")
     if facts.get("rpart") != RPART_VERSION:
@@ -63,8 +72,9 @@ def status() -> None:
 
 
 @app.command(epilog=example("parity r remove"))
-def remove() -> None:
+def remove(r_version: _Release = None) -> None:
     """Delete the private R, and nothing else."""
     from parity.bridge import install as installer
+    from parity.bridge.home import R_VERSION
 
-    installer.remove(lambda line: typer.echo(line, err=True))
+    installer.remove(lambda line: typer.echo(line, err=True), r_version or R_VERSION)

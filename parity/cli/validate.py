@@ -13,6 +13,7 @@ from parity.cli.options import check_outputs, example
 EXAMPLE = example(
     "parity validate analysis.R analysis.py --report report.html",
     'parity validate a.R a.py --pair "coef(fit)=fit.params" --labels align --rtol 1e-6',
+    'parity validate score.R score.py --ignore "stamp=the time of the run" -- loans.csv',
 )
 _LIMIT = "[NAME=]X"
 _NAMED = "NAME is a variable, a file or a column. Can be repeated."
@@ -21,6 +22,9 @@ _NAMED = "NAME is a variable, a file or a column. Can be repeated."
 def validate(
     r_script: Annotated[Path, typer.Argument(metavar="SCRIPT.R", help="The reference.")],
     python_script: Annotated[Path, typer.Argument(metavar="SCRIPT.py", help="Its port.")],
+    arguments: Annotated[
+        list[str] | None, typer.Argument(metavar="[-- ARGUMENTS]", help="For both scripts.")
+    ] = None,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Also write a page for a reviewer.")
     ] = None,
@@ -33,7 +37,7 @@ def validate(
     ] = None,
     ignore: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="Leave out a variable or a file. Can be repeated."),
+        typer.Option(metavar="NAME[=REASON]", help=f"Leave something out. {_NAMED}"),
     ] = None,
     key: Annotated[
         list[str] | None,
@@ -55,6 +59,19 @@ def validate(
         Path | None,
         typer.Option(metavar="DIR", help="Copy this folder, not only each script's own."),
     ] = None,
+    workdir: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Run both scripts from this folder, not from their own."),
+    ] = None,
+    rscript: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="The Rscript of any R from 3.6 on.")
+    ] = None,
+    record: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep R's side in this folder.")
+    ] = None,
+    replay: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Take R's side from there, with no R.")
+    ] = None,
     writable: Annotated[
         list[Path] | None,
         typer.Option(metavar="DIR", help="Let the scripts write here too. Can be repeated."),
@@ -66,7 +83,7 @@ def validate(
     """Run an R script and a Python script, and compare their variables and files by name.
 
     Each runs with your rights, in a scratch copy of its folder, and writes only there. Exits with 1
-    on a difference, and with 2 if a script fails or nothing can be compared.
+    on a difference, and with 2 if a script fails or something that both have cannot be compared.
     """
     from rich.console import Console
     from rich.progress import Progress, TextColumn, TimeElapsedColumn
@@ -90,9 +107,14 @@ def validate(
             r_script,
             python_script,
             rules,
+            arguments=arguments or (),
             pairs=pairs,
             ignore=ignore or (),
             root=root,
+            workdir=workdir,
+            rscript=rscript,
+            record=record,
+            replay=replay,
             writable=writable or (),
             timeout=timeout,
             say=lambda line: bar.update(task, description=line),
@@ -103,9 +125,12 @@ def validate(
     print(result.to_json().rstrip() if as_json else text(result))
     if result.verdict == "different":
         raise typer.Exit(1)
-    if result.problems:
-        first = result.problems[0]
-        raise ParityError(re.sub(r"[\x00-\x1f]+", " ", f"{first.name}: {first.reason}"))
+    if result.verdict == "incomplete":
+        first = [*result.problems, *result.gaps][0]
+        advice = (
+            "" if result.problems else ". Compare it with --pair, or leave it out with --ignore."
+        )
+        raise ParityError(re.sub(r"[\x00-\x1f]+", " ", f"{first.name}: {first.reason}{advice}"))
 
 
 def _limits(option: str, given: list[str] | None) -> dict[str | None, float]:

@@ -43,6 +43,11 @@ class ConfusionMatrix:
     def __repr__(self) -> str:
         return confusion_text(self.table, self.overall, self.by_class, self.positive, self.mode)
 
+    def r_fields(self) -> dict[str, Any]:
+        """Return the results under the names that caret has for them."""
+        fields = {"positive": self.positive, "table": self.table, "overall": self.overall}
+        return fields | {"byClass": self.by_class}
+
 
 def confusion_matrix(
     predicted: ArrayLike,

@@ -57,6 +57,10 @@ class Importance:
     #: Whether `print` draws from the shared stream instead.
     draws: bool = False
 
+    def r_fields(self) -> dict[str, Any]:
+        """Return the results under the names that caret has for them."""
+        return {"importance": self.importance, "model": self.method}
+
     def __str__(self) -> str:
         return self.text(shared_stream()) if self.draws else repr(self)
 

@@ -44,6 +44,16 @@ class Roc:
     def __repr__(self) -> str:
         return f"Area under the curve: {format_number(signif(self.auc, 4))}"
 
+    def r_fields(self) -> dict[str, Any]:
+        """Return the results under the names that pROC has for them."""
+        columns = {
+            "thresholds": "threshold",
+            "sensitivities": "sensitivity",
+            "specificities": "specificity",
+        }
+        points = {theirs: self.points[ours].to_numpy() for theirs, ours in columns.items()}
+        return points | {"auc": self.auc, "direction": self.direction, "levels": list(self.levels)}
+
     def plot(
         self, *, main: str | None = None, ax: Axes | None = None, file: PathLike | None = None
     ) -> Picture:

@@ -21,18 +21,18 @@ from parity.cli.r import app
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="on Windows, real R is used through WSL")
 
-PACKAGES = {"r-base": ["bin/R", "bin/python"], "r-randomforest": ["lib/forest"]}
+PACKAGES = {"r-base": ["bin/R", "bin/python"], "r-randomforest": ["lib/forest"], "r-rpart": []}
 
 
 def publish(folder, name, files):
-    index = {"name": name, "version": "1", "build": "0", "build_number": 0, "depends": []}
+    index = {"name": name, "version": "4.1", "build": "0", "build_number": 0, "depends": []}
     index["subdir"] = "noarch"
     paths = [{"_path": file, "path_type": "hardlink"} for file in files]
     contents = dict.fromkeys(files, name) | {
         "info/index.json": json.dumps(index),
         "info/paths.json": json.dumps({"paths": paths, "paths_version": 1}),
     }
-    archive = folder / f"{name}-1-0.tar.bz2"
+    archive = folder / f"{name}-4.1-0.tar.bz2"
     with tarfile.open(archive, "w:bz2") as tar:
         for file, text in contents.items():
             entry = tarfile.TarInfo(file)
@@ -142,7 +142,7 @@ def test_each_way_to_name_a_mirror_is_read(mirror, tmp_path, setting):
     assert mirror_settings.channel_address("own-channel") == f"{mirror.address}/own-channel"
 
 
-@pytest.mark.parametrize("stalls_on", ["repodata", "r-base-1"])
+@pytest.mark.parametrize("stalls_on", ["repodata", "r-base-4.1"])
 def test_a_stalled_download_is_given_up_and_can_be_tried_again(mirror, stalls_on):
     mirror.stalls_on = stalls_on
     with pytest.raises(ParityError, match=r"nothing arrived for 1 s.*--timeout") as caught:
@@ -216,7 +216,7 @@ def test_a_full_disk_is_refused_before_the_download(home, tmp_path):
 
 
 def test_a_damaged_download_is_an_error_and_no_r(home, tmp_path):
-    (tmp_path / "channel" / "noarch" / "r-base-1-0.tar.bz2").write_bytes(b"damaged")
+    (tmp_path / "channel" / "noarch" / "r-base-4.1-0.tar.bz2").write_bytes(b"damaged")
     with pytest.raises(ParityError, match=r"could not install .*r-base"):
         install()
     assert not r_available()
@@ -244,3 +244,21 @@ def test_a_folder_that_is_not_ours_is_neither_used_nor_removed(home):
 def test_status_starts_r_and_names_its_versions(live):
     shown = CliRunner().invoke(app, ["status"]).stdout
     assert f"rpart     {live.versions()['rpart']}\n" in shown
+
+
+def test_another_release_lives_beside_the_default_one(home, monkeypatch):
+    started = []
+    monkeypatch.setattr(installer, "_start_once", started.append)
+    done = CliRunner().invoke(app, ["install", "--r-version", "4.1", "--with", "randomForest"])
+    [older] = home.others
+    assert started == [older] and f"--rscript {older.rscript}" in done.stderr
+    assert (older.prefix / "lib" / "forest").is_file() and not r_available()
+    install()
+    CliRunner().invoke(app, ["remove", "--r-version", "4.1"])
+    assert r_available() and not older.root.exists()
+
+
+@pytest.mark.parametrize("release", ["3.5", "four", "../4.1"])
+def test_another_release_must_be_one(home, release):
+    with pytest.raises(ParityError, match=r"from 3\.6 on"):
+        install(r_version=release)

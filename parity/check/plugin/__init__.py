@@ -1,4 +1,4 @@
-"""The pytest plugin: the `r` fixture, ``--r=live|record|replay`` and ``--r-report``.
+"""The pytest plugin: `r` and `r_script`, ``--r=live|record|replay`` and ``--r-report``.
 
 It is loaded in every pytest run, and must never stop one that does not use it. So everything heavy
 is imported late, and this module uses only what old versions of pytest and pluggy have too.
@@ -21,6 +21,7 @@ from parity.check.witnesses import WITNESSES
 if TYPE_CHECKING:
     from parity.check.plugin.recorder import FixtureSession, SharedR
     from parity.check.plugin.reporting import Gatherer
+    from parity.check.plugin.scripts import ScriptRunner
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "r": {
@@ -90,6 +91,16 @@ def r(request: pytest.FixtureRequest, _shared_r: SharedR) -> Iterator[FixtureSes
     session.finish(passed=run.passed)
 
 
+@pytest.fixture(scope="module")
+def r_script(request: pytest.FixtureRequest, _shared_r: SharedR) -> ScriptRunner:
+    """Runs an R script once for all the tests of a module, or replays it, and gives its results."""
+    from parity.check.plugin.scripts import ScriptRunner
+
+    run: Any = request.config.pluginmanager.get_plugin("parity-run")
+    mode = "live" if request.node.get_closest_marker("live_r") else _shared_r.mode
+    return ScriptRunner(request.path, mode, _shared_r.timeout, run.scripts)
+
+
 def _is_recent_pytest() -> bool:
     return hasattr(pytest, "version_tuple")  # It came with pytest 7.
 
@@ -106,6 +117,8 @@ class _Run:
         self.session: FixtureSession | None = None
         self.passed = False
         self.answers: Counter[str] = Counter()
+        #: The runs of scripts that no report has counted yet.
+        self.scripts: Counter[str] = Counter()
         self.gatherer: Gatherer | None = None
         is_worker = hasattr(config, "workerinput")
         # Once tests run, pytest has taken over the standard descriptors.
@@ -146,9 +159,13 @@ class _Run:
             self.passed = report.when == "call" and report.passed
             return
         # On the report, these also reach the process that runs xdist's workers.
-        if session is not None:
-            report.r_answers, self.session = dict(session.answers), None
-        if self.gatherer and (facts := self.gatherer.take(item, session)):
+        if answers := self.scripts + (session.answers if session else Counter()):
+            report.r_answers = dict(answers)
+        self.session = None
+        self.scripts.clear()
+        runner = (getattr(item, "funcargs", None) or {}).get("r_script")
+        sources = [each for each in (session, runner) if hasattr(each, "made_with")]
+        if self.gatherer and (facts := self.gatherer.take(item, sources)):
             from parity.check.plugin.reporting import junit_properties
 
             report.r_facts = facts

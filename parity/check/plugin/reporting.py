@@ -27,7 +27,6 @@ from parity.check.report.facts import (
 from parity.check.report.opened import is_library
 
 if TYPE_CHECKING:
-    from parity.check.plugin.recorder import FixtureSession
     from parity.check.same import Outcome
 
 
@@ -54,12 +53,15 @@ class Gatherer:
         elif path not in self._written:
             self._read.add(path)
 
-    def take(self, test: pytest.Item, session: FixtureSession | None) -> dict[str, Any] | None:
-        """Return the facts of a test that has ended; None if it compared nothing."""
+    def take(self, test: pytest.Item, sessions: list[Any]) -> dict[str, Any] | None:
+        """Return the facts of a test that has ended; None if it compared nothing.
+
+        The `sessions` are the values of its fixtures `r` and `r_script`.
+        """
         outcomes, self._outcomes = self._outcomes, []
         if not outcomes:
             return None
-        asked = (source for source in ("live", "replayed") if session and session.answers[source])
+        asked = (how for how in ("live", "replayed") if any(each.answers[how] for each in sessions))
         source = next(asked, "not asked")
         checks = [
             Check.of(f"{test.nodeid}, {_place(test, Path(file), line)}", outcome, source)
@@ -68,7 +70,7 @@ class Gatherer:
         # A fixture or a module may have read a file on behalf of many tests.
         ours = {path for path in self._read | self._imported() if self._is_the_projects(path)}
         self._read = set(ours)
-        paths = {test.path, *ours, *(session.inputs if session else ())}
+        paths = {test.path, *ours, *(path for each in sessions for path in each.inputs)}
         files = sorted({self._fingerprint(path) for path in paths if path.is_file()})
         modules = tuple(numerical_modules())
         if modules not in self._versions:
@@ -76,7 +78,7 @@ class Gatherer:
         return {
             "comparisons": [asdict(check) for check in checks],
             "files": [asdict(file) for file in files],
-            "r": session.made_with if session else {},
+            "r": {name: v for each in sessions for name, v in each.made_with.items()},
             "python": self._versions[modules],
         }
 

@@ -47,6 +47,34 @@ class Check:
     #: Where R's side came from: "live", "replayed", or "not asked".
     r: str = "live"
     message: str = ""
+    #: Whether it passed with no tolerance at all.
+    identical: bool = False
+    #: How many cells differ in each column.
+    columns: dict[str, int] = field(default_factory=dict)
+    #: For a model's result that differs, the largest gap of each input that is close but not equal.
+    close_inputs: dict[str, float] = field(default_factory=dict)
+    #: Its place in the order in which Python computed the results, from 1.
+    order: int | None = None
+    #: The statement of each script that last changed it or, if it differs, from which on it does.
+    r_file: str | None = None
+    r_line: int | None = None
+    r_last_line: int | None = None
+    python_file: str | None = None
+    python_line: int | None = None
+    python_last_line: int | None = None
+
+    @property
+    def places(self) -> list[str]:
+        """R's statement and Python's, such as ``a.R:3`` or ``a.py:7-9``."""
+        both = (
+            (self.r_file, self.r_line, self.r_last_line),
+            (self.python_file, self.python_line, self.python_last_line),
+        )
+        return [
+            f"{file}:{line}{f'-{last}' if last != line else ''}"
+            for file, line, last in both
+            if file
+        ]
 
     @classmethod
     def of(cls, name: str, outcome: Outcome, r: str = "live") -> Check:
@@ -72,6 +100,8 @@ class Check:
             largest_relative_gap=tally.relative,
             r=r,
             message=outcome.message,
+            identical=not outcome.found and not tally.absolute,
+            columns=tally.columns,
         )
 
 
@@ -85,7 +115,7 @@ class Note:
 
 @dataclass(frozen=True, order=True)
 class Fingerprint:
-    #: "script" or "input".
+    #: "script" or "input"; for an output, the language that wrote it.
     role: str
     path: str
     sha256: str
@@ -107,9 +137,16 @@ class Report:
     title: str
     comparisons: list[Check] = field(default_factory=list)
     not_compared: list[Note] = field(default_factory=list)
+    #: Of those, the names of what both sides have and the user did not leave out.
+    unverified: list[str] = field(default_factory=list)
     #: Why the run as a whole cannot pass, such as a script that failed.
     problems: list[Note] = field(default_factory=list)
     files: list[Fingerprint] = field(default_factory=list)
+    outputs: list[Fingerprint] = field(default_factory=list)
+    #: R's warnings, by their line; and its start-up files and what departs from renv.lock.
+    warnings: list[Note] = field(default_factory=list)
+    set_up: list[Note] = field(default_factory=list)
+    command: str = ""
     #: The versions on each side, and where that side ran.
     r: dict[str, str] = field(default_factory=dict)
     python: dict[str, str] = field(default_factory=dict)
@@ -119,18 +156,31 @@ class Report:
     def verdict(self) -> Literal["same", "different", "incomplete"]:
         if not all(check.same for check in self.comparisons):
             return "different"
-        return "same" if self.comparisons and not self.problems else "incomplete"
+        return "same" if self.comparisons and not self.problems + self.gaps else "incomplete"
+
+    @property
+    def gaps(self) -> list[Note]:
+        """What keeps the verdict from being "the same" until it is compared or left out."""
+        return [note for note in self.not_compared if note.name in self.unverified]
+
+    @property
+    def left_out(self) -> list[Note]:
+        """All else that was not compared."""
+        return [note for note in self.not_compared if note.name not in self.unverified]
 
     @property
     def summary(self) -> str:
         """The verdict as a sentence."""
         total, failed = len(self.comparisons), sum(not check.same for check in self.comparisons)
         counted = f"{total:,} comparison{'' if total == 1 else 's'}"
-        left = f" Not compared: {len(self.not_compared):,}." if self.not_compared else ""
+        left = f" Not compared: {len(self.left_out):,}." if self.left_out else ""
         if failed:
-            return f"Different: {failed:,} of {counted} failed.{left}"
+            unmade = f", and {len(self.gaps):,} could not be made" if self.gaps else ""
+            return f"Different: {failed:,} of {counted} failed{unmade}.{left}"
         if not total:
             return "Incomplete: nothing was compared."
+        if self.unverified:
+            return f"Incomplete: {counted} passed, and {len(self.gaps):,} could not be made.{left}"
         if self.problems:
             return f"Incomplete: {counted} passed, but the run did not.{left}"
         return f"The same: {counted} passed.{left}"

@@ -33,15 +33,30 @@ def _rules(check: Check) -> list[str]:
     return [*lines, f"rows by {', '.join(check.keys)}"] if check.keys else lines
 
 
+def _closeness(check: Check) -> str:
+    if not check.same:
+        return ""
+    return "to the bit" if check.identical else f"within {_gap(check.largest_absolute_gap)}"
+
+
 def text(report: Report) -> str:
     """Return a line for each comparison, what failed and what was left out, then the verdict."""
     lines = []
-    width = min(max((len(check.name) for check in report.comparisons), default=0), 40)
-    for check in report.comparisons:
+    rows = [[check.name, check.size, _closeness(check)] for check in report.comparisons]
+    widths = [min(max(map(len, column)), 40) for column in zip(*rows, strict=True)]
+    for check, row in zip(report.comparisons, rows, strict=True):
         result = "same" if check.same else "DIFFERENT"
-        lines.append(f"{result:<9}  {check.name:<{width}}  {check.size}".rstrip())
+        cells = (cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width)
+        lines.append("  ".join([result.ljust(9), *cells, *check.places]).rstrip())
         lines += [f"    {line}" for line in check.message.splitlines()]
-    for title, notes in (("Not compared:", report.not_compared), ("Problems:", report.problems)):
+    sections = {
+        "Not compared:": report.left_out,
+        "Not compared, though both sides have it:": report.gaps,
+        "R's warnings:": report.warnings,
+        "R's set-up:": report.set_up,
+        "Problems:": report.problems,
+    }
+    for title, notes in sections.items():
         if notes:
             lines += ["", title]
         for note in notes:

@@ -32,7 +32,7 @@ def assert_same(
 
     Structure, labels and missingness must be exact. Numbers must satisfy
     ``abs(ours - theirs) <= atol + rtol * abs(theirs)`` one by one, and `rtol` does not apply to
-    whole numbers if either side has an integer type. Trees must be equal bit for bit.
+    two whole numbers or two short decimals. Trees and forests must be equal bit for bit.
 
     Parameters
     ----------
@@ -116,7 +116,7 @@ def examine(
     """Compare two values. `spell` writes the name and the value of an option that would help."""
     found, message = compare_values(ours, theirs, "", rules), ""
     if found:
-        message = describe(found)
+        message = describe(found, rules.tally.columns)
         for options in () if rules.tally.models else _remedies(theirs, found, rules):
             if not compare_values(ours, theirs, "", replace(rules, tally=Tally(), **options)):
                 given = {k: v[-1] if k == "keys" else v for k, v in options.items()}
@@ -140,7 +140,7 @@ def _remedies(theirs: Any, found: list[Difference], rules: Rules) -> Iterator[di
             yield {"keys": (*rules.keys, str(key)), "labels": "align"}
 
 
-def describe(found: list[Difference]) -> str:
+def describe(found: list[Difference], columns: dict[str, int] | None = None) -> str:
     """Return the first differences, a count of the rest, and the slips that they suggest."""
     total = sum(1 + difference.more for difference in found)
     shown = found[:_SHOWN]
@@ -148,5 +148,7 @@ def describe(found: list[Difference]) -> str:
     lines += [f"  {difference}" for difference in shown]
     if total > len(shown):
         lines.append(f"  and {total - len(shown):,} more")
+    if columns and total > len(shown):
+        lines.append(f"By column: {', '.join(f'{name} {n:,}' for name, n in columns.items())}.")
     hints = list(dict.fromkeys(difference.hint for difference in found if difference.hint))
     return "\n".join(lines + hints[:_SHOWN])

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -31,8 +31,12 @@ class Tally:
     #: The names that had a tolerance of their own, and the keys that matched rows.
     named: set[str] = field(default_factory=set)
     keys: set[str] = field(default_factory=set)
+    #: The largest gap of each vector that passed only by the tolerance, by its path.
+    close: dict[str, float] = field(default_factory=dict)
+    #: How many cells differ in each column of a table.
+    columns: dict[str, int] = field(default_factory=dict)
 
-    def add(self, ours: Cells, theirs: Cells) -> None:
+    def add(self, ours: Cells, theirs: Cells, path: str, passed: bool) -> None:
         self.values += theirs.values.size
         if not (ours.kind == theirs.kind and ours.kind in ("numbers", "durations")):
             return
@@ -44,6 +48,8 @@ class Tally:
             gaps, sizes = np.abs(ours.values - theirs.values)[both], np.abs(theirs.values)[both]
             shares = (gaps / sizes)[sizes > 0]
         largest = np.finfo(float).max
+        if passed and gaps.any():
+            self.close[path] = float(gaps.max())
         self.absolute = float(min(gaps.max(initial=self.absolute or 0), largest))
         if shares.size:
             self.relative = float(min(shares.max(initial=self.relative or 0), largest))
@@ -53,6 +59,8 @@ class Tally:
 class Rules(Tolerance):
     """The tolerances in force at one place, and how labels are treated."""
 
+    #: Here 16 digits may be an account's number.
+    whole_below: ClassVar[float] = 2.0**53
     labels: Labels = "exact"
     keys: tuple[str, ...] = ()
     #: The tolerances of particular columns or fields.

@@ -2,13 +2,14 @@
 
 import datetime as dt
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from parity.check.same.round_numbers import NOISE, other_decimals, whole_pairs
 from parity.rlang.values.to_r import to_r
 
 #: The most differences that are listed for one vector.
@@ -31,6 +32,9 @@ class Difference:
     hint: str = ""
     #: How many further differences in the same place are not listed.
     more: int = 0
+    #: The cell's position in its vector, and what identifies its row in a table.
+    position: tuple[int, ...] = field(default=(), compare=False)
+    key: str = ""
 
     @property
     def expression(self) -> str:
@@ -44,7 +48,7 @@ class Difference:
             pairs = enumerate(zip(ours, theirs, strict=False))
             fork = next((at for at, (a, b) in pairs if a != b), min(len(ours), len(theirs)))
             ours, theirs = (_excerpt(text, max(fork - 60, 0)) for text in (ours, theirs))
-        return f"{self.expression}   ours: {ours}   theirs: {theirs}"
+        return f"{self.expression}   ours: {ours}   theirs: {theirs}   {self.key}".rstrip()
 
 
 def _excerpt(text: str, start: int) -> str:
@@ -63,6 +67,8 @@ class Words(str):
 class Tolerance:
     rtol: float = 0.0
     atol: float = 0.0
+    #: Whole doubles below this are exact. With 16 digits, a sum is often whole by chance.
+    whole_below: ClassVar[float] = 1e15
 
 
 @dataclass(frozen=True)
@@ -191,6 +197,12 @@ def unequal(ours: Cells, theirs: Cells, tolerance: Tolerance) -> NDArray[np.bool
                 # A count or an identifier is not nearly right.
                 counts = (a == np.round(a)) & (b == np.round(b))
                 allowed = np.where(counts, tolerance.atol, allowed)
+            gaps = np.abs(a - b)
+            if gaps.dtype == a.dtype == b.dtype and ((gaps > 0) & (gaps <= allowed)).any():
+                exact = whole_pairs(a, b, tolerance.whole_below)
+                if tolerance.rtol <= NOISE:
+                    exact |= other_decimals(a, b)
+                allowed = np.where(exact, tolerance.atol, allowed)
         else:
             # A share of the time since 1970 would be many seconds. A double resolves a microsecond.
             allowed = 5e-7 if ours.kind == "times" else 0.0
@@ -222,7 +234,7 @@ def list_cells(
     """Describe the first cells that differ, and count the rest in the last of them."""
     flat = np.flatnonzero(differing)
     positions = np.transpose(np.unravel_index(flat[:LISTED], differing.shape)).tolist()
-    listed = [describe(tuple(position)) for position in positions]
+    listed = [replace(describe(tuple(at)), position=tuple(at)) for at in positions]
     if listed:
         listed[-1] = replace(listed[-1], more=len(flat) - len(listed))
     return listed

@@ -10,7 +10,7 @@ import pandas as pd
 from parity.check.same.rules import Labels, Rules
 from parity.check.same.same_cells import Cells, Difference, cells_of, matches, plain, unequal
 from parity.check.same.same_labels import Pairing, align, loosely, pair_labels, texts
-from parity.check.same.slips import REORDERED_ROWS, sort_keys
+from parity.check.same.slips import REORDERED_ROWS, joined, sort_keys
 
 Compare = Callable[[Any, Any, str, Rules], list[Difference]]
 _Columns = list[tuple[pd.Series, pd.Series]]
@@ -20,7 +20,7 @@ def compare_frames(
     ours: pd.DataFrame, theirs: pd.DataFrame, path: str, rules: Rules, compare: Compare
 ) -> list[Difference]:
     """Return the differences of two tables. `compare` does so for two columns."""
-    our_shape, their_shape, our_names = ours.shape, theirs.shape, ours.columns
+    our_shape, their_shape, our_names, whole = ours.shape, theirs.shape, ours.columns, ours
     if keys := _keys(ours, theirs, rules):
         rules.tally.keys.update(keys)
         rows = _pair_by_keys(ours, theirs, keys, path, rules)
@@ -36,17 +36,29 @@ def compare_frames(
         return found
     if rows.positions is not None:
         ours, theirs = ours.iloc[rows.positions[0]], theirs.iloc[rows.positions[1]]
+        whole = whole.iloc[rows.positions[0]] if keys else whole
     pairs = list(zip(*(names.positions or [range(ours.shape[1])] * 2), strict=True))
     columns = [(ours.iloc[:, a], theirs.iloc[:, b]) for a, b in pairs]
     if len(ours) != len(theirs):
         return [replace(found[0], hint=_lacking_rows(columns, rules)), *found[1:]]
     rules.tally.values += len(ours) * len(keys)
-    values = []
+    parts = []
     for (at, _), (a, b) in zip(pairs, columns, strict=True):
         name = plain(a.name)
         by_name = our_names.is_unique and type(name) in (str, int)
         place = path + (f"[{name!r}]" if by_name else f".iloc[:, {our_places[at]}]")
-        values += compare(a, b.set_axis(a.index), place, rules)
+        parts.append(compare(a, b.set_axis(a.index), place, rules))
+        if count := sum(1 + d.more if d.position else len(a) for d in parts[-1]):
+            counts = rules.tally.columns
+            counts[str(name)] = counts.get(str(name), 0) + min(count, len(a))
+    if any(parts):
+        shown = {key: key_values(whole, key) for key in keys} or _identifier(columns, parts)
+        # A position inside a column of lists is no row.
+        parts = [
+            _with_keys(part, shown) if part and cells_of(a) and cells_of(b) else part
+            for part, (a, b) in zip(parts, columns, strict=True)
+        ]
+    values = joined(parts)
     if values and len(columns) > 1 and _same_rows(columns, rules):
         values = [replace(difference, hint=REORDERED_ROWS) for difference in values]
     elif len(columns) > 1:
@@ -56,6 +68,20 @@ def compare_frames(
 
 
 # Keys.
+
+
+def _identifier(columns: _Columns, parts: list[list[Difference]]) -> dict[str, Any]:
+    """Return the first column, if it is the same on both sides and tells the rows apart."""
+    first = columns[0][0]
+    names_rows = pd.api.types.infer_dtype(first) in ("string", "integer") and first.is_unique
+    return {str(first.name): first} if names_rows and not parts[0] and len(first) > 1 else {}
+
+
+def _with_keys(found: list[Difference], keys: dict[str, Any]) -> list[Difference]:
+    def key(row: int) -> str:
+        return ", ".join(f"{name} = {texts(keys[name].take([row]))[0]}" for name in keys)
+
+    return [replace(d, key=key(d.position[0])) if d.position else d for d in found]
 
 
 def _place(names: Any, key: str) -> int | None:

@@ -25,7 +25,7 @@ from parity.check.same.same_cells import (
 )
 from parity.check.same.same_frames import compare_frames
 from parity.check.same.same_labels import pair_labels
-from parity.check.same.slips import TRANSPOSED, slip
+from parity.check.same.slips import TRANSPOSED, joined, slip
 from parity.models.common.inputs.classes import as_factor
 from parity.models.common.kinds import KINDS, kind_of
 from parity.models.common.model import Model
@@ -213,7 +213,6 @@ def _cells(ours: Cells, theirs: Cells, path: str, locate: Locate, rules: Rules) 
         hint = "R's factors are pandas categoricals, with the levels as categories."
         factor = ours.kind in _FACTORS or theirs.kind in _FACTORS
         return [Difference(path, Words(ours.kind), Words(theirs.kind), hint if factor else "")]
-    rules.tally.add(ours, theirs)
     found = []
     if ours.kind == theirs.kind and ours.levels != theirs.levels:
         reordered = sorted(ours.levels) == sorted(theirs.levels)
@@ -223,6 +222,7 @@ def _cells(ours: Cells, theirs: Cells, path: str, locate: Locate, rules: Rules) 
         zones = (Words(f"times in {cells.zone or 'UTC'}") for cells in (ours, theirs))
         found.append(Difference(path, next(zones), next(zones)))
     differing = unequal(ours, theirs, rules)
+    rules.tally.add(ours, theirs, path, not differing.any())
     if not differing.any():
         return found
     listed = list_cells(
@@ -284,9 +284,9 @@ def _lists(ours: _Items, theirs: _Items, path: str, rules: Rules) -> list[Differ
     pairing = pair_labels(ours.names, theirs.names, path + ours.names_path, rules.labels)
     if pairing.positions is None and sizes[0] != sizes[1]:
         return [Difference(path, Words(_size(sizes[:1])), Words(_size(sizes[1:])))]
-    found = list(pairing.found)
+    parts = []
     for a, b in zip(*(pairing.positions or [range(sizes[0])] * 2), strict=True):
         names = (side.names[at] for side, at in ((ours, a), (theirs, b)) if side.names is not None)
         place = path + ours.subscripts[a]
-        found += compare_values(ours.values[a], theirs.values[b], place, rules.inside(*names))
-    return found
+        parts.append(compare_values(ours.values[a], theirs.values[b], place, rules.inside(*names)))
+    return pairing.found + joined(parts)

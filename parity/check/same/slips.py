@@ -1,15 +1,20 @@
 """The well-known slips of a port, recognised from the values alone."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.check.same.same_cells import Cells, Tolerance, matches, unequal
+from parity.check.same.same_cells import Cells, Difference, Tolerance, matches, unequal
 
 TRANSPOSED = "One is the transpose of the other."
 REORDERED_ROWS = "The rows are the same, in another order."
+_HALVES = (
+    "Each gap is 1 in the last digit, as when halves are rounded in different ways: "
+    "R gives 2 for round(2.5) and 0.1 for round(0.15, 1)."
+)
 _NEAR_ZERO = 1e-6
 #: Beyond this many rows, any ratio near 1 is that of n - 1 to n for some n.
 _MOST_ROWS = 1e6
@@ -37,8 +42,19 @@ def slip(ours: Cells, theirs: Cells, tolerance: Tolerance) -> str:
     if ours.whole is not None and theirs.whole is not None:
         return ""
     everything = np.append(ours.values[~ours.missing], theirs.values[~theirs.missing])
-    hints = [_near_zero(a, b), _other_divisor(a, b), _other_rounding(a, b, everything)]
-    return " ".join(filter(None, hints))
+    everything = everything[np.isfinite(everything)]
+    if not _last_digit_apart(a, b, everything):
+        return " ".join(filter(None, [_near_zero(a, b), _other_divisor(a, b)]))
+    # Any such pair is n - 1 to n, for some n. And R rounds a half to an even whole number.
+    return _HALVES if (everything % 1).any() or not (b % 2).any() else ""
+
+
+def joined(parts: list[list[Difference]]) -> list[Difference]:
+    """Return the differences of a value's parts. A slip must account for all that differ."""
+    found = [difference for part in parts for difference in part]
+    if all(any(d.hint for d in part) for part in parts if part):
+        return found
+    return [replace(d, hint="") if d.position else d for d in found]
 
 
 def _counted_from_zero(a: _Numbers, b: _Numbers) -> str:
@@ -101,15 +117,9 @@ def _other_divisor(a: _Numbers, b: _Numbers) -> str:
     return ""
 
 
-def _other_rounding(a: _Numbers, b: _Numbers, everything: _Numbers) -> str:
-    everything = everything[np.isfinite(everything)]
+def _last_digit_apart(a: _Numbers, b: _Numbers, everything: _Numbers) -> bool:
     for decimals in range(_MOST_DECIMALS + 1):
         scaled = everything * 10**decimals
         if np.allclose(scaled, np.round(scaled), rtol=1e-13, atol=0):
-            if not np.allclose(np.abs(a - b) * 10**decimals, 1):
-                return ""
-            return (
-                "Each gap is 1 in the last digit, as when halves are rounded in different ways: "
-                "R gives 2 for round(2.5) and 0.1 for round(0.15, 1)."
-            )
-    return ""
+            return np.allclose(np.abs(a - b) * 10**decimals, 1)
+    return False

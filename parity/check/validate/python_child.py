@@ -1,13 +1,12 @@
-"""The process that runs the Python script, and hands over the values that are asked for."""
+"""The process that runs the Python script, and writes down its values."""
 
-import datetime as dt
+import ast
 import os
 import pickle
+import re
 import sys
 import traceback
-from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Number
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -15,73 +14,76 @@ from typing import Any
 from parity.base.confinement import guard_files
 from parity.base.opened import watch_files
 from parity.check.report.facts import numerical_modules
+from parity.check.report.opened import is_library
+from parity.check.validate.results import Result
+from parity.check.validate.statements import ANNOUNCE, Outline
+from parity.check.validate.tracker import Tracker
 
-_SCALARS = (type(None), Number, str, bytes, dt.date, dt.timedelta, range)
-_ARRAY_LIBRARIES = ("numpy", "pandas", "xarray")
+R_FILES = {".rds", ".rdata", ".rda"}
+#: Where a port keeps R's results, and R's data sets; and how a file of either starts.
+_STORED, _DATA, _STORED_START = "r_values", "data", re.compile(rb'"parity-port-(value|answers)"')
+_STARTS_R = re.compile(r"""(^|[\s/'"])R(script)?['"\s]|parity/bridge/worker\.py""")
 
 
 @dataclass(frozen=True)
 class Job:
     script: Path
-    #: The folder under which the copy of the user's lies.
+    #: The script as it is named in the command, and its arguments.
+    command: list[str]
+    #: The folder under which the copy of the user's lies, and the one for the answer.
     mirror: Path
-    #: The variables to hand over if they exist, and the expressions to evaluate at the end.
-    names: list[str]
+    notes: Path
     expressions: list[str]
-    answer: Path
+    #: The names of the files that R read, and of those that it only wrote.
+    r_inputs: set[str]
+    r_outputs: set[str]
+
+    def is_rs_result(self, path: Path) -> bool:
+        """Say whether a file that the script did not write holds what R computed."""
+        if is_library(path) or path.name in self.r_inputs or not path.is_file():
+            return False
+        if path.name in self.r_outputs or path.suffix.lower() in R_FILES:
+            return True
+        if path.suffix == ".json" and path.parent.name != _DATA:
+            with path.open("rb") as file:
+                return bool(_STORED_START.search(file.read(100)))
+        return path.parent.name == _STORED
 
 
 @dataclass(frozen=True)
 class Answer:
-    names: list[str]
-    #: Each value pickled by itself, so that one that cannot be read spoils no other.
-    values: dict[str, bytes]
+    variables: dict[str, Result]
+    functions: list[str]
+    expressions: dict[str, Result]
+    written: dict[Path, Result]
     read: set[Path]
+    from_r: bool
     modules: list[str]
 
 
-@dataclass(frozen=True)
-class Opaque:
-    """Stands for a value that cannot be compared."""
-
-    reason: str
-
-
-def _data(value: Any) -> Any:
-    """Return a value as plain data, or raise TypeError with the name of a type that is not."""
-    library = type(value).__module__.partition(".")[0]
-    if isinstance(value, _SCALARS) or hasattr(value, "as_r_object"):
-        return value
-    if isinstance(value, Mapping):
-        return {key: _data(part) for key, part in value.items()}
-    if isinstance(value, list | tuple):
-        return [_data(part) for part in value]
-    if library in ("polars", "pyarrow") and hasattr(value, "to_pandas"):
-        return value.to_pandas()
-    is_array = hasattr(value, "shape") or type(value).__name__ in ("NAType", "NaTType")
-    if library in _ARRAY_LIBRARIES and is_array:
-        return value
-    raise TypeError(f"Python's {type(value).__name__} is not plain data")
-
-
-def _pickled(expression: str, variables: dict[str, Any]) -> bytes:
-    try:
-        value = eval(expression, variables)
-    except Exception as error:  # The user's own expression.
-        return pickle.dumps(Opaque(f"Python says {type(error).__name__}: {error}"))
-    try:
-        return pickle.dumps(_data(value))
-    except (TypeError, AttributeError, RecursionError, pickle.PicklingError) as error:
-        return pickle.dumps(Opaque(str(error)))
-
-
-def _confine(job: Job) -> set[Path]:
+def _confine(job: Job, tracker: Tracker) -> set[Path]:
     """Keep the script's writing inside the copy. Return the set that gathers what it reads."""
     read: set[Path] = set()
     written: set[Path] = set()
 
     def touched(path: Path, changing: bool) -> None:
-        (written if changing else read).update({path} - written)
+        if tracker.busy or is_library(path):
+            return
+        tracker.touched(path, changing)
+        if changing:
+            written.add(path)
+        elif path not in written:
+            read.add(path)
+            tracker.busy = True
+            try:
+                if job.is_rs_result(path):
+                    tracker.loaded(stream=bool(re.fullmatch(r"line\d+_stream[_\d]*", path.stem)))
+            finally:
+                tracker.busy = False
+
+    def started(event: str, arguments: tuple[Any, ...]) -> None:
+        if event in ("subprocess.Popen", "os.system") and _STARTS_R.search(str(arguments[:2])):
+            tracker.r_runs = True
 
     def move(path: Any, chdir: Any = os.chdir) -> None:
         copy = path if isinstance(path, int) else f"{job.mirror}{os.path.realpath(path)}"
@@ -89,6 +91,7 @@ def _confine(job: Job) -> set[Path]:
 
     guard_files()
     watch_files(touched)
+    sys.addaudithook(started)
     os.chdir = move
     return read
 
@@ -102,29 +105,31 @@ def _libraries(variables: dict[str, Any]) -> list[str]:
     return [*numerical_modules(), *(str(home).partition(".")[0] for home in homes)]
 
 
-def main() -> None:
-    job: Job = pickle.load(sys.stdin.buffer)
+def _answer(job: Job) -> Answer | str:
+    """Run the script. Return what it left, or its error."""
     script = sys.modules["__main__"] = ModuleType("__main__")
     script.__file__ = str(job.script)
-    sys.argv, sys.path[:0] = [job.script.name], [str(job.script.parent)]
-    variables, read = vars(script), _confine(job)
+    sys.argv, sys.path[:0] = job.command, [str(job.script.parent)]
     try:
-        exec(compile(job.script.read_bytes(), job.script, "exec"), variables)
+        outline = Outline(ast.parse(job.script.read_bytes(), job.script.name))
+        tracker = Tracker(outline, vars(script), job.command[0], job.mirror, job.notes)
+        setattr(script, ANNOUNCE, tracker.announce)
+        read = _confine(job, tracker)
+        exec(compile(outline.tree, job.script, "exec"), vars(script))
     except SystemExit as end:
         if end.code:
             raise
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == str(job.script)]
-        place = f"line {lines[-1]}: " if lines else ""
-        job.answer.write_bytes(pickle.dumps(f"{place}{type(error).__name__}: {error}"))
-        return
-    names = [
-        name
-        for name, value in variables.items()
-        if not (name.startswith("_") or callable(value) or isinstance(value, ModuleType))
-    ]
-    asked = [*(name for name in job.names if name in names), *job.expressions]
-    values = {expression: _pickled(expression, variables) for expression in asked}
-    answer = Answer(names, values, set(read), _libraries(variables))
-    job.answer.write_bytes(pickle.dumps(answer))
+        return f"{f'line {lines[-1]}: ' if lines else ''}{type(error).__name__}: {error}"
+    variables, functions = tracker.finish()
+    expressions = {expression: tracker.evaluated(expression) for expression in job.expressions}
+    tracker.release()
+    written, modules = dict(tracker.files), _libraries(vars(script))
+    return Answer(variables, functions, expressions, written, set(read), tracker.from_r, modules)
+
+
+def main() -> None:
+    job: Job = pickle.loads(Path(sys.argv[1]).read_bytes())
+    (job.notes / "answer").write_bytes(pickle.dumps(_answer(job)))

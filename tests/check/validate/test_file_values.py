@@ -1,3 +1,5 @@
+from zipfile import ZipFile
+
 import pandas as pd
 import pytest
 
@@ -87,3 +89,68 @@ def test_a_table_that_cannot_be_read_is_not_passed_over(differ):
 def test_pictures_are_not_compared(differ):
     with pytest.raises(DataError, match="pictures"):
         differ(b"1", b"1", ".png")
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "same"),
+    [
+        (b"a,b\n1.5,3\n,\n", b'"a","b"\n1.5,3\n', False),
+        (b"a,b\n1.5,3\n,\n", b'"a","b"\n1.5,3\nNA,NA\n', True),
+        (b'p\n1.5\n""\n', b'"p"\n1.5\nNA\n', True),
+        (b"p\n1.5\n", b'"p"\n1.5\nNA\n', False),
+        (b"id,code\n1,1.1\n", b'"id","code"\n1,"1.10"\n', False),
+        (b"code\n1000.0\n", b'"code"\n"1e3"\n', False),
+        (b"id,code\n1,001.1\n", b'"id","code"\n1,"001.1"\n', True),
+        (b"id,code\n1,1.1\n", b"id,code\n1,001.1\n", False),
+        (b"id,who\n1,a \n", b'"id","who"\n1,"a"\n', False),
+        (b"id,land\n1,NA\n2,\n", b'"id","land"\n1,"NA"\n2,NA\n', True),
+        (b"id,land\n1,\n2,\n", b'"id","land"\n1,"NA"\n2,NA\n', False),
+        (b'"x"\n"0.3333333333333333"\n', b'"x"\n0.333333333333333\n', True),
+        (b'a,b\n"say ""x""\nnow",1\n', b'"a","b"\n"say \\"x\\"\nnow",1\n', True),
+        (b"t,x\n2024-01-31 00:00:00,1\n", b'"t","x"\n2024-01-31,1\n', True),
+        (b"t,x\n2024-01-31 00:00:01,1\n", b'"t","x"\n2024-01-31,1\n', False),
+        (b"x\n250000003.1\n", b'"x"\n250000000.1\n', False),
+        (b"x,x\n1,2\n", b'"x","x"\n1,3\n', False),
+        (b",s\n1,1.5\n3,2.5\n", b'"","s"\n"2",1.5\n"4",2.5\n', True),
+        (b"s\n1.5\n2.5\n", b'"","s"\n"2",1.5\n"4",2.5\n', True),
+        (b",s\n1,1.5\n4,2.5\n", b'"","s"\n"2",1.5\n"4",2.5\n', False),
+        (b",s\n1001,1.5\n1002,2.5\n", b'"","s"\n"1001",1.5\n"1002",2.5\n', True),
+        (b",s\n1000,1.5\n1001,2.5\n", b'"","s"\n"1001",1.5\n"1002",2.5\n', False),
+        (b",s\n0,1.5\n1,2.5\n", b'"","s"\n"1001",1.5\n"1002",2.5\n', False),
+        (b"s\n1.5\n2.5\n", b'"","s"\n"1001",1.5\n"1002",2.5\n', False),
+        (b",s\na,1.5\nc,2.5\n", b'"s"\n"a",1.5\n"b",2.5\n', False),
+    ],
+)
+def test_a_table_is_compared_as_written(tmp_path, ours, theirs, same):
+    files = tmp_path / "ours.csv", tmp_path / "theirs.csv"
+    for file, content in zip(files, (ours, theirs), strict=True):
+        file.write_bytes(content)
+    a, b, why = file_values(*files, rows=10)
+    assert (why, differences(a, b) == []) == ("", same)
+
+
+@pytest.mark.parametrize("suffix", [".csv.gz", ".csv.bz2", ".csv.xz", ".csv.zip", ".parquet"])
+def test_a_packed_table_is_compared_by_value(differ, suffix):
+    def table(last):
+        frame = pd.DataFrame({"x": [1.5, last]})
+        return frame.to_parquet if suffix == ".parquet" else frame.to_csv
+
+    assert differ(table(0.1 + 0.2), table(0.3), suffix) == []
+    assert differ(table(0.4), table(0.3), suffix) == ["['x'].loc[1]"]
+
+
+def test_every_file_of_an_archive_counts(differ):
+    def archive(**files):
+        def write(file):
+            with ZipFile(file, "w") as packed:
+                for name, text in files.items():
+                    packed.writestr(f"{name}.csv", text)
+
+        return write
+
+    theirs = archive(a="x\n1\n", b="x\n2\n")
+    assert differ(archive(b="x\n2.0\n", a="x\n1\n"), theirs, ".zip") == []
+    assert differ(archive(a="x\n1\n", b="x\n3\n"), theirs, ".zip") == ["['b.csv']['x'].loc[0]"]
+    assert differ(archive(a="x\n1\n"), theirs, ".zip") != []
+    with pytest.raises(DataError, match="damaged"):
+        differ(b"\x1f\x8b\x08", b"x\n1\n", ".csv.gz")

@@ -111,7 +111,10 @@ def test_options_pair_leave_out_and_reorder(validate):
     ("r", "python", "options", "words"),
     [
         ("a <- 1", "b = 1", [], "nothing in common"),
-        ("a <- sum", "a = object()", [], "nothing in common"),
+        ("a <- sum; n <- 1", "a = n = 1", [], "a: in R it is a function"),
+        ("a <- n <- 1", "a, n = object(), 1", [], "1 could not be made"),
+        ("a <- 1", "a = 1", ["--ignore", "b"], "--ignore b fits no variable"),
+        ("options(error = expression(0))\nstop('on')\na <- 1", "a = 1", [], "a.R: line 2: on"),
         ("a <- 1\nstop('no data')", "a = 1", [], "a.R: line 2: no data"),
         ("a <- 1\nquit(status = 3)", "a = 1", [], "a.R: line 2: it quit with status 3"),
         ("a <- 1", "a = 1\n{}['k']", [], "a.py: line 2: KeyError: 'k'"),

@@ -96,6 +96,7 @@ leave <- function(run) {
   for (by in names(run$asked)) for (name in run$asked[[by]]) tell("asked", name, by)
   settings <- Sys.getenv()
   for (name in names(settings)) tell("setting", name, settings[[name]])
+  if (run$main == "main" && !is.null(run$followed) && is.null(run$frame)) tell("idle", "main")
   tell("rows", sprintf("%d", max(run$rows, 0L)))
   tell("home", normalizePath(R.home()))
   collation <- if (capabilities("ICU") && "a" < "B") icuGetCollate("valid") else Sys.getlocale("LC_COLLATE")

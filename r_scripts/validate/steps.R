@@ -39,7 +39,7 @@ started_by <- function(code, guarded = FALSE) {
 
 # Makes the main function, once it is defined, report its frame and each of its statements.
 follow_main <- function() {
-  main <- if (length(run$main)) get0(run$main, globalenv(), inherits = FALSE)
+  main <- get0(run$main, globalenv(), inherits = FALSE)
   if (typeof(main) != "closure" || identical(main, run$followed)) return()
   if (bindingIsLocked(run$main, globalenv())) return()
   code <- if (is_call_of(body(main), "{")) as.list(body(main))[-1L] else list(body(main))
@@ -111,7 +111,7 @@ follow_steps <- function(file) {
     NULL
   })
   count <- length(script$code)
-  run$main <- if ("main" %in% all.names(script$code)) "main" else if (count) started_by(script$code[[count]])
+  run$main <- c(if (count && !"main" %in% all.names(script$code)) started_by(script$code[[count]]), "main")[[1L]]
   run$left <- seq_len(count)
   if (count) run$place <- script$places[[1L]]
   precede("source", bquote(withVisible <- .(sourcing)(if (!missing(file)) file)))

@@ -95,6 +95,11 @@ class Comparer:
             report.problems.append(Note("nothing in common", advice))
         elif fault := self._rules.unused(self._tallies):
             report.problems.append(Note("options", fault))
+        if idle := [name for name, side in (("R", theirs), ("Python", ours)) if side.idle_main]:
+            if reason := self._ignored.reason("main"):
+                self._leave("main", reason)
+            else:
+                self._unverified("main", f"it was never called in {' or in '.join(idle)}")
         self._inputs()
         self._printed()
         for name in self._ignored.unused():

@@ -35,6 +35,8 @@ def counterparts(ours: Any, theirs: Any, mirror: str) -> tuple[Any, Any]:
     """Return both values as `assert_same` takes them. R's paths lose the `mirror`."""
     if not isinstance(theirs, RObject):
         return ours, theirs
+    if kind_of(theirs):
+        return ours, python_form(theirs)
     value = result_value(_plain(theirs, ours, mirror))
     ours = _without_periods(ours)
     if "tsp" in theirs.attributes and isinstance(ours, pd.Series | pd.DataFrame):

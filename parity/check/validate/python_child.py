@@ -58,6 +58,7 @@ class Answer:
     written: dict[Path, Result]
     read: set[Path]
     from_r: bool
+    idle_main: bool
     modules: list[str]
 
 
@@ -127,7 +128,16 @@ def _answer(job: Job) -> Answer | str:
     expressions = {expression: tracker.evaluated(expression) for expression in job.expressions}
     tracker.release()
     written, modules = dict(tracker.files), _libraries(vars(script))
-    return Answer(variables, functions, expressions, written, set(read), tracker.from_r, modules)
+    return Answer(
+        variables,
+        functions,
+        expressions,
+        written,
+        set(read),
+        tracker.from_r,
+        tracker.idle_main,
+        modules,
+    )
 
 
 def main() -> None:

@@ -25,7 +25,7 @@ def run_python(
     r: Side,
 ) -> Side:
     """Run the script, or raise ScriptError. `r` tells which of the files hold R's results."""
-    names = {path.name for path in r.inputs}, {Path(name).name for name in r.files}
+    names = {path.name for path in r.inputs}, {x.name for x in (*map(Path, r.files), *r.outside)}
     command = [scratch.command, *arguments]
     job = Job(scratch.script, command, scratch.mirror, scratch.notes, expressions, *names)
     asked, answered = scratch.notes / "job", scratch.notes / "answer"
@@ -41,6 +41,7 @@ def run_python(
         variables=answer.variables,
         expressions=answer.expressions,
         functions=answer.functions,
+        idle_main=answer.idle_main,
         inputs=scratch.inputs(answer.read),
         outside=set(filter(scratch.is_outside, answer.written)),
         printed=ended.printed,

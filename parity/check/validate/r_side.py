@@ -82,6 +82,7 @@ def run_r(
         variables=_variables(told, scratch),
         expressions={code: Result(scratch.notes / name) for code, name in facts["expression"]},
         functions=[name for (name,) in facts["function"]],
+        idle_main=bool(facts["idle"]),
         printed=ended.printed,
         versions={fact[0]: fact[1] for fact in facts["version"]},
         warnings=_warnings(facts, scratch),
@@ -92,7 +93,8 @@ def run_r(
     _add_files(side, facts, scratch)
     scripts = (path for path in side.inputs if path.suffix.lower() in (".r", ".yml", ".yaml"))
     named = {word for path in scripts for word in re.findall(r"\w+", path.read_text("latin-1"))}
-    side.asked = sorted({name for name, by in facts["asked"] if by == "script" or name in named})
+    asked = {name for name, by in facts["asked"] if by == "script" or name in named}
+    side.asked = sorted(asked - {"TMPDIR"})  # Each run has its own.
     tables = (path for path in side.inputs if path.suffix.lower() in (".csv", ".tsv", ".txt"))
     side.rows = max([side.rows, *(path.read_bytes().count(b"\n") for path in tables)])
     _add_start_up(side, environment, scratch)

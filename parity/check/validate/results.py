@@ -47,6 +47,8 @@ class Side:
     #: By their paths from the folder that the script ran in.
     files: dict[str, Result] = field(default_factory=dict)
     functions: list[str] = field(default_factory=list)
+    #: Whether it defines a function called main, and never ran it.
+    idle_main: bool = False
     #: The user's files that it read, and those that it wrote in a folder of ``--writable``.
     inputs: set[Path] = field(default_factory=set)
     outside: set[Path] = field(default_factory=set)

@@ -48,7 +48,7 @@ class Scratch:
                 copy.mkdir(parents=True, exist_ok=True)
                 continue
             copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(original, copy)
+            shutil.copystat(original, shutil.copyfile(original, copy))
             # On most file systems any reading moves this on, even from compiled code.
             os.utime(copy, ns=(0, copy.stat().st_mtime_ns))
             self._changed[copy] = _last_change(copy)

@@ -34,6 +34,7 @@ class Outline:
         self.bodies: dict[str, Statement] = {}
         own = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
         self._main = own.get("main") or own.get(_started_by(tree.body[-1]) if tree.body else "")
+        self.has_main = "main" in own
         self.arguments = _arguments(self._main) if self._main else set()
         tree.body = self._announced(tree.body, None)
         self.tree = ast.fix_missing_locations(tree)

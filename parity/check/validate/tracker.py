@@ -61,6 +61,7 @@ class Tracker:
         #: The state of the random stream, while that comes from R.
         self._stream: bytes | None = None
         self.files: dict[Path, Result] = defaultdict(Result)
+        self.idle_main = outline.has_main
         #: Whether anything has come from R; whether R itself runs; whether the tracker is at work.
         self.from_r = self.r_runs = self.busy = False
 
@@ -69,7 +70,7 @@ class Tracker:
         frame = inspect.currentframe()
         inside = frame is not None and frame.f_back and frame.f_back.f_locals
         if inside is not self._globals:
-            self._locals = dict(inside or {})
+            self._locals, self.idle_main = dict(inside or {}), False
             self._caller = self._current if self._caller is None else self._caller
         sources = self._settle()
         self._current = self._caller if number is None else number

@@ -19,6 +19,7 @@ _NUMBER = re.compile(
     r"[-+]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?|-?[Ii]nf|NaN|nan"
 )
 _TIME = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(Z|[-+]\d\d:?\d\d)?)?")
+_ESCAPED = re.compile(r'["\\]"')
 _TRUTH = {word: word[0] in "Tt" for word in ("TRUE", "True", "true", "FALSE", "False", "false")}
 
 
@@ -63,8 +64,9 @@ def delimited(content: bytes, always_quotes: bool) -> Written:
     quoted = r'"(?:[^"]++|"")*+"|"(?:[^"\\]++|\\.)*+"'
     rows: list[list[str]] = [[]]
     ended = text if text.endswith("\n") or not text else f"{text}\n"
-    for inside, plain, end in re.findall(f"(?:({quoted})|([^{mark}\n]*))([{mark}\n])", ended):
-        rows[-1].append(_Quoted(re.sub(r'["\\]"', '"', inside[1:-1])) if inside else plain)
+    for cell in re.finditer(f"(?:({quoted})|([^{mark}\n]*))([{mark}\n])", ended):
+        inside, plain, end = cell.groups()
+        rows[-1].append(_Quoted(_ESCAPED.sub('"', inside[1:-1])) if inside else plain)
         if end == "\n":
             rows.append([])
     rows.pop()

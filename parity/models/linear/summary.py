@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -59,6 +60,13 @@ class Summary:
     def coefficients(self) -> pd.DataFrame:
         """The estimates that are not aliased, with their standard errors and tests."""
         return self._table()[~np.isnan(self.model.estimates)]
+
+    def r_fields(self) -> dict[str, Any]:
+        """Return the results that R has too, with underscores for its dots."""
+        names = ("deviance", "null_deviance", "aic") if self.model.family else ()
+        own = () if self.model.family else ("sigma", "r_squared", "adj_r_squared")
+        fields = {name: getattr(self, name) for name in ("coefficients", *own)}
+        return fields | {name: getattr(self.model, name) for name in names}
 
     @property
     def sigma(self) -> float:

@@ -25,6 +25,7 @@ models$same <- same.tree
 same.list <- other.list <- list(same.lm, same.tree)
 guess <- factor(ifelse(d$x > 30, "b", "a"))
 confusion <- caret::confusionMatrix(guess, d$g)
+of.lm <- summary(same.lm); of.glm <- summary(same.glm)
 importance <- caret::varImp(same.tuned)
 rising <- pROC::roc(d$y, d$x, direction = "<", quiet = TRUE)
 falling <- pROC::roc(d$y, d$x, direction = ">", quiet = TRUE)
@@ -69,6 +70,7 @@ models["same"] = same_tree
 same_list, other_list = [same_lm, same_tree], [same_lm, other_tree]
 guess = pd.Categorical(["ab"[x > 30] for x in d["x"]])
 confusion = parity.confusion_matrix(guess, d["g"])
+of_lm, of_glm = same_lm.summary(), same_glm.summary()
 importance = same_tuned.var_imp()
 rising, falling = (parity.roc(d["y"], d["x"], direction=way) for way in "<>")
 same_auc, other_auc = rising.auc, falling.auc
@@ -122,7 +124,8 @@ def test_each_name_has_its_outcome(report):
 
 def test_scores_are_compared_by_their_fields(report):
     found = outcomes(report)
-    for owner, count in (("confusion", 4), ("importance", 2), ("rising", 6), ("falling", 6)):
+    counts = {"confusion": 4, "importance": 2, "rising": 6, "falling": 6, "of.lm": 4, "of.glm": 4}
+    for owner, count in counts.items():
         fields = {name: each for name, each in found.items() if name.startswith(f"{owner}$")}
         assert list(fields.values()) == ["same"] * count, [checks(report).get(n) for n in fields]
 

@@ -113,6 +113,8 @@ def test_options_pair_leave_out_and_reorder(validate):
         ("a <- 1", "b = 1", [], "nothing in common"),
         ("a <- sum; n <- 1", "a = n = 1", [], "a: in R it is a function"),
         ("a <- n <- 1", "a, n = object(), 1", [], "1 could not be made"),
+        ("a <- 1; main <- function() 2\nif (interactive()) main()", "a = 1", [], "called in R"),
+        ("a <- 1", "a = 1\ndef main(): pass", [], "main: it was never called in Python"),
         ("a <- 1", "a = 1", ["--ignore", "b"], "--ignore b fits no variable"),
         ("options(error = expression(0))\nstop('on')\na <- 1", "a = 1", [], "a.R: line 2: on"),
         ("a <- 1\nstop('no data')", "a = 1", [], "a.R: line 2: no data"),

@@ -72,7 +72,8 @@ def guard_files() -> None:
     """Make Python refuse a write outside `writable`, whenever this process is confined."""
 
     def touched(path: Path, changing: bool) -> None:
-        if changing and (room := writable()) and not path.is_relative_to("/dev"):
+        is_device = path.is_relative_to("/dev") or str(path) == os.path.abspath(os.devnull)
+        if changing and not is_device and (room := writable()):
             real = Path(os.path.realpath(path))
             if not any(real.is_relative_to(folder) for folder in room):
                 raise PermissionError(f"it may not write {str(real)!r}, outside its scratch folder")

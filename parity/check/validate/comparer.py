@@ -17,7 +17,14 @@ from parity.check.same.rules import Rules, Tally
 from parity.check.same.same_values import compare_values
 from parity.check.validate import printed
 from parity.check.validate.file_values import PICTURES, file_values
-from parity.check.validate.forms import counterparts, is_record, our_fields, python_form
+from parity.check.validate.forms import (
+    counterparts,
+    holds_records,
+    is_record,
+    our_fields,
+    python_form,
+    their_fields,
+)
 from parity.check.validate.leaving_out import Ignored
 from parity.check.validate.origins import parting
 from parity.check.validate.pairing import namesakes, same_files, tidy
@@ -137,6 +144,8 @@ class Comparer:
     def _alone(self, name: str, side: str, has_function: str = "") -> None:
         if not (reason := self._ignored.reason(name)) and has_function:
             self._unverified(name, f"in {has_function} it is a function")
+        elif name in self._ours.variables and name in self._theirs.variables:
+            self._leave(name, reason or f"only {side}'s is left; --pair took the other")
         else:
             self._leave(name, reason or f"only in {side}")
 
@@ -226,13 +235,13 @@ class Comparer:
     def _values(self, pair: _Pair, ours: Any, theirs: Any, remark: str = "") -> None:
         fields = our_fields(ours)
         if is_record(theirs) and not isinstance(ours, Model):
-            if fields is None or not namesakes(_fields(theirs), fields):
+            if fields is None or not namesakes(their_fields(theirs), fields):
                 advice = f"R's is of class {theirs.classes[0]}; name its parts with --pair"
                 self._unverified(pair.title, advice)
             else:
-                self._by_field(pair, fields, _fields(theirs))
-        elif fields is not None and _holds_records(theirs, fields):
-            self._by_field(pair, fields, _fields(theirs))
+                self._by_field(pair, fields, their_fields(theirs))
+        elif fields is not None and holds_records(theirs, fields):
+            self._by_field(pair, fields, their_fields(theirs))
         else:
             try:
                 self._check(pair, *counterparts(ours, theirs, self._theirs.mirror), remark)
@@ -295,7 +304,7 @@ class Comparer:
         def their_part(file: Path) -> Any:
             value = _their_value(file)
             for name, _ in pair.path:
-                value = _fields(value).get(name, NULL)
+                value = their_fields(value).get(name, NULL)
             return self._ignored.without(python_form(value), (pair.a, pair.b), {})
 
         columns = rules.tally.columns if is_table else {}
@@ -344,20 +353,3 @@ def _last(pair: _Pair) -> list[Change | None]:
 
 def _rank(made: _Made, everything: Iterable[_Made]) -> int:
     return 1 + sum(each.order < made.order for each in everything)
-
-
-def _fields(value: RObject) -> dict[Any, RObject]:
-    """A field with no name, or with that of an earlier one, goes by its position."""
-    fields: dict[Any, RObject] = {}
-    for position, (name, part) in enumerate(value.items()):
-        fields[name if name and name not in fields else position] = part
-    return fields
-
-
-def _holds_records(theirs: Any, ours: Mapping[Any, Any]) -> bool:
-    """Say whether R's is a workspace or a list of models, with the names that Python's has."""
-    if not isinstance(theirs, RObject) or "data.frame" in theirs.classes:
-        return False
-    fields = _fields(theirs)
-    is_whole = len(namesakes(fields, ours)) == len(fields) == len(ours)
-    return is_whole and (theirs.type == "pairlist" or any(map(is_record, fields.values())))

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from parity.bridge.results import result_value
+from parity.check.validate.pairing import namesakes
 from parity.models.common.kinds import kind_of
 from parity.rlang.values.from_r import TRANSPARENT
 from parity.rlang.values.robject import DTYPES, RObject
@@ -123,3 +124,20 @@ def is_record(value: Any) -> bool:
     if not isinstance(value, RObject) or value.type != "list" or "data.frame" in value.classes:
         return False
     return not TRANSPARENT.issuperset(value.classes)
+
+
+def their_fields(value: RObject) -> dict[Any, RObject]:
+    """A field with no name, or with that of an earlier one, goes by its position."""
+    fields: dict[Any, RObject] = {}
+    for position, (name, part) in enumerate(value.items()):
+        fields[name if name and name not in fields else position] = part
+    return fields
+
+
+def holds_records(theirs: Any, ours: Mapping[Any, Any]) -> bool:
+    """Say whether R's is a workspace or a list of models, with the names that Python's has."""
+    if not isinstance(theirs, RObject) or "data.frame" in theirs.classes:
+        return False
+    fields = their_fields(theirs)
+    is_whole = len(namesakes(fields, ours)) == len(fields) == len(ours)
+    return is_whole and (theirs.type == "pairlist" or any(map(is_record, fields.values())))

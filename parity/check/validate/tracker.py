@@ -36,7 +36,7 @@ class _Variable:
     digest: bytes = b""
     sources: frozenset[str] = frozenset()
     changes: list[Change] = field(default_factory=list)
-    #: The files that were opened as it was made. Whatever it is given may end up in them.
+    #: The files that it may hold open. Whatever it is given may end up in them.
     files: frozenset[Path] = frozenset()
 
 
@@ -67,8 +67,9 @@ class Tracker:
 
     def announce(self, number: int | None) -> None:
         """`number` is None as the main function ends."""
-        frame = inspect.currentframe()
-        inside = frame is not None and frame.f_back and frame.f_back.f_locals
+        # A frame that holds itself would keep the caller's files open.
+        caller = getattr(inspect.currentframe(), "f_back", None)
+        inside = caller and caller.f_locals
         if inside is not self._globals:
             self._locals, self.idle_main = dict(inside or {}), False
             self._caller = self._current if self._caller is None else self._caller
@@ -134,6 +135,7 @@ class Tracker:
         named = set(stores).union(*(each.reads for each in reached))
         space, is_inside = self._space(), self._caller not in (None, self._current)
         first = {name: at for at, name in reversed(list(enumerate(stores)))}
+        held = [x.files for k, x in self._variables.items() if bare(k) in named and not x.digest]
         for key in sorted(space, key=lambda key: first.get(bare(key), len(first))):
             name, variable = bare(key), self._variables[key]
             is_new = not variable.changes or variable.value is not space[key]
@@ -143,7 +145,7 @@ class Tracker:
             is_bound = name in statement.binds and (key != name) == is_inside
             if self._changed(variable, space[key], is_new, statement) or is_bound:
                 variable.sources = sources if is_bound else sources | variable.sources
-                variable.files = frozenset(self._wrote)
+                variable.files = frozenset(self._wrote).union(*held)
             elif name in first or (name in named and self._may_keep(variable)):
                 variable.sources |= sources if name in first else sources & {_R}
                 for path in () if variable.digest else variable.files:

@@ -15,21 +15,24 @@ LOADED = [
     *("ks", "twice", "by_function", "cached", "table", "alias", "chosen", "not_chosen"),
     *("draw", "earlier", "back", "main$inner", "returned"),
 ]
-FILES = ["handle.txt", "restored.txt", "old.txt"]
+FILES = ["handle.txt", "writer.txt", "restored.txt", "old.txt"]
 R = """
 ks <- cached <- earlier <- back <- returned <- 2; twice <- by_function <- 4
 table <- alias <- list(a = 2); own <- own_again <- own_data <- chosen <- not_chosen <- 1
 set.seed(1); draw <- own_draw <- runif(1)
-for (name in c("handle.txt", "restored.txt", "old.txt", "own.txt")) writeLines("2.0", name)
+for (name in c("handle", "writer", "restored", "old", "own"))
+  cat("2.0\\n", file = paste0(name, ".txt"))
 main <- function() inner <- 2
 main(); cat("done\\n")
 """
 PYTHON = """
-import functools, parity
+import csv, functools, parity
 from parity.porting import rlike
 own = 1
 table = alias = {"a": 0}
 handle = open("handle.txt", "w")
+second = open("writer.txt", "w")
+writer = csv.writer(second)
 def doubled(): return 2 * ks
 @functools.cache
 def stored(): return rlike.load("r_values/line1_ks.json")
@@ -46,6 +49,7 @@ if ks > own:
 else:
     not_chosen = 0
 print(float(ks), file=handle); handle.close()
+writer.writerow([float(ks)])
 back = float(open("handle.txt").read())
 rlike.restore_file("r_values/line4_file.json", "restored.txt")
 earlier = float(open("old.txt").read())

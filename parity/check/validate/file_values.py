@@ -80,7 +80,7 @@ def _values(ours: File, theirs: File, rows: float) -> tuple[Any, Any, str]:
     suffixes = set(map(_suffix, files))
     if suffixes & _PACKED:
         a, b = (unpacked(*file) if _suffix(file) in _PACKED else dict([file]) for file in files)
-        if len(a) == len(b) == 1 and (a, b) != (dict([ours]), dict([theirs])):
+        if len(a) == len(b) == 1:
             return _values(a.popitem(), b.popitem(), rows)
         pairs = {name: _values((name, a[name]), (name, b[name]), rows) for name in b if name in a}
         ours_inside = {name: pairs[name][0] if name in pairs else None for name in sorted(a)}

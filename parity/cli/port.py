@@ -4,7 +4,6 @@ import json
 import re
 import sys
 import textwrap
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -36,6 +35,10 @@ def port(
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="DIR", help="The folder to write.")
     ],
+    arguments: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[-- ARGUMENTS]", help="The script's own arguments."),
+    ] = None,
     data: Annotated[
         list[Path] | None,
         typer.Option(metavar="DIR", help="Look for the lab's files here too. Can be repeated."),
@@ -85,6 +88,7 @@ def port(
         report = port_lab(
             script,
             output,
+            arguments=arguments or (),
             data=data or (),
             force=force,
             quick=quick,
@@ -105,25 +109,22 @@ def _one_line(text: str) -> str:
     return "".join(c if c.isprintable() else "?" for c in re.sub(r"\s*[\n\t]\s*", " ", text))
 
 
-def _lines(numbers: Iterable[int]) -> str:
-    listed = sorted(numbers)
-    return f"line{'s' if len(listed) > 1 else ''} {', '.join(map(str, listed))}"
-
-
 def _wrapped(sentence: str) -> list[str]:
     return textwrap.wrap(_one_line(sentence), _WIDTH, subsequent_indent="  ")
 
 
 def _models(report: "Report") -> list[str]:
+    from parity.porting.verify.trace import listed
+
     fates: dict[str, list[str]] = {}
-    for model in report.models:
-        if model["line"] in model["stored"]:
+    for name, place, stored in report.fits:
+        if place in stored:
             fate = "Models that only R computed"
-        elif model["stored"]:
-            fate = f"Models that rest on R's stored result of {_lines(model['stored'])}"
+        elif stored:
+            fate = f"Models that rest on R's stored result of {listed(stored)}"
         else:
             fate = "Models computed from the lab's files"
-        fates.setdefault(fate, []).append(f"{model['name']} (line {model['line']})".strip())
+        fates.setdefault(fate, []).append(f"{name} ({place})".strip())
     return [
         line for fate, names in fates.items() for line in _wrapped(f"{fate}: {', '.join(names)}.")
     ]
@@ -141,6 +142,20 @@ def _trials(report: "Report") -> list[str]:
     return lines
 
 
+def _project(report: "Report") -> list[str]:
+    from parity.porting.values.invocation import WITHHELD
+
+    values = report.invocation.environment
+    hidden = [name for name, value in values.items() if value == WITHHELD]
+    stored = [name for name, value in values.items() if value not in (None, WITHHELD)]
+    sentences = {
+        "Like the script, the port works in the folder where it is run.": report.is_project,
+        f"The test's answers hold the value of {', '.join(stored)}.": stored,
+        f'Both sides got "{WITHHELD}" for what looks secret: {", ".join(hidden)}.': hidden,
+    }
+    return [line for sentence, holds in sentences.items() if holds for line in _wrapped(sentence)]
+
+
 def _notebook(report: "Report") -> list[str]:
     from parity.porting.output.kernel import NO_KERNEL
 
@@ -151,25 +166,29 @@ def _notebook(report: "Report") -> list[str]:
 
 
 def _text(report: "Report") -> str:
-    lines = [f"line  {'result':<25}  R"]
+    from parity.porting.verify.trace import listed
+
+    lines, file = [f"line  {'result':<25}  R"], ""
     for step in report.steps:
         if step.status == "setup" and not step.note:
             continue
+        if step.statement.file != file:
+            lines.append(_one_line(f"{(file := step.statement.file) or report.invocation.script}:"))
         code, room = _one_line(step.statement.text), _WIDTH - _INDENT
         code = code if len(code) <= room else f"{code[: room - 3]}..."
         lines.append(f"{step.statement.first_line:>4}  {_WORDS[step.status]:<25}  {code}")
         notes = [step.note] if step.status != "unchecked" or "R's fault" in step.note else []
-        line = step.statement.first_line
+        line = step.statement.place
         if step.follows is not None:
             notes = []
-        elif after := {s.statement.first_line for s in report.steps if s.follows == line}:
-            notes = [f"{step.note}; what uses its result is loaded too: {_lines(after)}"]
+        elif after := {s.statement.place for s in report.steps if s.follows == line}:
+            notes = [f"{step.note}; what uses its result is loaded too: {listed(after)}"]
         if step.fell_back:
             notes.append(f"written with rlike, since plain pandas differed {step.fell_back}")
         if step.sources.failed and step.status != "failed":
-            notes.append(f"follows from what failed in R at {_lines(step.sources.failed)}")
+            notes.append(f"follows from what failed in R at {listed(step.sources.failed)}")
         if step.sources.unfollowed:
-            notes.append(f"may rest on what was skipped at {_lines(step.sources.unfollowed)}")
+            notes.append(f"may rest on what was skipped at {listed(step.sources.unfollowed)}")
         for note in notes:
             wrapped = textwrap.wrap(_one_line(note), room - 2, break_on_hyphens=False)
             lines += [" " * (_INDENT + 2) + part for part in wrapped]
@@ -188,6 +207,6 @@ def _text(report: "Report") -> str:
         lines.append(
             f"The lab sets no seed before it draws, so both sides got {report.supplied_seed}."
         )
-    lines += _notebook(report)
+    lines += _project(report) + _notebook(report)
     main = [_one_line(str(path)) for path in report.files if path.suffix in (".py", ".ipynb")]
     return "\n".join([*lines, f"Wrote {', '.join(main)}."])

@@ -13,6 +13,7 @@ from typing import Any
 
 from parity.base.atomic_write import PathLike
 from parity.base.confinement import guard_files
+from parity.porting.values.invocation import Invocation
 from parity.porting.values.matching import Matcher
 from parity.porting.values.stored import ANSWERS, Pool, decoded
 from parity.porting.verify.checks import Expected, close_figures, mismatches, observe, working_in
@@ -148,7 +149,8 @@ class Answers:
                 if (self._lab.parent / path).is_file():
                     Path(scratch, path).parent.mkdir(parents=True, exist_ok=True)
                     shutil.copyfile(self._lab.parent / path, Path(scratch, path))
-            with working_in(Path(scratch)):
+            given = self._content.get("invocation", {"script": self._lab.name})
+            with working_in(Path(scratch), Invocation(**given)):
                 yield Path(scratch)
 
     def _answers(self) -> list[Answer]:

@@ -24,12 +24,15 @@ from parity.porting.output.kernel import NO_KERNEL, can_run, executed
 from parity.porting.output.notebook import notebook_of, prose_about_r, without_hidden
 from parity.porting.output.writer import Section, Writer, module_name
 from parity.porting.translate.old_r import Defaults, defaults_as_of
+from parity.porting.translate.setup_lines import asks_for_orders
+from parity.porting.values.invocation import ARGUMENTS, Invocation, environment_to_share, invoked
 from parity.porting.verify.checks import working_in
 from parity.porting.verify.disturb import DISTURBANCES
 from parity.porting.verify.failures import suggest_old_r
 from parity.porting.verify.porter import Porter
 from parity.porting.verify.rewriting import Rewriter
 from parity.porting.verify.script import is_document, lab_text, read_lab
+from parity.porting.verify.sourcing import Part, statements_of, with_sourced
 from parity.porting.verify.steps import Report, Step
 from parity.porting.verify.trace import PATIENCE, SUPPLIED_SEED, Block, Statement, Tracer
 from parity.porting.verify.trials import Run, replay, run_disturbed
@@ -39,6 +42,7 @@ def port(
     script: PathLike,
     output: PathLike,
     *,
+    arguments: Iterable[PathLike] = (),
     data: Iterable[PathLike] = (),
     force: bool = False,
     quick: bool = False,
@@ -59,6 +63,8 @@ def port(
         An .R, .Rmd or .qmd file, or an R notebook.
     output
         The folder to write.
+    arguments
+        The script's own, as ``Rscript`` would pass them.
     data
         Folders in which to look for the lab's files, before the script's own.
     force
@@ -91,7 +97,14 @@ def port(
     defaults = defaults_as_of(as_of)
     blocks = read_lab(source, encoding, folders, timeout, defaults)
     text = lab_text(source, encoding) if notebook or is_document(source) else None
-    job = _Job(source, blocks, folders, quick, any_data, timeout, defaults, text)
+    here = Path.cwd().resolve()
+    name = (
+        (folders[-1] / source.name).relative_to(here)
+        if folders[-1].is_relative_to(here)
+        else source.name
+    )
+    invocation = Invocation(str(name), [*map(str, arguments)], environment_to_share())
+    job = _Job(source, blocks, folders, quick, any_data, timeout, defaults, text, invocation, here)
     files, report = confined(partial(_checked_port, job), progress)
     write_folder(folder, files)
     progress(1)
@@ -109,22 +122,38 @@ class _Job:
     defaults: Defaults
     #: The lab's text, if it gets a notebook.
     text: str | None
+    invocation: Invocation
+    #: The user's working folder.
+    here: Path
+
+
+def _parts(job: _Job, tracer: Tracer) -> list[Part]:
+    """Return all the lab's code, and leave R ready to run it as a lab or as a project."""
+
+    def settle_kind(parts: list[Part]) -> None:
+        nodes = [] if is_document(job.source) else [x.node for x in statements_of(parts) if x.node]
+        if not tracer.is_project and (job.invocation.arguments or any(map(asks_for_orders, nodes))):
+            tracer.become_project(job.here)
+
+    parts = [(block, tracer.split(block) if block.is_code else []) for block in job.blocks]
+    settle_kind(parts)
+    settle_kind(parts := with_sourced(parts, tracer))
+    return parts
 
 
 def _checked_port(
     job: _Job, scratch: Path, progress: Callable[[float], None]
 ) -> tuple[dict[str, bytes | Path], Report]:
     """Do all that runs the lab's code. Return the port's files, the Python lab first."""
-    source, blocks, timeout, quick = job.source, job.blocks, job.timeout, job.quick
-    with working_in(scratch), R() as r:
-        tracer = Tracer(r, Path(scratch, "r"), job.folders, timeout, job.defaults)
-        pieces = [tracer.split(block) if block.is_code else [] for block in blocks]
-        statements = [piece for part in pieces for piece in part if isinstance(piece, Statement)]
+    source, timeout, quick = job.source, job.timeout, job.quick
+    with working_in(scratch, job.invocation), R() as r:
+        tracer = Tracer(r, scratch / "r", job.folders, timeout, job.defaults, job.invocation)
+        statements = statements_of(parts := _parts(job, tracer))
         if all(statement.unfollowed for statement in statements):
             raise DataError(f"{source.name!r} holds no R code that is switched on")
         rounds, started = 2 + (0 if quick else len(DISTURBANCES)), time.monotonic()
         Path(scratch, "python").mkdir()
-        with working_in(Path(scratch, "python")):
+        with working_in(Path(scratch, "python"), job.invocation):
             porter = Porter(tracer, statements, timeout)
             steps = porter.port(lambda fraction: progress(fraction / rounds))
         versions, seconds = r.versions(), time.monotonic() - started
@@ -148,15 +177,21 @@ def _checked_port(
         Section(
             block, [next(in_order) if isinstance(piece, Statement) else piece for piece in part]
         )
-        for block, part in zip(blocks, pieces, strict=True)
+        for block, part in parts
     ]
     seed, name = SUPPLIED_SEED if porter.needs_seed else None, module_name(source.stem)
     data_sets, patience = DataSets(porter.data_sets, porter.files), PATIENCE * (seconds + timeout)
 
+    invocation = job.invocation.only(porter.asked)
+
     def written() -> tuple[Writer, dict[str, bytes | Path]]:
         read = data_sets.files(rewriter.files)
-        writer = Writer(source.name, sections, seed, read, job.defaults.sample_kind)
-        own = {f"{name}.py": writer.script(), ANSWERS_FILE: writer.answers(versions)}
+        made = [path for path, content in read.items() if isinstance(content, bytes)]
+        kind = job.defaults.sample_kind
+        writer = Writer(
+            source.name, sections, seed, read, kind, made if tracer.is_project else None
+        )
+        own = {f"{name}.py": writer.script(), ANSWERS_FILE: writer.answers(versions, invocation)}
         return writer, own | {path: content for path, content in read.items() if path not in own}
 
     def check() -> dict[Step, str]:
@@ -172,14 +207,23 @@ def _checked_port(
     writer, files = written()
     trials = [replace(trial, tables=[*map(data_sets.path_of, trial.tables)]) for trial in trials]
     report, labs = (
-        Report(steps, [], seed, None if quick else trials),
+        Report(
+            steps,
+            [],
+            seed,
+            None if quick else trials,
+            invocation=invocation,
+            is_project=tracer.is_project,
+        ),
         {f"{name}.py": files[f"{name}.py"]},
     )
     if job.text is not None:
-        book = notebook_of(sections, writer.settings, not is_document(source))
-        labs[f"{name}.ipynb"] = (
-            without_hidden(executed(book, files, patience)) if can_run() else book
-        )
+        given = [invocation.script, *invocation.arguments]
+        settings = [f"sys.argv = {given!r}"] * (ARGUMENTS in porter.asked) + writer.settings
+        book = notebook_of(sections, settings, not is_document(source))
+        with invoked(job.invocation):  # Its outputs must show no secret either.
+            book = without_hidden(executed(book, files, patience)) if can_run() else book
+        labs[f"{name}.ipynb"] = book
         report = replace(report, prose=prose_about_r(sections, job.text), is_unrun=not can_run())
     test = {f"test_{name.replace('.', '_')}.py": writer.test([*labs])}
     return labs | test | {n: c for n, c in files.items() if n not in labs | test}, report

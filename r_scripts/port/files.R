@@ -65,8 +65,25 @@ take_in <- function(given, found, place) {
   place
 }
 
+# The user's file that a path means, or NULL.
+users_file <- function(given) {
+  path <- tidy_path(given)
+  found <- c(if (!is_address(path)) file.path(lab$folders, path), by_name(file_name(path)))
+  Find(is_file, c(if (grepl("^[/~]", path)) path, found))
+}
+
 # Returns the place of a file to read, or NULL if there is no such file.
 find_input <- function(given) {
+  path <- tidy_path(given)
+  place <- if (given %in% names(lab$places)) lab$places[[given]] else if (stays_inside(path)) path
+  if (!is.null(place) && is_file(in_scratch(place))) return(place)
+  found <- users_file(given)
+  if (is.null(found)) return(NULL)
+  if (is.null(place)) place <- file.path("data", file_name(path))
+  take_in(given, normalizePath(found), place)
+}
+
+input <- function(given) {
   if (given %in% names(lab$places)) return(lab$places[[given]])
   path <- tidy_path(given)
   if (stays_inside(path) && is_file(in_scratch(path))) return(path)
@@ -110,6 +127,7 @@ choose_file <- function(...) {
 output <- function(given) {
   if (is_temporary(given)) return(given)
   place <- tidy_path(given)
+  if (lab$is_project && given %in% names(lab$places)) place <- lab$places[[given]]
   if (!stays_inside(place)) place <- file_name(sub("/+$", "", place))
   if (!stays_inside(place)) place <- make.names(paste0("outside", place))
   make_room(place)

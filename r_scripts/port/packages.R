@@ -58,6 +58,18 @@ method_packages <- function(method) {
   unlist(lapply(method, function(one) caret::getModelInfo(one, regex = FALSE)[[1L]]$library))
 }
 
+texts_in <- function(code) {
+  if (is.call(code)) unlist(lapply(as.list(code), texts_in)) else if (is.character(code)) code
+}
+
+# The scripts at hand whose own name, or whose folder's, is among these paths.
+scripts_named <- function(paths, folder) {
+  scripts <- Sys.glob(file.path(folder, c("*.[Rr]", "*/*.[Rr]", "*/*/*.[Rr]")))
+  names <- basename(forward(as.character(paths)))
+  named <- basename(scripts) %in% names
+  scripts[if (any(named)) named else basename(dirname(scripts)) %in% names]
+}
+
 packages_in <- function(lines, folder, skipped) {
   found <- character()
   texts <- list()
@@ -96,15 +108,16 @@ packages_in <- function(lines, folder, skipped) {
       method_packages(if (is.null(given[["method"]])) "rf" else text_of(given[["method"]]))
     })
     if ("knnImpute" %in% unlist(Filter(is.character, given))) found <<- c(found, "RANN")
-    if (name == "source" && length(given)) {
-      files <- setdiff(file.path(folder, basename(as.character(text_of(given[[1L]])))), sourced)
-      sourced <<- c(sourced, files)
-      for (file in files[is_file(files)]) read(readLines(file, warn = FALSE))
-    }
     for (at in seq_along(code)) if (is.call(code[[at]])) visit(code[[at]])
   }
   read <- function(lines) {
-    for (piece in split_code(lines)) if (is.call(piece$code)) try(visit(piece$code), silent = TRUE)
+    for (piece in split_code(lines)) {
+      if (is.call(piece$code)) try(visit(piece$code), silent = TRUE)
+      if (!"source" %in% all.names(piece$code)) next
+      files <- setdiff(scripts_named(c(texts_in(piece$code), unlist(texts)), folder), sourced)
+      sourced <<- c(sourced, files)
+      for (file in files) read(readLines(file, warn = FALSE))
+    }
   }
   read(lines)
   unique(grep("^[A-Za-z][A-Za-z0-9.]*$", found, value = TRUE))

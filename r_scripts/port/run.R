@@ -1,8 +1,8 @@
 # Runs one statement of a lab, and reports its effects.
 
-lab <- list2env(list(printing = FALSE, sinks = -1L))
+lab <- list2env(list(printing = FALSE, sinks = -1L, is_sourced = FALSE))
 
-begin <- function(scratch, room, folders, skipped, seed, sample_kind, factors) {
+begin <- function(scratch, room, folders, skipped, seed, sample_kind, factors, given, is_project) {
   lab$scratch <- normalizePath(scratch)
   lab$folders <- folders
   lab$skipped <- skipped
@@ -11,6 +11,7 @@ begin <- function(scratch, room, folders, skipped, seed, sample_kind, factors) {
   setwd(lab$scratch)
   offer_stand_ins()
   guard_files(c(scratch, room))
+  be_invoked(given, is_project)
   disarm_functions()
   suppressPackageStartupMessages(library(rpart))
   lab$seed <- seed
@@ -76,7 +77,7 @@ take_place <- function() {
   if (!"Autoloads" %in% search()) attach(NULL, length(search()), "Autoloads")
   ours <- list(
     .port_begin = begin, .port_again = again,
-    .port_split = split_code, .port_run = run_statement,
+    .port_split = split_code, .port_sourced = sourced_scripts, .port_run = run_statement,
     .port_picture = page_picture,
     .port_read = read_document, .port_lacking = lacking_packages,
     knitr_options = knitr_options, knitr_hook = knitr_hook,
@@ -84,7 +85,7 @@ take_place <- function() {
   )
   skipped <- intersect(lab$skipped, names(baseenv()))
   ours[skipped] <- list(skip)
-  invisible(list2env(ours, as.environment("Autoloads")))
+  invisible(list2env(c(ours, surroundings()), as.environment("Autoloads")))
 }
 
 workspace <- function() as.list(globalenv(), all.names = TRUE)
@@ -142,18 +143,21 @@ note_condition <- function(condition) {
 evaluate <- function(code) {
   on.exit(take_place())
   guarded({
-    result <- withVisible(eval(disarm(code), globalenv()))
-    result$visible <- is_printed(result)
+    result <- withRestarts(withVisible(eval(disarm(code), globalenv())), port_quit = function() NULL)
+    result$visible <- !is.null(result) && !lab$is_sourced && is_printed(result)
     if (result$visible) noting_print(result$value)
   })
   result$visible
 }
 
-# `assigned` names the variables to report even if their values stay the same.
-run_statement <- function(text, assigned) {
+# `assigned` names the variables to report even if their values stay the same. As in R, a
+# statement of a script that is run by source() shows no value.
+run_statement <- function(text, assigned, is_sourced) {
+  lab$is_sourced <- is_sourced
+  lab$is_astray <- FALSE
   setwd(lab$scratch)
   lab$shown <- list()
-  lab$missing <- lab$read <- lab$messages <- character()
+  lab$asked <- lab$seen <- lab$missing <- lab$read <- lab$messages <- character()
   lab$sinks <- sink.number()
   for (watcher in watchers) watcher$start()
   code <- parse(text = text, keep.source = FALSE, encoding = "UTF-8")[[1L]]
@@ -196,7 +200,7 @@ run_statement <- function(text, assigned) {
     places = as.list(lab$places), origins = as.list(lab$origins), read = lab$read,
     messages = lab$messages, packages = .packages(), unfound = unfound,
     factors = text_becomes_factors(), options = lapply(options("digits", "scipen"), as.integer),
-    pages = pages_drawn(),
+    pages = pages_drawn(), asked = lab$asked, seen = lab$seen, is_astray = lab$is_astray,
     watched = Filter(Negate(is.null), lapply(watchers, function(watcher) watcher$seen()))
   )
 }

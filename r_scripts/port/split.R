@@ -8,31 +8,20 @@ is_unfinished <- function(parsed) {
   inherits(parsed, "error") && grepl("end of input|INCOMPLETE_STRING", conditionMessage(parsed))
 }
 
-# The lines of the script that `source("name.R")` runs, if it is at hand.
-sourced_lines <- function(code) {
-  is_plain <- is.call(code) && called_name(code) == "source" && length(code) == 2L
-  if (!is_plain || !is_path(code[[2L]])) return(NULL)
-  path <- forward(code[[2L]])
-  found <- Filter(is_file, c(file.path(lab$folders, path), by_name(file_name(path))))
-  if (length(found)) readLines(found[[1L]], warn = FALSE, encoding = "UTF-8")
+# The lines of each script that a statement would run, by its name. None if one is not at hand.
+sourced_scripts <- function(text) {
+  scripts <- list()
+  source <- function(file, ...) {
+    name <- if (stays_inside(tidy_path(file))) tidy_path(file) else file_name(forward(file))
+    lines <- unguarded(readLines(users_file(file), warn = FALSE, encoding = "UTF-8"))
+    scripts <<- c(scripts, stats::setNames(list(sub("^\ufeff", "", lines)), name))
+  }
+  home <- list2env(list(source = source), parent = globalenv())
+  code <- parse(text = text, keep.source = FALSE, encoding = "UTF-8")[[1L]]
+  if (inherits(try(guarded(eval(disarm(code), home)), silent = TRUE), "try-error")) list() else scripts
 }
 
-# A sourced script's statements take the place of its line. As in R, they show no value.
-with_sourced <- function(piece, depth) {
-  lines <- if (depth < 5L) sourced_lines(piece$code)
-  if (!length(lines) || inherits(parsed <- try_parse(lines), "error")) return(list(piece))
-  inner <- Filter(function(part) !is.null(part$text), pieces_of(parsed, 0L, depth + 1L))
-  lapply(inner, function(part) {
-    if (!is.call(part$code) || !called_name(part$code) %in% c("<-", "=", "library", "invisible")) {
-      part$text <- paste0("invisible(", part$text, ")")
-      part$code <- call("invisible", part$code)
-    }
-    part[c("first", "last")] <- piece$first
-    part
-  })
-}
-
-pieces_of <- function(parsed, offset, depth = 0L) {
+pieces_of <- function(parsed, offset) {
   statements <- lapply(attr(parsed, "srcref"), function(place) {
     text <- paste(as.character(place), collapse = "\n")
     code <- parse(text = text, keep.source = FALSE, encoding = "UTF-8")
@@ -42,7 +31,7 @@ pieces_of <- function(parsed, offset, depth = 0L) {
   comments <- lapply(which(tokens$token == "COMMENT"), function(row) {
     list(first = tokens$line1[[row]] + offset, comment = tokens$text[[row]])
   })
-  c(unlist(lapply(statements, with_sourced, depth), recursive = FALSE), comments)
+  c(statements, comments)
 }
 
 # A syntax error costs only its own lines, as it does at the console.

@@ -13,7 +13,7 @@ from parity.porting.output.writer import Section, code_of, formatted, imports_of
 from parity.porting.translate.lab_syntax import called_in, word
 from parity.porting.values.forms import has_form, python_form
 from parity.porting.verify.steps import Status, Step
-from parity.porting.verify.trace import Block, Comment
+from parity.porting.verify.trace import Block, Comment, Place
 from parity.rlang.runtime.arguments import words
 from parity.rlang.runtime.base.maths import round_
 from parity.rlang.syntax.expression import operands_of
@@ -200,7 +200,7 @@ def notebook_of(sections: list[Section], settings: list[str], is_script: bool) -
             found.say(prose.without_attributes(text if at else prose.titled(text)))
     found.end()
     cells: list[tuple[str, str, dict[str, Any]]] = []
-    noted: set[int] = set()
+    noted: set[Place] = set()
     for cell in found.cells:
         if isinstance(cell, _Code):
             code = _with_last_value(code_of([*map(_displaying, cell.pieces)], noted))
@@ -232,7 +232,7 @@ def prose_about_r(sections: list[Section], lab: str) -> dict[int, list[str]]:
     functions = {name for node in nodes for name in called_in(node)}
     functions |= {word(x) or "" for node in nodes for x in operands_of(node, "library", "require")}
     lines, start = lab.split("\n"), 0
-    for section in sections:
+    for section in (section for section in sections if not section.block.file):
         if not section.block.is_code:
             for paragraph, names in prose.mentions(section.block.text, functions):
                 opening = paragraph.strip().partition("\n")[0]

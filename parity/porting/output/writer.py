@@ -16,11 +16,12 @@ import pandas as pd
 from parity.base.errors import ParityError
 from parity.porting.answers import expected_to_json
 from parity.porting.translate.names import IMPORTS
+from parity.porting.values.invocation import Invocation
 from parity.porting.values.stored import ANSWERS, Pool, encoded
 from parity.porting.verify.checks import OVERVIEW
 from parity.porting.verify.script import Block
 from parity.porting.verify.steps import Status, Step
-from parity.porting.verify.trace import Comment
+from parity.porting.verify.trace import Comment, Place, listed
 
 _WIDTH = 88
 _FIRST_WORD = re.compile(r"\s*[\w.]+")
@@ -126,7 +127,7 @@ def _interleaved(
     return lines, waiting
 
 
-def _step_lines(step: Step, inner: list[Comment], noted: set[int]) -> list[str]:
+def _step_lines(step: Step, inner: list[Comment], noted: set[Place]) -> list[str]:
     code = [*step.python, *step.loading]
     if step.status is Status.SKIPPED and not inner:
         return commented(f"Skipped: {step.note or step.statement.text}")
@@ -139,8 +140,8 @@ def _step_lines(step: Step, inner: list[Comment], noted: set[int]) -> list[str]:
     notes = [line for comment in above for line in _lab_comment(comment)]
     if step.is_translated and (failed := step.sources.failed - noted):
         noted |= failed
-        listed = ", ".join(map(str, sorted(failed)))
-        notes += commented(f"Note: from here on, results follow from the failure at line {listed}.")
+        where = listed(failed)
+        notes += commented(f"Note: from here on, results follow from the failure at {where}.")
     if step.notes.dropped:
         left_out = f"Left out: {', '.join(step.notes.dropped)}"
         notes += commented("\n".join(textwrap.wrap(left_out, _WIDTH - 2)))
@@ -155,7 +156,7 @@ def _step_lines(step: Step, inner: list[Comment], noted: set[int]) -> list[str]:
     return notes + code
 
 
-def code_of(pieces: list[Step | Comment], noted: set[int]) -> str:
+def code_of(pieces: list[Step | Comment], noted: set[Place]) -> str:
     """Return a block's Python, with its comments and its blank lines.
 
     `noted` collects the failed lines whose consequences have been pointed out.
@@ -181,7 +182,7 @@ def code_of(pieces: list[Step | Comment], noted: set[int]) -> str:
 
 def imports_of(code: str) -> str:
     used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
-    groups = (("os", "time", "Path"), ("plt", "np", "pd"), ("parity", "rlike", "gg"))
+    groups = (("os", "sys", "time", "Path"), ("plt", "np", "pd"), ("parity", "rlike", "gg"))
     paragraphs = ("\n".join(IMPORTS[name] for name in group if name in used) for group in groups)
     return "\n\n".join(filter(None, paragraphs))
 
@@ -203,11 +204,14 @@ class Writer:
         seed: int | None,
         reads: Iterable[str],
         sample_kind: str,
+        own_files: list[str] | None,
     ) -> None:
+        """`own_files` are those of a project's port that the project has not. A lab has None."""
+        self._own_files = own_files or []
         self._source, self._sections, self._reads = source, sections, list(reads)
         self._steps = [p for section in sections for p in section.pieces if isinstance(p, Step)]
-        noted: set[int] = set()
-        self._chunks = [code_of(section.pieces, noted) for section in sections]
+        noted: set[Place] = set()
+        self._chunks = [self._from_here(code_of(section.pieces, noted)) for section in sections]
         kind = "" if sample_kind == "Rejection" else f", sample_kind={sample_kind!r}"
         self.settings = (
             []
@@ -221,8 +225,11 @@ class Writer:
             self.settings.insert(0, _AS_IN_PANDAS_3)
         code = "\n".join([*self.settings, *self._chunks])
         self._opening = list(self.settings)
-        if (
+        if own_files is not None:
+            self._opening[:0] = ["HERE = Path(__file__).parent"] * bool(own_files)
+        elif (
             self._reads
+            or "rlike.list_files" in code
             or any(step.loading or (step.expected and step.expected.files) for step in self._steps)
             or "plt.savefig" in code
         ):
@@ -234,32 +241,39 @@ class Writer:
         #: The step behind each name in the answers.
         self.named: dict[str, Step] = {}
 
+    def _from_here(self, code: str) -> str:
+        for path in self._own_files:
+            code = code.replace(f"({path!r}", f"(HERE / {path!r}")
+        return code
+
     def _header(self) -> list[str]:
         code = "\n".join([*self._opening, *self._chunks, *self._closing])
         return [repr(f"{self._source}, ported from R by parity."), imports_of(code), *self._opening]
 
     def script(self) -> bytes:
-        parts = [
-            chunk if section.block.is_code else "\n".join(commented(section.block.text))
-            for section, chunk in zip(self._sections, self._chunks, strict=True)
-        ]
+        parts, file = [], ""
+        for section, chunk in zip(self._sections, self._chunks, strict=True):
+            block = section.block
+            if chunk and block.file != file:
+                parts += commented(f"---- {(file := block.file) or self._source} ----")
+            parts.append(chunk if block.is_code else "\n".join(commented(block.text)))
         docstring, *rest = self._header()
         title = ast.unparse(ast.parse(docstring))
         return formatted(
             "\n\n".join(filter(None, [title, *rest, *parts, *self._closing])), "lab.py"
         )
 
-    def answers(self, versions: dict[str, str]) -> bytes:
+    def answers(self, versions: dict[str, str], invocation: Invocation) -> bytes:
         """Return R's answers, each with the stretch of Python statements that must give it."""
         python, pool = _split(self._header()), Pool()
         steps: list[dict[str, object]] = []
         loaded: list[dict[str, object]] = []
         for step in self._steps:
             start = len(python)
-            python += _split(step.python)
+            python += _split(map(self._from_here, step.python))
             stop = len(python)
-            python += _split(step.loading)
-            name = f"line {step.statement.first_line}: {' '.join(step.statement.text.split()):.50}"
+            python += _split(map(self._from_here, step.loading))
+            name = f"{step.statement.place}: {' '.join(step.statement.text.split()):.50}"
             name += f" ({len(steps) + 1})" if name in self.named else ""
             place = {"name": name, "start": start, "stop": stop}
             if step.expected:
@@ -270,7 +284,8 @@ class Writer:
                 expected = expected_to_json(step.stored, pool)
                 loaded.append(place | {"stop": len(python), "expected": expected})
         python += self._closing
-        content = {"versions": versions, "inputs": self._reads, "python": python}
+        content: dict[str, object] = {"versions": versions, "inputs": self._reads, "python": python}
+        content["invocation"] = vars(invocation)
         return encoded(
             ANSWERS, content | {"steps": steps, "loaded": loaded, "values": pool.entries}
         )
@@ -280,5 +295,5 @@ class Writer:
         return formatted(_TEST.format(names=labs), "test_lab.py")
 
 
-def _split(lines: list[str]) -> list[str]:
+def _split(lines: Iterable[str]) -> list[str]:
     return [ast.unparse(node) for node in ast.parse("\n".join(lines)).body]

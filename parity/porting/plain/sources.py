@@ -127,6 +127,8 @@ class Sources:
     def look_at_vector(self, flow: Flow, number: int, name: str, vector: RObject) -> None:
         """Add what may be assumed of a vector. Its rows carry that it is one at all."""
         before, own = flow.variables.get(name, UNKNOWN), _type_of(vector, True)
+        if before.kind == "settings" and not self._any_data:
+            return flow.bind(name, before.but(about=_entries(vector)))
         is_unknown = before.shape is None and before.kind == "runtime"
         if self._any_data or own.cells is None or not (is_unknown or before.is_vector):
             return
@@ -184,6 +186,11 @@ class Sources:
                 call.args += map(ast.Constant, columns)
             checks[number].append(ast.Expr(call))
         return checks
+
+
+def _entries(value: RObject) -> dict[str | None, Any]:
+    """Return the names in a list, each with those within it."""
+    return {name: _entries(part) for name, part in value.items()} if value.type == "list" else {}
 
 
 def _settled(flow: Flow, column: Facts, needs: Needs | None) -> Facts:

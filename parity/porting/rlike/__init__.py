@@ -68,13 +68,7 @@ from parity.porting.rlike.charts.missing import md_pattern, missmap
 from parity.porting.rlike.charts.surfaces import contour, corrgram, corrplot, image, pairs
 from parity.porting.rlike.charts.trees import plot_r_square, plot_tree, plotcp
 from parity.porting.rlike.clock import now
-from parity.porting.rlike.loading import (
-    expect_unchanged,
-    in_port,
-    load,
-    restore_file,
-    restore_stream,
-)
+from parity.porting.rlike.loading import expect_unchanged, load, restore_file, restore_stream
 from parity.porting.rlike.models.curves import auc, ci_auc, coords, roc
 from parity.porting.rlike.models.forest_search import tune_rf
 from parity.porting.rlike.models.forests import (
@@ -168,6 +162,18 @@ from parity.porting.rlike.models.trees import (
 from parity.porting.rlike.saving import read_rdata, read_rds, save_rdata, save_rds
 from parity.porting.rlike.stats.design import model_matrix
 from parity.porting.rlike.stats.hypotheses import chisq_test, cor_test, t_test, t_test_by
+from parity.porting.rlike.surroundings import (
+    command_args,
+    dir_exists,
+    file_exists,
+    getwd,
+    in_port,
+    list_files,
+    located,
+    normalize_path,
+    sys_date,
+    sys_getenv,
+)
 from parity.rlang.runtime.base.algebra import crossprod, det, matmul, solve
 from parity.rlang.runtime.base.apply import (
     apply,
@@ -207,7 +213,7 @@ from parity.rlang.runtime.base.factors import (
     ordered,
     set_levels,
 )
-from parity.rlang.runtime.base.files import basename, file_path, read_lines, write_lines
+from parity.rlang.runtime.base.files import basename, dirname, file_path, read_lines, write_lines
 from parity.rlang.runtime.base.format import (
     format_ as format,
     format_c,
@@ -706,6 +712,7 @@ from parity.rlang.runtime.utils.head import head, tail
 from parity.rlang.runtime.utils.read_write import read_csv, read_table, write_csv, write_table
 from parity.rlang.runtime.utils.stack import stack
 from parity.rlang.runtime.utils.str import describe
+from parity.rlang.runtime.yaml import read_yaml, yaml_load
 from parity.rlang.values.frames import is_data_table, is_tibble
 from parity.rlang.values.vectors import NAN
 
@@ -807,6 +814,7 @@ __all__ = [
     "columns",
     "combn",
     "comma",
+    "command_args",
     "complete_cases",
     "confint",
     "confint_default",
@@ -861,6 +869,8 @@ __all__ = [
     "difftime",
     "dim",
     "dimnames",
+    "dir_exists",
+    "dirname",
     "discard",
     "distinct",
     "divide",
@@ -906,6 +916,7 @@ __all__ = [
     "fct_reorder",
     "fct_rev",
     "field",
+    "file_exists",
     "file_path",
     "fill",
     "filter",
@@ -927,6 +938,7 @@ __all__ = [
     "ge",
     "get_train_perf",
     "get_tree",
+    "getwd",
     "gl",
     "glue",
     "gray",
@@ -1009,7 +1021,9 @@ __all__ = [
     "linear_model",
     "lines",
     "list",
+    "list_files",
     "load",
+    "located",
     "log",
     "log1p",
     "log2",
@@ -1078,6 +1092,7 @@ __all__ = [
     "nlevels",
     "nobs",
     "node_values",
+    "normalize_path",
     "now",
     "nrow",
     "nth",
@@ -1170,6 +1185,7 @@ __all__ = [
     "read_rdata",
     "read_rds",
     "read_table",
+    "read_yaml",
     "recall",
     "recode",
     "recode_factor",
@@ -1335,6 +1351,8 @@ __all__ = [
     "summary",
     "sweep",
     "switch",
+    "sys_date",
+    "sys_getenv",
     "t",
     "t_test",
     "t_test_by",
@@ -1414,6 +1432,7 @@ __all__ = [
     "xor",
     "xpred_rpart",
     "xtabs",
+    "yaml_load",
     "yday",
     "year",
     "ymd",

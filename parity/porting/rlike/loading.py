@@ -1,16 +1,22 @@
 """The values that R left for a lab."""
 
-import re
 import shutil
 from pathlib import Path
-from urllib.parse import unquote
 
 from parity.base.atomic_write import PathLike, replacing
+from parity.porting.rlike.surroundings import located
 from parity.porting.values.digests import file_value, has_changed
 from parity.porting.values.forms import python_form
-from parity.porting.values.stored import USED, changed_files, decoded, read_value, stale
+from parity.porting.values.invocation import answer_to
+from parity.porting.values.stored import (
+    USED,
+    changed_files,
+    decoded,
+    fingerprint,
+    read_value,
+    stale,
+)
 from parity.rlang.rng import get_state, set_state
-from parity.rlang.runtime.arguments import text
 from parity.rlang.values.vectors import RValue
 
 
@@ -33,13 +39,17 @@ def expect_unchanged(path: PathLike, /, **variables: RValue) -> None:
         If one has changed by more than rounding, so that R's stored result would be stale.
     """
     used, folder = decoded(USED, path), Path(path).parent.parent
-    changed = [*map(repr, changed_files(path, used["inputs"]))]
+    # A project reads and writes where it is run, and a lab in its own folder.
+    given = {place: Path(located(x)) for place, x in used.get("given", {}).items()}
+    changed = [*map(repr, changed_files(path, used["inputs"], given))]
+    for key, stored in used.get("asked", {}).items():
+        changed += [key] * (fingerprint(answer_to(key).encode()) != stored)
     for name, stored in used["variables"].items():
         if name not in variables or has_changed(stored, variables[name]):
             sources = changed_files(path, used["sources"])
             changed.append(f"{name}, and so from {sources[0]!r}" if sources else name)
     for name, stored in used["written"].items():
-        file = folder / name
+        file = given.get(name, folder / name)
         if not file.is_file() or has_changed(stored, file_value(file.read_bytes())):
             changed.append(repr(name))
     if used["stream"] and has_changed(used["stream"], get_state()):
@@ -59,16 +69,3 @@ def restore_file(path: PathLike, target: PathLike) -> None:
     Path(target).parent.mkdir(parents=True, exist_ok=True)
     with replacing(target) as draft:
         shutil.copyfile(kept, draft)
-
-
-def in_port(path: RValue, *folders: str) -> str:
-    """No function of R's: where a file is in the port, for a path that may lead to its author's
-    machine.
-    """
-    given = text(path, "a path").replace("\\", "/")
-    stays_inside = not re.search(r"^[/~]|:|(^|/)\.\.(/|$)", given)
-    name = (unquote(re.sub(r"[?#].*", "", given)) if "://" in given else given).rpartition("/")[2]
-    if stays_inside:
-        return given
-    places = [name, *(f"{folder}/{name}" for folder in folders)]
-    return next((place for place in places if Path(place).is_file()), name)

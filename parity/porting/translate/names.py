@@ -9,6 +9,7 @@ from collections.abc import Iterable
 #: What the written Python may use, and the line that provides each.
 IMPORTS = {
     "os": "import os",
+    "sys": "import sys",
     "time": "import time",
     "Path": "from pathlib import Path",
     "plt": "import matplotlib.pyplot as plt",
@@ -18,7 +19,7 @@ IMPORTS = {
     "rlike": "from parity.porting import rlike",
     "gg": "from parity.porting.rlike.charts import gg",
 }
-_RESERVED = {*IMPORTS, *keyword.kwlist, *dir(builtins), "__file__", "__builtins__"}
+_RESERVED = {*IMPORTS, *keyword.kwlist, *dir(builtins), "__file__", "HERE", "__builtins__"}
 
 
 def _mended(name: str) -> str:

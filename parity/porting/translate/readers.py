@@ -69,6 +69,10 @@ def _place(t: Translator, node: Node, folders: set[str]) -> Code:
     while inner := operands_of(node, "url", "file"):
         node = inner[0]
     code = t.expression(node)
+    if t.is_project:
+        given = code.constant
+        stays = isinstance(given, str) and t.places.get(given, rlike.in_port(given)) == given
+        return code if stays or str(given).startswith("/dev/") else invoke(rlike.located, code)
     if isinstance(given := code.constant, str):
         if given in t.places or given.startswith("/dev/") or rlike.in_port(given) == given:
             return literal(t.places.get(given, given))

@@ -23,8 +23,26 @@ _WRAPPERS = ("suppressMessages", "suppressWarnings", "suppressPackageStartupMess
 _LOADERS = {"library", "require", "requireNamespace", "install.packages"}
 
 
-def is_skipped(node: Node) -> bool:
-    return isinstance(node, Call) and node.name in SKIPPED
+_ENDS = {"q", "quit"}
+_LOOKS = {"list.files", "dir", "file.exists", "dir.exists", "getwd", "interactive"}
+#: A script that calls one of these is told from outside what to do.
+_ASKS = {
+    "commandArgs", "Sys.getenv", "read_yaml", "yaml.load_file", "parse_args", "getopt", "docopt",
+}  # fmt: skip
+
+
+def is_skipped(node: Node, in_project: bool = False) -> bool:
+    is_kept = in_project and getattr(node, "name", "") in _ENDS
+    return isinstance(node, Call) and node.name in SKIPPED and not is_kept
+
+
+def asks_for_orders(node: Node) -> bool:
+    return not is_setup(node) and bool(called_in(node) & _ASKS)
+
+
+def only_looks_around(node: Node, in_project: bool) -> bool:
+    called = called_in(node)
+    return is_setup(node) and bool(called & _LOOKS) and not (in_project and called & _ENDS)
 
 
 def only_chooses_generator(node: Node) -> bool:

@@ -19,7 +19,7 @@ from parity.porting.translate.code import (
     variable,
 )
 from parity.porting.translate.lab_syntax import bare, called_in, names_in, word
-from parity.porting.translate.rule_table import RULES, invoke
+from parity.porting.translate.rule_table import GUARDED, RULES, invoke
 from parity.porting.translate.setup_lines import is_setup
 from parity.porting.translate.translator import Sink, Translator
 from parity.rlang.syntax.expression import EMPTY, Call, Constant, Name, Node, operands_of, walk
@@ -54,12 +54,16 @@ def show(code: Code) -> list[ast.stmt]:
     return lines("print(X)", X=code) if code.visible else drop(code)
 
 
+def _has_rule(t: Translator, node: Call) -> bool:
+    return node.name in RULES or any(applies(t, node) for applies, _ in GUARDED.get(node.name, ()))
+
+
 def statement(t: Translator, node: Node, sink: Sink) -> list[ast.stmt]:
     result: list[ast.stmt] = []
     with t.collecting(result):
         if isinstance(node, Call) and node.name in FORMS and not t.defines(node.name):
             own = FORMS[node.name](t, node, sink)
-        elif isinstance(node, Call) and is_setup(node) and node.name not in RULES:
+        elif isinstance(node, Call) and is_setup(node) and not _has_rule(t, node):
             own = sink(DONE)
         else:
             own = sink(t.expression(node))

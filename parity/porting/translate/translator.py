@@ -92,6 +92,8 @@ class Translator:
         self.arrived: list[str] = []
         #: Where each path that the lab gave leads in the port.
         self.places: dict[str, str] = {}
+        #: Whether paths stay as the script has them, and whether `source` runs this statement.
+        self.is_project = self.is_sourced = False
         #: The attached packages, in the order in which R looks for a function.
         self.packages: list[str] = []
         #: R's defaults at the statement at hand, and whether no later one chooses a sampler.

@@ -59,9 +59,12 @@ def read_value(path: PathLike) -> RObject:
     return value_from_json(content["value"])
 
 
-def changed_files(stored: PathLike, fingerprints: dict[str, str]) -> list[str]:
+def changed_files(
+    stored: PathLike, fingerprints: dict[str, str], elsewhere: dict[str, Path] | None = None
+) -> list[str]:
     """Return the input files, of the port that has this stored file, that are not as they were."""
     files = {name: Path(stored).parent.parent / name for name in fingerprints}
+    files |= {name: file for name, file in (elsewhere or {}).items() if name in files}
     return [
         name
         for name, file in files.items()
@@ -69,7 +72,7 @@ def changed_files(stored: PathLike, fingerprints: dict[str, str]) -> list[str]:
     ]
 
 
-def stale(line: int, what: str) -> DataError:
+def stale(line: int | str, what: str) -> DataError:
     return DataError(
         f"line {line} of the R lab was not translated, and R computed its stored result from "
         f"{what}, which has changed since. Change the R lab or its files likewise and port it "

@@ -12,6 +12,7 @@ from contextlib import (
     nullcontext,
     redirect_stderr,
     redirect_stdout,
+    suppress,
 )
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,6 +25,7 @@ import pandas as pd
 from parity.base.terminal import Text
 from parity.porting import rlike
 from parity.porting.rlike.charts.grammar import SESSION, Picture
+from parity.porting.values.invocation import Invocation, invoked
 from parity.porting.values.matching import Matcher, close_text, same_text
 from parity.porting.verify.comparing import WATCHERS, listening
 from parity.porting.verify.comparing.printed import ECHOES, PRINTED_AS_IN_R
@@ -79,20 +81,26 @@ class Observed:
 
 
 @contextmanager
-def working_in(folder: Path) -> Iterator[None]:
+def working_in(folder: Path, invocation: Invocation | None = None) -> Iterator[None]:
     """Run a lab's code in a folder, with no windows, and leave R's settings as they were."""
     import matplotlib
 
     from parity.plot.canvas import use_pyplot
 
-    tracked = use_pyplot()
+    tracked, invocation = use_pyplot(), invocation or Invocation()
     stream, backend, options = get_state(), matplotlib.get_backend(auto_select=False), dict(OPTIONS)
     matplotlib.use("agg")
     OPTIONS.update(DEFAULTS)
     for watcher in WATCHERS.values():
         watcher.reset()
     try:
-        with chdir(folder), warnings.catch_warnings(action="ignore"), _as_in_pandas_3():
+        with (
+            chdir(folder),
+            warnings.catch_warnings(action="ignore"),
+            _as_in_pandas_3(),
+            invoked(invocation),
+        ):
+            invocation.lay_out()
             yield
     finally:
         use_pyplot(tracked)
@@ -140,6 +148,7 @@ def observe(code: list[CodeType], namespace: dict[str, Any]) -> Observed:
             redirect_stdout(output),
             redirect_stderr(messages),
             warnings.catch_warnings(action="ignore"),
+            suppress(SystemExit),  # R's quit() ends no more than its statement either.
         ):
             for part in code:
                 exec(part, namespace)

@@ -7,7 +7,8 @@ from typing import Any
 
 from parity.porting.translate.names import Names
 from parity.porting.values.digests import digest, file_value
-from parity.porting.values.stored import USED, encoded
+from parity.porting.values.invocation import answer_to
+from parity.porting.values.stored import USED, encoded, fingerprint
 from parity.porting.verify.fallback import Fallback
 from parity.porting.verify.lineage import Used
 from parity.porting.verify.steps import Step
@@ -45,6 +46,8 @@ class Dependence:
         self._makers: dict[str, Guard] = {}
         #: The fingerprints of the lab's input files.
         self.inputs: dict[str, str] = {}
+        #: In a project, the path that the script gave for each place; else None.
+        self.given: dict[str, str] | None = None
 
     def guard(self, step: Step, used: Used, namespace: dict[str, Any], *earlier: Guard) -> Guard:
         """Note the values that a step used, as they are now."""
@@ -57,7 +60,7 @@ class Dependence:
         written = [p for p in used.written if f"/{p}" not in self._makers and Path(p).is_file()]
         inputs = sorted((self.inputs.keys() & used.files) - used.written)
         content = {
-            "line": step.statement.first_line,
+            "line": step.statement.place.short,
             "variables": variables,
             "inputs": {path: self.inputs[path] for path in inputs},
             "written": {
@@ -66,11 +69,15 @@ class Dependence:
             "stream": digest(get_state()) if used.stream else None,
             "sources": {path: self.inputs[path] for path in sorted(step.sources.files)},
         }
+        if used.asked:
+            content["asked"] = {key: fingerprint(answer_to(key).encode()) for key in used.asked}
+        if self.given is not None:
+            content["given"] = {path: self.given.get(path, path) for path in (*inputs, *written)}
 
         def write() -> None:
-            if variables or inputs or written or used.stream:
+            if variables or inputs or written or used.stream or used.asked:
                 path = self._fallback.keep(
-                    step.statement.first_line, "used", ".json", encoded(USED, content)
+                    step.statement.place, "used", ".json", encoded(USED, content)
                 )
                 passed = ["**globals()"] if used.everything else [f"{n}={n}" for n in variables]
                 step.loading.insert(

@@ -9,7 +9,7 @@ from parity.porting.translate.lab_syntax import assigned_in, called_in, names_in
 from parity.porting.translate.old_r import Defaults
 from parity.porting.translate.setup_lines import is_setup
 from parity.porting.verify.steps import Status, Step
-from parity.porting.verify.trace import PATIENCE, Effects, Tracer
+from parity.porting.verify.trace import PATIENCE, Effects, Place, Tracer
 from parity.rlang.syntax.expression import Node, operands_of, walk
 from parity.rlang.values.robject import RObject
 
@@ -38,14 +38,16 @@ class Failures:
         self._lacking |= dict.fromkeys(effects.missing_packages)
         self._has_text |= any(map(_has_text, effects.changed.values()))
 
-    def cause(self, node: Node, effects: Effects, failed: frozenset[int], models: list[Any]) -> str:
+    def cause(
+        self, node: Node, effects: Effects, failed: frozenset[Place], models: list[Any]
+    ) -> str:
         """Return R's message, with what is known of its cause.
 
         `failed` are the failed lines behind the statement, and `models` what it may predict with.
         """
         cause = " ".join((effects.error or "").split())
         if failed and "not found" in cause and "function" not in cause:
-            return f"{cause}, since line {max(failed)} failed"
+            return f"{cause}, since {max(failed)} failed"
         for tree in models:
             if isinstance(tree, Tree) and tree.training and UNUSED_LAST_CLASS in r_faults(tree):
                 fault = UNUSED_LAST_CLASS

@@ -1,5 +1,6 @@
 """Python that loads what R computed, for a statement that has no translation."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from parity.porting.translate.rule_table import invoke
 from parity.porting.values.forms import has_form
 from parity.porting.values.stored import value_file
 from parity.porting.verify.checks import Expected
-from parity.porting.verify.trace import Effects
+from parity.porting.verify.trace import Effects, Place
 from parity.porting.verify.workspace import is_our_stream
 from parity.rlang.values.robject import RObject, strings
 
@@ -59,7 +60,7 @@ class Fallback:
         #: The contents of the files, by their paths in the port.
         self.files: dict[str, bytes] = {}
         #: The line of the statement at hand.
-        self.line = 0
+        self.line = Place("", 0)
 
     def variables(self, effects: Effects, tables: dict[str, RObject]) -> list[str]:
         """Load each variable or, where it is one of `tables` with other columns, only those."""
@@ -111,7 +112,7 @@ class Fallback:
         stream = effects.stream if effects.moved and is_our_stream(effects.stream) else None
         return Expected(variables, _printed_alone(effects), files=files, stream=stream)
 
-    def stream(self, stream: RObject, line: int) -> list[str]:
+    def stream(self, stream: RObject, line: Place) -> list[str]:
         """This is asked for later than the rest, once it is known that something draws again."""
         if not is_our_stream(stream):
             return []
@@ -124,10 +125,12 @@ class Fallback:
     def _value(self, stem: str, value: RObject) -> Code:
         return literal(self.keep(self.line, stem, ".json", value_file(value)))
 
-    def keep(self, line: int, stem: str, suffix: str, content: bytes) -> str:
+    def keep(self, line: Place, stem: str, suffix: str, content: bytes) -> str:
         taken, number = {path.lower() for path in self.files}, 1
-        path = f"{FOLDER}/line{line}_{stem[:40]}{suffix}"
+        script = re.sub(r"[^A-Za-z0-9]", "", Path(line.file).stem)[:40]
+        start = f"{FOLDER}/{script}{'-' * bool(script)}line{line.line}_{stem[:40]}"
+        path = f"{start}{suffix}"
         while path.lower() in taken:
-            path = f"{FOLDER}/line{line}_{stem[:40]}_{(number := number + 1)}{suffix}"
+            path = f"{start}_{(number := number + 1)}{suffix}"
         self.files[path] = content
         return path

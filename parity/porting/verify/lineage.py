@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from parity.porting.translate.lab_syntax import assigned_in, read_in
-from parity.porting.verify.trace import Effects
+from parity.porting.verify.trace import Effects, Place
 from parity.rlang.syntax.expression import Constant, Function, Node, operands_of, walk
 from parity.rlang.values.robject import RObject
 
@@ -32,6 +32,8 @@ class Used:
     files: list[str]
     written: set[str]
     stream: bool
+    #: What it asked of its `Invocation`.
+    asked: list[str]
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,12 @@ class Sources:
     #: Paths in the port.
     files: frozenset[str] = frozenset()
     #: The lines whose results were loaded from R, and those that failed there.
-    stored: frozenset[int] = frozenset()
-    failed: frozenset[int] = frozenset()
+    stored: frozenset[Place] = frozenset()
+    failed: frozenset[Place] = frozenset()
     #: The lines at which a document does what a port cannot follow.
-    unfollowed: frozenset[int] = frozenset()
+    unfollowed: frozenset[Place] = frozenset()
+    #: Whether the arguments, the environment or the date have a say.
+    is_given: bool = False
 
     def __or__(self, other: "Sources") -> "Sources":
         return Sources(
@@ -50,6 +54,7 @@ class Sources:
             self.stored | other.stored,
             self.failed | other.failed,
             self.unfollowed | other.unfollowed,
+            self.is_given or other.is_given,
         )
 
 
@@ -96,11 +101,13 @@ class Lineage:
             effects.read,
             written,
             stream,
+            effects.asked,
         )
 
     def of(self, used: Used) -> Sources:
         """Return what a statement's results come from."""
         result = self._behind_all | (self._behind_files if used.files else Sources())
+        result |= Sources(is_given=bool(used.asked))
         for name in (*used.names, *(f"/{place}" for place in used.files), *[_STREAM] * used.stream):
             result |= self._sources.get(name, Sources())
         return result
@@ -108,7 +115,7 @@ class Lineage:
     def enter(self, name: str, sources: Sources) -> None:
         self._sources[name] = sources
 
-    def doubt(self, line: int, names: tuple[str, ...] | None) -> None:
+    def doubt(self, line: Place, names: tuple[str, ...] | None) -> None:
         """Note that something may have written files and set these variables, or any at all."""
         doubt = Sources(unfollowed=frozenset([line]))
         self._behind_files |= doubt

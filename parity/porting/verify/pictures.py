@@ -37,7 +37,7 @@ class Pictures:
             steps = [step for step, _ in self._drawers[page]]
             if not content:
                 continue
-            path = self._fallback.keep(steps[-1].statement.first_line, "picture", ".png", content)
+            path = self._fallback.keep(steps[-1].statement.place, "picture", ".png", content)
             is_shared = not all(map(_is_rs, steps))
             if not is_shared:  # Nothing of Python's can go astray.
                 for step in steps:

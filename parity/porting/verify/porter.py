@@ -22,7 +22,12 @@ from parity.porting.translate.code import (
 from parity.porting.translate.lab_syntax import assigned_in, called_in, names_in, read_in
 from parity.porting.translate.names import Names
 from parity.porting.translate.old_r import Defaults, changes_sampler
-from parity.porting.translate.setup_lines import is_setup, is_skipped, only_chooses_generator
+from parity.porting.translate.setup_lines import (
+    is_setup,
+    is_skipped,
+    only_chooses_generator,
+    only_looks_around,
+)
 from parity.porting.translate.statements import drop, show, statement as translated
 from parity.porting.translate.translator import ABSENT, FUNCTION, Notes, Translator
 from parity.porting.values.forms import has_form
@@ -33,8 +38,9 @@ from parity.porting.verify.failures import Failures
 from parity.porting.verify.fallback import Fallback
 from parity.porting.verify.lineage import Lineage, Sources, is_function
 from parity.porting.verify.pictures import SKIP, Pictures
+from parity.porting.verify.sourcing import names_its_scripts
 from parity.porting.verify.steps import Status, Step
-from parity.porting.verify.trace import Effects, Statement, Tracer
+from parity.porting.verify.trace import Effects, Place, Statement, Tracer
 from parity.porting.verify.workspace import Workspace, is_our_stream, sample_kind_of
 from parity.rlang.syntax.expression import Node, operands_of
 from parity.rlang.values.number_options import OPTIONS
@@ -89,6 +95,9 @@ class Porter:
         self.names = Names(name for node in nodes for name in names_in(node))
         self._t = Translator(self.names, {name for node in nodes for name in assigned_in(node)})
         self._t.defaults, self.sample_kind = tracer.defaults, tracer.defaults.sample_kind
+        self._t.is_project, self.invocation = tracer.is_project, tracer.invocation
+        #: All that the lab has asked of that.
+        self.asked: set[str] = set()
         self._samplers = [node for node in nodes if changes_sampler(node)]
         self._workspace = Workspace(self.names, PYTHON_PATIENCE * timeout, self.sample_kind)
         self._fallback, self._lineage = Fallback(self.names), Lineage()
@@ -105,7 +114,7 @@ class Porter:
         #: For each step, R's values of the variables that it has set, by their names in Python.
         self.changed: dict[Step, dict[str, RObject]] = {}
         #: For each model or other value that only R has, the line that it goes back to.
-        self._only_in_r: dict[str, int] = {}
+        self._only_in_r: dict[str, Place] = {}
         #: What puts the stream where R's is, after a statement that drew only in R.
         self._unrestored: list[Guard] = []
         #: Whether the finished script has the stream that R has, once that is restored.
@@ -143,11 +152,11 @@ class Porter:
     def _step(self, statement: Statement) -> Step:
         node = statement.node
         if gap := statement.unfollowed:
-            self._lineage.doubt(statement.first_line, gap.sets)
+            self._lineage.doubt(statement.place, gap.sets)
             return Step(statement, Status.SKIPPED, gap.why)
         if node is None:
             return Step(statement, Status.FAILED, statement.error)
-        if is_skipped(node):
+        if is_skipped(node, self._tracer.is_project):
             return Step(statement, Status.SKIPPED)
         started = time.monotonic()
         effects = self._tracer.run(statement)
@@ -167,11 +176,13 @@ class Porter:
             step.status = Status.FAILED
             step.note = self._failures.cause(node, effects, failed, named)
             step.may_want_factor = not failed and self._failures.may_want_factor(node, effects)
-            own = Sources(failed=frozenset([statement.first_line]))
+            own = Sources(failed=frozenset([statement.place]))
+        elif statement.sources:
+            self._inline(step, node, effects)
         else:
             self._translate(step, node, effects)
         step.sources = self._lineage.of(self._lineage.used(node, effects, not step.is_translated))
-        self._fallback.line = statement.first_line
+        self._fallback.line = statement.place
         if step.python:
             self._judge(step, node, effects)
         self._keep_settings(step, node, effects)
@@ -181,10 +192,17 @@ class Porter:
         if is_stored:
             self._load(step, node, effects, guard)
             if step.status is not Status.FAILED or step.loading:
-                own |= Sources(stored=frozenset([statement.first_line]))
+                own |= Sources(stored=frozenset([statement.place]))
         self._pictures.note(step, guard)
         self._settle(step, node, effects, step.sources | own)
         return step
+
+    def _inline(self, step: Step, node: Node, effects: Effects) -> None:
+        """The scripts' statements follow. If other data may choose others, the port must stop."""
+        behind = self._lineage.of(self._lineage.used(node, effects, only_in_r=False))
+        step.status = Status.SETUP
+        if (behind.files or behind.is_given) and not names_its_scripts(step.statement):
+            step.status, step.note = Status.LOADED, "which scripts it runs depends on its input"
 
     def _keep_settings(self, step: Step, node: Node, effects: Effects) -> None:
         """Follow R's options and defaults, however the lab has set them."""
@@ -202,7 +220,8 @@ class Porter:
         guard = Guard(None, [])
         is_drawn_in_r = effects.moved and not _is_followed(step)
         if is_stored or binary or is_drawn_in_r or step.pages:
-            used = self._lineage.used(node, effects, is_stored or bool(binary) or is_drawn_in_r)
+            is_rs = (is_stored or bool(binary) or is_drawn_in_r) and not step.statement.sources
+            used = self._lineage.used(node, effects, is_rs)
             earlier = self._unrestored if used.stream else []
             used = replace(used, stream=used.stream and self._has_stream)
             guard = self._dependence.guard(step, used, self._workspace.namespace, *earlier)
@@ -212,7 +231,7 @@ class Porter:
         for path in effects.files:
             self._dependence.made(f"/{path}", guard if is_stored or path in binary else None)
         is_silent = not (step.has_effects or effects.output or effects.watched)
-        if step.status is Status.LOADED and is_silent:
+        if step.status is Status.LOADED and is_silent and not step.statement.sources:
             self._dependence.had_hidden_effect(guard)
         if effects.moved or operands_of(node, "set.seed"):
             self._has_stream = is_our_stream(effects.stream)
@@ -228,7 +247,7 @@ class Porter:
                 restoring.need()
             self._unrestored = []
         if differs or (effects.moved and not _is_followed(step)):
-            stream, line = effects.stream, step.statement.first_line
+            stream, line = effects.stream, step.statement.place
             restoring = Guard(
                 lambda: step.loading.extend(self._fallback.stream(stream, line)), [guard]
             )
@@ -238,6 +257,17 @@ class Porter:
     def _follow(self, node: Node, effects: Effects) -> None:
         """Take over the files and the data that R has found."""
         self._t.places = self._tracer.places
+        self.asked |= set(effects.asked)
+        self.invocation.places = {a: b for a, b in self._tracer.places.items() if a != b}
+        if self._tracer.is_project:
+            self._dependence.given = {b: a for a, b in self.invocation.places.items()}
+        if (
+            effects.seen
+            and not effects.is_astray
+            and not only_looks_around(node, self._t.is_project)
+        ):
+            self.invocation.seen = sorted({*self.invocation.seen, *effects.seen})
+            self.invocation.lay_out()
         self._t.packages = effects.packages or self._t.packages
         for place, origin in self._tracer.origins.items():
             if place not in self.inputs:
@@ -281,14 +311,14 @@ class Porter:
         t = self._t
         t.notes = step.notes = Notes()
         t.flat -= set(assigned_in(node))
-        t.keeps_sampler = not self._samplers
+        t.keeps_sampler, t.is_sourced = not self._samplers, bool(step.statement.file)
         if changes_sampler(node):
             t.defaults = replace(t.defaults, sample_kind="Rejection")
         types, functions, memory = dict(t.scope.types), dict(t.scope.functions), dict(t.memory)
 
         def shown(code: Code) -> list[ast.stmt]:
             """Whether a call prints can depend on the class of its argument, and R has told."""
-            if is_setup(node):
+            if is_setup(node) or t.is_sourced:
                 return drop(code)
             is_certain = not operands_of(node, "if", "{", "for", "while", "repeat")
             is_certain &= code.type != NOTHING or not t.notes.unchecked
@@ -296,6 +326,7 @@ class Porter:
 
         try:
             need(not effects.moved or is_our_stream(effects.stream), "this random number generator")
+            need(not (effects.is_astray or only_looks_around(node, t.is_project)), "this folder")
             statements = translated(t, node, shown)
             if self._lacks_value(effects):
                 step.status, step.note = Status.LOADED, "no rule for the value that it keeps"
@@ -368,7 +399,7 @@ class Porter:
         step.loading += [] if differs else fallback.files_written(effects)
         step.loading += fallback.output(effects) if step.status is Status.LOADED else []
         # A table that R left as it was needs no line, and may not stay so on other data.
-        if step.loading or any(map(has_form, effects.changed.values())):
+        if step.loading or step.statement.sources or any(map(has_form, effects.changed.values())):
             guard.need()
         if step.status is Status.LOADED and begins_plot(effects.watched) and not step.notes.draws:
             step.loading += [SKIP]
@@ -396,7 +427,7 @@ class Porter:
                 scope.types[name] = ABSENT
                 scope.functions.pop(name, None)
                 if not is_function(value):
-                    self._only_in_r[name] = step.follows or step.statement.first_line
+                    self._only_in_r[name] = step.follows or step.statement.place
             elif is_function(value):
                 scope.types[name], self._definitions[name] = FUNCTION, step
             elif seen != UNKNOWN or not step.is_translated or name not in scope.types:

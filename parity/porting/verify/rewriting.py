@@ -87,7 +87,10 @@ class Rewriter:
         is_kept = step in self._kept or step.status is Status.DIFFERING
         loaded = [*changed] if step in self._stored else []
         others = {name: value for name, value in changed.items() if name not in tables}
-        return Exact(step.python, tables, step.loading, loaded, is_kept, others)
+        python = step.python
+        if not (is_kept or self._porter.invocation.places):  # No path has led out of the project.
+            python = [*map(_without_located, python)]
+        return Exact(python, tables, step.loading, loaded, is_kept, others)
 
     def settle(self, check: Callable[[], dict[Step, str]]) -> None:
         """Leave each step in the plainest form that passes, and mark those for which none does.
@@ -109,6 +112,16 @@ class Rewriter:
                 step.differs(how)
             elif step.status is Status.CHECKED:
                 step.status, step.note = Status.UNCHECKED, "the finished script stops before it"
+
+
+class _Unwrapper(ast.NodeTransformer):
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        is_located = ast.unparse(node.func) == "rlike.located"
+        return self.visit(node.args[0]) if is_located else self.generic_visit(node)
+
+
+def _without_located(code: str) -> str:
+    return ast.unparse(_Unwrapper().visit(ast.parse(code))) if "rlike.located(" in code else code
 
 
 def _with_functions(python: list[str]) -> list[bytes]:

@@ -8,9 +8,10 @@ from typing import Any
 
 from parity.porting.translate.code import source
 from parity.porting.translate.translator import Notes
+from parity.porting.values.invocation import Invocation
 from parity.porting.verify.checks import Expected
 from parity.porting.verify.lineage import Sources
-from parity.porting.verify.trace import Statement
+from parity.porting.verify.trace import Place, Statement
 from parity.rlang.values.robject import RObject
 
 _DRAWING = re.compile(r"\bgg\.|\brlike\.dev_off\(")
@@ -45,7 +46,7 @@ class Step:
     #: The variables that it sets to a model; an empty name for a model that it prints.
     models: list[str] = field(default_factory=list)
     #: If it is loaded and needs a model that only R has: the line that made that model.
-    follows: int | None = None
+    follows: Place | None = None
     #: What it printed in R, and the numbers of the pages on the screen on which it drew.
     shown: list[RObject] = field(default_factory=list)
     pages: list[int] = field(default_factory=list)
@@ -77,6 +78,10 @@ class Step:
             self.status, self.note = Status.DIFFERING, note
 
 
+def _short(places: frozenset[Place]) -> list[int | str]:
+    return [place.short for place in sorted(places)]
+
+
 @dataclass(frozen=True)
 class Trial:
     """A run of R and of the Python on a disturbed copy of the lab's tables."""
@@ -104,6 +109,9 @@ class Report:
     #: If there is a notebook: by line, the R in its prose; and whether it has its outputs.
     prose: dict[int, list[str]] = field(default_factory=dict)
     is_unrun: bool = False
+    #: What both sides were given, and whether the port works where it is run, as a project's does.
+    invocation: Invocation = field(default_factory=Invocation)
+    is_project: bool = False
 
     @property
     def counts(self) -> dict[str, int]:
@@ -117,11 +125,18 @@ class Report:
     def models(self) -> list[dict[str, Any]]:
         """Each model, with the lines of the stored values on which it rests, its own included."""
         return [
-            {
-                "line": (line := step.statement.first_line),
-                "name": name,
-                "stored": sorted(step.sources.stored | (set() if step.is_translated else {line})),
-            }
+            {"line": line.line, "file": line.file, "name": name, "stored": _short(stored)}
+            for name, line, stored in self.fits
+        ]
+
+    @property
+    def fits(self) -> list[tuple[str, Place, frozenset[Place]]]:
+        return [
+            (
+                name,
+                at := step.statement.place,
+                step.sources.stored | (set() if step.is_translated else {at}),
+            )
             for step in self.steps
             for name in step.models
         ]
@@ -129,6 +144,7 @@ class Report:
     def as_json(self) -> dict[str, Any]:
         details = [
             {
+                "file": step.statement.file,
                 "line": step.statement.first_line,
                 "status": str(step.status),
                 "r": step.statement.text,
@@ -136,9 +152,9 @@ class Report:
                 "note": step.note,
                 "draws": step.draws,
                 "fell_back": step.fell_back,
-                "rests_on_stored": sorted(step.sources.stored),
-                "follows_failed": sorted(step.sources.failed),
-                "follows_skipped": sorted(step.sources.unfollowed),
+                "rests_on_stored": _short(step.sources.stored),
+                "follows_failed": _short(step.sources.failed),
+                "follows_skipped": _short(step.sources.unfollowed),
             }
             for step in self.steps
         ]
@@ -146,6 +162,9 @@ class Report:
             **self.counts,
             "supplied_seed": self.supplied_seed,
             "as_of": self.as_of,
+            "project": self.is_project,
+            "arguments": self.invocation.arguments,
+            "environment": [*self.invocation.environment],
             "prose": [{"line": line, "has": names} for line, names in self.prose.items()],
             "files": [str(path) for path in self.files],
             "trials": None if self.trials is None else [vars(trial) for trial in self.trials],

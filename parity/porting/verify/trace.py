@@ -2,9 +2,10 @@
 
 import re
 import shutil
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from parity.base.confinement import explained, writable
 from parity.base.errors import DataError, RError
@@ -14,6 +15,7 @@ from parity.bridge.session import R
 from parity.porting.translate.lab_syntax import assigned_in, read_syntax
 from parity.porting.translate.old_r import TODAY, Defaults
 from parity.porting.translate.setup_lines import SKIPPED
+from parity.porting.values.invocation import Invocation
 from parity.porting.verify.checks import PRINTED
 from parity.rlang.syntax.expression import Node, call
 from parity.rlang.values.robject import NULL, RObject, doubles, logicals, named_list, strings
@@ -29,6 +31,27 @@ _PICTURES = (".png", ".pdf", ".jpg", ".jpeg", ".tif", ".tiff", ".svg", ".bmp", "
 #: R's side marks each value that it prints: as usual or otherwise, and where that ends.
 _PRINTED = re.compile("(?:\x02|(\x04))(.*?)(?:\x03|$(?!\n))", re.DOTALL)
 _TERMINAL_STYLE = re.compile(r"\x1b\[[0-9;]*m")
+
+
+class Place(NamedTuple):
+    #: Empty for the lab's own file.
+    file: str
+    line: int
+
+    @property
+    def short(self) -> int | str:
+        return f"{self.file}:{self.line}" if self.file else self.line
+
+    def __str__(self) -> str:
+        return f"{'' if self.file else 'line '}{self.short}"
+
+
+def listed(places: Iterable[Place]) -> str:
+    """Name places in a sentence."""
+    found = sorted(places)
+    if len(found) > 1 and not any(place.file for place in found):
+        return f"lines {', '.join(str(place.line) for place in found)}"
+    return ", ".join(map(str, found))
 
 
 @dataclass(frozen=True)
@@ -56,6 +79,8 @@ class Block:
     inline: tuple[int, int] | None = None
     #: If it has this, the text is no R, and only names the place.
     unfollowed: Unfollowed | None = None
+    #: The name of a script that the lab runs with `source`.
+    file: str = ""
 
 
 @dataclass(frozen=True)
@@ -67,6 +92,13 @@ class Statement:
     node: Node | None
     error: str = ""
     unfollowed: Unfollowed | None = None
+    file: str = ""
+    #: The scripts that it runs, if their statements follow it. It is then not run itself.
+    sources: tuple[str, ...] = ()
+
+    @property
+    def place(self) -> Place:
+        return Place(self.file, self.first_line)
 
 
 @dataclass(frozen=True)
@@ -112,15 +144,28 @@ class Effects:
     factors: bool = False
     #: The attached packages, in the order in which R looks for a function.
     packages: list[str] = field(default_factory=list)
+    #: What it asked of its `Invocation`, and the places of the files that it saw to be there.
+    asked: list[str] = field(default_factory=list)
+    seen: list[str] = field(default_factory=list)
+    #: Whether it looked into a folder that the port will not have.
+    is_astray: bool = False
 
 
 class Tracer:
     """One R that works in a scratch folder and finds data in `folders`."""
 
     def __init__(
-        self, r: R, scratch: Path, folders: list[Path], timeout: float, defaults: Defaults = TODAY
+        self,
+        r: R,
+        scratch: Path,
+        folders: list[Path],
+        timeout: float,
+        defaults: Defaults = TODAY,
+        invocation: Invocation | None = None,
     ) -> None:
-        self.defaults = defaults
+        self.defaults, self.invocation = defaults, invocation or Invocation()
+        #: Whether the script is a project's, which is run in a folder of the user's choice.
+        self.is_project = False
         self._r, self._scratch, self._folders, self._timeout = r, scratch, folders, timeout
         self._history: list[Statement] = []
         #: Where each path that the lab gave leads, within the scratch folder.
@@ -141,8 +186,26 @@ class Tracer:
             line = block.first_line
             return [Statement(line, line, block.text, None, unfollowed=block.unfollowed)]
         reply = self._checked(self._call(".port_split", strings(block.text.split("\n"))))
-        pieces = [_piece(piece, block.first_line - 1) for piece in reply.value.data]
+        pieces = [_piece(piece, block) for piece in reply.value.data]
         return sorted(pieces, key=lambda piece: piece.first_line)
+
+    def sourced(self, statement: Statement) -> list[Block]:
+        """Return the scripts that a statement would now run, or none if one is not at hand."""
+        reply = self._call(".port_sourced", strings(statement.text), timeout=self._timeout)
+        if reply.fatal:
+            self._recover()
+        scripts = () if reply.error is not None else reply.value.items()
+        return [Block(True, 1, "\n".join(x.data), file=name or "") for name, x in scripts]
+
+    def become_project(self, folder: Path) -> None:
+        """Begin anew, as ``Rscript`` would in this folder."""
+        self.is_project, self._folders = True, [*self._folders[:-1], folder, self._folders[-1]]
+        self.reset()
+
+    def reset(self) -> None:
+        """Begin anew in a fresh R, with nothing kept."""
+        self._history, self.places, self.origins, self.outside = [], {}, {}, {}
+        self._recover()
 
     def knit(self, lines: list[str], quarto: Path | None) -> RObject:
         """Return a document's prose and the code that knitr runs. This R is then used up.
@@ -220,6 +283,9 @@ class Tracer:
             unfound_homes=unfound["homes"].data if unfound else [],
             options={name or "": int(x.data[0]) for name, x in report.get("options").items()},
             factors=bool(report.get("factors").data[0]),
+            asked=report.get("asked").data,
+            seen=report.get("seen").data,
+            is_astray=bool(report.get("is_astray").data[0]),
         )
 
     def picture(self, page: int) -> bytes:
@@ -236,7 +302,15 @@ class Tracer:
         places = strings(str(self._scratch)), strings(writable()), folders
         seed = doubles([SUPPLIED_SEED]), strings(self.defaults.sample_kind)
         factors = logicals([self.defaults.factors])
-        self._checked(self._call(".port_begin", *places, strings(SKIPPED), *seed, factors))
+        ours = self.invocation
+        given = {
+            "script": strings(ours.script),
+            "arguments": strings(ours.arguments),
+            "environment": strings(ours.environment.values(), names=strings(ours.environment)),
+            "date": strings(ours.date),
+        }
+        asked = named_list(given), logicals([self.is_project])
+        self._checked(self._call(".port_begin", *places, strings(SKIPPED), *seed, factors, *asked))
         if self._files or self._data_sets:
             self._fill()
 
@@ -263,8 +337,9 @@ class Tracer:
             self._history.remove(lost)
 
     def _run(self, statement: Statement, seconds: float) -> Reply:
-        assigned = assigned_in(statement.node) if statement.node else []
-        arguments = strings(statement.text), strings(assigned)
+        assigned = assigned_in(statement.node) if statement.node and not statement.sources else []
+        text = "invisible()" if statement.sources else statement.text
+        arguments = strings(text), strings(assigned), logicals([bool(statement.file)])
         return self._call(".port_run", *arguments, timeout=seconds + _GRACE_SECONDS)
 
     def _call(self, function: str, *arguments: RObject, timeout: float | None = None) -> Reply:
@@ -292,14 +367,15 @@ def _texts(value: RObject) -> dict[str, str]:
     return {name or "": text.data[0] for name, text in value.items()}
 
 
-def _piece(piece: RObject, offset: int) -> Statement | Comment:
-    first = int(piece.get("first").data[0]) + offset
+def _piece(piece: RObject, block: Block) -> Statement | Comment:
+    first = int(piece.get("first").data[0]) + block.first_line - 1
     if "comment" in piece.names:
         return Comment(first, piece.get("comment").data[0])
-    last, text = int(piece.get("last").data[0]) + offset, piece.get("text").data[0]
+    last = int(piece.get("last").data[0]) + block.first_line - 1
+    unread = Statement(first, last, piece.get("text").data[0], None, file=block.file)
     if "error" in piece.names:
-        return Statement(first, last, text, None, f"syntax error: {piece.get('error').data[0]}")
+        return replace(unread, error=f"syntax error: {piece.get('error').data[0]}")
     try:
-        return Statement(first, last, text, read_syntax(piece.get("code")))
+        return replace(unread, node=read_syntax(piece.get("code")))
     except (RecursionError, TypeError):
-        return Statement(first, last, text, call("code of this depth or form"))
+        return replace(unread, node=call("code of this depth or form"))

@@ -86,7 +86,7 @@ def replay(
     #: The variables for which Python has no value that a comparison could go on from.
     unknown: set[str] = set()
     made: set[str] = set()
-    with tempfile.TemporaryDirectory() as scratch, working_in(Path(scratch)):
+    with tempfile.TemporaryDirectory() as scratch, working_in(Path(scratch), porter.invocation):
         for path, content in run.files.items():
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             Path(path).write_bytes(content)

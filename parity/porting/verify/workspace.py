@@ -117,7 +117,7 @@ class Workspace:
 
     def __init__(self, names: Names, seconds: float, sample_kind: str) -> None:
         self._names, self._seconds = names, seconds
-        self.namespace: dict[str, Any] = {}
+        self.namespace: dict[str, Any] = {"__name__": "__main__"}
         #: By Python's name: the value that was found to be R's, R's value, and the step.
         self._settled: dict[str, tuple[Any, RObject, Step]] = {}
         #: By R's name, the fault of R that spoils a variable.

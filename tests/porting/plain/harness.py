@@ -103,12 +103,17 @@ def run(lines, data):
     return {name: space[name] for name in names}, shown, get_state(), files
 
 
+def _exact(statement):
+    name, _, text = statement.partition(" = rlike.yaml_load")
+    return Exact([statement], others={name: to_r(rlike.yaml_load(eval(text)))} if text else {})
+
+
 @cache
 def planned(code, any_data=False):
     """Return the exact statements and the plain ones. A line that is indented goes on."""
     statements = [LOADING, *code.strip().replace("\n ", "\0 ").split("\n")]
     statements = [statement.replace("\0", "\n") for statement in statements]
-    plain, _ = make_plain([Exact([s]) for s in statements], {"d": table(0)}, any_data)
+    plain, _ = make_plain([*map(_exact, statements)], {"d": table(0)}, any_data)
     return statements, plain
 
 

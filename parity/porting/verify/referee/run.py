@@ -125,8 +125,7 @@ class Run:
         self._run()
 
     def _run(self) -> None:
-        arguments, places = sys.argv, sys.path
-        sys.argv, sys.path = [self._script.path.name], [*places, str(self._script.path.parent)]
+        places, sys.path = sys.path, [*sys.path, str(self._script.path.parent)]
         Console.print = self.print
         try:
             with listening(), redirect_stdout(_Screen(self)), redirect_stderr(_Screen(self)):
@@ -135,7 +134,7 @@ class Run:
             if not isinstance(error, SystemExit) or error.code:
                 self._stopped(error)
         finally:
-            Console.print, sys.argv, sys.path = print, arguments, places
+            Console.print, sys.path = print, places
         if self.events:  # What has changed unseen, as through a view.
             self._note(self.events[-1], self._live, (), set(self._live))
 

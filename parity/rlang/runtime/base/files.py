@@ -46,6 +46,16 @@ def basename(path: RValue) -> RValue:
     return each_text(lambda word: posixpath.basename(word.rstrip("/")), lift(path).bare())
 
 
+def dirname(path: RValue) -> RValue:
+    """R's `dirname`: what precedes the last slash of each path, or a dot."""
+
+    def folder(word: str) -> str:
+        before = posixpath.dirname(word.rstrip("/") or word)
+        return before or ("." if word else "")
+
+    return each_text(folder, lift(path).bare())
+
+
 def file_lines(path: PathLike, encoding: str) -> list[str]:
     content = Path(path).read_bytes()
     content = gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import sys
 import textwrap
 from pathlib import Path
@@ -15,7 +16,11 @@ from parity.cli.options import example
 if TYPE_CHECKING:
     from parity.porting.verify.steps import Report
 
-EXAMPLE = example("parity port lab.R -o out", "parity port lab.Rmd -o out --data ~/course/data")
+EXAMPLE = example(
+    "parity port lab.R -o out",
+    "parity port lab.Rmd -o out --data ~/course/data",
+    "parity port score.R -o out -- config.yml",
+)
 _WORDS = {
     "checked": "translated and checked",
     "unchecked": "translated, not checkable",
@@ -148,7 +153,9 @@ def _project(report: "Report") -> list[str]:
     values = report.invocation.environment
     hidden = [name for name, value in values.items() if value == WITHHELD]
     stored = [name for name, value in values.items() if value not in (None, WITHHELD)]
+    given = shlex.join(report.invocation.arguments)
     sentences = {
+        f"Both sides got the arguments: {given}": given,
         "Like the script, the port works in the folder where it is run.": report.is_project,
         f"The test's answers hold the value of {', '.join(stored)}.": stored,
         f'Both sides got "{WITHHELD}" for what looks secret: {", ".join(hidden)}.': hidden,

@@ -21,11 +21,11 @@ R_VERSION = "4.5"
 OLDEST_R = (3, 6)
 
 # All that the private R inherits: who the user is, how to reach the network, and which
-# processor's code OpenBLAS runs, so that R's rounds as SciPy's does.
+# processor's code OpenBLAS runs on how many threads, so that R's rounds as SciPy's does.
 _INHERITED = (
     *("HOME", "USER", "LOGNAME", "SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE"),
     *("http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"),
-    "OPENBLAS_CORETYPE",
+    *("OPENBLAS_CORETYPE", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"),
 )
 
 

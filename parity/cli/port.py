@@ -1,6 +1,7 @@
 """``parity port``: turn an R lab into checked Python."""
 
 import json
+import os
 import re
 import shlex
 import sys
@@ -148,17 +149,15 @@ def _trials(report: "Report") -> list[str]:
 
 
 def _project(report: "Report") -> list[str]:
-    from parity.porting.values.invocation import WITHHELD
-
-    values = report.invocation.environment
-    hidden = [name for name, value in values.items() if value == WITHHELD]
-    stored = [name for name, value in values.items() if value not in (None, WITHHELD)]
+    values = {n: x for n, x in report.invocation.environment.items() if x is not None}
+    hidden = [name for name, value in values.items() if value != os.environ.get(name)]
+    stored = [name for name in values if name not in hidden]
     given = shlex.join(report.invocation.arguments)
     sentences = {
         f"Both sides got the arguments: {given}": given,
         "Like the script, the port works in the folder where it is run.": report.is_project,
         f"The test's answers hold the value of {', '.join(stored)}.": stored,
-        f'Both sides got "{WITHHELD}" for what looks secret: {", ".join(hidden)}.': hidden,
+        f"Both sides got a stand-in for what looks secret: {', '.join(hidden)}.": hidden,
     }
     return [line for sentence, holds in sentences.items() if holds for line in _wrapped(sentence)]
 

@@ -25,7 +25,7 @@ from parity.porting.output.notebook import notebook_of, prose_about_r, without_h
 from parity.porting.output.writer import Section, Writer, module_name
 from parity.porting.translate.old_r import Defaults, defaults_as_of
 from parity.porting.translate.setup_lines import asks_for_orders
-from parity.porting.values.invocation import ARGUMENTS, Invocation, environment_to_share, invoked
+from parity.porting.values.invocation import ARGUMENTS, Invocation, invoked
 from parity.porting.verify.checks import working_in
 from parity.porting.verify.disturb import DISTURBANCES
 from parity.porting.verify.failures import suggest_old_r
@@ -103,7 +103,7 @@ def port(
         if folders[-1].is_relative_to(here)
         else source.name
     )
-    invocation = Invocation(str(name), [*map(str, arguments)], environment_to_share())
+    invocation = Invocation.of(str(name), [*map(str, arguments)])
     job = _Job(source, blocks, folders, quick, any_data, timeout, defaults, text, invocation, here)
     files, report = confined(partial(_checked_port, job), progress)
     write_folder(folder, files)

@@ -13,7 +13,7 @@ def test_a_sourced_script_and_a_saved_workspace_are_translated(ported, tmp_path)
     with parity.R() as r:
         r.eval("my.cars <- head(cars); k <- 3; save(my.cars, k, file = f)", f=tmp_path / "w.RData")
     lab = ported('source("R/helpers.R")\nload("w.RData")\ndouble(my.cars$dist) + k\n')
-    assert lab.statuses == ["checked"] * 5
+    assert lab.statuses == ["setup", *["checked"] * 5]
     assert "def double(x):" in lab.python
     assert 'k, my_cars = rlike.read_rdata("w.RData", "k", "my.cars")' in lab.python
     assert "print(99)" not in lab.python

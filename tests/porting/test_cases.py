@@ -132,7 +132,7 @@ def test_a_stored_column_is_all_that_is_stored_and_knows_its_file(ported):
 
 def test_what_follows_from_a_failure_is_marked(ported):
     lab = ported(joined("stale_split").replace("caTools", "notapackage") + "nrow(kyphosis)\n")
-    assert [sorted(step.sources.failed) for step in lab.report.steps] == [
+    assert [step["follows_failed"] for step in lab.report.as_json()["details"]] == [
         [],
         [],
         [],

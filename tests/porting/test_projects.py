@@ -116,9 +116,10 @@ def test_a_stored_result_stops_the_port_when_what_it_asked_for_changes(ported, p
 
 def test_no_secret_is_stored(ported, project, monkeypatch):
     for name in ("DB_PASSWORD", "SERVICE_KEY", "DB_URL", "UNASKED"):
-        monkeypatch.setenv(name, "sql://me:hunter2@db" if name == "DB_URL" else "hunter2")
+        monkeypatch.setenv(name, "sql://me:hunter2@db" if name == "DB_URL" else "hunter2" * 3)
     code = 'all <- Sys.getenv(c("DB_PASSWORD", "SERVICE_KEY", "DB_URL"))\ncat(all)\n'
-    lab = ported(code, notebook=True)
+    code += "given <- commandArgs(TRUE)\n"
+    lab = ported(code, notebook=True, arguments=["--password", "hunter2x"])
     assert_whole(lab)
     assert (lab.folder / ANSWERS_FILE) in lab.report.files
     assert not [path for path in lab.report.files if b"hunter2" in path.read_bytes()]

@@ -16,11 +16,11 @@ import pytest
 from parity.base.atomic_write import PathLike
 from parity.base.confinement import confined
 from parity.base.errors import DataError, RError, did_you_mean
+from parity.base.hiding import Secrets
 from parity.check.plugin.recording import FOLDER
 from parity.check.report.facts import shown_path
 from parity.check.validate.file_values import file_value
 from parity.check.validate.forms import python_form
-from parity.check.validate.hiding import Secrets
 from parity.check.validate.pipeline import Pipeline, Script, keep_recording
 from parity.check.validate.recording import StaleError
 from parity.check.validate.results import Result

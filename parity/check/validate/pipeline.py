@@ -6,7 +6,7 @@ from pathlib import Path
 
 from parity.base.atomic_write import write_whole
 from parity.base.errors import ControlError, DataError
-from parity.check.validate.hiding import Secrets
+from parity.base.hiding import Secrets
 from parity.check.validate.r_side import RSide, run_r
 from parity.check.validate.recording import Occasion, recorded, replayed
 from parity.check.validate.scratch import Scratch

@@ -78,7 +78,9 @@ def _confine(job: Job, tracker: Tracker) -> set[Path]:
             tracker.busy = True
             try:
                 if job.is_rs_result(path):
-                    tracker.loaded(stream=bool(re.fullmatch(r"line\d+_stream[_\d]*", path.stem)))
+                    tracker.loaded(
+                        stream=bool(re.fullmatch(r"(\w+-)?line\d+_stream[_\d]*", path.stem))
+                    )
             finally:
                 tracker.busy = False
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from parity.base.confinement import DENIED, writable
+from parity.base.hiding import Secrets
 from parity.base.shipped import shipped
 from parity.bridge.rscript import find_rscript
 from parity.check.report.facts import Note, shown_path
 from parity.check.report.opened import is_outsiders
-from parity.check.validate.hiding import Secrets
 from parity.check.validate.results import ALL_EARLIER, LARGEST_EARLIER, Change, Result, Side
 from parity.check.validate.running import Ended, failure, run
 from parity.check.validate.scratch import Scratch

@@ -20,9 +20,9 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from parity.base.errors import DataError, ParityError
+from parity.base.hiding import Secrets
 from parity.check.report.facts import Note, shown_path
 from parity.check.validate.file_values import unpacked
-from parity.check.validate.hiding import Secrets
 from parity.check.validate.r_side import RSide
 from parity.check.validate.results import Change, Result
 from parity.check.validate.scratch import NOT_COPIED

@@ -7,11 +7,11 @@ since `assert_same` passes over numbers.
 import numpy as np
 import pandas as pd
 
-from parity.rlang.values.to_r import is_default
+from parity.rlang.values.to_r import is_default, is_row_numbers
 
 
 def _is_numbered(table: pd.DataFrame) -> bool:
-    return table.index.name is None and table.index.dtype.kind in "iu"
+    return is_row_numbers(table.index)
 
 
 def _as_text(table: pd.DataFrame) -> pd.DataFrame:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from parity.base.confinement import confined
 from parity.base.errors import ControlError
+from parity.base.hiding import Secrets
 from parity.check.report.facts import Fingerprint, Note, Report, python_versions, shown_path
 from parity.check.same.platforms import replaying_from
 from parity.check.same.rules import RTOL, Rules, make_rules
 from parity.check.validate.comparer import Comparer
-from parity.check.validate.hiding import Secrets
 from parity.check.validate.leaving_out import Ignored
 from parity.check.validate.lockfile import LOCKFILE, departures
 from parity.check.validate.pairing import tidy

@@ -23,6 +23,7 @@ for _module in iter_modules(rewrites.__path__, f"{rewrites.__name__}."):
 
 _READS = re.compile(r"rlike\.(read_\w+|fread|load)\b")
 _OTHER_DIGITS = re.compile(r"rlike\.options\((?!(digits=7)?\))")
+_UNLIKE_R = {Gap.FROM_0, Gap.CLASSES, Gap.INTERVALS}
 #: The new statements for each of the lab's, with the number of that.
 Numbered = list[tuple[int, list[ast.stmt]]]
 
@@ -67,9 +68,11 @@ class Promises:
 
 
 def make_plain(
-    lab: Sequence[Exact], data_sets: Mapping[str, RObject], any_data: bool
+    lab: Sequence[Exact], data_sets: Mapping[str, RObject], any_data: bool, as_in_r: bool = False
 ) -> tuple[list[Plain], Promises]:
     """Return each statement in its plain form. `data_sets` are R's own, by their paths.
+
+    With `as_in_r` every variable keeps R's own values, so that `validate` can compare them.
 
     A pass tries every rewrite that is not withdrawn, and withdraws those whose gaps reach code that
     minds. The pass that withdraws none is the result.
@@ -87,7 +90,7 @@ def make_plain(
     while size != learned.size:
         size, flow = learned.size, Flow(learned, any_data, used, unsteady)
         before = set(learned.withdrawn)
-        one = _Pass(flow, sources, data_sets, nodes, calls)
+        one = _Pass(flow, sources, data_sets, nodes, calls, _UNLIKE_R if as_in_r else set())
         walked = [one.walk(step, *trees) for step, trees in zip(lab, code, strict=True)]
         flow.finish()
         if first := learned.withdrawn & learned.of_classes - before:
@@ -131,6 +134,8 @@ class _Pass:
     #: The Python statements, the functions of `rlike` that each calls, and the one at hand.
     nodes: list[ast.stmt]
     calls: list[list[str]]
+    #: The gaps that no variable may keep.
+    barred: set[Gap]
     number: int = 0
 
     def walk(
@@ -150,7 +155,9 @@ class _Pass:
         for name, vector in step.others.items() if own and not step.loaded else ():
             self.sources.look_at_vector(flow, self.number, name, vector)
         for name in assigned_in(own):  # Nothing has checked these.
-            flow.refuse(flow.variables.get(name, UNKNOWN).all_debts, frozenset(Gap) - {Gap.EMPTY})
+            flow.refuse(
+                flow.variables.get(name, UNKNOWN).all_debts, set(Gap) - {Gap.EMPTY} - self.barred
+            )
         flow.rewriting = False
         loaded = self._statements(loading)
         flow.rewriting = True

@@ -1,7 +1,6 @@
 """What a script is given besides its files, and how a check gives Python what R had."""
 
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -10,12 +9,8 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 
-#: What both sides get in the place of a secret, so that none is stored with R's answers.
-WITHHELD = "withheld"
-_SECRET_NAME = re.compile(
-    r"SECRET|PASSW|PASSPHRASE|TOKEN|CREDENTIAL|(KEY|PASS|AUTH|_PWD?|_PAT)S?$", re.IGNORECASE
-)
-_SECRET_VALUE = re.compile(r"://[^/]*:[^/]*@|p(ass)?w(or)?d=", re.IGNORECASE)
+from parity.base.hiding import Secrets
+
 #: The keys of what a statement may ask for. Any other is a variable of the environment.
 ARGUMENTS, DATE = "the arguments", "the date"
 
@@ -32,6 +27,17 @@ class Invocation:
     #: The places of the files that the script only saw to be there. A folder's ends in a slash.
     seen: list[str] = field(default_factory=list)
 
+    @classmethod
+    def of(cls, script: str, arguments: list[str]) -> "Invocation":
+        """Take this process's environment. A secret becomes its name, so that none is stored."""
+        secrets = Secrets(os.environ.items(), arguments)
+
+        def shared(text: str) -> str:
+            return secrets.hidden(text).encode(errors="replace").decode()
+
+        environment = {shared(name): shared(value) for name, value in os.environ.items()}
+        return cls(script, [*map(shared, arguments)], dict(environment))
+
     def only(self, asked: Iterable[str]) -> "Invocation":
         """Return it with no more of the environment than was asked for."""
         names = sorted(set(asked) - {ARGUMENTS, DATE})
@@ -47,16 +53,6 @@ class Invocation:
 
 #: R's, while a port is checked.
 CHECKED: ContextVar[Invocation | None] = ContextVar("invocation", default=None)
-
-
-def _looks_secret(name: str, value: str) -> bool:
-    return bool(_SECRET_NAME.search(name) or _SECRET_VALUE.search(value) or not value.isprintable())
-
-
-def environment_to_share() -> dict[str, str | None]:
-    """Return this process's environment, less the values that look secret."""
-    named = ((name, value) for name, value in os.environ.items() if name.isprintable())
-    return {name: WITHHELD if _looks_secret(name, value) else value for name, value in named}
 
 
 def today() -> str:

@@ -95,7 +95,8 @@ class Porter:
         self.names = Names(name for node in nodes for name in names_in(node))
         self._t = Translator(self.names, {name for node in nodes for name in assigned_in(node)})
         self._t.defaults, self.sample_kind = tracer.defaults, tracer.defaults.sample_kind
-        self._t.is_project, self.invocation = tracer.is_project, tracer.invocation
+        self.is_project = self._t.is_project = tracer.is_project
+        self.invocation = tracer.invocation
         #: All that the lab has asked of that.
         self.asked: set[str] = set()
         self._samplers = [node for node in nodes if changes_sampler(node)]

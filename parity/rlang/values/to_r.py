@@ -237,7 +237,7 @@ def label_of(label: Any) -> str | None:
 
 def is_row_numbers(index: pd.Index) -> bool:
     """Say whether an index is of integers and has no name, as after a filter or a sort."""
-    return index.name is None and index.dtype.kind in "iu"
+    return index.name in (None, "") and index.dtype.kind in "iu"
 
 
 def is_default(index: pd.Index) -> bool:

@@ -1,6 +1,6 @@
 import pytest
 
-from parity.check.validate.hiding import Secrets
+from parity.base.hiding import Secrets
 from parity.check.validate.printed import contradictions, lines_of
 
 

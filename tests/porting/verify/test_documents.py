@@ -103,7 +103,9 @@ def test_what_may_rest_on_a_part_that_is_not_followed_is_not_checked(tmp_path):
         (8, "a chunk in python is not run"),
         (14, "a hook that runs code in knitr's place is not followed"),
     ]
-    assert [sorted(s.sources.unfollowed) for s in steps if s.status == "unchecked"] == [
+    assert [
+        sorted(x.line for x in s.sources.unfollowed) for s in steps if s.status == "unchecked"
+    ] == [
         *[[8]] * 3,
         [14],
     ]

@@ -1,4 +1,4 @@
-"""Keep passwords and tokens out of reports and recordings."""
+"""Keep passwords and tokens out of reports, recordings and ports."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -1,10 +1,10 @@
-# Tests against other Rs than the private one: none at all, and the system's.
+# Tests against other Rs than the private one: none at all, older ones, and the system's.
 
 SYSTEM_VENV := .venv-system-r
 # R 4.5 and newer also take rpy2 3.6.
 SYSTEM_RPY2 ?= rpy2==3.5.17
 
-.PHONY: test-old-pytest test-no-r test-system-r
+.PHONY: test-old-pytest test-no-r test-older-r test-system-r sweep-validate
 
 # An empty PARITY_HOME hides the private R, so every answer must come from a recording.
 test-no-r: $(VENV)/.installed ## Run the tests that need no R, from recorded answers
@@ -17,6 +17,12 @@ test-old-pytest: $(VENV)/.installed ## Check that the plugin does not disturb a 
 	echo 'def test_other(pytestconfig): assert pytestconfig.pluginmanager.has_plugin("parity-run")' > "$$old/test_other.py" && \
 	cd "$$old" && PYTHONPATH="$$old/lib" PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 \
 	"$(abspath $(PY))" -m pytest -q -p parity.check.plugin --assert=plain --junitxml=junit.xml test_other.py
+
+test-older-r: r ## Validate under R 4.1 and 3.6, which it installs
+	$(PY) -m pytest --r=live tests/check/validate/older_r.py
+
+sweep-validate: r ## Plant 100 changes in a ported project, and see that validate names each
+	$(PY) -m tests.project.mutations
 
 # On Debian: apt-get install r-base-core r-cran-rpart r-cran-survival
 test-system-r: $(SYSTEM_VENV)/.installed ## Test the bridge against the R on PATH

@@ -130,7 +130,8 @@ def validate(
         advice = (
             "" if result.problems else ". Compare it with --pair, or leave it out with --ignore."
         )
-        raise ParityError(re.sub(r"[\x00-\x1f]+", " ", f"{first.name}: {first.reason}{advice}"))
+        reason = first.reason.removesuffix(".") if advice else first.reason
+        raise ParityError(re.sub(r"[\x00-\x1f]+", " ", f"{first.name}: {reason}{advice}"))
 
 
 def _limits(option: str, given: list[str] | None) -> dict[str | None, float]:

@@ -1,21 +1,17 @@
 """A whole project, with its R untouched: it ports, validates, and replays with no R."""
 
-import contextlib
 import itertools
+import shutil
 from pathlib import Path
 
 import pytest
 
+from parity.check.validate.validation import validate
+from parity.porting.port import port
 from tests.project import mutations
 
 pytestmark = pytest.mark.live_r
 RESULTS = {"loans", "tree", "forest", "logit", "scores", "outcomes", "loss", "results/scores.csv"}
-
-
-@pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    with contextlib.chdir(folder := tmp_path_factory.mktemp("loans")):
-        return folder, mutations.ported(folder), mutations.validated(record=Path("r_side"))
 
 
 def assert_all_the_same(report):
@@ -23,13 +19,13 @@ def assert_all_the_same(report):
     assert {check.name for check in report.comparisons} > RESULTS
 
 
-def test_it_ports_whole_and_validates_and_replays(project, monkeypatch):
-    folder, ported, report = project
-    assert ported.counts["checked"] == ported.counts["statements"] > 30
-    assert_all_the_same(report)
+def test_it_ports_whole_and_validates_and_replays(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    counts = mutations.ported(tmp_path).counts
+    assert counts["checked"] == counts["statements"] > 30
+    assert_all_the_same(mutations.validated(record=Path("r_side")))
 
-    monkeypatch.chdir(folder)
-    monkeypatch.setenv("PARITY_HOME", str(folder / "no R here"))
+    monkeypatch.setenv("PARITY_HOME", str(tmp_path / "no R here"))
     monkeypatch.setenv("PATH", "")
     assert_all_the_same(mutations.validated(replay=Path("r_side")))
 
@@ -38,3 +34,17 @@ def test_it_ports_whole_and_validates_and_replays(project, monkeypatch):
     found = {str(change): mutations.outcome(change, first) for change, first in changes}
     assert "named first" in found.values()
     assert {*found.values()} <= {"named first", "harmless"}, found
+
+
+@pytest.mark.long
+def test_all_that_a_project_usually_keeps_is_compared(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(Path(__file__).with_name("habits.R"), tmp_path)
+    shutil.copy(mutations.PROJECT / "data" / "loans.csv", tmp_path)
+    counts = port("habits.R", "out", arguments=["loans.csv"], quick=True).counts
+    assert counts["translated"] == counts["statements"]
+    report = validate(Path("habits.R"), Path("out/habits.py"), arguments=["loans.csv"])
+    assert report.verdict == "same", (report.problems, report.unverified, report.comparisons[0])
+    checks = {check.name.partition(" = ")[0]: check for check in report.comparisons}
+    assert {"idx", "ctrl$number", "rc", "cls", "output/rf.rds", "output/tuned.rds"} < checks.keys()
+    assert checks["run_date"].python_line < checks["models$rf"].python_line

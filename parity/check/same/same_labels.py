@@ -11,6 +11,7 @@ import pandas as pd
 
 from parity.check.same.rules import Labels
 from parity.check.same.same_cells import Difference, Words
+from parity.rlang.values.row_labels import row_numbers
 from parity.rlang.values.to_r import is_default, is_row_numbers, label_of
 
 _LISTED = 5
@@ -82,7 +83,7 @@ def _number_rows(ours: pd.Index | None, theirs: pd.Index | None) -> bool:
         is_row_numbers(numbers)
         and names.name is None
         and names.dtype.kind == "O"
-        and texts(numbers + 1) == texts(names)
+        and texts(row_numbers(numbers) + 1) == texts(names)
         for numbers, names in ((ours, theirs), (theirs, ours))
     )
 

@@ -119,7 +119,8 @@ def _size(shape: tuple[int, ...]) -> str:
 def size_of(value: Any) -> str:
     """Return a value's shape in a few words."""
     if isinstance(value, Model):
-        return "{:,} {}".format(*value.extent)
+        count, unit = value.extent
+        return f"{count:,} {unit.removesuffix('s') if count == 1 else unit}"
     shape = getattr(value, "shape", None)
     if isinstance(value, Mapping):
         return f"{len(value):,} field{'' if len(value) == 1 else 's'}"

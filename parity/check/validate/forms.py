@@ -110,13 +110,17 @@ def _is_numbers(value: Any) -> bool:
     return pd.api.types.infer_dtype(items) in ("integer", "floating", "mixed-integer-float")
 
 
+class Parts(dict[str, Any]):
+    """Those of R's parts that one of parity's results has."""
+
+
 def our_fields(value: Any) -> Mapping[Any, Any] | None:
     """Return a dict, or one of parity's results under the names that R has for its parts."""
     if isinstance(value, Mapping):
         return value
     # A port wraps a ROC curve, and may have it in percentages.
     value = getattr(value, "curve", value) if getattr(value, "scale", None) == 1 else value
-    return value.r_fields() if hasattr(type(value), "r_fields") else None
+    return Parts(value.r_fields()) if hasattr(type(value), "r_fields") else None
 
 
 def is_record(value: Any) -> bool:
@@ -135,9 +139,13 @@ def their_fields(value: RObject) -> dict[Any, RObject]:
 
 
 def holds_records(theirs: Any, ours: Mapping[Any, Any]) -> bool:
-    """Say whether R's is a workspace or a list of models, with the names that Python's has."""
+    """Say whether R's is a workspace or a list of models with the names that Python's has,
+    or the list that one of parity's own results stands for.
+    """
     if not isinstance(theirs, RObject) or "data.frame" in theirs.classes:
         return False
+    if isinstance(ours, Parts):
+        return theirs.type == "list"
     fields = their_fields(theirs)
     is_whole = len(namesakes(fields, ours)) == len(fields) == len(ours)
     return is_whole and (theirs.type == "pairlist" or any(map(is_record, fields.values())))

@@ -47,10 +47,12 @@ def namesakes(theirs: Collection[Any], ours: Collection[Any]) -> dict[Any, Any]:
 
 
 def same_files(theirs: Collection[str], ours: Collection[str]) -> dict[str, str]:
-    """Pair files of one name, and then model.rds with model.json."""
+    """Pair files of one name, and then model.rds with model.rds.json or model.json."""
 
     def stem(suffixes: set[str]) -> Callable[[str], Any]:
         paths = map(PurePosixPath, (*theirs, *ours))
         return {str(p): p.with_suffix("") for p in paths if p.suffix.lower() in suffixes}.get
 
-    return _matched(theirs, ours, (str, str), (stem(R_FILES), stem(_SAVED)))
+    return _matched(
+        theirs, ours, (str, str), ("{}.json".format, str), (stem(R_FILES), stem(_SAVED))
+    )

@@ -1,8 +1,10 @@
 """A Python script's values, as bytes that another process can compare."""
 
 import datetime as dt
+import hashlib
 import pickle
 from collections.abc import Mapping
+from contextlib import suppress
 from numbers import Number
 from pathlib import PurePath
 from types import ModuleType
@@ -27,6 +29,19 @@ def pickled(value: Any, mirror: str) -> bytes | str:
         return pickle.dumps(_data(value, mirror))
     except Exception as error:  # The value's own code runs, and must not stop the script.
         return str(error)
+
+
+def digest_of(value: Any, content: bytes) -> bytes:
+    """Return what tells a change of a value. The bytes of a table change even as it is read."""
+    if library_of(value) == "pandas" and type(value).__name__ in ("Series", "DataFrame"):
+        import pandas as pd
+
+        table = pd.DataFrame(value)
+        levels = [getattr(dtype, "categories", None) for dtype in table.dtypes]
+        about = [*table, *map(str, table.dtypes), *(x.tolist() for x in levels if x is not None)]
+        with suppress(TypeError, ValueError):  # A cell may be a list.
+            content = repr(about).encode() + pd.util.hash_pandas_object(table).to_numpy().tobytes()
+    return hashlib.sha256(content).digest()
 
 
 def _data(value: Any, mirror: str) -> Any:

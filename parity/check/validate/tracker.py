@@ -1,7 +1,6 @@
 """Follows a Python script from statement to statement: what each changes, and from what."""
 
 import ast
-import hashlib
 import inspect
 import io
 import sys
@@ -12,7 +11,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from parity.check.validate.python_values import is_code, library_of, pickled
+from parity.check.validate.python_values import digest_of, is_code, library_of, pickled
 from parity.check.validate.results import (
     ALL_EARLIER,
     LARGEST_EARLIER,
@@ -168,7 +167,7 @@ class Tracker:
         if is_frozen and not is_new:
             return False
         content = "" if is_code(value) else pickled(value, self._mirror)
-        digest = b"" if isinstance(content, str) else hashlib.sha256(content).digest()
+        digest = b"" if isinstance(content, str) else digest_of(value, content)
         if not is_new and digest == variable.digest:
             return False
         variable.value, variable.digest, file = value, digest, None

@@ -23,7 +23,7 @@ for _module in iter_modules(rewrites.__path__, f"{rewrites.__name__}."):
 
 _READS = re.compile(r"rlike\.(read_\w+|fread|load)\b")
 _OTHER_DIGITS = re.compile(r"rlike\.options\((?!(digits=7)?\))")
-_UNLIKE_R = {Gap.FROM_0, Gap.CLASSES, Gap.INTERVALS}
+_UNLIKE_R = {Gap.FROM_0, Gap.CLASSES, Gap.INTERVALS, Gap.FORM}
 #: The new statements for each of the lab's, with the number of that.
 Numbered = list[tuple[int, list[ast.stmt]]]
 
@@ -155,9 +155,9 @@ class _Pass:
         for name, vector in step.others.items() if own and not step.loaded else ():
             self.sources.look_at_vector(flow, self.number, name, vector)
         for name in assigned_in(own):  # Nothing has checked these.
-            flow.refuse(
-                flow.variables.get(name, UNKNOWN).all_debts, set(Gap) - {Gap.EMPTY} - self.barred
-            )
+            facts = flow.variables.get(name, UNKNOWN)
+            barred = self.barred - ({Gap.FORM} if facts.shape == "counts" else set())
+            flow.refuse(facts.all_debts, set(Gap) - {Gap.EMPTY} - barred)
         flow.rewriting = False
         loaded = self._statements(loading)
         flow.rewriting = True

@@ -1,11 +1,14 @@
 """R's own files of values, .rds and .RData. Reading one runs nothing in it."""
 
 import gzip
+import os
 from pathlib import Path
 from typing import Any
 
 from parity.base.atomic_write import PathLike, write_whole
 from parity.base.errors import DataError
+from parity.models.common.load import load_model
+from parity.models.common.model import Model
 from parity.porting.values.forms import python_form
 from parity.rlang.serial.r_bytes import from_bytes, to_bytes, workspace_bytes
 from parity.rlang.values import robject
@@ -15,7 +18,7 @@ from parity.rlang.values.lifting import is_data, is_frame, lift
 from parity.rlang.values.robject import RObject
 from parity.rlang.values.row_labels import row_numbers
 from parity.rlang.values.to_r import to_r
-from parity.rlang.values.vectors import RValue, Unsupported, labels_of
+from parity.rlang.values.vectors import RValue, Unsupported, labels_of, warn
 
 
 def saved_objects(path: PathLike) -> dict[str, RObject]:
@@ -32,8 +35,18 @@ def _form(value: RObject) -> Any:
         raise Unsupported(f"a saved {(value.classes or [value.type])[0]}") from None
 
 
+def _in_its_place(file: PathLike) -> Path:
+    return Path(f"{file}.json")
+
+
 def read_rds(file: PathLike) -> RValue:
-    """R's `readRDS`: the value in an .rds file, which is data or a model."""
+    """R's `readRDS`: the value in an .rds file, which is data or a model.
+
+    If `save_rds` has since written a model in that file's place, it is that model.
+    """
+    files = [path for path in (_in_its_place(file), Path(file)) if path.exists()]
+    if files and max(files, key=os.path.getmtime) != Path(file):
+        return load_model(files[0])
     return _form(from_bytes(Path(file).read_bytes()))
 
 
@@ -78,8 +91,16 @@ def _write(file: PathLike, content: bytes) -> None:
 
 
 def save_rds(object: RValue, file: PathLike) -> None:
-    """R's `saveRDS`: write one value to an .rds file."""
-    _write(file, to_bytes(_r_form(object)))
+    """R's `saveRDS`: write one value to an .rds file.
+
+    Only rpart's trees can be written for R. Any other model goes to ``FILE.json``.
+    """
+    if isinstance(object, Model) and not hasattr(type(object), "as_r_object"):
+        Path(file).parent.mkdir(parents=True, exist_ok=True)
+        object.save(_in_its_place(file))
+        warn(f"{str(_in_its_place(file))!r} was written in the place of {str(file)!r}")
+    else:
+        _write(file, to_bytes(_r_form(object)))
 
 
 def save_rdata(file: PathLike, /, **objects: RValue) -> None:

@@ -1,4 +1,4 @@
-"""``--rscript`` with older releases of R. Its name keeps it out of `make test`.
+"""``--rscript`` with older releases of R. Only `make test-older-r` runs it.
 
 It installs R 4.1 and R 3.6 beside the default one, which takes 3.2 GB.
 """
@@ -9,6 +9,8 @@ from parity.bridge.home import Home
 from parity.bridge.install import install
 from tests.check.validate.projects import outcomes, run
 from tests.check.validate.test_production import check_run, record
+from tests.project import mutations
+from tests.project.test_project import assert_all_the_same
 
 
 @pytest.fixture(scope="module", params=["4.1", "3.6"])
@@ -40,3 +42,11 @@ logit, other = (parity.glm(f"y ~ {name}", d, family="binomial") for name in "xz"
     report = run(tmp_path, r, python, {"d.csv": f"x,z,y\n{rows}"}, rscript=home.rscript)
     same = dict.fromkeys(["d", "tree", "forest", "logit"], "same")
     assert outcomes(report) == same | {"other": "different"}, report.comparisons
+
+
+def test_the_ported_project_is_the_same_as_under_r_4_1(tmp_path, monkeypatch):
+    install(["randomForest", "caret", "yaml"], r_version="4.1")
+    monkeypatch.chdir(tmp_path)
+    mutations.ported(tmp_path)
+    assert_all_the_same(report := mutations.validated(rscript=Home.current("4.1").rscript))
+    assert report.r["R"].startswith("4.1")

@@ -161,13 +161,12 @@ def titled_values(
 
 
 def _new_table(
-    m: Match, parts: tuple[Value, ...], named: dict[str, Value]
+    m: Match, parts: tuple[Value, ...], named: dict[str, Value], mends: bool = True
 ) -> tuple[dict[str, Value], Facts]:
     pairs = titled_values(parts, named)
     need(pairs and all(name for name, _ in pairs))
-    given = dict(
-        zip(make_names([str(name) for name, _ in pairs]), (x for _, x in pairs), strict=True)
-    )
+    names = [str(name) for name, _ in pairs]
+    given = dict(zip(make_names(names) if mends else names, (x for _, x in pairs), strict=True))
     need(len(given) == len(pairs))
     columns = {name: as_column(m, x) for name, x in given.items()}
     longer = [x.facts.rows for x in given.values() if x.facts.shape != "scalar"]
@@ -186,7 +185,10 @@ def empty_table(m: Match, named: dict[str, Value] | None = None) -> Value:
 def data_frame(
     m: Match, parts: tuple[Value, ...] = (), named: dict[str, Value] | None = None
 ) -> Value:
-    given, facts = _new_table(m, parts, named or {})
+    return _frame(m, *_new_table(m, parts, named or {}))
+
+
+def _frame(m: Match, given: dict[str, Value], facts: Facts) -> Value:
     if all(x.facts.shape == "scalar" for x in given.values()):
         owes = [Gap.LABELS] * any(x.facts.owes(Gap.LABELS) for x in given.values())
         return m.plain("pd.DataFrame([D])", facts, owes, CARRIED, D=given)
@@ -249,7 +251,7 @@ def untitled(m: Match, x: Value) -> Value:
 
 @rewrite("as_data_frame", takes=ANY)
 def one_column(m: Match, x: Value) -> Value:
-    return data_frame(m, (x,))
+    return _frame(m, *_new_table(m, (x,), {}, mends=False))
 
 
 @rewrite("na_omit", "drop_na", takes=KEPT)

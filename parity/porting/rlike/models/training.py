@@ -1,6 +1,7 @@
 """caret's ``train`` in a ported lab."""
 
 import inspect
+import re
 import sys
 from dataclasses import dataclass
 from typing import Any
@@ -63,6 +64,12 @@ class TrainControl:
     sampling: Any
     index: Any
     seeds: Any
+
+    def r_fields(self) -> dict[str, Any]:
+        """Return them under R's names, but for the function and those that were not given."""
+        given = vars(self) | {"summary_function": None}
+        names = {name: re.sub("_(.)", lambda x: x[1].upper(), name) for name in given}
+        return {names[name]: value for name, value in given.items() if value is not None}
 
     def options(self) -> dict[str, Any]:
         """Return them as `parity.train` takes them."""

@@ -1,0 +1,42 @@
+# What projects keep in variables and files: splits, controls, scores and models.
+suppressMessages({library(caret); library(rpart); library(randomForest); library(pROC); library(dplyr)})
+args <- commandArgs(trailingOnly = TRUE)
+out_dir <- if (length(args) >= 2) args[2] else "output"
+d <- read.csv(args[1], stringsAsFactors = TRUE)
+d <- d %>% filter(!is.na(income)) %>% mutate(bad = factor(ifelse(days_late >= 90, "bad", "good")), ratio = amount / income,
+  band = cut(age, c(0, 30, 50, 100)))
+set.seed(1)
+idx <- createDataPartition(d$bad, p = 0.7, list = FALSE)
+tr <- d[idx, ]; te <- d[-idx, ]
+folds <- createFolds(tr$bad, k = 3)
+ctrl <- trainControl(method = "cv", number = 5, classProbs = TRUE, summaryFunction = twoClassSummary)
+grid <- expand.grid(cp = c(0.001, 0.01, 0.05))
+form <- bad ~ ratio + age + purpose + band
+tuned <- train(form, data = tr, method = "rpart", trControl = ctrl, tuneGrid = grid, metric = "ROC")
+rc <- rpart.control(cp = 0.005, minsplit = 10)
+tree <- rpart(form, tr, control = rc)
+best <- tree$cptable[which.min(tree$cptable[, "xerror"]), "CP"]
+pruned <- prune(tree, cp = best)
+rf <- randomForest(form, tr, ntree = 30, importance = TRUE)
+imp <- importance(rf)
+vi <- varImp(tuned)
+g <- glm(form, tr, family = binomial())
+p <- predict(g, te, type = "response")
+cls <- predict(rf, te)
+probs <- predict(tuned, te, type = "prob")
+cm <- confusionMatrix(cls, te$bad)
+r <- roc(te$bad, p, quiet = TRUE)
+a <- auc(r)
+coefs <- summary(g)$coefficients
+s <- summary(tr$age)
+tab <- table(te$band)
+by_band <- te %>% group_by(band) %>% summarise(n = n(), m = mean(ratio))
+run_date <- Sys.Date()
+models <- list(tree = pruned, rf = rf, glm = g)
+dir.create(out_dir, showWarnings = FALSE)
+saveRDS(pruned, file.path(out_dir, "tree.rds"))
+saveRDS(rf, file.path(out_dir, "rf.rds"))
+saveRDS(g, file.path(out_dir, "glm.rds"))
+saveRDS(tuned, file.path(out_dir, "tuned.rds"))
+write.csv(data.frame(id = te$account, p = round(p, 6), cls), file.path(out_dir, paste0("scores_", format(run_date, "%Y%m%d"), ".csv")))
+cat(sprintf("AUC %.4f\n", a))

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Literal
@@ -20,12 +21,12 @@ RPART_VERSION = "4.1.27"
 R_VERSION = "4.5"
 OLDEST_R = (3, 6)
 
-# All that the private R inherits: who the user is, how to reach the network, and which
-# processor's code OpenBLAS runs on how many threads, so that R's rounds as SciPy's does.
+# All that the private R inherits: who the user is, how to reach the network, and how OpenBLAS is
+# set up, so that R's rounds as SciPy's does. With only some of those settings it can crash.
 _INHERITED = (
     *("HOME", "USER", "LOGNAME", "SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE"),
     *("http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"),
-    *("OPENBLAS_CORETYPE", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"),
+    *("OPENBLAS_*", "OMP_NUM_THREADS"),
 )
 
 
@@ -144,7 +145,11 @@ def installed_home() -> Home:
 
 def private_launch(home: Home) -> Launch:
     """Return how to start the private R, shut off from the user's settings and libraries."""
-    environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if any(fnmatchcase(name, x) for x in _INHERITED)
+    }
     environment |= {
         "PATH": os.pathsep.join([str(home.prefix / "bin"), os.environ.get("PATH", os.defpath)]),
         "R_HOME": str(home.prefix / "lib" / "R"),

@@ -65,3 +65,8 @@ def test_the_users_files_reach_only_their_own_r(monkeypatch, tmp_path):
     with parity.R() as r:
         assert r.eval(seen).tolist() == [chosen_r() == "system"] * 3
         assert r.eval("nchar('é')") == 1
+
+
+def test_the_private_r_gets_every_setting_of_openblas(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENBLAS_L2_SIZE", "256")
+    assert private_launch(Home(tmp_path)).environment["OPENBLAS_L2_SIZE"] == "256"

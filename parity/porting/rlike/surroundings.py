@@ -86,7 +86,7 @@ def list_files(
     recursive: bool = False,
     ignore_case: bool = False,
 ) -> RValue:
-    """R's `list.files`: the sorted names in each folder, but for hidden ones.
+    """R's `list.files` and `dir`: the sorted names in each folder, but for hidden ones.
 
     With `recursive`, those of the files at any depth.
     """

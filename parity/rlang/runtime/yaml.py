@@ -94,7 +94,7 @@ def yaml_load(string: RValue) -> RValue:
 
 
 def read_yaml(file: PathLike, encoding: str = "utf-8") -> RValue:
-    """yaml's `read_yaml`: the first document of a file. A map is a dict.
+    """yaml's `read_yaml` and `yaml.load_file`: the first document of a file. A map is a dict.
 
     As in R, ``y`` and ``n`` are logical, and ``1e3`` and dates are text.
     """

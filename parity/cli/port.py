@@ -62,6 +62,9 @@ def port(
     any_data: Annotated[
         bool, typer.Option("--any-data", help="Assume nothing of the tables, and use less pandas.")
     ] = False,
+    project: Annotated[
+        bool, typer.Option("--project", help="Make the port work where it is run, as Rscript does.")
+    ] = False,
     notebook: Annotated[
         bool, typer.Option("--notebook", help="Write a notebook too, with its outputs.")
     ] = False,
@@ -95,6 +98,7 @@ def port(
             script,
             output,
             arguments=arguments or (),
+            project=project,
             data=data or (),
             force=force,
             quick=quick,
@@ -120,7 +124,7 @@ def _wrapped(sentence: str) -> list[str]:
 
 
 def _models(report: "Report") -> list[str]:
-    from parity.porting.verify.trace import listed
+    from parity.porting.verify.pieces import listed
 
     fates: dict[str, list[str]] = {}
     for name, place, stored in report.fits:
@@ -172,7 +176,7 @@ def _notebook(report: "Report") -> list[str]:
 
 
 def _text(report: "Report") -> str:
-    from parity.porting.verify.trace import listed
+    from parity.porting.verify.pieces import listed
 
     lines, file = [f"line  {'result':<25}  R"], ""
     for step in report.steps:

@@ -1,23 +1,18 @@
 """`port`: an R lab in, a folder of checked Python out."""
 
-import json
 import math
-import os
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-import parity
 from parity.base.atomic_write import PathLike
 from parity.base.confinement import confined
 from parity.base.errors import ControlError, DataError, ParityError
 from parity.bridge.session import R
 from parity.porting.answers import ANSWERS_FILE
+from parity.porting.output.afresh import run_afresh
 from parity.porting.output.data_sets import DataSets
 from parity.porting.output.folder import check_folder, write_folder
 from parity.porting.output.kernel import NO_KERNEL, can_run, executed
@@ -29,12 +24,13 @@ from parity.porting.values.invocation import ARGUMENTS, Invocation, invoked
 from parity.porting.verify.checks import working_in
 from parity.porting.verify.disturb import DISTURBANCES
 from parity.porting.verify.failures import suggest_old_r
+from parity.porting.verify.pieces import Block, Statement
 from parity.porting.verify.porter import Porter
 from parity.porting.verify.rewriting import Rewriter
 from parity.porting.verify.script import is_document, lab_text, read_lab
 from parity.porting.verify.sourcing import Part, statements_of, with_sourced
 from parity.porting.verify.steps import Report, Step
-from parity.porting.verify.trace import PATIENCE, SUPPLIED_SEED, Block, Statement, Tracer
+from parity.porting.verify.trace import PATIENCE, SUPPLIED_SEED, Tracer
 from parity.porting.verify.trials import Run, replay, run_disturbed
 
 
@@ -43,6 +39,7 @@ def port(
     output: PathLike,
     *,
     arguments: Iterable[PathLike] = (),
+    project: bool = False,
     data: Iterable[PathLike] = (),
     force: bool = False,
     quick: bool = False,
@@ -65,6 +62,9 @@ def port(
         The folder to write.
     arguments
         The script's own, as ``Rscript`` would pass them.
+    project
+        Port it as a project even if it takes no arguments, environment or YAML. The port then
+        works in the folder where it is run, and its variables keep R's values.
     data
         Folders in which to look for the lab's files, before the script's own.
     force
@@ -104,7 +104,19 @@ def port(
         else source.name
     )
     invocation = Invocation.of(str(name), [*map(str, arguments)])
-    job = _Job(source, blocks, folders, quick, any_data, timeout, defaults, text, invocation, here)
+    job = _Job(
+        source,
+        blocks,
+        folders,
+        quick,
+        any_data,
+        timeout,
+        defaults,
+        text,
+        invocation,
+        here,
+        project or bool(invocation.arguments),
+    )
     files, report = confined(partial(_checked_port, job), progress)
     write_folder(folder, files)
     progress(1)
@@ -125,6 +137,8 @@ class _Job:
     invocation: Invocation
     #: The user's working folder.
     here: Path
+    #: Whether it is a project whatever its code is.
+    is_project: bool
 
 
 def _parts(job: _Job, tracer: Tracer) -> list[Part]:
@@ -132,7 +146,7 @@ def _parts(job: _Job, tracer: Tracer) -> list[Part]:
 
     def settle_kind(parts: list[Part]) -> None:
         nodes = [] if is_document(job.source) else [x.node for x in statements_of(parts) if x.node]
-        if not tracer.is_project and (job.invocation.arguments or any(map(asks_for_orders, nodes))):
+        if not tracer.is_project and (job.is_project or any(map(asks_for_orders, nodes))):
             tracer.become_project(job.here)
 
     parts = [(block, tracer.split(block) if block.is_code else []) for block in job.blocks]
@@ -197,7 +211,7 @@ def _checked_port(
     def check() -> dict[Step, str]:
         """Return how each step differs, in the finished script or on disturbed data."""
         with data_sets.rewritten(steps):
-            found = _run_afresh(*written(), f"{name}.py", patience)
+            found = run_afresh(*written(), f"{name}.py", patience)
         for run in runs if rewriter.restatements else ():
             found = replay(run, porter, steps, timeout, rewriter.restatements)[1] | found
         return found
@@ -247,36 +261,3 @@ def check_arguments(
     if notebook and not can_run():
         raise ParityError(NO_KERNEL)
     check_folder(output, force)
-
-
-def _run_afresh(
-    writer: Writer, files: dict[str, bytes | Path], lab: str, seconds: float
-) -> dict[Step, str]:
-    """Run the finished script in a process of its own. Return how each step differs that does."""
-    home = str(Path(parity.__file__).parent.parent)
-    paths = os.pathsep.join(filter(None, [home, os.environ.get("PYTHONPATH")]))
-    with tempfile.TemporaryDirectory(prefix="parity-port-") as scratch:
-        write_folder(Path(scratch), files)
-        command = [sys.executable, "-P", "-m", "parity.porting.answers", str(Path(scratch, lab))]
-        try:
-            done = subprocess.run(
-                command,
-                capture_output=True,
-                timeout=seconds,
-                env=os.environ | {"PYTHONPATH": paths},
-            )
-            output, errors = done.stdout, done.stderr if done.returncode else b""
-        except subprocess.TimeoutExpired as late:
-            output, errors = late.stdout or b"", f"no result after {seconds:.0f} s".encode()
-    results = dict(json.loads(line) for line in output.splitlines())
-    cause = (errors.decode(errors="replace").strip().splitlines() or [""])[-1]
-    found = {}
-    for name, step in writer.named.items():
-        if results.get(name):
-            found[step] = f"in the finished script: {'; '.join(results[name][:3])}"
-        elif name not in results:
-            found[step] = f"the finished script stops here or just before: {cause}" if cause else ""
-            cause = ""
-    if cause:
-        raise ParityError(f"the ported lab stops at its end, which is a fault of parity: {cause}")
-    return found

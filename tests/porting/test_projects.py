@@ -8,6 +8,7 @@ from datetime import date
 import pytest
 
 from parity.bridge.home import Home
+from parity.check.validate.validation import validate
 from parity.porting.answers import ANSWERS_FILE
 from parity.porting.values import invocation
 
@@ -138,7 +139,7 @@ def test_the_date_is_todays_but_in_the_test(ported, monkeypatch):
 def test_each_statement_has_its_own_file_and_line(ported, project):
     project(
         **{
-            "R/a.R": '# Doubles.\ntwice <- function(x) 2 * x\n"unseen"\nsource("R/deep/c.R")\n',
+            "R/a.R": '# Two.\ntwice <- function(x) 2 * x\n1\nsource("R/deep/c.R", local = TRUE)\n',
             "R/b.R": "\n\nbad <- log('a')\nif (sys.nframe() == 0) cat('alone')\n",
             "R/deep/c.R": "k <- twice(4)\n",
         }
@@ -159,7 +160,7 @@ def test_each_statement_has_its_own_file_and_line(ported, project):
     }
     assert {"R/a.R:2", "R/deep/c.R:1", "R/b.R:4"} < found.keys()
     assert lab.report.steps[-1].note.endswith("since R/b.R:3 failed")
-    assert "# ---- R/a.R ----" in lab.python and "# Doubles." in lab.python
+    assert "# ---- R/a.R ----" in lab.python and "# Two." in lab.python
     assert python()[:2] == (0, ["16"])
 
 
@@ -175,3 +176,14 @@ def test_a_script_that_reads_its_loop_runs_in_that_loop(ported, project):
     lab = ported('total <- 0\nfor (year in 1:3) source("step.R")\ncat(total)\n')
     assert lab.statuses == ["checked", "loaded", "checked"]
     assert_as_rscript()
+
+
+def test_a_project_with_no_arguments_validates_in_its_own_folder(ported, project, tmp_path):
+    project(**{"R/a.R": 'd <- read.csv("jan.csv")\n'})
+    code = 'files <- dir("R", full.names = TRUE)\nfor (f in files) source(f)\n'
+    lab = ported(
+        code + "set.seed(1)\nrows <- sample(nrow(d))\nd <- d[rows, , drop = FALSE]\n", project=True
+    )
+    report = validate(tmp_path / "lab.R", lab.lab, workdir=tmp_path)
+    assert report.verdict == "same"
+    assert {check.name for check in report.comparisons} == {"files", "d", "rows"}

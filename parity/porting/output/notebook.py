@@ -12,8 +12,8 @@ from parity.porting.output import prose
 from parity.porting.output.writer import Section, code_of, formatted, imports_of
 from parity.porting.translate.lab_syntax import called_in, word
 from parity.porting.values.forms import has_form, python_form
+from parity.porting.verify.pieces import Block, Comment, Place
 from parity.porting.verify.steps import Status, Step
-from parity.porting.verify.trace import Block, Comment, Place
 from parity.rlang.runtime.arguments import words
 from parity.rlang.runtime.base.maths import round_
 from parity.rlang.syntax.expression import operands_of

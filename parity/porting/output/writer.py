@@ -19,9 +19,9 @@ from parity.porting.translate.names import IMPORTS
 from parity.porting.values.invocation import Invocation
 from parity.porting.values.stored import ANSWERS, Pool, encoded
 from parity.porting.verify.checks import OVERVIEW
+from parity.porting.verify.pieces import Comment, Place, listed
 from parity.porting.verify.script import Block
 from parity.porting.verify.steps import Status, Step
-from parity.porting.verify.trace import Comment, Place, listed
 
 _WIDTH = 88
 _FIRST_WORD = re.compile(r"\s*[\w.]+")

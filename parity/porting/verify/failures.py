@@ -8,8 +8,9 @@ from parity.models.rpart.model import Tree
 from parity.porting.translate.lab_syntax import assigned_in, called_in, names_in
 from parity.porting.translate.old_r import Defaults
 from parity.porting.translate.setup_lines import is_setup
+from parity.porting.verify.pieces import Place
 from parity.porting.verify.steps import Status, Step
-from parity.porting.verify.trace import PATIENCE, Effects, Place, Tracer
+from parity.porting.verify.trace import PATIENCE, Effects, Tracer
 from parity.rlang.syntax.expression import Node, operands_of, walk
 from parity.rlang.values.robject import RObject
 

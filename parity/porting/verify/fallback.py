@@ -13,7 +13,8 @@ from parity.porting.translate.rule_table import invoke
 from parity.porting.values.forms import has_form
 from parity.porting.values.stored import value_file
 from parity.porting.verify.checks import Expected
-from parity.porting.verify.trace import Effects, Place
+from parity.porting.verify.pieces import Place
+from parity.porting.verify.trace import Effects
 from parity.porting.verify.workspace import is_our_stream
 from parity.rlang.values.robject import RObject, strings
 

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 from parity.porting.translate.lab_syntax import assigned_in, read_in
-from parity.porting.verify.trace import Effects, Place
+from parity.porting.verify.pieces import Place
+from parity.porting.verify.trace import Effects
 from parity.rlang.syntax.expression import Constant, Function, Node, operands_of, walk
 from parity.rlang.values.robject import RObject
 

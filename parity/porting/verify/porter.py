@@ -8,17 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import parity.porting.rules  # noqa: F401
-from parity.porting.translate.code import (
-    FORMULA,
-    NOTHING,
-    UNKNOWN,
-    Cells,
-    Code,
-    Type,
-    Untranslatable,
-    need,
-    source,
-)
+from parity.porting.translate.code import NOTHING, UNKNOWN, Code, Untranslatable, need, source
 from parity.porting.translate.lab_syntax import assigned_in, called_in, names_in, read_in
 from parity.porting.translate.names import Names
 from parity.porting.translate.old_r import Defaults, changes_sampler
@@ -38,9 +28,11 @@ from parity.porting.verify.failures import Failures
 from parity.porting.verify.fallback import Fallback
 from parity.porting.verify.lineage import Lineage, Sources, is_function
 from parity.porting.verify.pictures import SKIP, Pictures
+from parity.porting.verify.pieces import Place, Statement
+from parity.porting.verify.seen_types import model_class, type_of
 from parity.porting.verify.sourcing import names_its_scripts
 from parity.porting.verify.steps import Status, Step
-from parity.porting.verify.trace import Effects, Place, Statement, Tracer
+from parity.porting.verify.trace import Effects, Tracer
 from parity.porting.verify.workspace import Workspace, is_our_stream, sample_kind_of
 from parity.rlang.syntax.expression import Node, operands_of
 from parity.rlang.values.number_options import OPTIONS
@@ -48,28 +40,6 @@ from parity.rlang.values.robject import RObject
 
 #: Python gets this many times R's time limit, since its first tree may have to be compiled.
 PYTHON_PATIENCE = 5
-_CELLS: dict[str, Cells] = {"integer": "number", "double": "number", "character": "text"}
-
-
-def _model_class(value: RObject) -> str | None:
-    """Return R's class of a model. R's `portable` says which values are models."""
-    return (value.attr("port_model").data or [None])[0]
-
-
-def type_of(value: RObject) -> Type:
-    """Return what R's value shows of the variable's type: a table's columns, a model's class."""
-    if "port_formula" in value.attributes:
-        return FORMULA
-    if "data.frame" not in value.classes:
-        return Type(kind=_model_class(value))
-    columns = {
-        name or "": None if column.classes else _CELLS.get(column.type)
-        for name, column in value.items()
-        if value.names.count(name) == 1
-    }
-    closed = len(columns) == len(value.names)
-    kind = "data.table" if "data.table" in value.classes else None
-    return Type("table", columns=columns, closed=closed, kind=kind)
 
 
 def _for_effect(statements: list[ast.stmt]) -> list[ast.stmt]:
@@ -439,6 +409,6 @@ class Porter:
             for name in self._t.type_of(attached[0]).columns:
                 self._lineage.enter(name, sources)
         self._lineage.note(node, effects, sources)
-        step.models = [name for name, value in effects.changed.items() if _model_class(value)]
-        if "~" in called_in(node) and not step.models and any(map(_model_class, effects.shown)):
+        step.models = [name for name, value in effects.changed.items() if model_class(value)]
+        if "~" in called_in(node) and not step.models and any(map(model_class, effects.shown)):
             step.models = [""]

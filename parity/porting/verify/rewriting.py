@@ -57,7 +57,7 @@ class Rewriter:
         self.undo()
         data_sets = {path: value for path, (_, value) in self._porter.data_sets.items()}
         lab, self.files = [*map(self._as_exact, self._exact)], self._porter.files
-        as_in_r = self._any_data or self._porter.is_project
+        as_in_r = self._porter.is_project
         try:
             plain, promises = make_plain(lab, data_sets, self._any_data, as_in_r)
         except Exception:  # The exact form is checked, and must not be lost with this one.

@@ -10,7 +10,8 @@ from parity.base.confinement import confined
 from parity.base.errors import ControlError, DataError
 from parity.bridge.session import R
 from parity.porting.translate.old_r import TODAY, Defaults
-from parity.porting.verify.trace import Block, Tracer, Unfollowed
+from parity.porting.verify.pieces import Block, Unfollowed
+from parity.porting.verify.trace import Tracer
 from parity.rlang.values.robject import RObject
 
 __all__ = ["MAX_BYTES", "SUFFIXES", "Block", "is_document", "lab_text", "read_lab"]

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from parity.porting.translate.lab_syntax import assigned_in, called_in, read_in, word
 from parity.porting.translate.setup_lines import is_skipped
-from parity.porting.verify.trace import Block, Comment, Statement, Tracer
+from parity.porting.verify.pieces import Block, Comment, Statement
+from parity.porting.verify.trace import Tracer
 from parity.rlang.syntax.expression import Call, Constant, Function, Name, Node, walk
 
 Part = tuple[Block, list[Statement | Comment]]
@@ -14,20 +15,22 @@ _LOOPS = ("lapply", "sapply", "walk", "map")
 _HARMLESS = {None, "file", "echo", "encoding", "keep.source", "print.eval", "verbose"}
 
 
-def only_sources(node: Node) -> bool:
+def only_sources(node: Node, at_top: bool = True) -> bool:
     """Tell whether code does nothing but choose scripts and run them in the workspace."""
     if isinstance(node, Function):
-        return only_sources(node.body)
+        return only_sources(node.body, at_top=False)
     if not isinstance(node, Call):
         return node == Name("source")
     names, parts = [name for name, _ in node.arguments], node.operands
     if node.name == "source":
-        return names.count(None) <= 1 and set(names) <= _HARMLESS
+        is_local = dict(node.arguments).get("local") in (Constant("logical", True), Name("T"))
+        is_same = {"local"} if at_top and is_local else set()
+        return names.count(None) <= 1 and set(names) <= _HARMLESS | is_same
     if node.name in ("if", "for"):
-        return all(map(only_sources, parts[1 if node.name == "if" else 2 :]))
+        return all(only_sources(part, at_top) for part in parts[1 if node.name == "if" else 2 :])
     if node.name in _LOOPS:
         return len(parts) >= 2 and only_sources(parts[1]) and set(names[2:]) <= _HARMLESS - {None}
-    return node.name in (*_WRAPPERS, "{") and len(parts) == 1 and only_sources(parts[0])
+    return node.name in (*_WRAPPERS, "{") and len(parts) == 1 and only_sources(parts[0], at_top)
 
 
 def names_its_scripts(statement: Statement) -> bool:

@@ -11,7 +11,7 @@ from parity.porting.translate.translator import Notes
 from parity.porting.values.invocation import Invocation
 from parity.porting.verify.checks import Expected
 from parity.porting.verify.lineage import Sources
-from parity.porting.verify.trace import Place, Statement
+from parity.porting.verify.pieces import Place, Statement
 from parity.rlang.values.robject import RObject
 
 _DRAWING = re.compile(r"\bgg\.|\brlike\.dev_off\(")

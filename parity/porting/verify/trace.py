@@ -2,10 +2,9 @@
 
 import re
 import shutil
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from parity.base.confinement import explained, writable
 from parity.base.errors import DataError, RError
@@ -17,7 +16,8 @@ from parity.porting.translate.old_r import TODAY, Defaults
 from parity.porting.translate.setup_lines import SKIPPED
 from parity.porting.values.invocation import Invocation
 from parity.porting.verify.checks import PRINTED
-from parity.rlang.syntax.expression import Node, call
+from parity.porting.verify.pieces import Block, Comment, Statement
+from parity.rlang.syntax.expression import call
 from parity.rlang.values.robject import NULL, RObject, doubles, logicals, named_list, strings
 
 #: The seed that both sides start from, for a lab that sets none.
@@ -31,80 +31,6 @@ _PICTURES = (".png", ".pdf", ".jpg", ".jpeg", ".tif", ".tiff", ".svg", ".bmp", "
 #: R's side marks each value that it prints: as usual or otherwise, and where that ends.
 _PRINTED = re.compile("(?:\x02|(\x04))(.*?)(?:\x03|$(?!\n))", re.DOTALL)
 _TERMINAL_STYLE = re.compile(r"\x1b\[[0-9;]*m")
-
-
-class Place(NamedTuple):
-    #: Empty for the lab's own file.
-    file: str
-    line: int
-
-    @property
-    def short(self) -> int | str:
-        return f"{self.file}:{self.line}" if self.file else self.line
-
-    def __str__(self) -> str:
-        return f"{'' if self.file else 'line '}{self.short}"
-
-
-def listed(places: Iterable[Place]) -> str:
-    """Name places in a sentence."""
-    found = sorted(places)
-    if len(found) > 1 and not any(place.file for place in found):
-        return f"lines {', '.join(str(place.line) for place in found)}"
-    return ", ".join(map(str, found))
-
-
-@dataclass(frozen=True)
-class Unfollowed:
-    """Something that knitr or Quarto would do, and a port does not."""
-
-    why: str
-    #: The variables that it may set, besides files. None if it may change anything.
-    sets: tuple[str, ...] | None
-
-
-@dataclass(frozen=True)
-class Block:
-    """A stretch of R code or of Markdown."""
-
-    is_code: bool
-    first_line: int
-    text: str
-    #: knitr's options for what a reader sees: the code, anything at all, text, and pictures.
-    echo: bool = True
-    include: bool = True
-    results: str = "markup"
-    fig_show: str = "asis"
-    #: For inline code, the slice that it takes in the text of the last block of prose.
-    inline: tuple[int, int] | None = None
-    #: If it has this, the text is no R, and only names the place.
-    unfollowed: Unfollowed | None = None
-    #: The name of a script that the lab runs with `source`.
-    file: str = ""
-
-
-@dataclass(frozen=True)
-class Statement:
-    first_line: int
-    last_line: int
-    text: str
-    #: None if R cannot read the statement, and `error` says why.
-    node: Node | None
-    error: str = ""
-    unfollowed: Unfollowed | None = None
-    file: str = ""
-    #: The scripts that it runs, if their statements follow it. It is then not run itself.
-    sources: tuple[str, ...] = ()
-
-    @property
-    def place(self) -> Place:
-        return Place(self.file, self.first_line)
-
-
-@dataclass(frozen=True)
-class Comment:
-    first_line: int
-    text: str
 
 
 @dataclass

@@ -3,7 +3,8 @@
 import pytest
 
 from parity import R
-from parity.porting.verify.trace import Block, Statement, Tracer
+from parity.porting.verify.pieces import Block, Statement
+from parity.porting.verify.trace import Tracer
 
 pytestmark = pytest.mark.live_r
 

@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -77,7 +78,8 @@ def test_they_pass_as_rewrites_too(reports, tmp_path):
 def test_their_tests_pass_with_no_r(reports, tmp_path):
     tests = [path for r in reports.values() for path in r.files if path.name.startswith("test_")]
     done = without_r(tmp_path, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests)
-    assert f"{len(reports)} passed" in done.stdout, done.stdout
+    notebooks = [path for r in reports.values() for path in r.files if path.suffix == ".ipynb"]
+    assert f"{len(reports) + len(notebooks)} passed" in done.stdout, done.stdout
     assert done.returncode == 0
 
 
@@ -86,15 +88,16 @@ def test_notebook_has_the_prose_and_the_code_of_the_script(reports):
     cells = [
         (c["cell_type"], "".join(c["source"])) for c in json.loads(notebook.read_text())["cells"]
     ]
-    assert cells[0] == (
-        "raw",
-        '---\ntitle: "Lab 6: trees and missing values"\noutput: html_document\n---',
-    )
+    assert cells[0][0] == "markdown"
+    assert cells[0][1].startswith("# Lab 6: trees and missing values\n")
     assert ("markdown", "Write your answer here.") in cells
     assert any(kind == "markdown" and "never run" in text for kind, text in cells)
     code = "\n".join(text for kind, text in cells if kind == "code")
+    # A notebook displays a table, or leaves it as a cell's last value.
+    shown = re.compile(r"^(?:print|display)\((.*)\)$")
     in_notebook, in_script = (
-        [ast.unparse(node) for node in ast.parse(text).body] for text in (code, script.read_text())
+        [shown.sub(r"\1", ast.unparse(node)) for node in ast.parse(text).body]
+        for text in (code, script.read_text())
     )
     only_for_a_script = ["import os", "from pathlib import Path", "os.chdir(Path(__file__).parent)"]
     only_for_a_script += ["import matplotlib.pyplot as plt", "parity.use_pyplot()"]  # To show().

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from parity.base.errors import DataError
 from parity.rlang.text.collate import r_sorted
@@ -22,7 +21,7 @@ class NotPlainError(DataError):
 
 
 def expect_plain(
-    table: pd.DataFrame | ArrayLike,
+    table: pd.DataFrame | pd.Series | np.ndarray | pd.Categorical,
     *columns: str,
     numbers: Iterable[str] = (),
     not_empty: Iterable[str] = (),

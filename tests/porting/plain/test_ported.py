@@ -30,7 +30,7 @@ def test_a_lab_is_plain_and_right_on_disturbed_data(ported, file):
     steps = [step for step in lab.report.steps if step.status != "setup"]
     assert [s.statement.text for s in steps if s.status != "checked" and not s.draws] == []
     assert [(s.statement.text, s.fell_back) for s in steps if s.fell_back] == []
-    assert "rlike." not in lab.python.replace("rlike.read_csv", "")
+    assert set(re.findall(r"(?<!porting\.)rlike\.(\w+)", lab.python)) <= {"read_csv"}
     assert all(trial.compared > len(steps) / 2 for trial in lab.report.trials)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from parity.porting.plain.facts import ALWAYS, CARRIED, Facts, Gap
 from parity.porting.plain.table import HARMLESS, NUMERIC, Match, Value, need, rewrite
+from parity.rlang.text.number_format import format_numbers
 
 #: Text as it stands, or a value with its format.
 Piece = str | tuple[Value, str]
@@ -18,6 +19,8 @@ def _piece(m: Match, x: Value, digits: int) -> Piece:
         return x.constant
     need(x.facts.shape == "scalar" and x.facts.cells in ("number", "text"))
     need(x.facts.cells == "text" or "options" not in m.walker.used)
+    if x.facts.cells == "number" and x.constant is not ...:
+        need(format_numbers([float(x.constant)], digits) == [f"{x.constant:.{digits}g}"])
     m.rely(x.facts.filled)
     return x, "" if x.facts.cells == "text" or x.facts.dtype == "int" else f".{digits}g"
 

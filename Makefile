@@ -8,7 +8,7 @@ PYTEST := $(PY) -m pytest $(WORKERS)
 # What the tests compare with, beyond the packages that every private R has.
 R_PACKAGES := caret randomForest caTools tidymodels ipred pROC ROCR e1071 haven readr data.table \
 	stringr tidyr forcats lubridate purrr plyr reshape2 yaml ranger fs writexl nanoparquet \
-	gridExtra
+	gridExtra tree gbm ISLR2
 
 .PHONY: help demo test test-long test-blas lint r test-wheel sweep sweep-forest bench
 

@@ -26,6 +26,8 @@ from parity.bridge.home import Home, disk_size, size_text
 
 # Unpacked, the default packages take 4.2 times their download.
 _GROWTH = 4.5
+#: Wherever these are installed, it is in the release that parity equals: others compute otherwise.
+_PINNED = ("r-tree ==1.0_45", "r-gbm ==2.2.3")
 
 
 def tell(*news: Any) -> None:
@@ -72,6 +74,7 @@ async def fetch(home: Home, channel: str, specs: list[str], wanted: list[str]) -
             names,
             gateway=gateway,
             locked_packages=present,
+            constraints=_PINNED,
             virtual_packages=rattler.VirtualPackage.detect(),
         )
 

@@ -133,6 +133,7 @@ operations <- list(
   source = run_file,
   rpart = function(text, values) shown(fit_rpart(text, values)),
   forest = function(text, values) shown(fit_forest(values)),
+  fit = function(text, values) shown(fit_plainly(text, values)),
   versions = function(text, values) shown(versions(c("rpart", used_packages()))),
   stamp = function(text, values) shown(versions(used_packages())),
   reset = function(text, values) shown(reset_state())

@@ -1,24 +1,9 @@
 # R's own randomForest, called as a user would call it.
 
-# `values` has the `call`, the `variables` that it names, and the `seed`. The result also has the
-# generator's state.
 fit_forest <- function(values) {
-  note_names("randomForest")
-  if (!requireNamespace("randomForest", quietly = TRUE)) {
-    stop("R has no randomForest package; run: parity r install --with randomForest", call. = FALSE)
-  }
-  variables <- list2env(values[["variables"]], parent = asNamespace("stats"))
-  variables$randomForest <- randomForest::randomForest
-  variables$na.roughfix <- randomForest::na.roughfix
-  call <- values[["call"]]
-  # A column of the same name would be found first.
-  for (name in intersect(c("subset", "weights"), intersect(names(call), names(variables$data)))) {
-    call[[name]] <- variables[[name]]
-  }
-  if (!is.null(values[["seed"]])) set.seed(values[["seed"]], "default", "default", "default")
-  fit <- if (is.null(call[["formula"]])) eval(call, variables) else fit_formula(call, variables)
-  fit$call <- values[["call"]]
-  list(fit = fit, state = get(".Random.seed", globalenv()))
+  fit_in("randomForest", values, function(call, variables) {
+    if (is.null(call[["formula"]])) eval(call, variables) else fit_formula(call, variables)
+  })
 }
 
 # randomForest refuses log(x) without x, and a name that needs backticks. It takes the same columns

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 from parity.rlang.serial.r_bytes import from_bytes, to_bytes
 from parity.rlang.values.robject import NULL, RObject, logicals, named_list, strings
 
-Operation = Literal["eval", "call", "source", "rpart", "forest", "versions", "stamp", "reset"]
 _NO_VALUES = RObject("list", [])
 
 
@@ -14,7 +13,7 @@ _NO_VALUES = RObject("list", [])
 class Request:
     """An operation of r_scripts/bridge.R. `text` is its code, function, file or formula."""
 
-    operation: Operation
+    operation: str
     text: tuple[str, ...] = ()
     values: RObject = _NO_VALUES
     #: Whether a classed list is to come with what R prints for it.

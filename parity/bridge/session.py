@@ -16,6 +16,7 @@ from parity.base.atomic_write import PathLike
 from parity.base.errors import (
     ControlError,
     DataError,
+    ModelFileError,
     ParityWarning,
     RError,
     RSessionError,
@@ -25,6 +26,7 @@ from parity.bridge.home import find_r
 from parity.bridge.messages import Reply, Request
 from parity.bridge.process import Worker
 from parity.bridge.results import result_value
+from parity.models.common.kinds import fitter_named
 from parity.rlang.values.from_r import NoPythonFormError
 from parity.rlang.values.robject import RObject, named_list, strings
 from parity.rlang.values.to_r import to_r
@@ -117,44 +119,45 @@ class Session(ABC):
         request = Request("source", (str(file.resolve()),))
         self._ask(replace(request, values=to_r({"chdir": True})) if chdir else request, timeout)
 
-    def rpart(
+    def fit(
         self,
-        formula: str,
-        data: pd.DataFrame,
+        model: str,
+        /,
+        formula: Any = None,
+        data: Any = None,
         *,
         timeout: float | None = None,
         **arguments: Any,
-    ) -> Tree:
-        """Return the tree that R's own rpart grows. The arguments are those of `parity.rpart`.
+    ) -> Any:
+        """Return the model that R's own package fits, called as parity's function is.
+
+        `model` names that function: "rpart", "random_forest", "tree" or "gbm".
 
         Examples
         --------
         >>> import parity
         >>> with R() as r:
-        ...     r.rpart("medv ~ .", parity.load_dataset("boston"), seed=1).n_leaves
+        ...     r.fit("rpart", "medv ~ .", parity.load_dataset("boston"), seed=1).n_leaves
         8
         """
-        from parity.bridge.rpart import rpart_call
+        asked = fitter_named(model).in_r(formula, data, arguments)
+        reply = self._ask(Request(asked.operation, asked.text, asked.values), timeout)
+        try:
+            return asked.read(reply.value)
+        except ModelFileError as error:
+            raise RError(f"R returned a fit that is not whole: {error}") from None
 
-        call = rpart_call(formula, data, arguments)
-        return call.tree(self._ask(call.request, timeout).value)
+    def rpart(
+        self, formula: str, data: pd.DataFrame, *, timeout: float | None = None, **arguments: Any
+    ) -> Tree:
+        """Return the tree that R's own rpart grows, called as `parity.rpart` is."""
+        return self.fit("rpart", formula, data, timeout=timeout, **arguments)
 
     def random_forest(
         self, formula: Any = None, data: Any = None, *, timeout: float | None = None, **given: Any
     ) -> Forest:
-        """Return the forest that R's own randomForest grows, called as `parity.random_forest` is.
-
-        Examples
-        --------
-        >>> import parity
-        >>> with R() as r:
-        ...     r.random_forest("medv ~ .", parity.load_dataset("boston"), ntree=5, seed=1).mtry
-        4
-        """
-        from parity.bridge.forest import forest_call
-
-        call = forest_call(formula, data, given)
-        return call.forest(self._ask(call.request, timeout).value)
+        """Return the forest that R's randomForest grows, called as `parity.random_forest` is."""
+        return self.fit("random_forest", formula, data, timeout=timeout, **given)
 
     def versions(self) -> dict[str, str]:
         """Return the versions of R, rpart and the packages in use, with platform and collation."""

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from parity.base.errors import RError, RNotInstalledError, RSessionError
-from parity.bridge.rpart import columns_for_r
 from parity.bridge.session import R
 from parity.check.compare.results import RCheck
 from parity.check.same import differences
 from parity.models.common.inputs.tables import as_table
 from parity.models.common.model import Model
+from parity.models.common.r_fit import columns_for_r
 from parity.models.common.scores import ROUNDED_SCORES, differ_by_rounding, polynomial_terms
 from parity.models.rpart.faults import r_faults
 from parity.models.rpart.model import Tree

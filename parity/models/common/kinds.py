@@ -2,14 +2,38 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from parity.rlang.values.robject import RObject
+from parity.base.errors import ControlError
 
 if TYPE_CHECKING:
     from parity.models.common.model import Model
+    from parity.models.common.r_fit import RFit
+    from parity.rlang.values.robject import RObject
+
+
+@dataclass(frozen=True)
+class Fitter:
+    """A function that fits a model bit for bit as an R package does.
+
+    With it, `R.fit`, `compare` and the command line know the kind: ``R().fit("tree", ...)``.
+    """
+
+    #: As "module:name". Users choose it by that name.
+    function: str
+    package: str
+    #: The function that says how R is asked for the same fit.
+    r_fit: str
+
+    @property
+    def name(self) -> str:
+        return self.function.partition(":")[2]
+
+    def in_r(self, formula: Any, data: Any, arguments: Mapping[str, Any]) -> RFit:
+        return resolve_name(self.r_fit)(formula, data, arguments)
 
 
 @dataclass(frozen=True)
@@ -25,6 +49,7 @@ class Kind:
     exact: str | None = None
     #: Whether it holds a model of another kind.
     wraps: bool = False
+    fitter: Fitter | None = None
 
     @property
     def model(self) -> type[Model]:
@@ -37,11 +62,19 @@ KINDS = {
         "parity.models.rpart.model:Tree",
         ("rpart",),
         exact="parity.check.same.same_trees:compare_tree_parts",
+        fitter=Fitter(
+            "parity.models.rpart.fitting.fit:rpart", "rpart", "parity.models.rpart.r_fit:r_fit"
+        ),
     ),
     "forest": Kind(
         "parity.models.forest.model:Forest",
         ("randomForest",),
         exact="parity.check.same.same_forests:compare_forest_parts",
+        fitter=Fitter(
+            "parity.models.forest.fit:random_forest",
+            "randomForest",
+            "parity.models.forest.r_fit:r_fit",
+        ),
     ),
     "linear": Kind("parity.models.linear.model:LinearModel", ("lm",)),
     "train": Kind("parity.tuning.training.model:TrainedModel", ("train",), wraps=True),
@@ -56,3 +89,13 @@ def kind_of(value: RObject) -> Kind | None:
     """Return the kind of model that an R object is, if any."""
     found = (kind for name in value.classes for kind in KINDS.values() if name in kind.r_classes)
     return next(found, None) if value.type == "list" else None
+
+
+def fitters() -> dict[str, Fitter]:
+    return {kind.fitter.name: kind.fitter for kind in KINDS.values() if kind.fitter}
+
+
+def fitter_named(name: Any) -> Fitter:
+    if name not in list(known := fitters()):
+        raise ControlError(f"model must be one of {', '.join(known)}, not {name!r:.40}")
+    return known[name]

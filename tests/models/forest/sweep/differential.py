@@ -9,10 +9,10 @@ import pandas as pd
 
 import parity
 from parity.base.errors import RSessionError
-from parity.bridge.forest import forest_call
 from parity.check.same import differences
 from parity.check.same.same_forests import first_different_tree
 from parity.models.forest.faults import comparable, find_faults
+from parity.models.forest.r_fit import r_fit
 from parity.models.forest.r_reader import forest_from_r
 from parity.rlang.rng import Stream
 
@@ -68,7 +68,7 @@ def _run(r, case):
         ours = parity.random_forest(*case.form(), **case.options | {"seed": stream})
     except parity.ParityError as error:
         refusal = str(error)
-    sent = forest_call(*case.form(), case.options).request.values
+    sent = r_fit(*case.form(), case.options).values
     endless = refusal is not None and "no tree can be grown" in refusal
     code = "forest_answers(sent$call, sent$variables, sent$seed, new)"
     try:

@@ -2,15 +2,15 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from parity.base.errors import ControlError, ModelFileError, ParityWarning, RError
-from parity.bridge.messages import Request
-from parity.bridge.rpart import column_for_r, columns_for_r, r_seed
+from parity.base.errors import ControlError, ParityWarning
 from parity.models.common.arguments import refuse_unknown
+from parity.models.common.r_fit import RFit, column_for_r, columns_for_r, r_seed
 from parity.models.common.rows import subset_rows
 from parity.models.forest.design import Design, prepare, problem_of
 from parity.models.forest.fit import random_forest
@@ -22,39 +22,27 @@ from parity.rlang.values.to_r import frame_of
 from parity.rlang.values.vector import Vector
 
 
-@dataclass(frozen=True)
-class ForestCall:
-    """A request for a fit, and what the Forest needs that R's fit does not keep."""
-
-    request: Request
-    design: Design
-
-    def forest(self, reply: RObject) -> Forest:
-        """Return R's fit as a Forest that reads tables as ours does, with their row labels."""
-        try:
-            forest = forest_from_r(reply.get("fit"))
-        except ModelFileError as error:
-            raise RError(f"R's randomForest returned a fit that is not whole: {error}") from None
-        design, rows = self.design, forest.rows
-        assert rows is not None
-        if len(rows.index) == len(design.index):
-            rows = replace(rows, index=design.index)
-        ours = dict(
-            zip((variable.name for variable in design.variables), design.variables, strict=True)
-        )
-        texts = {term.name: term.text for term in design.problem.predictors}
-        return replace(
-            forest,
-            terms=tuple(map(texts.get, forest.names, forest.terms)),
-            response=design.problem.name,
-            variables=tuple(v if v.coded else ours.get(v.name, v) for v in forest.variables),
-            inputs=design.inputs,
-            rows=rows,
-            tie_state=reply.get("state").data[1:].copy() if forest.levels else None,
-        )
+def _forest(design: Design, reply: RObject) -> Forest:
+    """Return R's fit as a Forest that reads tables as ours does, with their row labels."""
+    forest = forest_from_r(reply.get("fit"))
+    rows = forest.rows
+    assert rows is not None
+    if len(rows.index) == len(design.index):
+        rows = replace(rows, index=design.index)
+    ours = {variable.name: variable for variable in design.variables}
+    texts = {term.name: term.text for term in design.problem.predictors}
+    return replace(
+        forest,
+        terms=tuple(map(texts.get, forest.names, forest.terms)),
+        response=design.problem.name,
+        variables=tuple(v if v.coded else ours.get(v.name, v) for v in forest.variables),
+        inputs=design.inputs,
+        rows=rows,
+        tie_state=reply.get("state").data[1:].copy() if forest.levels else None,
+    )
 
 
-def forest_call(formula: Any, data: Any, arguments: Mapping[str, Any]) -> ForestCall:
+def r_fit(formula: Any, data: Any, arguments: Mapping[str, Any]) -> RFit:
     """Check the data and the arguments' names, and leave their values for R to judge."""
     refuse_unknown(random_forest, arguments)
     problem = problem_of(formula, data, arguments.get("x"), arguments.get("y"))
@@ -86,7 +74,7 @@ def forest_call(formula: Any, data: Any, arguments: Mapping[str, Any]) -> Forest
         "variables": named_list(variables),
         "seed": r_seed(arguments.get("seed")),
     }
-    return ForestCall(Request("forest", (), named_list(values)), design)
+    return RFit("forest", (), named_list(values), partial(_forest, design))
 
 
 def _vector(vector: Vector) -> RObject:

@@ -18,8 +18,9 @@ from parity.base.errors import (
 
 if TYPE_CHECKING:
     from parity.bridge.session import R as R
-    from parity.check.compare.comparison import compare as compare, compare_trees as compare_trees
+    from parity.check.compare.comparison import compare_trees as compare_trees
     from parity.check.compare.forests import compare_forests as compare_forests
+    from parity.check.compare.models import compare as compare
     from parity.check.same import assert_same as assert_same
     from parity.models.common.load import load_model as load_model
     from parity.models.forest.fit import random_forest as random_forest

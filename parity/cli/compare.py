@@ -7,7 +7,7 @@ import typer
 
 import parity
 from parity.base.errors import RNotInstalledError
-from parity.cli.forest import forest_arguments, forest_options
+from parity.cli.kinds.choice import Choice, kind_options
 from parity.cli.options import (
     Data,
     Formula,
@@ -25,12 +25,12 @@ EXAMPLE = example(
 )
 
 
-@shared(model=model_options, forest=forest_options, table=table_options)
+@shared(model=model_options, kind=kind_options, table=table_options)
 def compare(
     formula: Formula,
     data: Data,
     model: dict[str, Any],
-    forest: dict[str, Any] | None,
+    kind: Choice | None,
     table: dict[str, Any],
     json: Annotated[
         bool, typer.Option("--json", help="Print JSON, with every parting, in place of the report.")
@@ -42,7 +42,7 @@ def compare(
         bool, typer.Option("--no-r", help="Compare with scikit-learn only. Needs no R.")
     ] = False,
 ) -> None:
-    """Check a tree or forest against real R, and explain where scikit-learn's differs.
+    """Check a model against real R, and explain where scikit-learn's tree or forest differs.
 
     Exits with 1 only if Python and R differ. If R is not installed, the comparison with
     scikit-learn is still made, and the exit status is 2 unless --no-r is given.
@@ -50,19 +50,18 @@ def compare(
     from parity.rlang.reading.datasets import open_data
 
     check_outputs({"--html": html}, data)
-    check: Any = parity.compare if forest is None else parity.compare_forests
-    arguments = model if forest is None else forest_arguments(forest, model, html=html)
-    result = check(formula, open_data(data, **table), r=not no_r, **arguments)
+    if kind:
+        model = kind.arguments(model, html=html) | {"model": kind.fitter.name}
+    result = parity.compare(formula, open_data(data, **table), r=not no_r, **model)
     # The file comes first, so that a reader who closes the pipe early still gets it.
     if html is not None:
         result.to_html(html)
     print(result.to_json().rstrip() if json else result)
     if result.r.missing:
         # A script must not take a check that was never made for one that passed.
-        what, package = ("tree", "") if forest is None else ("forest", " --with randomForest")
+        package = f" --with {kind.fitter.package}" if kind else ""
         raise RNotInstalledError(
-            f"the {what} was not checked against R. "
-            f"Run `parity r install{package}`, or pass --no-r."
+            f"the model was not checked against R. Run `parity r install{package}`, or pass --no-r."
         )
     if result.r.same is False:
         raise typer.Exit(1)

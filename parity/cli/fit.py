@@ -3,13 +3,14 @@
 import warnings
 from enum import StrEnum
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import parity
 from parity.base.errors import ControlError, ParityWarning
-from parity.cli.forest import forest_arguments, forest_options, forest_text
+from parity.cli.kinds.choice import Choice, kind_options
 from parity.cli.options import (
     PICTURES,
     Data,
@@ -30,6 +31,7 @@ EXAMPLE = example(
     'parity fit "Survived ~ Sex + Age + Pclass" titanic_train --method class --save fit.json',
     'parity fit "medv ~ ." boston --cp 0 --seed 1 --prune 1se --show cp --plot tree.png',
     'parity fit "medv ~ ." boston --forest --seed 1 --plot importance.png --save forest.json',
+    'parity fit "medv ~ ." boston --gbm --n-trees 500 --interaction-depth 4 --seed 1',
 )
 
 
@@ -40,12 +42,12 @@ class Show(StrEnum):
     rules = "rules"
 
 
-@shared(model=model_options, forest=forest_options, table=table_options)
+@shared(model=model_options, kind=kind_options, table=table_options)
 def fit(
     formula: Formula,
     data: Data,
     model: dict[str, Any],
-    forest: dict[str, Any] | None,
+    kind: Choice | None,
     table: dict[str, Any],
     prune: Annotated[
         str | None,
@@ -70,26 +72,30 @@ def fit(
         bool, typer.Option("--keep-rows", help="Also save each row's label, response and node.")
     ] = False,
 ) -> None:
-    """Grow the tree that R's rpart grows, or randomForest's forest. Needs no R."""
+    """Grow the tree that R's rpart grows, or the model of randomForest, tree or gbm. Needs no R."""
     from parity.rlang.reading.datasets import open_data
 
     check_outputs({"--plot": plot, "--plotcp": plotcp, "--save": save}, data)
-    check_suffix("--plot", plot, (*PICTURES, ".dot") if forest is None else PICTURES)
+    check_suffix("--plot", plot, PICTURES if kind else (*PICTURES, ".dot"))
     check_suffix("--plotcp", plotcp, PICTURES)
-    check_suffix("--save", save, (".json", ".rds", ".RData", ".rda"))
-    if forest is not None and save is not None and save.suffix.lower() != ".json":
-        raise ControlError(f"--save needs a name that ends in .json for a forest, not '{save}'")
+    check_suffix("--save", save, (".json",) if kind else (".json", ".rds", ".RData", ".rda"))
     if keep_rows and save is None:
         raise ControlError("--keep-rows says what --save writes; give --save too")
     # Files come first, so that a reader who closes the pipe early still gets them.
-    if forest is not None:
-        arguments = forest_arguments(forest, model, prune=prune, show=show or None, plotcp=plotcp)
-        woods = parity.random_forest(formula, open_data(data, **table), **arguments)
+    if kind:
+        pruned = kind.command.pruned
+        refused = {"prune": None if pruned else prune, "show": show or None, "plotcp": plotcp}
+        # A fit that draws nothing leaves the seed to the pruning.
+        seed = model.pop("seed", None) if pruned else None
+        other = kind.fitter.fit(
+            formula, open_data(data, **table), **kind.arguments(model, **refused)
+        )
+        other = pruned(other, prune, seed) if pruned and prune else other
         if plot is not None:
-            parity.var_imp_plot(woods, file=plot)
+            resolve_name(kind.command.picture)(other, file=plot)
         if save is not None:
-            woods.save(save, keep_rows=keep_rows)
-        print(forest_text(woods))
+            other.save(save, keep_rows=keep_rows)
+        print(kind.command.text(other))
         return
     rule = None if prune is None else _pruning_rule(prune)
     tree = grown = parity.rpart(formula, open_data(data, **table), **model)

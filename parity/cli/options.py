@@ -91,6 +91,9 @@ def model_options(
     subset: Annotated[
         str | None, _option("CONDITION", 'Use only some rows, such as "Age >= 18".')
     ] = None,
+    na_action: Annotated[
+        str | None, _option("NAME", "What missing values do, such as omit or fail (as in R).")
+    ] = None,
     cost: Annotated[
         list[str] | None,
         _option("NAME=X", "Divide a predictor's improvements by X. Can be repeated."),
@@ -176,7 +179,7 @@ def check_outputs(outputs: Mapping[str, Path | None], *inputs: str | Path) -> No
 
 def check_suffix(option: str, file: Path | None, suffixes: Sequence[str]) -> None:
     if file is not None and file.suffix.lower() not in map(str.lower, suffixes):
-        listed = f"{', '.join(suffixes[:-1])} or {suffixes[-1]}"
+        listed = " or ".join(filter(None, [", ".join(suffixes[:-1]), suffixes[-1]]))
         raise ControlError(f"{option} needs a name that ends in {listed}, not {str(file)!r}")
 
 

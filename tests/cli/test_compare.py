@@ -42,7 +42,7 @@ def test_without_r_it_reports_and_exits_2_unless_r_is_declined(cli, without_r):
     assert status == 2 and "missing-values at node" in out
     assert (
         err
-        == "error: the tree was not checked against R. Run `parity r install`, or pass --no-r.\n"
+        == "error: the model was not checked against R. Run `parity r install`, or pass --no-r.\n"
     )
     status, out, err = cli(*TITANIC, "--no-r")
     assert (status, err) == (0, "") and "missing-values at node" in out

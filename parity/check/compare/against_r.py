@@ -1,6 +1,6 @@
 """Fit the same model in real R, and compare bit for bit."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
@@ -11,7 +11,7 @@ import pandas as pd
 from parity.base.errors import RError, RNotInstalledError, RSessionError
 from parity.bridge.session import R
 from parity.check.compare.results import RCheck
-from parity.check.same import differences
+from parity.check.same import Difference, differences
 from parity.models.common.inputs.tables import as_table
 from parity.models.common.model import Model
 from parity.models.common.r_fit import columns_for_r
@@ -92,13 +92,16 @@ def judge(ours: Tree, theirs: Tree, xval: Any = None) -> RCheck:
     found = differences(ours, _mended(theirs, ours, spoiled))
     if found and "tree" in spoiled:
         return RCheck(faults=faults, tree=theirs, skipped="R's tree cannot be trusted")
-    lines = [
+    return RCheck(in_words(found), faults, theirs)
+
+
+def in_words(found: Iterable[Difference]) -> tuple[str, ...]:
+    return tuple(
         f"fit{one.path}: {one.ours!r} in Python, {one.theirs!r} in R"
         + (f", and {one.more:,} more like it." if one.more else ".")
         + (f" {one.hint}" if "seed" not in one.hint and one.hint else "")
         for one in found
-    ]
-    return RCheck(tuple(lines), faults, theirs)
+    )
 
 
 def _mended(theirs: Tree, ours: Tree, spoiled: set[str]) -> Tree:

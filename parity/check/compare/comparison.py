@@ -1,4 +1,4 @@
-"""`compare` and `compare_trees`: is it the same tree, and if not, why?"""
+"""Two trees compared: is it the same tree, and if not, why?"""
 
 from __future__ import annotations
 
@@ -36,33 +36,7 @@ from parity.scikit.view import checked_view
 _SKLEARN = "scikit-learn"
 
 
-def compare(
-    formula: str, data: pd.DataFrame, *, r: R | bool = True, **arguments: Any
-) -> Comparison:
-    """Fit one model in Python, in real R and in scikit-learn, and say how the trees differ.
-
-    Parameters
-    ----------
-    formula, data, **arguments
-        As for `parity.rpart`. Python and R get the same folds: without a `seed`, one is drawn
-        from the shared stream and reported.
-    r : R or bool
-        An open R session to use, True to start one for this call, or False to leave R out.
-        If it is not installed, `result.r.same` is None and the report says so.
-
-    Returns
-    -------
-    Comparison
-        `result.r` has the bit-for-bit check, and `result.sklearn` the causes of each difference.
-
-    Examples
-    --------
-    >>> import parity
-    >>> train = parity.load_dataset("titanic_train")
-    >>> result = parity.compare("Survived ~ Age", train, maxdepth=1, r=False)
-    >>> result.sklearn.same, result.sklearn.causes
-    (False, {'missing-values'})
-    """
+def compare_rpart(formula: str, data: pd.DataFrame, *, r: R | bool, **arguments: Any) -> Comparison:
     xval: Any = arguments.get("xval")
     if arguments.get("seed") is None and np.ndim(xval) == 0 and xval != 0:
         arguments["seed"] = int(sample(9999, 1)[0])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -10,14 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from parity.base.atomic_write import PathLike, check_output, write_whole
 from parity.base.errors import ControlError
 from parity.base.terminal import progress_bar
 from parity.bridge.session import R
-from parity.check.compare.against_r import in_r, with_score_fault
+from parity.check.compare.against_r import in_r, in_words, with_score_fault
 from parity.check.compare.pairing import library_versions
-from parity.check.compare.report import count, fault, field, r_verdict
-from parity.check.compare.results import RCheck
+from parity.check.compare.report import count, field, r_lines, versions
+from parity.check.compare.results import RCheck, Result
 from parity.check.same import differences
 from parity.check.same.same_forests import first_different_tree
 from parity.models.forest import settings
@@ -33,7 +31,7 @@ _SEEDS = 2**31 - 1
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ForestComparison:
+class ForestComparison(Result):
     """One forest fitted in Python, in R and in scikit-learn.
 
     Attributes
@@ -99,14 +97,6 @@ class ForestComparison:
             "versions": self.versions,
         }
 
-    def to_json(self, path: PathLike | None = None) -> str:
-        """Return the result as JSON, and write it to `path` if given."""
-        text = json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n"
-        if path is not None:
-            check_output(path, ".json")
-            write_whole(path, text)
-        return text
-
     def __repr__(self) -> str:
         return "\n".join(_report(self))
 
@@ -138,7 +128,7 @@ def compare_forests(
     given = arguments.pop("seed", None)
     seed = int(sample(9999, 1)[0]) if given is None else settings.count("seed", given, 0, -_SEEDS)
     fit = random_forest(formula, data, seed=seed, **arguments)
-    check, versions = _against_r(fit, formula, data, arguments | {"seed": seed}, r)
+    check, known = _against_r(fit, formula, data, arguments | {"seed": seed}, r)
     ours, theirs = [_error(fit)], []
     with warnings.catch_warnings(action="ignore"), progress_bar("Trying other seeds") as show:
         other = counterpart(formula, data, arguments)
@@ -150,8 +140,8 @@ def compare_forests(
             show((step + 1) / seeds)
     if not (theirs and np.isfinite([*ours, *theirs]).all()):
         ours = theirs = []
-    versions |= library_versions()
-    return ForestComparison(fit, formula, seed, check, other, tuple(ours), tuple(theirs), versions)
+    known |= library_versions()
+    return ForestComparison(fit, formula, seed, check, other, tuple(ours), tuple(theirs), known)
 
 
 def _error(fit: Forest) -> float:
@@ -179,8 +169,7 @@ def _judged(ours: Forest, theirs: Forest, arguments: Mapping[str, Any]) -> RChec
         found = first_different_tree(ours, theirs, theirs.first_mended)
     else:
         found = differences(ours, comparable(theirs, ours))
-    lines = tuple(f"fit{one.path}: {one.ours!r} in Python, {one.theirs!r} in R." for one in found)
-    return RCheck(lines, tuple(find_faults(theirs, arguments)))
+    return RCheck(in_words(found), tuple(find_faults(theirs, arguments)))
 
 
 def _report(result: ForestComparison) -> Iterator[str]:
@@ -189,9 +178,7 @@ def _report(result: ForestComparison) -> Iterator[str]:
     size = count(len(other.response), "row")
     yield f"{fit.type} forest, ntree={fit.ntree}, mtry={fit.mtry}, seed={result.seed}: {size}"
     yield ""
-    yield from field("R", r_verdict(result.r).replace("same tree", "same forest"))
-    for line in (*result.r.differences[:5], *map(fault, result.r.faults)):
-        yield from field(" ", line)
+    yield from r_lines(result.r, "forest")
     params = ", ".join(f"{name}={value}" for name, value in other.params.items())
     yield from field("scikit-learn", f"{type(other.model).__name__}({params})")
     yield from field("  by default", "; ".join(other.defaults))
@@ -200,7 +187,7 @@ def _report(result: ForestComparison) -> Iterator[str]:
     yield ""
     yield from _errors(result)
     yield ""
-    yield from field("", ", ".join(f"{name} {number}" for name, number in result.versions.items()))
+    yield from field("", versions(result))
 
 
 def _errors(result: ForestComparison) -> Iterator[str]:

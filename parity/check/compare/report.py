@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from parity.check.causes.partings import Choice, Parting, Predictions
-from parity.check.compare.results import Comparison, RCheck, TreeComparison
+from parity.check.compare.results import Comparison, RCheck, Result, TreeComparison
 from parity.models.common.parts import Fault
 from parity.models.rpart.parts import Control
 
@@ -34,12 +34,18 @@ def settings(result: Comparison) -> str:
     return ", ".join([f"method {fit.method}", *given]) + f": {size[0]}, {size[1]}"
 
 
-def r_verdict(check: RCheck) -> str:
+def r_verdict(check: RCheck, what: str = "tree") -> str:
     if check.skipped:
         return f"not compared: {check.skipped}"
     if check.differences:
         return f"DIFFERENT: {count(len(check.differences), 'difference')}"
-    return "the same tree, bit for bit" + (", except where R is wrong" if check.faults else "")
+    return f"the same {what}, bit for bit" + (", except where R is wrong" if check.faults else "")
+
+
+def r_lines(check: RCheck, what: str = "tree") -> Iterator[str]:
+    yield from field("R", r_verdict(check, what))
+    for line in (*check.differences[:_DIFFERENCES_SHOWN], *map(fault, check.faults)):
+        yield from field(" ", line)
 
 
 def fault(one: Fault) -> str:
@@ -88,7 +94,7 @@ def gaps(predictions: Predictions) -> str:
     return f"differ for {share}; over all rows by {sizes}"
 
 
-def versions(result: Comparison | TreeComparison) -> str:
+def versions(result: Result) -> str:
     return ", ".join(f"{name} {version}" for name, version in result.versions.items())
 
 
@@ -106,11 +112,7 @@ def _comparison(result: Comparison) -> Iterator[str]:
     yield from field("", result.fit.formula)
     yield from field("", settings(result))
     yield ""
-    yield from field("R", r_verdict(result.r))
-    for difference in result.r.differences[:_DIFFERENCES_SHOWN]:
-        yield from field(" ", difference)
-    for one in result.r.faults:
-        yield from field(" ", fault(one))
+    yield from r_lines(result.r)
     yield from field("scikit-learn", pair_verdict(result.sklearn))
     yield from _details(result.sklearn)
     yield ""

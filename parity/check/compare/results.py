@@ -12,16 +12,22 @@ from parity.models.common.parts import Fault
 from parity.models.rpart.model import Tree
 
 
-class Report(ABC):
-    """A result that prints as a short report, and is written as JSON or as a page."""
+class Result(ABC):
+    """A result that prints as a short report, and is written as JSON."""
+
+    versions: dict[str, str]
 
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
         """Return the result as plain values."""
 
     def to_json(self, path: PathLike | None = None) -> str:
-        """Return the result as JSON, with every parting, and write it to `path` if given."""
+        """Return the result as JSON, and write it to `path` if given."""
         return _written(json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n", path, ".json")
+
+
+class Report(Result):
+    """A result for trees, which is also written as a page."""
 
     def to_html(self: Any, path: PathLike | None = None) -> str:
         """Return a self-contained page with both trees, and write it to `path` if given."""
@@ -99,7 +105,7 @@ class TreeComparison(Report):
 
 @dataclass(frozen=True, eq=False)
 class RCheck:
-    """Our tree against R's, bit for bit.
+    """Our model against R's, bit for bit.
 
     Attributes
     ----------

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
@@ -27,10 +27,18 @@ class Fitter:
     package: str
     #: The function that says how R is asked for the same fit.
     r_fit: str
+    #: Its `Command`, for ``parity fit``. rpart, the default there, has none.
+    command: str | None = None
+    #: The function for `compare`, if that has more to tell than whether R's fit is the same.
+    comparison: str | None = None
 
     @property
     def name(self) -> str:
         return self.function.partition(":")[2]
+
+    @property
+    def fit(self) -> Callable[..., Model]:
+        return resolve_name(self.function)
 
     def in_r(self, formula: Any, data: Any, arguments: Mapping[str, Any]) -> RFit:
         return resolve_name(self.r_fit)(formula, data, arguments)
@@ -63,7 +71,10 @@ KINDS = {
         ("rpart",),
         exact="parity.check.same.same_trees:compare_tree_parts",
         fitter=Fitter(
-            "parity.models.rpart.fitting.fit:rpart", "rpart", "parity.models.rpart.r_fit:r_fit"
+            "parity.models.rpart.fitting.fit:rpart",
+            "rpart",
+            "parity.models.rpart.r_fit:r_fit",
+            comparison="parity.check.compare.comparison:compare_rpart",
         ),
     ),
     "forest": Kind(
@@ -74,6 +85,8 @@ KINDS = {
             "parity.models.forest.fit:random_forest",
             "randomForest",
             "parity.models.forest.r_fit:r_fit",
+            "parity.cli.kinds.forest:COMMAND",
+            "parity.check.compare.forests:compare_forests",
         ),
     ),
     "linear": Kind("parity.models.linear.model:LinearModel", ("lm",)),

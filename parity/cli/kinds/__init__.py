@@ -1,0 +1,1 @@
+"""What each kind of model but rpart adds to ``parity fit`` and ``parity compare``."""

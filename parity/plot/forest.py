@@ -11,9 +11,9 @@ from matplotlib.ticker import MaxNLocator
 
 from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError
+from parity.models.common.arguments import count
 from parity.models.forest.model import Forest
 from parity.models.forest.predict import encode
-from parity.models.forest.settings import count
 from parity.plot.canvas import BLUE, INK, Picture, chart_axes, check_target, finish, new_picture
 from parity.plot.fonts import text_style
 from parity.plot.wording import printable, wrapped

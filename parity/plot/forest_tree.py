@@ -8,8 +8,8 @@ import numpy as np
 
 from parity.base.errors import ControlError
 from parity.engine.forest.records import LEAF
+from parity.models.common.arguments import count
 from parity.models.forest.model import Forest
-from parity.models.forest.settings import count
 from parity.models.rpart.model import Tree
 from parity.models.rpart.parts import CSPLIT_LEFT, CSPLIT_RIGHT, Control, Nodes, Splits
 from parity.plot.canvas import Picture

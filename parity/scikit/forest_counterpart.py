@@ -10,9 +10,11 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from parity.engine.forest.records import Limits
 from parity.engine.forest.sampling import Sampler
+from parity.models.common.arguments import count
 from parity.models.common.parts import Floats
+from parity.models.common.problem import problem_of
 from parity.models.forest import settings
-from parity.models.forest.design import Design, prepare, problem_of
+from parity.models.forest.design import Design, prepare
 from parity.models.forest.parts import level_counts
 
 
@@ -59,7 +61,7 @@ def counterpart(formula: str, data: Any, arguments: Mapping[str, Any]) -> Counte
     )
     features = _features(design)
     params: dict[str, Any] = {
-        "n_estimators": settings.count("ntree", given("ntree"), 500, 1, settings.MAX_TREES),
+        "n_estimators": count("ntree", given("ntree"), 500, 1, settings.MAX_TREES),
         "max_features": round(limits.mtry * features.shape[1] / len(design.variables)),
         "min_samples_split": max(limits.nodesize + 1, 2),
     }

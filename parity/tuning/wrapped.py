@@ -39,6 +39,7 @@ class WrappedModel(Model):
     """A fit of parsnip or a workflow, or the predicting part of a caret model."""
 
     kind: ClassVar[str] = "wrapped"
+    own_exports: ClassVar[tuple[str, ...]] = ("raw",)
     class_type: ClassVar[str] = "raw"
 
     inputs: Inputs
@@ -87,10 +88,6 @@ class WrappedModel(Model):
         from parity.tuning.wrapped_explain import explain
 
         return explain(self, question)
-
-    @property
-    def export_types(self) -> tuple[str, ...]:
-        return ("class", "prob") * bool(self.levels) + ("raw",)
 
     @property
     def export_tolerance(self) -> float:

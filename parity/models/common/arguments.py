@@ -7,16 +7,20 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from parity.base.errors import ControlError, did_you_mean
 from parity.engine.threads import usable_cores
 from parity.models.common.parts import Floats
 from parity.rlang.rng import Stream, shared_stream
+from parity.rlang.values.columns import as_vector
 
 #: For a name of scikit-learn's or pandas', ours. The first that a function has is meant.
 _OUR_NAMES = {
-    "n_estimators": "ntree", "random_state": "seed", "max_depth": "maxdepth",
-    "min_samples_split": "minsplit nodesize", "min_samples_leaf": "minbucket nodesize",
+    "n_estimators": "ntree n_trees", "random_state": "seed", "learning_rate": "shrinkage",
+    "max_depth": "maxdepth interaction_depth", "subsample": "bag_fraction",
+    "min_samples_split": "minsplit nodesize", "monotonic_cst": "var_monotone",
+    "min_samples_leaf": "minbucket nodesize n_minobsinnode", "loss": "distribution",
     "ccp_alpha": "cp", "criterion": "parms", "max_features": "mtry", "max_leaf_nodes": "maxnodes",
     "bootstrap": "replace", "max_samples": "sampsize", "class_weight": "classwt parms",
     "sample_weight": "weights", "verbose": "progress", "max_iter": "maxit", "tol": "epsilon",
@@ -46,6 +50,27 @@ def finite_number(name: str, value: Any) -> float:
     if not isinstance(value, Real) or not math.isfinite(value):
         raise ControlError(f"{name} must be a finite number, not {value!r}")
     return float(value)
+
+
+def count(name: str, value: Any, default: int, least: int, most: int = 2**31 - 1) -> int:
+    """Return a count, with any fraction cut off as R does."""
+    if value is None:
+        return default
+    if not least <= finite_number(name, value) < most + 1:
+        raise ControlError(f"{name} must be from {least} to {most:,}, not {value!r}")
+    return int(value)
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ControlError(f"{name} must be True or False, not {value!r:.60}")
+    return bool(value)
+
+
+def labels_of(keys: Any) -> tuple[str, ...]:
+    """Return distinct values as the names of levels, so that 1, 1.0 and "1" are one."""
+    keys = list(keys)
+    return as_vector(pd.Series(pd.Categorical(keys, keys))).levels
 
 
 def numbers(name: str, values: Any) -> Floats:

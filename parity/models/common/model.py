@@ -37,6 +37,8 @@ class Model:
     mean_type: ClassVar[str | None] = None
     #: Its own name for the type of prediction that gives classes, besides "class".
     class_type: ClassVar[str] = "class"
+    #: The types of prediction that it exports besides "class" and "prob"; none if it has no export.
+    own_exports: ClassVar[tuple[str, ...]] = ()
     inputs: Inputs
     #: The parts that R's object lacked, by R's names. Placeholders stand in for them.
     removed: tuple[str, ...] = ()
@@ -158,7 +160,7 @@ class Model:
     @property
     def export_types(self) -> tuple[str, ...]:
         """The types of prediction that it exports, the default first."""
-        return ()
+        return ("class", "prob") * bool(self.levels and self.own_exports) + self.own_exports
 
     @property
     def export_tolerance(self) -> float:

@@ -1,4 +1,4 @@
-"""From a formula and a table, or from x and y, to the rows and columns that a forest fits."""
+"""From a table and its terms to the rows and columns that a forest fits."""
 
 import warnings
 from dataclasses import dataclass, replace
@@ -7,45 +7,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.base.errors import ControlError, DataError, FormulaError, ParityWarning
+from parity.base.errors import DataError, ParityWarning
 from parity.engine import extended
 from parity.engine.forest.records import MAX_LEVELS, MAX_ROWS
 from parity.models.common.arguments import na_rule
-from parity.models.common.inputs.classes import column_classes, fitting_table, response_classes
 from parity.models.common.inputs.remembered import Inputs
-from parity.models.common.inputs.tables import as_series, as_table
 from parity.models.common.parts import Floats, Variable
-from parity.models.common.rows import Positions, check_per_row, per_row, retain, subset_rows
-from parity.rlang.formula.crossing import cross
+from parity.models.common.problem import Problem
+from parity.models.common.rows import Positions, per_row, retain, subset_rows
 from parity.rlang.formula.evaluate import column_names
-from parity.rlang.formula.table_checks import check_response, warn_of_labels
-from parity.rlang.formula.terms import Term, parse_term
 from parity.rlang.text.names import quote_name
-from parity.rlang.values.columns import as_vector
 from parity.rlang.values.vector import Vector
 
 NA_ACTIONS = ("fail", "omit", "roughfix")
 #: Half the largest double, so that the midpoint of two values is finite.
 _LARGEST = np.finfo(np.float64).max / 2
 _FEW_VALUES = 5
-
-
-@dataclass(frozen=True)
-class Problem:
-    """A table and the terms to compute on it."""
-
-    data: pd.DataFrame
-    name: str
-    response: Vector
-    #: Whether R holds the response as integers, whose mean it takes in one pass.
-    whole: bool
-    predictors: tuple[Term, ...]
-    #: Terms that are no predictors, but count in deciding which rows are incomplete.
-    others: tuple[Term, ...] = ()
-    #: The formula's left side.
-    left: Term | None = None
-    #: Without a formula, the response as it was given.
-    column: pd.Series | None = None
 
 
 @dataclass(frozen=True)
@@ -71,60 +48,6 @@ class Design:
         if vector.values.ndim > 1 or vector.missing.any():
             raise DataError(f"{name} must have one value for each row, and none missing")
         return vector
-
-
-def problem_of(formula: Any, data: Any, x: Any, y: Any) -> Problem:
-    """Take either form of the call. As in R, x and y may also stand first, without their names."""
-    if x is None and y is None and not isinstance(formula, str):
-        formula, data, x, y = None, None, formula, data
-    if formula is not None and data is not None and x is None and y is None:
-        return _from_formula(formula, fitting_table(data))
-    if formula is None and data is None and x is not None and y is not None:
-        table = predictor_table(x)
-        if isinstance(x, np.ndarray) and isinstance(y, pd.Series) and len(y) == len(x):
-            table.index = y.index
-        return _from_columns(table, y)
-    raise ControlError("a forest needs a formula and data, or else x and y")
-
-
-def predictor_table(x: Any) -> pd.DataFrame:
-    """Return any table as a DataFrame. A matrix's columns are named 1, 2 and so on, as in R."""
-    if not isinstance(x, np.ndarray):
-        return as_table(x)
-    if x.ndim != 2:
-        raise DataError(f"a matrix of predictors has 2 dimensions, not {x.ndim}")
-    return pd.DataFrame(x, columns=[str(number + 1) for number in range(x.shape[1])])
-
-
-def _from_formula(formula: str, data: pd.DataFrame) -> Problem:
-    crossed = cross(formula, data.columns)
-    # An interaction adds no column, but its variables count after the main effects.
-    used = dict.fromkeys(at for term in crossed.terms for at in term)
-    if not used:
-        raise FormulaError("the formula leaves no predictor to split on")
-    predictors = tuple(part for at in used for part in crossed.variables[at].split())
-    others = [term for at, term in enumerate(crossed.variables) if at not in used]
-    left = crossed.response
-    found = column_names(data).find(left.name)
-    whole = bool(found) and data.dtypes.iloc[found[0]].kind in "iub"
-    response = left.evaluate(data)
-    check_response(left, response, data)
-    warn_of_labels(formula, predictors, (term.evaluate(data) for term in predictors))
-    return Problem(data, left.name, response, whole, predictors, (*others, *crossed.offsets), left)
-
-
-def _from_columns(x: pd.DataFrame, y: Any) -> Problem:
-    if np.ndim(y) != 1:
-        raise DataError("y must be a flat sequence, with a value for each row of x")
-    if not x.shape[1]:
-        raise DataError("x has no columns")
-    check_per_row("y", y, x)
-    series = as_series(y)
-    predictors = tuple(parse_term(quote_name(str(name))) for name in x.columns)
-    name = series.name if isinstance(series.name, str) else "y"
-    return Problem(
-        x, name, as_vector(series), series.dtype.kind in "iub", predictors, column=series
-    )
 
 
 def prepare(problem: Problem, subset: Any, na_action: str | None) -> Design:
@@ -173,12 +96,9 @@ def prepare(problem: Problem, subset: Any, na_action: str | None) -> Design:
         check_finite(name, values, index)
     _check_response(problem.name, y)
     variables = tuple(map(_variable, names[1:], predictors))
-    classes = (
-        column_classes(problem.column, y.levels)
-        if problem.left is None
-        else response_classes(problem.left, data, y.levels)
+    inputs = Inputs.learn(problem.predictors, data, variables).with_classes(
+        problem.classes(y.levels)
     )
-    inputs = Inputs.learn(problem.predictors, data, variables).with_classes(classes)
     return Design(problem, variables, inputs, x, y, rows, index)
 
 

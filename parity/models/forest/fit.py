@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike
 from parity.base.errors import ControlError, DataError
 from parity.engine import extended
 from parity.engine.forest.whole_forest import ClassGrower, Grower, MeanGrower, Plan
-from parity.models.common.arguments import refuse_unknown, stream_for
+from parity.models.common.arguments import count, flag, refuse_unknown, stream_for
+from parity.models.common.problem import problem_of
 from parity.models.forest import settings
-from parity.models.forest.design import Design, prepare, problem_of
+from parity.models.forest.design import Design, prepare
 from parity.models.forest.model import Forest
 from parity.models.forest.parts import OutOfBag, Trees, level_counts
 from parity.models.forest.r_call import R_NAMES, call_text, r_call
@@ -110,10 +111,10 @@ def random_forest(
     arguments = {name: given[name] for name in R_NAMES}
     refuse_unknown(random_forest, unknown)
     stream = seed if isinstance(seed, Stream) else stream_for(seed)
-    trees = settings.count("ntree", ntree, 500, 1, settings.MAX_TREES)
-    permutations = settings.count("n_perm", n_perm, 1, 1)
+    trees = count("ntree", ntree, 500, 1, settings.MAX_TREES)
+    permutations = count("n_perm", n_perm, 1, 1)
     for name in ("replace", "importance", "norm_votes", "keep_inbag"):
-        settings.flag(name, arguments[name])
+        flag(name, arguments[name])
 
     design = prepare(problem_of(formula, data, x, y), subset, na_action)
     sampler = settings.make_sampler(design, bool(replace), sampsize, strata, weights)

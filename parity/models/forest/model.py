@@ -12,6 +12,7 @@ import pandas as pd
 from parity.base.errors import ControlError, ParityError, did_you_mean
 from parity.engine import extended
 from parity.engine.forest.records import LEAF, Nodes
+from parity.models.common.arguments import count, flag, labels_of
 from parity.models.common.inputs.remembered import Inputs
 from parity.models.common.inputs.tables import as_table
 from parity.models.common.model import Model
@@ -27,7 +28,6 @@ from parity.models.common.parts import (
     Variable,
 )
 from parity.models.forest.parts import OutOfBag, Trees
-from parity.models.forest.settings import count, flag, labels_of
 from parity.models.forest.ties import tie_stream
 from parity.rlang.reading.expected import Column, ColumnType
 from parity.rlang.rng import Stream
@@ -45,6 +45,7 @@ class Forest(ReadOnlyArrays, Model):
     """A fitted forest with randomForest's results, text and predictions. It never changes."""
 
     kind: ClassVar[str] = "forest"
+    own_exports: ClassVar[tuple[str, ...]] = ("response",)
     class_type: ClassVar[str] = "response"
 
     #: The R call that `print` echoes.
@@ -275,10 +276,6 @@ class Forest(ReadOnlyArrays, Model):
         from parity.models.forest.explain import explain
 
         return explain(self, question)
-
-    @property
-    def export_types(self) -> tuple[str, ...]:
-        return ("class", "prob") * bool(self.levels) + ("response",)
 
     def exported(self, scope: Scope, output: Output) -> Expression:
         from parity.models.forest.export import exported

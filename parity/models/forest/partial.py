@@ -7,10 +7,10 @@ import pandas as pd
 
 from parity.base.errors import DataError
 from parity.engine import extended
+from parity.models.common.arguments import count
 from parity.models.common.parts import Floats
 from parity.models.forest.model import Forest
 from parity.models.forest.predict import count_votes, elected, encode, mean_predictions
-from parity.models.forest.settings import count
 from parity.rlang.rng import Stream
 
 _POINTS, _MOST_POINTS = 51, 10_000

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.models.common.arguments import na_rule, numbers
+from parity.models.common.arguments import labels_of, na_rule, numbers
 from parity.models.forest.design import NA_ACTIONS
-from parity.models.forest.settings import labels_of
 from parity.rlang.syntax.deparse import deparse
 from parity.rlang.syntax.language import from_language, to_language
 from parity.rlang.syntax.parser import parse_sides

@@ -10,9 +10,10 @@ import pandas as pd
 
 from parity.base.errors import ControlError, ParityWarning
 from parity.models.common.arguments import refuse_unknown
+from parity.models.common.problem import problem_of
 from parity.models.common.r_fit import RFit, column_for_r, columns_for_r, r_seed
 from parity.models.common.rows import subset_rows
-from parity.models.forest.design import Design, prepare, problem_of
+from parity.models.forest.design import Design, prepare
 from parity.models.forest.fit import random_forest
 from parity.models.forest.model import Forest
 from parity.models.forest.r_call import r_call

@@ -12,28 +12,12 @@ from parity.base.errors import ControlError, DataError, ParityWarning, did_you_m
 from parity.engine import extended
 from parity.engine.forest.records import Limits, Longs
 from parity.engine.forest.sampling import Sampler
-from parity.models.common.arguments import finite_number, numbers
+from parity.models.common.arguments import count, finite_number, labels_of, numbers
 from parity.models.common.parts import Floats
 from parity.models.forest.design import Design
-from parity.rlang.values.columns import as_vector
 
 MAX_TREES = 1_000_000
 _SHARE_WITHOUT_REPLACEMENT = 0.632
-
-
-def count(name: str, value: Any, default: int, least: int, most: int = 2**31 - 1) -> int:
-    """Return a count, with any fraction cut off as R does."""
-    if value is None:
-        return default
-    if not least <= finite_number(name, value) < most + 1:
-        raise ControlError(f"{name} must be from {least} to {most:,}, not {value!r}")
-    return int(value)
-
-
-def flag(name: str, value: Any) -> bool:
-    if not isinstance(value, bool | np.bool_):
-        raise ControlError(f"{name} must be True or False, not {value!r:.60}")
-    return bool(value)
 
 
 def by_level(name: str, given: Any, levels: Sequence[str]) -> Floats:
@@ -56,12 +40,6 @@ def by_level(name: str, given: Any, levels: Sequence[str]) -> Floats:
     if not ((values > 0) & np.isfinite(values)).all():
         raise ControlError(f"{name} must be positive and finite")
     return values
-
-
-def labels_of(keys: Any) -> tuple[str, ...]:
-    """Return distinct values as the names of levels, so that 1, 1.0 and "1" are one."""
-    keys = list(keys)
-    return as_vector(pd.Series(pd.Categorical(keys, keys))).levels
 
 
 def make_cutoff(given: Any, classes: Sequence[str]) -> Floats:

@@ -81,6 +81,7 @@ class LinearModel(Model):
     """A model from `lm`, from `glm` or from a file. ``print`` shows it as R does."""
 
     kind: ClassVar[str] = "linear"
+    own_exports: ClassVar[tuple[str, ...]] = ("response", "link")
     mean_type: ClassVar[str | None] = "response"
 
     design: Design
@@ -297,10 +298,6 @@ class LinearModel(Model):
         from parity.models.linear.explain import explain
 
         return explain(self, question)
-
-    @property
-    def export_types(self) -> tuple[str, ...]:
-        return ("class", "prob") * bool(self.levels) + ("response", "link")
 
     def exported(self, scope: Scope, output: Output) -> Expression:
         from parity.models.linear.export import exported

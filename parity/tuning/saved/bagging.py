@@ -33,6 +33,7 @@ class Bagging(Model):
     """Trees that were each grown on a bootstrap sample, and that vote or are averaged."""
 
     kind: ClassVar[str] = "bagging"
+    own_exports: ClassVar[tuple[str, ...]] = ("raw",)
     class_type: ClassVar[str] = "raw"
 
     inputs: Inputs
@@ -84,10 +85,6 @@ class Bagging(Model):
         paths = (_path(tree, question, level, list(terms)) for tree in self.trees)
         origins = [question.origin(name, term.columns) for name, term in terms.items()]
         return path_shares(paths, origins, question.response_name("y"), level, predicted)
-
-    @property
-    def export_types(self) -> tuple[str, ...]:
-        return ("class", "prob") * bool(self.levels) + ("raw",)
 
     def exported(self, scope: Scope, output: Output) -> e.Expression:
         def voter(tree: Tree, marks: Sequence[float]) -> e.Expression:

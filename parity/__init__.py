@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from parity.models.common.load import load_model as load_model
     from parity.models.forest.fit import random_forest as random_forest
     from parity.models.forest.model import Forest as Forest
+    from parity.models.gbm.fit import gbm as gbm
+    from parity.models.gbm.model import BoostedTrees as BoostedTrees
     from parity.models.linear.anova import anova as anova
     from parity.models.linear.fit import glm as glm, lm as lm
     from parity.models.linear.model import LinearModel as LinearModel

@@ -12,7 +12,9 @@ from parity.rlang.syntax.tokens import tokenize
 from parity.rlang.text.names import quote_name
 
 #: These hold a value for each class, predictor or control, and never for each row.
-_SETTINGS = ("parms", "control", "cost", "classwt", "cutoff", "sampsize", "contrasts")
+_SETTINGS = (
+    "parms", "control", "cost", "classwt", "cutoff", "sampsize", "contrasts", "var.monotone",
+)  # fmt: skip
 _FOLDS = "xval"
 _GATHERING = ("c", "list", "structure", "data.frame", "cbind", "rbind", "matrix", "factor")
 #: Any function with more constants gathers them too, and so does any longer text.

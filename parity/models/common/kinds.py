@@ -90,6 +90,12 @@ KINDS = {
         ),
     ),
     "linear": Kind("parity.models.linear.model:LinearModel", ("lm",)),
+    "gbm": Kind(
+        "parity.models.gbm.model:BoostedTrees",
+        ("gbm",),
+        exact="parity.check.same.same_boosted:compare_boosted_parts",
+        fitter=Fitter("parity.models.gbm.fit:gbm", "gbm", "parity.models.gbm.r_fit:r_fit"),
+    ),
     "train": Kind("parity.tuning.training.model:TrainedModel", ("train",), wraps=True),
     "wrapped": Kind("parity.tuning.wrapped:WrappedModel", ("model_fit", "workflow"), wraps=True),
     "bagging": Kind(

@@ -43,27 +43,36 @@ class Problem:
         return response_classes(self.left, self.data, levels)
 
 
-def problem_of(formula: Any, data: Any, x: Any, y: Any) -> Problem:
+def problem_of(formula: Any, data: Any, x: Any, y: Any, prefix: str = "") -> Problem:
     """Take either form of the call. As in R, x and y may also stand first, without their names."""
     if x is None and y is None and not isinstance(formula, str):
         formula, data, x, y = None, None, formula, data
     if formula is not None and data is not None and x is None and y is None:
         return _from_formula(formula, fitting_table(data))
     if formula is None and data is None and x is not None and y is not None:
-        table = predictor_table(x)
+        table = predictor_table(x, prefix)
         if isinstance(x, np.ndarray) and isinstance(y, pd.Series) and len(y) == len(x):
             table.index = y.index
         return _from_columns(table, y)
     raise ControlError("give a formula and data, or else x and y")
 
 
-def predictor_table(x: Any) -> pd.DataFrame:
-    """Return any table as a DataFrame. A matrix's columns are named 1, 2 and so on, as in R."""
+def predictor_table(x: Any, prefix: str) -> pd.DataFrame:
+    """Return any table as a DataFrame. A matrix's columns are numbered from 1, after a prefix."""
     if not isinstance(x, np.ndarray):
         return as_table(x)
     if x.ndim != 2:
         raise DataError(f"a matrix of predictors has 2 dimensions, not {x.ndim}")
-    return pd.DataFrame(x, columns=[str(number + 1) for number in range(x.shape[1])])
+    return pd.DataFrame(x, columns=[f"{prefix}{number + 1}" for number in range(x.shape[1])])
+
+
+def named_matrix(newdata: Any, names: list[str]) -> Any:
+    """Name a matrix's columns after a model's variables. Any other table stays as it is."""
+    if not (isinstance(newdata, np.ndarray) and newdata.ndim == 2):
+        return newdata
+    if newdata.shape[1] != len(names):
+        raise DataError(f"the matrix has {newdata.shape[1]} columns for {len(names)} variables")
+    return pd.DataFrame(newdata, columns=names)
 
 
 def _from_formula(formula: str, data: pd.DataFrame) -> Problem:

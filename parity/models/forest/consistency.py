@@ -4,18 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from parity.base.errors import FormulaError, ModelFileError
+from parity.base.errors import ModelFileError
 from parity.engine.forest.records import LEAF, MAX_LEVELS
 from parity.engine.twister import WORDS
-from parity.models.common.r_fields import check_encoding
+from parity.models.common.variables import check_variables
 from parity.models.forest.model import Forest
 from parity.models.forest.parts import OutOfBag, Trees, level_counts
-from parity.rlang.formula.terms import parse_term
 
 
 def validate(forest: Forest) -> Forest:
     """Return the forest, or raise ModelFileError."""
-    _check_variables(forest)
+    check_variables(forest, "forest", MAX_LEVELS)
     p, classes = len(forest.variables), len(forest.levels)
     _need(classes != 1 and len(set(forest.levels)) == classes, "classes are too few, or repeated")
     _need(1 <= forest.mtry <= p, "mtry is out of range")
@@ -63,24 +62,6 @@ def _need(holds: Any, fault: str) -> None:
 
 def _shaped(name: str, values: Any, shape: tuple[int, ...]) -> None:
     _need(values is None or values.shape == shape, f"{name} should have the shape {shape}")
-
-
-def _check_variables(forest: Forest) -> None:
-    names = forest.names
-    _need(
-        0 < len(set(names)) == len(names) == len(forest.terms), "variables are missing or repeated"
-    )
-    try:
-        check_encoding([forest.call, forest.response, *names, *forest.levels], "its names")
-        for variable, text in zip(forest.variables, forest.terms, strict=True):
-            parse_term(text)
-            check_encoding(variable.levels, "its levels")
-            most = MAX_LEVELS if variable.kind == "factor" else len(variable.levels)
-            sound = 0 < len(set(variable.levels)) == len(variable.levels) <= most
-            plain = variable.kind in ("numeric", "logical") and not variable.levels
-            _need(sound if variable.coded else plain, f"variable {variable.name!r} is damaged")
-    except FormulaError as error:
-        raise ModelFileError(f"the forest's names cannot be read: {error}") from None
 
 
 def _check_nodes(trees: Trees, levels: Any, classes: int) -> None:

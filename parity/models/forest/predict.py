@@ -14,6 +14,7 @@ from parity.engine.forest.draws import settle
 from parity.engine.forest.records import LEAF, Rows
 from parity.models.common.arguments import choose
 from parity.models.common.parts import Floats
+from parity.models.common.problem import named_matrix
 from parity.models.forest.design import check_finite
 from parity.models.forest.model import Forest
 from parity.models.forest.parts import level_counts
@@ -69,13 +70,7 @@ def predict(
 
 def encode(forest: Forest, newdata: Any, unseen: str = "error") -> tuple[Floats, pd.Index]:
     """Return a row per variable, of numbers or codes and NaN where missing, and the index."""
-    if isinstance(newdata, np.ndarray) and newdata.ndim == 2:
-        if newdata.shape[1] != len(forest.variables):
-            raise DataError(
-                f"the matrix has {newdata.shape[1]} columns for {len(forest.variables)} variables"
-            )
-        newdata = pd.DataFrame(newdata, columns=forest.names)
-    inputs, table = forest.inputs, forest.inputs.table(newdata)
+    inputs, table = forest.inputs, forest.inputs.table(named_matrix(newdata, forest.names))
     x, unranked = np.empty((len(forest.variables), len(table))), set(forest.unranked)
     for at, (variable, text) in enumerate(zip(forest.variables, forest.terms, strict=True)):
         term = parse_term(text)

@@ -1,0 +1,1 @@
+"""R's gbm: fitting, prediction, text and files."""

@@ -1,0 +1,85 @@
+"""Hand the arguments of `parity.gbm` to R's gbm, and take back BoostedTrees."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from parity.base.errors import ControlError
+from parity.models.common.arguments import refuse_unknown
+from parity.models.common.parts import Fault
+from parity.models.common.r_fit import RFit, column_for_r, columns_for_r, plain_fit
+from parity.models.gbm.design import Design, prepare
+from parity.models.gbm.fit import gbm
+from parity.models.gbm.model import BoostedTrees
+from parity.models.gbm.parts import BINARY
+from parity.models.gbm.r_call import r_call
+from parity.models.gbm.r_reader import boosted_from_r
+from parity.models.gbm.settings import settings_of
+from parity.rlang.values.robject import RObject, doubles
+from parity.rlang.values.to_r import frame_of
+
+ZERO_WEIGHTS = Fault(
+    "zero-weights",
+    "rows without weight can give R errors or trees of NaN, or make it read outside its arrays",
+    "tree",
+)
+
+
+def r_fit(formula: Any, data: Any, arguments: Mapping[str, Any]) -> RFit:
+    """R refuses truth values, and two classes that are not 0 and 1, so it is given numbers."""
+    refuse_unknown(gbm, arguments)
+    design = prepare(formula, data, arguments)
+    problem, left = design.problem, design.problem.left
+    as_numbers = {
+        variable.name: doubles(x)
+        for variable, x in zip(design.variables, design.x, strict=True)
+        if variable.kind == "logical"
+    }
+    if left is None:
+        if settings_of(design, arguments).cv_folds:
+            raise ControlError("R's gbm takes cv_folds only with a formula")
+        names = [variable.name for variable in design.variables]
+        columns = dict(zip(names, (column_for_r(x) for _, x in problem.data.items()), strict=True))
+        y = column_for_r(pd.Series(problem.column)) if design.classes > 1 else doubles(design.y)
+        variables = {"y": y, "offset": doubles(design.offset)}
+    else:
+        columns = columns_for_r((left, *problem.predictors, *problem.others), problem.data)
+        as_numbers |= {left.name: doubles(design.y)} if design.distribution in BINARY else {}
+        variables = {}
+    values = [as_numbers.get(name, column) for name, column in columns.items()]
+    variables["data" if left else "x"] = frame_of(list(columns), values, len(design.y))
+    variables["weights"] = doubles(design.weights)
+    code, read = r_call(formula, design, arguments), partial(_boosted, design)
+    return plain_fit("gbm", code, variables, arguments.get("seed"), read, faults_of(design))
+
+
+def faults_of(design: Design) -> list[Fault]:
+    return [] if design.weights.all() else [ZERO_WEIGHTS]
+
+
+def _boosted(design: Design, reply: RObject) -> BoostedTrees:
+    """Return R's fit as a model that reads tables as ours does, with their row labels."""
+    model, index = boosted_from_r(reply.get("fit")), design.problem.data.index
+    if model.names != [variable.name for variable in design.variables]:
+        return model
+    rows, held_out = model.rows, model.held_out
+    if rows is not None:
+        rows = replace(rows, index=index[design.order()])
+    if held_out is not None:
+        held_out = replace(held_out, index=index[: len(held_out.index)])
+    pairs = zip(model.variables, design.variables, strict=True)
+    levels = design.levels if design.distribution in BINARY else model.levels
+    return replace(
+        model,
+        call=model.call if design.problem.left else "",
+        response=design.problem.name,
+        variables=tuple(ours if ours.kind == "logical" else theirs for theirs, ours in pairs),
+        terms=tuple(term.text for term in design.problem.predictors),
+        levels=levels,
+        inputs=design.inputs.with_classes(design.problem.classes(levels)),
+        rows=rows,
+        held_out=held_out,
+    )

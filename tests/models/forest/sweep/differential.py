@@ -1,11 +1,9 @@
 """Fit one case in R and here, and list all that differs."""
 
 import warnings
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 import parity
 from parity.base.errors import RSessionError
@@ -15,28 +13,14 @@ from parity.models.forest.faults import comparable, find_faults
 from parity.models.forest.r_fit import r_fit
 from parity.models.forest.r_reader import forest_from_r
 from parity.rlang.rng import Stream
+from tests.sweep.runner import Outcome, r_numbers
 
 #: The seconds that R gets to grow a forest of which parity says that it cannot be grown.
 PATIENCE = 20
 
 
-@dataclass
-class Outcome:
-    faults: list = field(default_factory=list)
-    differences: list = field(default_factory=list)
-    #: Both refuse the case.
-    refused: bool = False
-
-
 def load(r):
     r.eval(Path(__file__).with_name("answers.R").read_text(encoding="utf-8") + "NULL")
-
-
-def _numbers(table):
-    """Return a table as R stores it: column by column, with classes as their numbers."""
-    columns = [column for _, column in pd.DataFrame(table).items()]
-    coded = [c.cat.codes.mask(c.isna()) + 1 if c.dtype == "category" else c for c in columns]
-    return np.concatenate([column.to_numpy(float, na_value=np.nan) for column in coded])
 
 
 def _answers(forest, new):
@@ -97,6 +81,6 @@ def _run(r, case):
         expected = said.get(name).data
         if expected is None or ("nan-importance" in faults and name == "importance"):
             continue
-        if not np.array_equal(_numbers(answer()), expected, equal_nan=True):
+        if not np.array_equal(r_numbers(answer()), expected, equal_nan=True):
             found.append(name)
     return Outcome(faults, found)

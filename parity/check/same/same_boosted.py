@@ -17,16 +17,17 @@ def compare_boosted_parts(ours: BoostedTrees, theirs: BoostedTrees) -> list[Diff
     """Return the differences in all but the call, the row labels and what only one has kept."""
     if found := list(_settings(ours, theirs)) or _first_different_tree(ours, theirs):
         return found
-    found += exact_differences(ours.deciles, theirs.deciles, ".deciles")
+    # A sort may leave 0 and -0 in either order.
+    found += exact_differences(ours.deciles + 0.0, theirs.deciles + 0.0, ".deciles")
     for at, name in enumerate(ERRORS):
         if name not in (*ours.removed, *theirs.removed):
             path = f".{name.replace('.', '_')}.values"
             found += exact_differences(ours.errors[:, at], theirs.errors[:, at], path)
     found += exact_differences(ours.cv_errors, theirs.cv_errors, ".cv_error.values")
-    for name in ("rows", "held_out"):
+    for name in ("scores", "held_out"):
         a, b = getattr(ours, name), getattr(theirs, name)
         if a is not None and b is not None:
-            found += exact_differences(a.scores, b.scores, f".{name}.scores")
+            found += exact_differences(a.values, b.values, f".{name}.values")
     return found
 
 

@@ -103,8 +103,7 @@ def error(start: int, stop: int, table: Table, rules: Rules, scores: Scores) -> 
                 total += w * (y * eta - math.exp(eta))
             elif y == k and w > 0:  # R also adds the other rows' zeros, which can be NaN.
                 total += -w * math.log(scores.chance[k, row])
-        mean = _SCALES[kind] * total / weights
-        result = result + mean if k else mean
+        result += _SCALES[kind] * total / weights
     return result
 
 

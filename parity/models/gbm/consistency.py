@@ -31,12 +31,11 @@ def validate(model: BoostedTrees) -> BoostedTrees:
     _shaped("deciles", model.deciles, (p, len(DECILES)))
     _shaped("errors", model.errors, (model.n_trees, len(ERRORS)))
     _shaped("cv.error", model.cv_errors, (model.n_trees,))
-    for rows in (model.rows, model.held_out):
-        if rows is not None:
-            _shaped("scores", rows.scores, (len(rows.index), width))
-    if model.rows is not None and model.rows.x is not None:
-        _shaped("data", model.rows.x, (len(model.rows.index), p))
-        for variable, x in zip(model.variables, model.rows.x.T, strict=True):
+    for name, columns in (("scores", width), ("held_out", width), ("data", p)):
+        if (rows := getattr(model, name)) is not None:
+            _shaped(name, rows.values, (len(rows.index), columns))
+    if model.data is not None:
+        for variable, x in zip(model.variables, model.data.values.T, strict=True):
             known = not variable.coded or np.isin(x[x == x], range(len(variable.levels))).all()
             need(known, f"data has an unknown level of {variable.name!r}")
     return model

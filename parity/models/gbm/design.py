@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from parity.base.errors import ControlError, DataError
-from parity.engine import extended
 from parity.engine.gbm.records import MAX_LEVELS, Longs, Table
 from parity.models.common.arguments import choose, labels_of
 from parity.models.common.inputs.remembered import Inputs
@@ -63,23 +62,16 @@ class Design:
 
     def table(self, training: int, monotone: Longs) -> Table:
         order, levels = self.order(), level_counts(self.variables)
-        x, weights = np.ascontiguousarray(self.x[:, order]), scaled(self.weights)[order]
+        x, weights = np.ascontiguousarray(self.x[:, order]), self.weights[order]
         given = None if (weights == 1).all() else weights
         return Table(x, levels, monotone, self.y[order], self.offset[order], given, training)
 
     def of_rows(self, rows: Any) -> "Design":
-        """Return these rows, with the levels that they have."""
+        """Return these rows, with the levels that they have. As in R, the weights do not move."""
         x = self.x[:, rows]
         variables = tuple(map(_without_absent_levels, self.variables, x))
-        return replace(self, variables=variables, x=x, y=self.y[rows], offset=self.offset[rows])
-
-
-def scaled(weights: Floats) -> Floats:
-    with np.errstate(all="ignore"):
-        result = weights * len(weights) / extended.total(weights)
-    if not (np.isfinite(result).all() and result.any()):
-        raise DataError("the weights are too large to add up, or all training rows have none")
-    return result
+        y, offset, weights = self.y[rows], self.offset[rows], self.weights[: len(rows)]
+        return replace(self, variables=variables, x=x, y=y, offset=offset, weights=weights)
 
 
 def prepare(formula: Any, data: Any, arguments: Any) -> Design:
@@ -91,9 +83,7 @@ def prepare(formula: Any, data: Any, arguments: Any) -> Design:
     x, variables = np.empty((len(problem.predictors), len(table))), []
     for term, values in zip(problem.predictors, x, strict=True):
         variable = _read_column(term.name, term.evaluate(table), values)
-        variables.append(
-            variable if problem.left is None else _without_absent_levels(variable, values)
-        )
+        variables.append(_without_absent_levels(variable, values))
 
     distribution = _distribution(arguments.get("distribution"), problem.response)
     y, levels = _response(problem, distribution)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from parity.base.terminal import progress_bar
@@ -13,7 +12,7 @@ from parity.models.common.arguments import flag, refuse_unknown, stream_for, thr
 from parity.models.gbm.design import prepare
 from parity.models.gbm.folds import Fitting
 from parity.models.gbm.model import BoostedTrees
-from parity.models.gbm.parts import Fitted, Trees
+from parity.models.gbm.parts import PerRow, Trees
 from parity.models.gbm.r_call import call_text, r_call
 from parity.models.gbm.settings import settings_of
 from parity.rlang.rng import Stream
@@ -124,8 +123,7 @@ def gbm(
             lambda: show(fitting.fraction) if progress and not settings.verbose else None,
         )
     stream.set_state(own.get_state())
-    order = design.order()
-    kept = design.x[:, order].T if keep_data else None
+    index = problem.data.index
     return BoostedTrees(
         call=call_text(r_call(formula, design, arguments)) if problem.left else "",
         response=problem.name,
@@ -146,7 +144,8 @@ def gbm(
         has_offset=bool(design.offset.any()),
         errors=fit.errors,
         cv_errors=cv_errors,
-        rows=Fitted(problem.data.index[order], np.ascontiguousarray(fit.scores.T), kept),
+        scores=PerRow(index[design.order()], fit.scores.T),
         held_out=held_out,
+        data=PerRow(index, design.x.T) if keep_data else None,
         inputs=design.inputs,
     )

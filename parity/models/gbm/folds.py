@@ -10,8 +10,8 @@ from parity.engine import extended
 from parity.engine.gbm.boosting import Boosted, boost
 from parity.engine.threads import ThreadPool
 from parity.models.common.parts import Floats, Ints
-from parity.models.gbm.design import Design, scaled
-from parity.models.gbm.parts import HeldOut, level_counts, links_of
+from parity.models.gbm.design import Design
+from parity.models.gbm.parts import PerRow, level_counts, links_of
 from parity.models.gbm.predict import staged_scores
 from parity.models.gbm.settings import Settings
 from parity.models.gbm.text import HEADING, iteration_lines
@@ -22,7 +22,11 @@ class Fitting:
     """Runs the fits, and counts their iterations."""
 
     def __init__(self, design: Design, settings: Settings, stream: Stream, threads: int) -> None:
-        self.design, self.settings, self.stream = design, settings, stream
+        with np.errstate(all="ignore"):
+            weights = design.weights * len(design.y) / extended.total(design.weights)
+        if not (np.isfinite(weights).all() and weights[: settings.n_train].any()):
+            raise DataError("the weights are too large to add up, or no training row has any")
+        self.design, self.settings, self.stream = replace(design, weights=weights), settings, stream
         self.pool = ThreadPool(threads, thrifty=True)
         self._done = [0] * (settings.cv_folds + 1)
         if settings.cv_folds and np.ptp(design.weights[: settings.n_train]):
@@ -40,14 +44,12 @@ class Fitting:
     def final(self) -> Boosted:
         return self._fit(0, self.design, self.settings.n_train, self.stream, self.pool.size)
 
-    def cross_validate(self) -> tuple[Floats, HeldOut]:
+    def cross_validate(self) -> tuple[Floats, PerRow]:
         """Return R's ``cv.error`` and ``cv.fitted``."""
-        settings, n = self.settings, self.settings.n_train
+        design, settings, n = self.design, self.settings, self.settings.n_train
         groups, k = self._groups(), settings.cv_folds
         seeds = np.trunc(self.stream.runif(k, -(2**31 - 1), 2**31)).astype(np.int64).tolist()
         streams = [Stream(seed, self.stream.sample_kind) for seed in seeds]
-        # As in R, the weights keep their places while the rows move.
-        design = replace(self.design, weights=scaled(self.design.weights)[:n])
         errors, fits = np.empty((settings.n_trees, k)), {}
 
         def fit_fold(at: int) -> None:
@@ -68,7 +70,7 @@ class Fitting:
         best, scores = [int(np.nanargmin(error)) + 1], np.empty((n, design.classes))
         for own, first, trees, links, x in fits.values():
             scores[own] = staged_scores(first, trees, links, x, design.classes, best, 1)[0].T
-        return error, HeldOut(design.problem.data.index[:n], scores)
+        return error, PerRow(design.problem.data.index[:n], scores)
 
     def _groups(self) -> Ints:
         k, y = self.settings.cv_folds, self.design.y[: self.settings.n_train]

@@ -19,15 +19,7 @@ from parity.models.common.arguments import choose, count, flag
 from parity.models.common.inputs.remembered import Inputs
 from parity.models.common.model import Model
 from parity.models.common.parts import ROWS, FloatRows, Floats, ReadOnlyArrays, Variable
-from parity.models.gbm.parts import (
-    BINARY,
-    Distribution,
-    Fitted,
-    HeldOut,
-    Trees,
-    level_counts,
-    links_of,
-)
+from parity.models.gbm.parts import BINARY, Distribution, PerRow, Trees, level_counts, links_of
 from parity.models.gbm.text import Influence, model_text
 from parity.rlang.values.robject import RObject
 
@@ -77,8 +69,11 @@ class BoostedTrees(ReadOnlyArrays, Model):
     cv_errors: Floats | None = None
     #: Of two classes, the position of the one that counts as 1. For caret it is the first.
     event: int = 1
-    rows: Fitted | None = field(default=None, metadata=ROWS)
-    held_out: HeldOut | None = field(default=None, metadata=ROWS)
+    #: By classes: the final scores, and the training rows' from the fold that left them out.
+    scores: PerRow | None = field(default=None, metadata=ROWS)
+    held_out: PerRow | None = field(default=None, metadata=ROWS)
+    #: By variables: numbers, or codes from 0.
+    data: PerRow | None = field(default=None, metadata=ROWS)
     inputs: Inputs = field(default_factory=Inputs)
     removed: tuple[str, ...] = ()
 
@@ -123,16 +118,17 @@ class BoostedTrees(ReadOnlyArrays, Model):
 
     @property
     def fit(self) -> Any:
-        """Each row's final score, without the offset."""
-        rows = self._kept(self.rows)
-        return self.by_class(np.array(rows.scores), rows.index)
+        """Each row's final score, without the offset.
+
+        As in R, a multinomial model has the first row of each class at the front.
+        """
+        return self._per_row(self.scores)
 
     @property
     def cv_fitted(self) -> Any:
         """Each training row's score from the fold that left it out, at the best iteration."""
         self.perf("cv")
-        rows = self._kept(self.held_out)
-        return self.by_class(np.array(rows.scores), rows.index)
+        return self._per_row(self.held_out)
 
     def perf(self, method: str | None = None) -> int:
         """Return the best number of iterations, as R's ``gbm.perf`` does.
@@ -348,9 +344,9 @@ class BoostedTrees(ReadOnlyArrays, Model):
 
     def kept_data(self) -> tuple[Floats, pd.Index]:
         """Return the fitted rows as the trees read them, and their index."""
-        if self.rows is None or self.rows.x is None:
+        if self.data is None:
             raise DataError("this model does not keep its data; give predict a table")
-        return self.rows.x.T, self.rows.index
+        return self.data.values.T, self.data.index
 
     def _numbers(self) -> pd.Index:
         return pd.RangeIndex(1, self.n_trees + 1, name="iteration")
@@ -359,9 +355,9 @@ class BoostedTrees(ReadOnlyArrays, Model):
         self.needs(name.replace(".", "_"), name)
         return pd.Series(np.array(self.errors[:, ERRORS.index(name)]), self._numbers(), name=name)
 
-    def _kept(self, rows: Any) -> Any:
+    def _per_row(self, rows: PerRow | None) -> Any:
         if rows is None:
             raise ParityError(
                 "this model has no training rows; a file holds them only with keep_rows=True"
             )
-        return rows
+        return self.by_class(np.array(rows.values), rows.index)

@@ -43,22 +43,11 @@ class Trees(ReadOnlyArrays):
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted(ReadOnlyArrays):
-    """What a fit keeps of each row. As in R, a multinomial one has a row of each class first."""
+class PerRow(ReadOnlyArrays):
+    """Some numbers for each of the rows that were fitted."""
 
     index: pd.Index
-    #: Rows by classes: the final scores.
-    scores: FloatRows
-    #: Rows by variables, with codes from 0; None without `keep_data`.
-    x: FloatRows | None
-
-
-@dataclass(frozen=True, eq=False)
-class HeldOut(ReadOnlyArrays):
-    """Each training row's scores from the fold that left it out."""
-
-    index: pd.Index
-    scores: FloatRows
+    values: FloatRows
 
 
 def level_counts(variables: tuple[Variable, ...]) -> Longs:

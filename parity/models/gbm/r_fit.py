@@ -14,7 +14,7 @@ from parity.models.common.r_fit import RFit, column_for_r, columns_for_r, plain_
 from parity.models.gbm.design import Design, prepare
 from parity.models.gbm.fit import gbm
 from parity.models.gbm.model import BoostedTrees
-from parity.models.gbm.parts import BINARY
+from parity.models.gbm.parts import BINARY, PerRow
 from parity.models.gbm.r_call import r_call
 from parity.models.gbm.r_reader import boosted_from_r
 from parity.models.gbm.settings import settings_of
@@ -65,11 +65,6 @@ def _boosted(design: Design, reply: RObject) -> BoostedTrees:
     model, index = boosted_from_r(reply.get("fit")), design.problem.data.index
     if model.names != [variable.name for variable in design.variables]:
         return model
-    rows, held_out = model.rows, model.held_out
-    if rows is not None:
-        rows = replace(rows, index=index[design.order()])
-    if held_out is not None:
-        held_out = replace(held_out, index=index[: len(held_out.index)])
     pairs = zip(model.variables, design.variables, strict=True)
     levels = design.levels if design.distribution in BINARY else model.levels
     return replace(
@@ -80,6 +75,11 @@ def _boosted(design: Design, reply: RObject) -> BoostedTrees:
         terms=tuple(term.text for term in design.problem.predictors),
         levels=levels,
         inputs=design.inputs.with_classes(design.problem.classes(levels)),
-        rows=rows,
-        held_out=held_out,
+        scores=_labelled(model.scores, index[design.order()]),
+        held_out=_labelled(model.held_out, index),
+        data=_labelled(model.data, index),
     )
+
+
+def _labelled(rows: PerRow | None, index: pd.Index) -> PerRow | None:
+    return None if rows is None else PerRow(index[: len(rows.index)], rows.values)

@@ -26,8 +26,7 @@ from parity.models.gbm.parts import (
     BINARY,
     DECILES,
     DISTRIBUTIONS,
-    Fitted,
-    HeldOut,
+    PerRow,
     Trees,
     level_counts,
     links_of,
@@ -65,7 +64,7 @@ def boosted_from_r(fit: RObject) -> BoostedTrees:
     fraction, folds = _setting(fit, "train.fraction", 1), _count(fit, "cv.folds")
     has_cv = not removed_from(fit, "cv.error")
     removed = removed_from(fit, ERRORS[0], *ERRORS[1:2] * (fraction < 1), ERRORS[2])
-    marks = data_classes(fit.get("Terms"))
+    marks, names = data_classes(fit.get("Terms")), fit.get("data").get("y").attr("names")
     model = BoostedTrees(
         call=call_text(fit.get("call")),
         response=response,
@@ -88,7 +87,9 @@ def boosted_from_r(fit: RObject) -> BoostedTrees:
         cv_errors=_curve(fit, "cv.error", iterations) if has_cv else None,
         inputs=Inputs.assumed(terms, variables, marks),
         removed=removed,
-        **_rows(fit, width, len(variables)),
+        scores=_per_row(fit, "fit", width, names),
+        held_out=_per_row(fit, "cv.fitted", width, names),
+        data=_per_row(fit.get("data"), "x", len(variables), names),
     )
     return validate(model)
 
@@ -182,22 +183,12 @@ def _trees(fit: RObject, levels: Longs) -> Trees:
     return trees
 
 
-def _by_columns(value: RObject, name: str, width: int) -> Floats:
-    numbers = as_numbers(value, name)
+def _per_row(holder: RObject, name: str, width: int, names: RObject) -> PerRow | None:
+    if removed_from(holder, name):
+        return None
+    numbers = as_numbers(holder.get(name), name)
     need(len(numbers) % width == 0, f"{name} should have {width} columns")
-    return numbers.reshape(width, -1).T
-
-
-def _rows(fit: RObject, width: int, columns: int) -> dict[str, Any]:
-    rows: dict[str, Any] = {}
-    data, none = fit.get("data"), np.empty(0, np.int32)
-    if not removed_from(fit, "fit"):
-        scores = _by_columns(fit.get("fit"), "fit", width)
-        x = None if removed_from(data, "x") else _by_columns(data.get("x"), "data", columns)
-        names = data.get("y").attr("names")
-        index = row_index(names if len(names.items()) == len(scores) else NULL, len(scores), none)
-        rows["rows"] = Fitted(index, scores, x)
-    if not removed_from(fit, "cv.fitted"):
-        scores = _by_columns(fit.get("cv.fitted"), "cv.fitted", width)
-        rows["held_out"] = HeldOut(row_index(NULL, len(scores), none), scores)
-    return rows
+    values = numbers.reshape(width, -1).T
+    named = names.type == "character" and len(names.data) >= len(values)
+    index = row_index(names if named else NULL, len(values), np.empty(0, np.int32))
+    return PerRow(index[: len(values)], values)

@@ -47,7 +47,7 @@ def make_column(rng, kind, n, earlier):
     return pd.Series(values())
 
 
-def _numbers(column):
+def numbers_of(column):
     numeric = column.dtype.kind in "fib"
     values = column.to_numpy(float) if numeric else pd.factorize(column)[0] % 3.0
     return (values - values.mean()) / (values.std() + 1e-3)
@@ -55,7 +55,7 @@ def _numbers(column):
 
 def _response(rng, columns, classifying):
     n = len(columns[0])
-    signal = sum(rng.normal() * _numbers(column) for column in columns[:3])
+    signal = sum(rng.normal() * numbers_of(column) for column in columns[:3])
     signal = signal + rng.normal(0, rng.choice([0.1, 1, 3]), n)
     if not classifying:
         kind = rng.integers(5)

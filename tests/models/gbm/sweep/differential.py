@@ -1,0 +1,121 @@
+"""Fit one case in R and here, and list all that differs."""
+
+import io
+import warnings
+from contextlib import redirect_stdout
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import parity
+from parity.base.errors import RSessionError
+from parity.check.same import differences
+from parity.models.gbm.r_fit import r_fit
+from parity.models.gbm.r_reader import boosted_from_r
+from parity.rlang.rng import Stream
+from tests.models.forest.sweep.differential import Outcome
+
+
+def load(r):
+    r.eval(Path(__file__).with_name("answers.R").read_text(encoding="utf-8") + "NULL")
+
+
+def _numbers(table):
+    return np.asarray(table, float).ravel("F")
+
+
+def _grid(model, names, **options):
+    """Return a partial dependence as R stores it, with levels as their numbers."""
+    table = pd.DataFrame(model.partial_dependence(names, continuous_resolution=7, **options))
+    axes = (table.index.get_level_values(name) for name in names)
+    coded = [x if x.dtype == float else pd.factorize(x)[0] + 1 for x in axes]
+    return np.concatenate([*coded, _numbers(table)])
+
+
+def _answers(model, new, counts, names):
+    some = max(counts[0], 1)
+    return {
+        "text": lambda: str(model).split("\n"),
+        "summary": lambda: str(model.summary()).split("\n"),
+        "shares": lambda: model.summary(some, order=False).table["rel.inf"],
+        "influence": model.relative_influence,
+        "ranked": lambda: model.relative_influence(model.n_trees, True, True).index.tolist(),
+        "link": lambda: model.predict(new, unseen="missing"),
+        "staged": lambda: model.predict(new, "response", n_trees=counts, unseen="missing"),
+        "own": model.predict,
+        "last_tree": lambda: model.pretty_tree(len(model.trees.sizes)),
+        "c_splits": lambda: np.concatenate([[], *model.c_splits]),
+        "one": lambda: _grid(model, names[:1]),
+        "two": lambda: _grid(model, names, n_trees=some),
+        "mean": lambda: model.partial_dependence(
+            names[0], continuous_resolution=7, type="response"
+        ),
+    }
+
+
+def faults_of(fit):
+    """Name the faults in R's fit, from that alone."""
+    kind, trees = fit.get("distribution").get("name").data[0], fit.get("trees").data
+    finite = ("initF", "fit", "train.error", "cv.error")
+    if not all(
+        np.isfinite(part.data).all() for part in map(fit.get, finite) if part.data is not None
+    ):
+        return ["not-finite"]
+    if kind in ("laplace", "multinomial") and len(trees[0].data[0].data) == 1:
+        return ["unset-count"]
+    return []
+
+
+def run_case(r, case):
+    with warnings.catch_warnings(action="ignore"):
+        return _run(r, case)
+
+
+def _run(r, case):
+    stream, refusal, printed = Stream(case.seed), None, io.StringIO()
+    try:
+        with redirect_stdout(printed):
+            ours = parity.gbm(*case.form(), **case.options | {"seed": stream})
+    except parity.ParityError as error:
+        refusal = str(error)
+    asked = r_fit(*case.form(), case.options)
+    rng, trees = np.random.default_rng(case.seed), case.options["n_trees"]
+    counts = rng.integers(0, trees + 1, 3).tolist()
+    names = (
+        []
+        if refusal
+        else [
+            v.name
+            for v, ends in zip(ours.variables, ours.deciles)
+            if v.coded or np.isfinite(ends).all()
+        ]
+    )
+    names = rng.permutation(names)[:2].tolist()
+    plotted = [ours.names.index(name) + 1 for name in names]
+    code = "gbm_answers(sent$call, sent$variables, sent$seed, new, counts, plotted)"
+    try:
+        said = r.eval_object(code, sent=asked.values, new=case.new, counts=counts, plotted=plotted)
+    except RSessionError:
+        load(r)
+        return Outcome(["crash"], ["R crashes"])
+    except parity.RError as error:
+        return Outcome(refused=True) if refusal else Outcome([], [f"only R refuses: {error}"])
+    if faults := faults_of(said.get("fit")):
+        return Outcome(faults)
+    if refusal:
+        return Outcome([], [f"only parity refuses: {refusal}"])
+    found = differences(ours, boosted_from_r(said.get("fit")))
+    if not np.array_equal(stream.get_state(), said.get("state").data):
+        found.append("the stream afterwards")
+    if printed.getvalue().splitlines() != said.get("printed").data:
+        found.append(f"what it prints:\n{printed.getvalue()}" + "\n".join(said.get("printed").data))
+    for name, answer in _answers(ours, case.new, counts, names).items():
+        expected = said.get(name)
+        if expected.type == "character":
+            if answer() != expected.data:
+                found.append("\n".join([name, *answer(), *expected.data]))
+        elif expected.type != "NULL" and (len(expected.data) or name != "mean"):
+            if not np.array_equal(_numbers(answer()), expected.data):
+                found.append(name)
+    return Outcome([], found)

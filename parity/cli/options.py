@@ -27,7 +27,7 @@ PICTURES = (".png", ".svg", ".pdf")
 Command = Callable[..., None]
 
 
-def shared(**groups: Callable[..., dict[str, Any]]) -> Callable[[Command], Command]:
+def shared(**groups: Callable[..., Any]) -> Callable[[Command], Command]:
     """Give a command the options of each group, and pass it their values as one argument.
 
     ``@shared(table=table_options)`` replaces the command's parameter `table` with the parameters

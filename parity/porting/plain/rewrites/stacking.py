@@ -3,6 +3,7 @@
 from parity.porting.plain.facts import ALWAYS, CARRIED, EMPTY_TABLE, KEPT, Facts, Gap, both, join
 from parity.porting.plain.rewrites.subscripts import as_exact
 from parity.porting.plain.rewrites.tables import (
+    OWN_WORDS,
     as_column,
     fitted_to,
     is_keyword,
@@ -10,6 +11,7 @@ from parity.porting.plain.rewrites.tables import (
     with_column,
 )
 from parity.porting.plain.table import NUMERIC, Match, Value, known, need, rewrite, tells
+from parity.rlang.text.names import make_names
 
 
 def _tables(parts: tuple[Value, ...]) -> list[Value]:
@@ -108,6 +110,15 @@ def side_by_side(
     # If the table's rows have no names, R takes a vector's.
     owes = [Gap.LABELS] * any(other.facts.owes(Gap.LABELS) for _, other in others)
     return m.plain("X.assign(**K)", facts, owes, CARRIED, X=x, K=given)
+
+
+@rewrite("data_frame", takes=KEPT)
+def widened(m: Match, parts: tuple[Value, ...], named: dict[str, Value] | None = None) -> Value:
+    """It is ``cbind``, unless it has options or names to mend."""
+    whole = side_by_side(m, parts, named)
+    names = [*whole.facts.columns]
+    need(make_names(names) == names and not (named or {}).keys() & OWN_WORDS)
+    return whole
 
 
 @rewrite("nothing")

@@ -136,7 +136,8 @@ def take(m: Match, x: Value, which: Value) -> Value:
             True,
             needs=rows.needs,
         )
-        template = "np.delete(X, I)" if x.facts.shape == "array" else "X.drop(index=T.index[I])"
+        without = "X.delete(I)" if x.facts.cells == "factor" else "np.delete(X, I)"
+        template = without if x.facts.shape == "array" else "X.drop(index=T.index[I])"
         parts = {"I": from_0(m, chosen), "T": table}
     else:
         is_one = key.shape == "scalar"

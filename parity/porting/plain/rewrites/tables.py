@@ -21,7 +21,7 @@ from parity.rlang.text.names import make_names
 
 #: The gaps that a column of a table may have.
 IN_COLUMNS = KEPT - {Gap.FROM_0, Gap.FORM}
-_OWN_WORDS = ("row_names", "check_names", "strings_as_factors")
+OWN_WORDS = ("row_names", "check_names", "strings_as_factors")
 
 
 def is_keyword(name: str) -> bool:
@@ -214,7 +214,7 @@ def _frame(m: Match, given: dict[str, Value], facts: Facts) -> Value:
 def by_keywords(m: Match, parts: tuple[Value, ...], named: dict[str, Value] | None = None) -> Value:
     """A vector needs no mark that says how its column came by its name."""
     pairs = titled_values(parts, named or {})
-    need(all(name and is_keyword(name) and name not in _OWN_WORDS for name, _ in pairs))
+    need(all(name and is_keyword(name) and name not in OWN_WORDS for name, _ in pairs))
     need(len(dict(pairs)) == len(pairs) and all(part.made[0] != "" for part in parts))
     for part, (_, x) in zip(parts, pairs, strict=False):
         need(part.made[0] == "named" or x.facts.is_vector or x.facts.kind == "by group")

@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from parity.models.rpart.files.load import load_tree as load_tree
     from parity.models.rpart.fitting.fit import rpart as rpart
     from parity.models.rpart.model import Tree as Tree
+    from parity.models.tree.fit import tree as tree
+    from parity.models.tree.model import DevianceTree as DevianceTree
     from parity.plot.canvas import use_pyplot as use_pyplot
     from parity.plot.cp import plotcp as plotcp
     from parity.plot.dot import export_graphviz as export_graphviz

@@ -77,6 +77,12 @@ KINDS = {
             comparison="parity.check.compare.comparison:compare_rpart",
         ),
     ),
+    "deviance_tree": Kind(
+        "parity.models.tree.model:DevianceTree",
+        ("tree", "singlenode"),
+        exact="parity.check.same.same_deviance_trees:compare_deviance_trees",
+        fitter=Fitter("parity.models.tree.fit:tree", "tree", "parity.models.tree.r_fit:r_fit"),
+    ),
     "forest": Kind(
         "parity.models.forest.model:Forest",
         ("randomForest",),

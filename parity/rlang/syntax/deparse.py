@@ -123,12 +123,16 @@ class _Page:
             self.write(quote_name(f"<{(value.classes or [value.type])[-1]}>"))
         elif not len(value.data):
             self.write(f"{'numeric' if value.type == 'double' else value.type}(0)")
-        elif value.type == "integer" and (np.diff(value.data) == 1).all():
+        elif value.type == "integer" and set(np.diff(value.data).tolist()) in ({1}, {-1}):
             self.write(f"{value.data[0]}:{value.data[-1]}")
         else:
             cells = (RObject(value.type, value.data[at : at + 1]) for at in range(len(value.data)))
-            texts = (deparse(from_language(cell), exact=self.exact) for cell in cells)
-            self.write(f"c({', '.join(texts)})")
+            self.write("c(")
+            for at, cell in enumerate(cells, 1):
+                self.write(deparse(from_language(cell), exact=self.exact))
+                self.write(", " * (at < len(value.data)))
+                self.wrap(True)
+            self.write(")")
 
     def arguments(self, opening: str, arguments: Sequence[Argument], closing: str) -> Nested[None]:
         self.write(opening)

@@ -53,7 +53,7 @@ def numbers_of(column):
     return (values - values.mean()) / (values.std() + 1e-3)
 
 
-def _response(rng, columns, classifying):
+def make_response(rng, columns, classifying):
     n = len(columns[0])
     signal = sum(rng.normal() * numbers_of(column) for column in columns[:3])
     signal = signal + rng.normal(0, rng.choice([0.1, 1, 3]), n)
@@ -84,7 +84,7 @@ def make_case(seed, rows=(8, 2500)):
     data = pd.DataFrame(dict(zip(names, columns, strict=True)))
     # The new rows hold every value, because R codes text afresh.
     new = pd.DataFrame({x: data[x].iloc[rng.permutation(n)].reset_index(drop=True) for x in names})
-    data["y"] = _response(rng, columns, classifying)
+    data["y"] = make_response(rng, columns, classifying)
 
     options = {"seed": seed, "ntree": int(rng.choice([1, 2, 4, 7, 12, 30 if n < 300 else 3]))}
     choices = {

@@ -10,8 +10,7 @@ from parity.base.errors import ControlError
 from parity.models.rpart.model import Tree
 from parity.models.rpart.prune import chosen_row
 from parity.plot.canvas import BLUE, GREY, RED, Picture, chart_axes, finish
-from parity.plot.fonts import text_style
-from parity.plot.wording import Estimator, tree_of, wrapped
+from parity.plot.wording import Estimator, name_chart, tree_of
 
 _MOST_TICKS = 10
 _MOST_MARKERS = 60
@@ -79,6 +78,5 @@ def plotcp(
         top = ax.secondary_xaxis("top")
         top.set_xticks(rows[::step], map(str, splits[::step] + (upper == "size")), fontsize="small")
         top.set_xlabel("leaves" if upper == "size" else "splits")
-    if main:
-        ax.set_title("\n".join(wrapped(str(main), 60)), **text_style(str(main)))
+    name_chart(ax, main)
     return finish(ax, file)

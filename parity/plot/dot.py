@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from parity.base.atomic_write import PathLike, check_output, write_whole
-from parity.models.rpart.model import Tree
 from parity.plot.colours import ink_on
 from parity.plot.palettes import Palette, box_fills
-from parity.plot.wording import Estimator, Lines, Wording, tree_of, wrapped
+from parity.plot.wording import Drawn, Lines, Wording, tree_of, wrapped
 
 # Graphviz reads HTML's entities even in a plain string.
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 
 
 def export_graphviz(
-    fit: Tree | Estimator,
+    fit: Drawn,
     file: PathLike | None = None,
     *,
     extra: int | str = "auto",
@@ -25,7 +24,7 @@ def export_graphviz(
 
     Parameters
     ----------
-    fit : Tree, RpartClassifier or RpartRegressor
+    fit : Tree, DevianceTree, RpartClassifier or RpartRegressor
         Of any size.
     file : path
         Also write the text there.

@@ -12,11 +12,12 @@ from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError
 from parity.models.rpart.model import Tree
 from parity.models.rpart.text.labels import whole_argument
-from parity.plot.canvas import Picture, check_target, finish
+from parity.plot import canvas
+from parity.plot.canvas import Picture, check_target
 from parity.plot.paint import paint
 from parity.plot.palettes import Fills, Palette, box_fills
 from parity.plot.placement import BOX, NOTE, TAG, TITLE, Label, Layout, Scene
-from parity.plot.wording import MANY_CLASSES, Estimator, Wording, tree_of, wrapped
+from parity.plot.wording import MANY_CLASSES, Drawn, Wording, tree_of, wrapped
 
 #: A picture of this many leaves is over ten metres wide.
 MAX_LEAVES = 1000
@@ -24,7 +25,7 @@ _MAX_ZOOM = 20
 
 
 def rpart_plot(
-    fit: Tree | Estimator,
+    fit: Drawn,
     type: int = 2,
     extra: int | str = "auto",
     *,
@@ -51,7 +52,7 @@ def rpart_plot(
 
     Parameters
     ----------
-    fit : Tree, RpartClassifier or RpartRegressor
+    fit : Tree, DevianceTree, RpartClassifier or RpartRegressor
         Of any method, or a view of a scikit-learn tree.
     type : {0, 1, 2, 3, 4, 5}
         0: boxes at the leaves only. 1: at every node, below its split. 2: above its split.
@@ -112,36 +113,20 @@ def rpart_plot(
     >>> "rm &lt; 6.941" in parity.rpart_plot(fit, main="Boston", mark=[2]).svg()
     True
     """
-    fit = tree_of(fit)
-    if fit.n_leaves > MAX_LEAVES:
-        raise ControlError(
-            f"the tree has {fit.n_leaves:,} leaves, and a picture holds at most {MAX_LEAVES:,}; "
-            "prune it, or export it as DOT"
-        )
+    fit = drawable(fit)
     wording = Wording(fit, extra, digits, faclen, varlen, bool(roundint))
     type, yesno = whole_argument("type", type, 0, 5), whole_argument("yesno", yesno, 0, 2)
-    zoom = _zoom("cex", 1 if cex is None else cex) * _zoom("tweak", tweak)
-    check_target(ax, file)
+    finish = Finish(fit, cex, tweak, main, mark, path, ax, file)
     fills = box_fills(fit, box_palette, box_col)
-    positions = set() if mark is None else set(fit.positions(mark))
-    way = [] if path is None else _way_to(fit, path)
     layout = Layout(wording, fills.nodes, type, bool(fallen_leaves), bool(nn), bool(under), yesno)
     scene = layout.scene()
-    # In type 3 a split has no label but those of its two branches, and the path takes only one.
-    marked = _marked(scene, positions | {at for at in way if type != 3 or fit.is_leaf[at]})
     if legend:
         _add_legend(scene, wording, fills)
-    if main:
-        lines = [
-            line
-            for part in str(main).split("\n")
-            for line in wrapped(part, max(_room(scene, 8), 30))
-        ]
-        scene.add_row([Label(tuple(lines), TITLE)], above=True, gap=8)
-    return finish(paint(scene, ax, marked, way, zoom), file)
+    # In type 3 a split has no label but those of its two branches, and the path takes only one.
+    return finish(scene, splits_on_path=type != 3)
 
 
-def prp(fit: Tree | Estimator, type: int = 0, extra: int | str = 0, **options: Any) -> Picture:
+def prp(fit: Drawn, type: int = 0, extra: int | str = 0, **options: Any) -> Picture:
     """Draw a tree plainly: splits, and white leaves at their own depth.
 
     It is `rpart_plot` with other defaults, and takes the same arguments.
@@ -155,6 +140,46 @@ def prp(fit: Tree | Estimator, type: int = 0, extra: int | str = 0, **options: A
     """
     plain: dict[str, Any] = {"fallen_leaves": False, "box_palette": None, "legend": False}
     return rpart_plot(fit, type, extra, **plain | options)
+
+
+def drawable(fit: Drawn) -> Tree:
+    tree = tree_of(fit)
+    if tree.n_leaves > MAX_LEAVES:
+        raise ControlError(
+            f"the tree has {tree.n_leaves:,} leaves, and a picture holds at most {MAX_LEAVES:,}; "
+            "prune it, or export it as DOT"
+        )
+    return tree
+
+
+class Finish:
+    """Checks the arguments that every picture of a tree has, and then paints a scene by them."""
+
+    def __init__(
+        self,
+        fit: Tree,
+        cex: float | None,
+        tweak: float,
+        main: str | None,
+        mark: int | Iterable[int] | None,
+        path: int | None,
+        ax: Axes | None,
+        file: PathLike | None,
+    ) -> None:
+        self.zoom = _zoom("cex", 1 if cex is None else cex) * _zoom("tweak", tweak)
+        check_target(ax, file)
+        self.main, self.ax, self.file = main, ax, file
+        self.positions = set() if mark is None else set(fit.positions(mark))
+        self.way = [] if path is None else _way_to(fit, path)
+        self.leaf = [at for at in self.way if fit.is_leaf[at]]
+
+    def __call__(self, scene: Scene, splits_on_path: bool = True) -> Picture:
+        marked = _marked(scene, self.positions.union(self.way if splits_on_path else self.leaf))
+        if self.main:
+            width = max(_room(scene, 8), 30)
+            lines = [line for part in str(self.main).split("\n") for line in wrapped(part, width)]
+            scene.add_row([Label(tuple(lines), TITLE)], above=True, gap=8)
+        return canvas.finish(paint(scene, self.ax, marked, self.way, self.zoom), self.file)
 
 
 def _zoom(name: str, value: Any) -> float:

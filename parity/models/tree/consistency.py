@@ -61,6 +61,7 @@ def _check_nodes(nodes: Nodes, variables: tuple[Variable, ...], classes: int) ->
         depths += () if is_leaf else (depth + 1, depth + 1)
     _need(np.isfinite(nodes.yval).all() and (nodes.n >= 0).all(), "values or sizes are undefined")
     shares = nodes.yprob
+    sound: Any
     _need(shares is not None or not classes, "probabilities are missing")
     if shares is not None:
         sound = shares.shape == (size, classes) and ((shares >= 0) & (shares <= 1 + 1e-9)).all()

@@ -276,18 +276,46 @@ class DevianceTree(ReadOnlyArrays, Model):
         return summary(self)
 
     def plot(self, type: str = "proportional", **options: Any) -> Any:
-        """Draw the tree. Its branches are as long as their split lowers the deviance, or "uniform".
+        """Draw what R's `plot` and `text` do together, and return the figure.
 
-        It takes the options of `parity.rpart_plot`, such as `main`, `ax` and `file`.
+        A row for which a split's condition holds goes left. No labels overlap.
+
+        Parameters
+        ----------
+        type : {"proportional", "uniform"}
+            Whether a branch is as long as its split lowers the deviance, where labels leave room.
+        pretty : int or None, default 0
+            As for `text`.
+        label : {"yval", "n", "dev"}, a class or None
+            What the boxes show. For a class it is the probability.
+        all, splits : bool
+            Whether inner nodes have a box too, and whether they have their condition.
+        digits : int, default 4
+            The significant digits in the boxes.
+        cex, box_palette, main, mark, path, ax, file
+            As for `parity.rpart_plot`, which also draws this tree, in its own manner.
         """
         return resolve_name("parity.plot.deviance_tree:plot_tree")(self, type, **options)
 
-    def partition(self, **options: Any) -> Any:
-        """Draw R's `partition.tree`, for a tree that splits on one or two numeric variables.
+    def partition(self, label: Any = "yval", **options: Any) -> Any:
+        """Draw R's `partition.tree`, for splits on one or two numeric variables; return the figure.
 
-        It takes `ordvars`, `data`, `main`, `ax` and `file`.
+        Two variables give cells. One gives steps: of the mean, or of a class's probability.
+
+        Parameters
+        ----------
+        label
+            As for `plot`. The steps are those of the first class, unless it names another.
+        ordvars : list of str
+            The horizontal variable and the vertical one; by default in the order of first use.
+        data
+            The table whose range is shown; by default the training rows.
+        ax : matplotlib Axes
+            If something is drawn there already, the partition is laid over it, as by R's `add`.
+        box_palette, main, file
+            As for `parity.rpart_plot`.
         """
-        return resolve_name("parity.plot.deviance_tree:plot_partition")(self, **options)
+        return resolve_name("parity.plot.deviance_charts:plot_partition")(self, label, **options)
 
     # Files.
 

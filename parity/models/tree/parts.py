@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from parity.engine.tree.records import LEAF
 from parity.models.common.parts import FloatRows, Floats, Ints, ReadOnlyArrays
+from parity.rlang.text.decimals import read_double
 
 #: How R writes each of a factor's levels in a split.
 LEVEL_MARKS = ascii_lowercase + "012345"
@@ -36,6 +37,11 @@ class Nodes(ReadOnlyArrays):
     @cached_property
     def is_leaf(self) -> NDArray[np.bool_]:
         return self.column == LEAF
+
+    @cached_property
+    def cuts(self) -> Floats:
+        """What R reads back from a numeric split's text, or else NaN."""
+        return np.array([read_double(t[1:]) if t[:1] == "<" else np.nan for t in self.cutleft])
 
     @cached_property
     def numbers(self) -> tuple[int, ...]:

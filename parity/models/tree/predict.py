@@ -19,9 +19,8 @@ from parity.models.common.parts import Floats, Ints, Variable
 from parity.models.tree.costs import new_response, node_costs, row_weights, sums_below
 from parity.models.tree.model import DevianceTree
 from parity.models.tree.parts import LEVEL_MARKS, Nodes, Training
-from parity.rlang.formula.terms import parse_term
+from parity.rlang.formula.terms import Term, parse_term
 from parity.rlang.rng import Stream
-from parity.rlang.text.decimals import read_double
 from parity.rlang.values.robject import NA_REAL
 
 _TYPES = ("vector", "prob", "class", "where", "tree")
@@ -78,7 +77,7 @@ def encode(tree: DevianceTree, table: pd.DataFrame, unseen: str) -> Columns:
     return tree.inputs.encode(terms_of(tree), tree.variables, table, unseen)
 
 
-def terms_of(tree: DevianceTree) -> list[Any]:
+def terms_of(tree: DevianceTree) -> list[Term]:
     pairs = zip(tree.terms, tree.variables, strict=True)
     return [replace(parse_term(text), name=variable.name) for text, variable in pairs]
 
@@ -93,13 +92,10 @@ def shape_of(nodes: Nodes) -> Shape:
     """Return the tree as the routing kernel walks it. Each node has the split of its position."""
     packed, splits = np.zeros(len(nodes), records.NODE), np.zeros(len(nodes), records.SPLIT)
     packed["right"], packed["split"], packed["primaries"] = nodes.right, range(len(nodes)), 1
-    splits["column"], splits["lower"] = nodes.column, LEFT
+    splits["column"], splits["cut"], splits["lower"] = nodes.column, nodes.cuts, LEFT
     splits["first_side"] = np.arange(len(nodes)) * MAX_LEVELS
     sides = np.full((len(nodes), MAX_LEVELS), records.STAY, np.uint8)
-    for at in np.flatnonzero(~nodes.is_leaf).tolist():
-        if nodes.cutleft[at][0] == "<":
-            splits["cut"][at] = read_double(nodes.cutleft[at][1:])
-            continue
+    for at in np.flatnonzero(~nodes.is_leaf & np.isnan(nodes.cuts)).tolist():
         for side, marks in ((LEFT, nodes.cutleft[at]), (RIGHT, nodes.cutright[at])):
             sides[at, [k for k, mark in enumerate(_KNOWN_MARKS) if mark in marks]] = side
     return Shape(packed, np.empty((0, 0)), splits, sides.ravel())

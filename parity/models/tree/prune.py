@@ -36,9 +36,12 @@ class TreeSequence(ReadOnlyArrays):
     k: Floats
     method: str
 
-    def plot(self, **options: Any) -> Any:
-        """Draw `dev` against `size`. It takes `order`, `main`, `ax` and `file`."""
-        return resolve_name("parity.plot.deviance_tree:plot_sequence")(self, **options)
+    def plot(self, order: str = "increasing", **options: Any) -> Any:
+        """Draw `dev` against `size` as steps, with `k` along the top, and return the figure.
+
+        `order` may be "decreasing". `main`, `ax` and `file` are as for `parity.rpart_plot`.
+        """
+        return resolve_name("parity.plot.deviance_charts:plot_sequence")(self, order, **options)
 
     def __repr__(self) -> str:
         sizes = [str(size).rjust(len(str(self.size.max()))) for size in self.size]

@@ -26,7 +26,7 @@ def r_call(formula: str, arguments: Mapping[str, Any]) -> RObject:
     if "split" in given:
         parts["split"] = strings(choose("split", given["split"], SPLITS))
     controls = [name for name in ("mincut", "minsize", "mindev") if name in given]
-    numbers = {name: doubles([given[name]]) for name in controls}
+    numbers: dict[str, RObject] = {name: doubles([given[name]]) for name in controls}
     if "nobs" in given:
         numbers = {"control": call("tree.control", nobs=doubles([given["nobs"]]), **numbers)}
         last = {"split": parts.pop("split")} if "split" in parts else {}

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from parity.engine import extended
-from parity.models.common.arguments import finite_number
+from parity.models.common.arguments import choose, count, finite_number
 from parity.models.tree.model import DevianceTree
 from parity.models.tree.parts import LEVEL_MARKS
 from parity.rlang.runtime.stats.summaries import quantile
@@ -26,7 +26,7 @@ def _figures(values: Iterable[float], digits: int = _DIGITS) -> list[str]:
     return format_numbers(signif(value, digits) for value in values)
 
 
-def labels(tree: DevianceTree, pretty: int | None) -> list[str]:
+def conditions(tree: DevianceTree, pretty: int | None) -> list[str]:
     """Return the condition that leads to each node."""
     nodes, found = tree.nodes, ["root"]
     length = 0 if pretty is None else 4 if pretty is True else int(finite_number("pretty", pretty))
@@ -44,6 +44,20 @@ def labels(tree: DevianceTree, pretty: int | None) -> list[str]:
     return found
 
 
+def node_labels(tree: DevianceTree, label: Any, digits: int, shown: list[int]) -> list[str]:
+    """Return what a picture says at these positions: a column of the frame, a class's p or none."""
+    nodes, digits = tree.nodes, count("digits", digits, _DIGITS, 1, 15)
+    if label is None:
+        return []
+    if label == "yval" and tree.levels:
+        return [tree.levels[int(code) - 1] for code in nodes.yval[shown]]
+    if (label in ("yval", "n", "dev") and label not in tree.levels) or nodes.yprob is None:
+        values = getattr(nodes, choose("label", label, ("yval", "n", "dev")))
+    else:
+        values = nodes.yprob[:, tree.levels.index(tree.label_of(label))]
+    return [_figures([value], digits)[0] for value in values[shown].tolist()]
+
+
 def tree_text(tree: DevianceTree, pretty: int | None) -> str:
     nodes, heading = tree.nodes, "node), split, n, deviance, yval"
     if nodes.yprob is None:
@@ -54,7 +68,7 @@ def tree_text(tree: DevianceTree, pretty: int | None) -> str:
         pairs = zip(nodes.yval.tolist(), shares.tolist(), strict=True)
         values = [f"{tree.levels[int(code) - 1]} ( {' '.join(row)} )" for code, row in pairs]
     lines, widest = [heading, "      * denotes terminal node", ""], len(str(max(nodes.numbers)))
-    parts = nodes.numbers, labels(tree, pretty), nodes.n.tolist(), _figures(nodes.dev.tolist())
+    parts = nodes.numbers, conditions(tree, pretty), nodes.n.tolist(), _figures(nodes.dev.tolist())
     for number, label, n, dev, value, is_leaf in zip(*parts, values, nodes.is_leaf, strict=True):
         indent = "  " * math.floor(math.log2(number) + 1e-7)
         figures = f"{as_character(round_to(n, 2))} {dev} {value}"

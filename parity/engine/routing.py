@@ -46,6 +46,13 @@ def child_of(columns: Records, shape: Shape, at: int, row: int, infinite_is_miss
     return at + 1 if side == LEFT else node.right
 
 
+def deciding_splits(shape: Shape, at: int) -> list[int]:
+    """Return the splits that a row tries at a node: the primary one, then the surrogates."""
+    node = shape.nodes[at]
+    first = int(node["split"] + node["primaries"])
+    return [int(node["split"]), *range(first, first + int(node["surrogates"]))]
+
+
 def route(table: Table, shape: Shape, n_jobs: int) -> NDArray[np.int32]:
     """Return the node at which each new row ends."""
     n, out = table.n_rows, np.empty(table.n_rows, np.int32)

@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from parity.models.common.export.outputs import Output
     from parity.models.common.export.scope import Scope
     from parity.models.common.members import Members
-    from parity.models.rpart.explain import Explanation
+    from parity.models.common.way_down import Explanation
 
 CP_COLUMNS = ("CP", "nsplit", "rel error", "xerror", "xstd")
 _SINCE_2 = {"since": 2}

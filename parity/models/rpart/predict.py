@@ -98,13 +98,6 @@ def assumed_inputs(tree: "Tree", classes: Mapping[str, str]) -> Inputs:
     return inputs.with_units(dict.fromkeys(names, "secs"))
 
 
-def deciding_splits(shape: Shape, at: int) -> list[int]:
-    """Return the splits that a row tries at a node: the primary one, then the surrogates."""
-    node = shape.nodes[at]
-    first = int(node["split"] + node["primaries"])
-    return [int(node["split"]), *range(first, first + int(node["surrogates"]))]
-
-
 def shape_of(tree: "Tree") -> Shape:
     """Return the tree as the routing kernel walks it."""
     nodes, splits, usesurrogate = tree.nodes, tree.split_rows, tree.control.usesurrogate

@@ -23,6 +23,11 @@ from parity.rlang.rng import Stream
 from parity.rlang.values.robject import RObject
 
 if TYPE_CHECKING:
+    from parity.models.common.explanation import Question
+    from parity.models.common.export.expressions import Expression
+    from parity.models.common.export.outputs import Output
+    from parity.models.common.export.scope import Scope
+    from parity.models.common.way_down import Explanation
     from parity.models.tree.prune import TreeSequence
     from parity.models.tree.text import TreeSummary
 
@@ -191,6 +196,20 @@ class DevianceTree(ReadOnlyArrays, Model):
 
     def for_batches(self) -> Self:
         return self.without_draws()
+
+    def explained(self, question: Question) -> Explanation:
+        from parity.models.tree.explain import explain
+
+        return explain(self, question)
+
+    @property
+    def export_types(self) -> tuple[str, ...]:
+        return (*(("class", "prob") if self.levels else ("vector",)), "where")
+
+    def exported(self, scope: Scope, output: Output) -> Expression:
+        from parity.models.tree.export import exported
+
+        return exported(self, scope, output)
 
     def prune(
         self,

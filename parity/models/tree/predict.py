@@ -25,7 +25,7 @@ from parity.rlang.values.robject import NA_REAL
 
 _TYPES = ("vector", "prob", "class", "where", "tree")
 #: R's prediction does not know the marks of later levels, so their rows stop at the split.
-_KNOWN_MARKS = LEVEL_MARKS[:26]
+KNOWN_LEVELS = 26
 
 Columns = Sequence[NDArray[Any]]
 
@@ -97,7 +97,7 @@ def shape_of(nodes: Nodes) -> Shape:
     sides = np.full((len(nodes), MAX_LEVELS), records.STAY, np.uint8)
     for at in np.flatnonzero(~nodes.is_leaf & np.isnan(nodes.cuts)).tolist():
         for side, marks in ((LEFT, nodes.cutleft[at]), (RIGHT, nodes.cutright[at])):
-            sides[at, [k for k, mark in enumerate(_KNOWN_MARKS) if mark in marks]] = side
+            sides[at, [k for k in range(KNOWN_LEVELS) if LEVEL_MARKS[k] in marks]] = side
     return Shape(packed, np.empty((0, 0)), splits, sides.ravel())
 
 

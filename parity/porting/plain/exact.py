@@ -11,6 +11,7 @@ from parity.porting.translate.rule_table import RULES, Rule
 _WRITING = """
     as_character as_factor cat confusion_matrix cross_table factor format message ordered paste
     paste0 sprintf table tapply xtabs aggregate count tally group_by random_forest train rpart
+    tree gbm prune_tree cv_tree
     linear_model with_variables as_ordered relevel droplevels levels nlevels apply
     col_means row_means col_sums row_sums add_margins
     gsub sub grepl nchar substr substring strsplit tolower toupper trimws regexpr str_sub str_detect

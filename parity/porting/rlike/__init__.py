@@ -73,7 +73,16 @@ if _typing.TYPE_CHECKING:
     from parity.porting.rlike.charts.trees import plot_r_square, plot_tree, plotcp
     from parity.porting.rlike.clock import now
     from parity.porting.rlike.loading import expect_unchanged, load, restore_file, restore_stream
+    from parity.porting.rlike.models.boosting import gbm, pretty_gbm_tree, relative_influence
     from parity.porting.rlike.models.curves import auc, ci_auc, coords, roc
+    from parity.porting.rlike.models.deviance_trees import (
+        cv_tree,
+        misclass_tree,
+        prune_tree,
+        snip_tree,
+        tree,
+        tree_control,
+    )
     from parity.porting.rlike.models.forest_search import tune_rf
     from parity.porting.rlike.models.forests import (
         get_tree,
@@ -93,7 +102,6 @@ if _typing.TYPE_CHECKING:
         confint_default,
         cooks_distance,
         criteria,
-        deviance,
         df_residual,
         hatvalues,
         log_lik,
@@ -639,7 +647,14 @@ if _typing.TYPE_CHECKING:
     )
     from parity.rlang.runtime.stats.factors import contrasts, relevel, reorder
     from parity.rlang.runtime.stats.missing import complete_cases, na_omit
-    from parity.rlang.runtime.stats.models import coef, fitted, predict, residuals, with_variables
+    from parity.rlang.runtime.stats.models import (
+        coef,
+        deviance,
+        fitted,
+        predict,
+        residuals,
+        with_variables,
+    )
     from parity.rlang.runtime.stats.random import rbinom, rexp, rnorm, rpois, runif
     from parity.rlang.runtime.stats.summaries import (
         cor,
@@ -733,9 +748,10 @@ else:  # A type checker would take any name for one that exists.
 _generics.METHOD_MODULES += [
     f"{__name__}.{name}"
     for name in (
-        "charts.pages", "charts.trees", "models.curves", "models.forests", "models.inference",
-        "models.linear", "models.pictures", "models.preprocessing", "models.rocr", "models.scores",
-        "models.splits", "models.training", "models.trees", "stats.hypotheses",
+        "charts.pages", "charts.trees", "models.boosting", "models.curves", "models.deviance_trees",
+        "models.forests", "models.inference", "models.linear", "models.pictures",
+        "models.preprocessing", "models.rocr", "models.scores", "models.splits", "models.training",
+        "models.trees", "stats.hypotheses",
     )
 ]  # fmt: skip
 
@@ -871,6 +887,7 @@ __all__ = [
     "cumsum",
     "curve",
     "cut",
+    "cv_tree",
     "data_frame",
     "data_matrix",
     "data_table",
@@ -958,6 +975,7 @@ __all__ = [
     "full_join",
     "fwrite",
     "gather",
+    "gbm",
     "ge",
     "get_train_perf",
     "get_tree",
@@ -1084,6 +1102,7 @@ __all__ = [
     "message",
     "min",
     "min_rank",
+    "misclass_tree",
     "missmap",
     "mode",
     "model_matrix",
@@ -1175,11 +1194,13 @@ __all__ = [
     "predict",
     "prediction",
     "pretty",
+    "pretty_gbm_tree",
     "pretty_num",
     "printcp",
     "prod",
     "prop_table",
     "prune",
+    "prune_tree",
     "pseudo_r2",
     "pt",
     "pull",
@@ -1218,6 +1239,7 @@ __all__ = [
     "regexec",
     "regexpr",
     "regmatches",
+    "relative_influence",
     "relevel",
     "relocate",
     "remove_rownames",
@@ -1318,6 +1340,7 @@ __all__ = [
     "slice_tail",
     "slot",
     "snip_rpart",
+    "snip_tree",
     "solve",
     "sort",
     "specificity",
@@ -1405,6 +1428,8 @@ __all__ = [
     "transform",
     "transmute",
     "transmute_at",
+    "tree",
+    "tree_control",
     "tree_labels",
     "treesize",
     "tribble",

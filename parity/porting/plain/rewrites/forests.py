@@ -9,6 +9,8 @@ from parity.porting.plain.rewrites.models import (
     asked,
     fit_of,
     fitted_rows,
+    has_own_levels,
+    levels_in,
     model_of,
     need_own_page,
     new_rows,
@@ -31,8 +33,6 @@ class Grown:
     """What else a forest's predictions depend on."""
 
     fit: Fit
-    #: For each factor, what is equal for those with the same levels.
-    levels: tuple[tuple[str, Any], ...] = ()
     #: Whether its formula may leave a column out again. R predicts nothing where that has a gap.
     subtracts: bool = True
 
@@ -60,20 +60,21 @@ def fit_of_columns(m: Match, x: Value, y: Value) -> tuple[Fit, Value]:
     m.read(y.facts, HARMLESS - {Gap.BLANK})
     fit = Fit((*x.facts.columns,), True, y.facts.as_column(), y.facts.cells == "factor")
     is_paired = m.same_rows(x.facts.rows, y.facts.rows)
-    return replace(fit, rows=x.facts.rows), y if is_paired else m.unlabelled(y)
+    return replace(
+        fit, rows=x.facts.rows, levels=levels_in(x.facts)
+    ), y if is_paired else m.unlabelled(y)
 
 
 def _grown(m: Match, x: Value, y: Value) -> Grown:
     if x.facts.shape == "table":
-        fit, table, subtracts = fit_of_columns(m, x, y)[0], x.facts, False
+        fit, subtracts = fit_of_columns(m, x, y)[0], False
     else:
         need(x.facts.cells == "text")
-        fit, table = fit_of(m, x, y, True), y.facts
+        fit = fit_of(m, x, y, True)
         subtracts = x.facts.value is ... or "-" in x.facts.value
     if fit.response.cells == "logical" and not fit.classifies:
         fit = replace(fit, classifies=None)
-    factors = ((name, c.levels) for name, c in table.columns.items() if c.cells == "factor")
-    return Grown(fit, tuple(pair for pair in factors if pair[1] is not None), subtracts)
+    return Grown(fit, subtracts)
 
 
 @rewrite("random_forest", takes=ANY)
@@ -104,19 +105,8 @@ def random_forest(
 def exact_forest(m: Match, x: Value, y: Value, **others: Any) -> Value:
     need("na_action" not in others or others["na_action"].constant in _ACTIONS)
     grown = _grown(m, x, y)
-    grown = Grown(replace(grown.fit, rows=None), subtracts=grown.subtracts)
+    grown = Grown(replace(grown.fit, rows=None, levels=()), grown.subtracts)
     return m.exact(Facts("model", kind="forest", about=grown))
-
-
-def _may_recode(grown: Grown, table: Facts) -> bool:
-    """Tell whether R could give the new rows' text or levels other codes than the fit's."""
-    if grown.fit.predictors is None:
-        return True
-    columns = {name: table.columns.get(name, Facts()) for name in grown.fit.predictors}
-    return not all(
-        x.cells in ("number", "logical") or (name, x.levels) in grown.levels
-        for name, x in columns.items()
-    )
 
 
 @rewrite("predict", takes=ANY)
@@ -140,7 +130,7 @@ def forest_predict(
     if grown.subtracts or kind == "class":  # R gives no name to a row that gets no class.
         m.rely(filled)
     given |= {"ties": "shared"} if kind != "number" else {}
-    given |= {"recode": True} if _may_recode(grown, data.facts) else {}
+    given |= {} if has_own_levels(grown.fit, data.facts) else {"recode": True}
     facts = predicted(m, model, grown.fit, kind, rows, filled)
     return m.plain("M.predict(D, **K)", facts, settles=CARRIED, M=model, D=data, K=given)
 

@@ -56,6 +56,22 @@ class Fit:
     classifies: bool | None = None
     #: The rows that it was fitted on.
     rows: Rows | None = None
+    #: For each factor, what is equal for those with the same levels.
+    levels: tuple[tuple[str, Any], ...] = ()
+
+
+def levels_in(table: Facts) -> tuple[tuple[str, Any], ...]:
+    factors = ((name, x.levels) for name, x in table.columns.items() if x.cells == "factor")
+    return tuple(pair for pair in factors if pair[1] is not None)
+
+
+def has_own_levels(fit: Fit, table: Facts) -> bool:
+    """Tell whether new rows surely have no text, and no factor with other levels than the fit's."""
+    columns = {name: table.columns.get(name, UNKNOWN) for name in fit.predictors or ()}
+    return fit.predictors is not None and all(
+        x.cells in ("number", "logical") or (name, x.levels) in fit.levels
+        for name, x in columns.items()
+    )
 
 
 def fit_of(m: Match, formula: Value, data: Value, drops_gaps: bool, classes: bool = False) -> Fit:
@@ -101,6 +117,7 @@ def fit_of(m: Match, formula: Value, data: Value, drops_gaps: bool, classes: boo
         response.as_column(),
         classes or classifies,
         rows,
+        levels_in(table),
     )
 
 

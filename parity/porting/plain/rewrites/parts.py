@@ -49,6 +49,16 @@ _PARTS: dict[str | None, dict[str, Part]] = {
     "forest of numbers": {
         name: _shown(name, Facts(kind="by tree", about=1)) for name in ("mse", "rsq")
     },
+    "tree": {"frame": _shown("frame")},
+    "tree summary": {
+        "size": _same("size", _NUMBER.but(dtype="int", filled=ALWAYS)),
+        "df": _same("df", _NUMBER),
+        "dev": _same("dev", _NUMBER),
+    },
+    "gbm": {
+        name: _shown(name.replace(".", "_"), Facts(kind="by tree", about=1))
+        for name in ("train.error", "valid.error", "oobag.improve")
+    },
     "train": {"results": _same("results"), "resample": _same("resample")},
     "importances": {"importance": _same("importance")},
     "confusion": {

@@ -17,7 +17,7 @@ from parity.rlang.formula.crossing import cross
 from parity.rlang.runtime.arguments import choice, count, number, text, words
 from parity.rlang.runtime.base.printing import summary
 from parity.rlang.runtime.base.subscripts import at, field
-from parity.rlang.runtime.stats.models import by_row, coef, fitted, residuals
+from parity.rlang.runtime.stats.models import by_row, coef, deviance, fitted, residuals
 from parity.rlang.syntax.deparse import deparse
 from parity.rlang.syntax.expression import Call, Name, Node, call
 from parity.rlang.syntax.parser import parse_expression, parse_sides
@@ -112,13 +112,6 @@ def pseudo_r2(object: RValue) -> RValue:
         "r2CU": cox_snell / (1 - np.exp(2 * null / len(rows.y))),
     }
     return named_numbers(pd.Series(figures))
-
-
-def deviance(object: RValue) -> float:
-    """stats' `deviance`: a linear model's deviance, which for an ``lm`` is its residual sum of
-    squares.
-    """
-    return _linear(object, "deviance").deviance
 
 
 def df_residual(object: RValue) -> int:

@@ -20,7 +20,15 @@ from parity.porting.values.forms import READERS
 from parity.rlang.runtime.arguments import choice, count, number, text
 from parity.rlang.runtime.base.printing import summary
 from parity.rlang.runtime.base.types import class_
-from parity.rlang.runtime.stats.models import by_row, coef, fitted, model_table, predict, residuals
+from parity.rlang.runtime.stats.models import (
+    by_row,
+    coef,
+    deviance,
+    fitted,
+    model_table,
+    predict,
+    residuals,
+)
 from parity.rlang.values.lifting import lift
 from parity.rlang.values.vectors import RValue, Unsupported, doubles, strings
 
@@ -149,6 +157,7 @@ _SUMMARY_PARTS = {
 
 
 fitted.register(LinearModel, lambda model: by_row(told(model.fitted())))
+deviance.register(LinearModel, lambda model: model.deviance)
 summary.register(LinearModel, lambda model: model.summary())
 class_.register(LinearModel, lambda model: strings(["glm", "lm"][not model.family :]).python())
 for _class, _parts in ((LinearModel, _MODEL_PARTS), (Summary, _SUMMARY_PARTS)):

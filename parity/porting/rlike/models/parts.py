@@ -13,7 +13,7 @@ from parity.rlang.formula.crossing import cross
 from parity.rlang.runtime.base.subscripts import field, positions
 from parity.rlang.runtime.stats.models import by_row, model_table
 from parity.rlang.values.frames import take_rows
-from parity.rlang.values.keeping import unshared
+from parity.rlang.values.keeping import labelled_like, unshared
 from parity.rlang.values.lifting import lift
 from parity.rlang.values.vectors import Unsupported, doubles, labels_of
 
@@ -65,6 +65,11 @@ def plain_column(value: Any) -> pd.Series:
 
 def named_numbers(values: pd.Series) -> Any:
     return doubles(values).with_names(map(str, values.index)).python()
+
+
+def nameless(values: pd.Series) -> Any:
+    """Return a vector that has no names in R. It keeps its rows' labels, as a column does."""
+    return labelled_like(lift(values).bare().python(), values)
 
 
 def unnamed_rows(table: pd.DataFrame) -> pd.DataFrame:

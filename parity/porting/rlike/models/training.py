@@ -18,6 +18,7 @@ from parity.porting.rlike.models.parts import (
     fitting_rows,
     folded,
     lacking,
+    nameless,
     offer_parts,
     own_classes,
     pass_over,
@@ -33,7 +34,6 @@ from parity.rlang.runtime.base.subscripts import field
 from parity.rlang.runtime.stats.models import by_row, model_table, predict
 from parity.rlang.syntax.arguments import match_arguments
 from parity.rlang.text.number_format import format_numbers
-from parity.rlang.values.keeping import labelled_like
 from parity.rlang.values.lifting import lift
 from parity.rlang.values.number_options import DEFAULTS, OPTIONS
 from parity.rlang.values.vectors import RValue, Unsupported, strings
@@ -295,7 +295,7 @@ def _predict(
         return told(result) if model.method == "glm" else result
     if not model.levels:
         return by_row(result)
-    return own_classes(model, labelled_like(lift(result).bare().python(), table))
+    return own_classes(model, nameless(result))
 
 
 def _best_tune(model: TrainedModel) -> pd.DataFrame:

@@ -52,7 +52,7 @@ def generic(function: Callable[..., Any], *parameters: str) -> Translates:
     return translate
 
 
-special("predict", "predict.rpart", "predict.lm", "predict.glm", "predict.train")(
+special("predict", "predict.rpart", "predict.lm", "predict.glm", "predict.gbm", "predict.train")(
     generic(rlike.predict, "newdata")
 )
 special("residuals", "resid")(generic(rlike.residuals))

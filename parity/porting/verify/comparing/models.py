@@ -10,9 +10,11 @@ import pandas as pd
 from parity.models.common.parts import Floats
 from parity.models.forest.faults import CLASSLESS_LEAF, NAN_IMPORTANCE
 from parity.models.forest.model import Forest
+from parity.models.gbm.model import BoostedTrees
 from parity.models.linear.model import LinearModel
 from parity.models.linear.summary import Summary
 from parity.models.linear.tables import Anova
+from parity.models.tree.text import TreeSummary
 from parity.porting.rlike.clock import Seconds
 from parity.porting.rlike.models.curves import Roc
 from parity.porting.rlike.models.forests import treesize
@@ -56,7 +58,7 @@ def _by_parts(ours: Any, theirs: RObject, match: Matcher, path: str) -> list[str
 
 for _class in (
     Aov, AovSummary, ConfusionMatrix, Dummies, Folds, Importance, Performance, Preprocess,
-    Resamples, ResamplesSummary, Split,
+    Resamples, ResamplesSummary, Split, TreeSummary,
 ):  # fmt: skip
     compare_model.register(_class, _by_parts)
 
@@ -71,6 +73,12 @@ def _forest(ours: Forest, theirs: RObject, match: Matcher, path: str) -> list[st
     if found or (sizes := theirs.attr("port_sizes")).type == "NULL":
         return found
     return match(treesize(ours, terminal=False), sizes, f"treesize({path}, FALSE)")
+
+
+@compare_model.register
+def _boosted(ours: BoostedTrees, theirs: RObject, match: Matcher, path: str) -> list[str]:
+    found = _by_parts(ours, theirs, match, path)
+    return [] if found and blames_scores(polynomials(theirs), match) else found
 
 
 def _is_separated(ours: LinearModel, theirs: RObject, match: Matcher) -> bool:

@@ -4,10 +4,14 @@ import math
 import re
 
 from parity.models.forest.model import Forest
+from parity.models.gbm.model import BoostedTrees
 from parity.models.linear.model import LinearModel
 from parity.models.linear.summary import Summary
 from parity.models.linear.tables import Anova
 from parity.models.rpart.model import Tree
+from parity.models.tree.model import DevianceTree
+from parity.models.tree.prune import TreeSequence
+from parity.models.tree.text import TreeSummary
 from parity.porting.rlike.models.splits import Split
 from parity.porting.rlike.stats.hypotheses import Hypothesis
 from parity.porting.values.matching import Matcher, compare_model, said
@@ -19,14 +23,18 @@ from parity.tuning.training.model import TrainedModel
 
 #: The classes whose `str` is what R prints, to the character.
 PRINTED_AS_IN_R = (
-    Anova, ConfusionMatrix, Forest, Hypothesis, Importance, LinearModel, Split, Summary,
-    TrainedModel, Tree,
+    Anova, BoostedTrees, ConfusionMatrix, DevianceTree, Forest, Hypothesis, Importance, LinearModel,
+    Split, Summary, TrainedModel, Tree, TreeSequence, TreeSummary,
 )  # fmt: skip
-#: The calls that a forest, a linear model and a tree echo, which are left out.
+#: The calls that models echo, which are left out.
 ECHOES = (
     re.compile(r"(?m)^ \S*randomForest\S*\(.*\) $"),
     re.compile(r"(?ms)^Call:\s+(?:[\w:]*lm\(.*?|NULL)\n(?=\n)"),
     re.compile(r"(?ms)^(?:\S*rpart\(formula = |\(function \(formula).*?\)\n(?=\n|  n=)"),
+    re.compile(
+        r"(?ms)^\S*tree\((?:formula|tree|object) = .*?\)\n(?=Variables actually|Number of term)"
+    ),
+    re.compile(r"(?ms)^\S*gbm\(formula = .*?\)\n(?=A gradient boosted)"),
 )
 
 

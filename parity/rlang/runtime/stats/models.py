@@ -20,8 +20,8 @@ def _unknown(function: str, model: Any) -> NoReturn:
 
 @generic
 def predict(model: RValue, /, *arguments: Any, **options: Any) -> RValue:
-    """stats' `predict`, `predict.lm` and `predict.glm`, rpart's `predict.rpart`, and caret's
-    `predict.train`: a model's predictions, as a vector named by the rows or as a matrix.
+    """stats' `predict`, `predict.lm` and `predict.glm`, rpart's `predict.rpart`, gbm's
+    `predict.gbm`, and caret's `predict.train`: a model's predictions, as a vector or a matrix.
     """
     _unknown("predict", model)
 
@@ -42,6 +42,12 @@ def fitted(model: RValue, /) -> RValue:
 def coef(model: RValue, /) -> RValue:
     """stats' `coef` and `coefficients`: a model's estimates, by their names."""
     _unknown("coef", model)
+
+
+@generic
+def deviance(object: RValue, /) -> float:
+    """stats' `deviance`: a model's deviance, which for an ``lm`` is its residual sum of squares."""
+    _unknown("deviance", object)
 
 
 def by_row(result: pd.Series | pd.DataFrame) -> Any:

@@ -1,0 +1,44 @@
+"""gbm and its functions."""
+
+from parity.porting import rlike
+from parity.porting.rlike.models.boosting import SETTINGS
+from parity.porting.rules.models.options import per_row
+from parity.porting.translate.code import Code, Type, need
+from parity.porting.translate.formulas import model_inputs
+from parity.porting.translate.rule_table import Rule, invoke, matched, rows, snake, special
+from parity.porting.translate.translator import Translator
+from parity.rlang.syntax.expression import Call, Node
+
+BOOSTED = Type(kind="gbm")
+
+
+def _fit(
+    t: Translator, inputs: tuple[Code, Code], weights: dict[str, Code], given: dict[str, Node]
+) -> Code:
+    options = {snake(name): t.expression(node) for name, node in given.items()}
+    return invoke(rlike.gbm, *inputs, dots=(options | weights).items(), gives=BOOSTED)
+
+
+@special("gbm")
+def gbm(t: Translator, call: Call) -> Code:
+    last = "train.fraction", "cv.folds", "keep.data", "verbose", "class.stratify.cv", "n.cores"
+    given, _ = matched(call, "formula", "distribution", "data", "weights", *SETTINGS, *last)
+    need("formula" in given, "gbm() without a formula")
+    weights = per_row(t, given, ["weights"])
+    given.pop("weights", None)
+    return _fit(t, model_inputs(t, given.pop("formula"), given.pop("data", None)), weights, given)
+
+
+@special("gbm.fit")
+def gbm_fit(t: Translator, call: Call) -> Code:
+    first = "x", "y", "offset", "misc", "distribution", "w"
+    given, _ = matched(call, *first, *SETTINGS, "nTrain", "train.fraction", "keep.data", "verbose")
+    need({"x", "y"} <= given.keys() and "misc" not in given, "this gbm.fit()")
+    inputs = t.expression(given.pop("x")), t.expression(given.pop("y"))
+    return _fit(t, inputs, {"weights": t.expression(given.pop("w"))} if "w" in given else {}, given)
+
+
+rows(
+    Rule("relative.influence", rlike.relative_influence),
+    Rule("pretty.gbm.tree", rlike.pretty_gbm_tree),
+)

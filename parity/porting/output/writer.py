@@ -25,7 +25,7 @@ from parity.porting.verify.steps import Status, Step
 
 _WIDTH = 88
 _FIRST_WORD = re.compile(r"\s*[\w.]+")
-_OWN_PICTURES = re.compile(r"(?m)^ *parity\.(prp|\w*plot\w*)\(")
+_OWN_PICTURES = re.compile(r"(?m)^ *(parity\.(prp|\w*plot\w*)|(?!rlike\.)\S+\.(plot|partition))\(")
 _CHANGES = re.compile(r"\] = ")
 _AS_IN_PANDAS_3 = """\
 # So that a change to a part of a table leaves the table alone, as it does from pandas 3 on.

@@ -174,6 +174,7 @@ class _Pass:
     def _statements(self, nodes: list[ast.stmt]) -> Numbered:
         written = []
         for node in nodes:
+            self.flow.so_far.update(self.calls[self.number])
             self.number += 1
             self.flow.following = [name for x in self.calls[self.number :][:50] for name in x]
             self.flow.next = next(iter(self.nodes[self.number :]), None)

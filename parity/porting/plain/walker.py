@@ -66,8 +66,8 @@ class Learned:
 class Walker:
     def __init__(self, learned: Learned, any_data: bool, used: set[str]) -> None:
         self.learned, self.any_data = learned, any_data
-        #: The functions of `rlike` that the lab calls anywhere, and in the statements that follow.
-        self.used, self.following = used, list[str]()
+        #: The functions of `rlike` that the lab calls: anywhere, up to here, and after this.
+        self.used, self.so_far, self.following = used, set[str](), list[str]()
         #: The next statement, and the site of a call in it whose work is already done.
         self.next: ast.stmt | None = None
         self.done: int | None = None

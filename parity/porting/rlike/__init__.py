@@ -37,10 +37,12 @@ if _typing.TYPE_CHECKING:
         topo_colors,
     )
     from parity.porting.rlike.charts.density import density
+    from parity.porting.rlike.charts.deviance_trees import partition_tree
     from parity.porting.rlike.charts.device import (
         dev_copy,
         dev_off,
         layout,
+        new_axes,
         par,
         pdf,
         png,
@@ -748,10 +750,10 @@ else:  # A type checker would take any name for one that exists.
 _generics.METHOD_MODULES += [
     f"{__name__}.{name}"
     for name in (
-        "charts.pages", "charts.trees", "models.boosting", "models.curves", "models.deviance_trees",
-        "models.forests", "models.inference", "models.linear", "models.pictures",
-        "models.preprocessing", "models.rocr", "models.scores", "models.splits", "models.training",
-        "models.trees", "stats.hypotheses",
+        "charts.deviance_trees", "charts.pages", "charts.trees", "models.boosting", "models.curves",
+        "models.deviance_trees", "models.forests", "models.inference", "models.linear",
+        "models.pictures", "models.preprocessing", "models.rocr", "models.scores", "models.splits",
+        "models.training", "models.trees", "stats.hypotheses",
     )
 ]  # fmt: skip
 
@@ -1131,6 +1133,7 @@ __all__ = [
     "negate",
     "negated",
     "negative",
+    "new_axes",
     "nlevels",
     "nobs",
     "node_values",
@@ -1152,6 +1155,7 @@ __all__ = [
     "par",
     "parse_number",
     "partial_plot",
+    "partition_tree",
     "paste",
     "paste0",
     "path_rpart",

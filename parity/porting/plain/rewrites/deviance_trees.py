@@ -8,8 +8,10 @@ from parity.porting.plain.rewrites.models import (
     fit_of,
     fitted_rows,
     has_own_levels,
+    labels_next,
     model_of,
     new_rows,
+    on_page,
     predicted,
     scalars,
 )
@@ -18,6 +20,14 @@ from parity.porting.plain.table import HARMLESS, Match, Value, known, need, rewr
 
 _WORDS = {"split": ("deviance", "gini"), "method": ("deviance", "misclass")}
 _SEQUENCE = "tree sequence"
+#: The arguments of R's ``text`` that `DevianceTree.plot` reads alike.
+_LABELS: dict[str, Any] = {
+    "pretty": range(100),
+    "digits": range(1, 16),
+    "label": ("yval", "n", "dev"),
+    "all": (True, False),
+    "splits": (True, False),
+}
 
 
 def _settings(m: Match, given: dict[str, Value]) -> dict[str, Any]:
@@ -126,3 +136,30 @@ def tree_predict(
     facts = predicted(m, model, fit, given.get("type", usual), new_rows(m, fit, data)[0], ALWAYS)
     template = f"M.predict({'D, ' if data else ''}**K)"
     return m.plain(template, facts, settles=CARRIED, M=model, D=data, K=given)
+
+
+@rewrite("plot", takes=KEPT)
+def tree_picture(
+    m: Match, x: Value, type: Value | None = None, options: dict[str, Value] | None = None
+) -> Value:
+    given = {name: value for name, value in (options or {}).items() if name != "xname"}
+    need(x.facts.kind in ("tree", _SEQUENCE) and given.keys() <= {"main"})
+    words: dict[str, Any] = {**scalars(m, given)}
+    if x.facts.kind == _SEQUENCE:
+        need(type is None)
+        return m.plain("X.plot(**K)", X=x, K=words | on_page(m))
+    if type is not None:
+        need(isinstance(type.constant, str) and "uniform".startswith(type.constant or " "))
+        words["type"] = "uniform"
+    page = on_page(m, skips=1)
+    words |= {
+        key: value for key, value in labels_next(m, x, _LABELS).items() if value or key != "pretty"
+    }
+    return m.plain("X.plot(**K)", X=x, K=words | page)
+
+
+@rewrite("partition_tree", takes=KEPT)
+def partition(m: Match, tree: Value, main: Value | None = None) -> Value:
+    need(tree.facts.kind == "tree")
+    given = scalars(m, {"main": main} if main else {}) | on_page(m)
+    return m.plain("T.partition(**K)", T=tree, K=given)

@@ -1,12 +1,14 @@
 """What the plain forms of all models share: their formulas, predictions and pictures."""
 
+import ast
 import re
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from parity.base.errors import FormulaError
+from parity.porting.plain.calls import rlike_name
 from parity.porting.plain.facts import ALWAYS, CARRIED, KEPT, UNKNOWN, Facts, Gap, Needs, Rows, both
 from parity.porting.plain.rewrites.subscripts import ANY, from_0, need_within, take
 from parity.porting.plain.table import (
@@ -15,6 +17,7 @@ from parity.porting.plain.table import (
     Match,
     Unproved,
     Value,
+    filled_in,
     known,
     need,
     rewrite,
@@ -278,10 +281,35 @@ def one_probability(m: Match, x: Value, subscripts: tuple[Value, ...]) -> Value:
 def need_own_page(
     m: Match, uses: Container[str | None] = ("top", "nothing"), skips: int = 0
 ) -> None:
-    need(m.use in uses and not m.walker.used & _PAGES)
+    need(not on_page(m, uses, skips))
+
+
+def on_page(
+    m: Match, uses: Container[str | None] = ("top", "nothing"), skips: int = 0
+) -> dict[str, Any]:
+    """Return the argument that puts a picture on the port's device, if it has to be there."""
+    need(m.use in uses)
+    # A function may be called at any later time.
+    before = m.walker.used if m.walker.variables.maps[1:] else m.walker.so_far
     drawn = (
         name
         for name in m.walker.following[skips:]
         if name in _OVERLAYS or name.startswith("plot") or name in _PLOTS
     )
-    need(next(drawn, None) not in _OVERLAYS)
+    is_shared = before & _PAGES or next(drawn, None) in _OVERLAYS
+    return {"ax": filled_in("rlike.new_axes()")} if is_shared else {}
+
+
+def labels_next(m: Match, tree: Value, allowed: Mapping[Any, Container[Any]]) -> dict[Any, Any]:
+    """Take over the next statement, if it is ``text`` of this tree, and return its constants.
+
+    R draws a tree in two statements, and parity in one. A rewrite calls this last.
+    """
+    match m.walker.next:
+        case ast.Expr(ast.Call(function, [x], words) as call) if rlike_name(function) == "text":
+            need(m.use == "top" and tree.name and ast.unparse(x) == tree.name)
+            given = {word.arg: Value(word.value).constant for word in words}
+            need(all(value in allowed.get(name, ()) for name, value in given.items()))
+            m.walker.done = id(call)
+            return given
+    raise Unproved

@@ -13,6 +13,7 @@ from parity.porting.plain.rewrites.models import (
     Fit,
     fit_of,
     fitted_rows,
+    labels_next,
     model_of,
     need_own_page,
     scalars,
@@ -120,24 +121,13 @@ def picture(m: Match, fit: Value, draw: Value, options: dict[str, Value] | None 
 
 @rewrite("plot", takes=KEPT)
 def branches(m: Match, x: Value, options: dict[str, Value] | None = None) -> Value:
-    """R draws a tree in two statements, of which this one does the work of both."""
-    need(x.facts.kind == "rpart" and m.use == "top")
-    need((options or {}).keys() <= {"main"})
+    need(x.facts.kind == "rpart" and (options or {}).keys() <= {"main"})
     given: dict[str, Any] = {**scalars(m, options or {})}
-    match m.walker.next:
-        case ast.Expr(ast.Call(function, [tree], words) as call) if rlike_name(function) == "text":
-            need(x.name and ast.unparse(tree) == x.name)
-            labels = {word.arg: Value(word.value).constant for word in words}
-            need(
-                labels.keys() <= {"use_n", "all"}
-                and all(x in (True, False) for x in labels.values())
-            )
-            need_own_page(m, skips=1)
-            given |= {"type": 1} if labels.get("all") else {}
-            given |= {"extra": 1} if labels.get("use_n") else {}
-            m.walker.done = id(call)
-            return m.plain("parity.prp(T, **K)", T=x, K=given | {"digits": 4})
-    raise Unproved
+    need_own_page(m, skips=1)
+    labels = labels_next(m, x, dict.fromkeys(("use_n", "all"), (True, False)))
+    given |= {"type": 1} if labels.get("all") else {}
+    given |= {"extra": 1} if labels.get("use_n") else {}
+    return m.plain("parity.prp(T, **K)", T=x, K=given | {"digits": 4})
 
 
 @rewrite("text", takes=KEPT)

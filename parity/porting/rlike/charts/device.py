@@ -106,7 +106,7 @@ def next_panel(size: tuple[float, float] = PAGE) -> Any:
 
 
 def new_axes(size: tuple[float, float] = PAGE) -> Any:
-    """Like `next_panel`, for a picture that is not made of marks."""
+    """No function of R's: matplotlib's axes for the next plot, where `par` or a file wants it."""
     tell("picture")
     return next_panel(size)
 

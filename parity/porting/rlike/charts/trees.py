@@ -29,11 +29,16 @@ def _field(picture: TreePicture, name: str) -> Tree:
     return picture.obj
 
 
+def page_for(leaves: int, depth: int) -> tuple[float, float]:
+    """Return the size in inches that a tree needs."""
+    return min(max(6, 1.1 * leaves), 40), max(4, 0.9 * depth + 1.5)
+
+
 def plot_tree(fit: Tree, draw: Callable[..., Any], **options: Any) -> TreePicture:
     """rpart's `post`, rpart.plot's `rpart.plot` and `prp`, and rattle's `fancyRpartPlot`: draw a
     tree with `parity.prp` or `parity.rpart_plot`, on a page that fits it.
     """
-    size = min(max(6, 1.1 * fit.n_leaves), 40), max(4, 0.9 * int(fit.depth.max()) + 1.5)
+    size = page_for(fit.n_leaves, int(fit.depth.max()))
     for name, value in options.items():
         if name == "box_col":
             options[name] = [colour[:7] for colour in colours_of(value)]

@@ -38,6 +38,8 @@ _LOOKS = {
     "uniform", "compress", "margin", "branch", "minbranch", "nspace", "pretty", "fancy", "splits",
     "minlength", "fwidth", "fheight", "lend", "ticksize", "na.rm", "cex.labels", "font.labels",
 } - {"add", "log", "type"}  # fmt: skip
+#: The looks that the pictures of these models have.
+_OF_MODELS: dict[str | None, set[str]] = {"rpart": {"main"}, "tree": {"main", "pretty", "splits"}}
 _RENAMED = {"prob": "probability", "names": "names_arg", "legend": "legend_text"}
 
 
@@ -61,8 +63,8 @@ def _titled(call: Call, **titles: Node) -> Call:
 def drawn(t: Translator, call: Call, target: Callable[..., Any], gives: Type = NOTHING) -> Code:
     """Translate a call of a drawing function, less the looks that it lacks."""
     t.notes.draws, own = True, _options(target)
-    if call.operands and t.type_of(call.operands[0]).kind == "rpart":
-        own = {"main"}
+    if call.operands:
+        own = _OF_MODELS.get(t.type_of(call.operands[0]).kind, own)
     call = without(t, call, {name for name in _LOOKS if snake(name) not in own})
     renamed = {old: new for old, new in _RENAMED.items() if new in own and old not in own}
     if "frame" in own and target not in (rlike.plot, rlike.curve):

@@ -2,8 +2,8 @@
 
 from parity.porting import rlike
 from parity.porting.rlike.models.deviance_trees import CONTROLS
-from parity.porting.rules.models.options import function_name, per_row
-from parity.porting.translate.code import Code, Type, literal, need
+from parity.porting.rules.models.options import function_name, per_row, picture
+from parity.porting.translate.code import NOTHING, Code, Type, literal, need
 from parity.porting.translate.formulas import model_inputs
 from parity.porting.translate.lab_syntax import word
 from parity.porting.translate.rule_table import Rule, invoke, matched, rows, special
@@ -56,6 +56,10 @@ def cross_validate(t: Translator, call: Call) -> Code:
     return invoke(rlike.cv_tree, t.expression(given["object"]), dots=options.items())
 
 
+_LOOKS = "cex", "col", "lwd", "lty", "font", "xlab", "ylab", "xlim", "ylim"
+special("partition.tree")(
+    picture(Rule("partition.tree", rlike.partition_tree, NOTHING, looks=_LOOKS))
+)
 rows(
     Rule("tree.control", rlike.tree_control),
     Rule("prune.tree", rlike.prune_tree),

@@ -43,6 +43,7 @@ _OVERLAYS = {
     "points",
     "axis",
     "replace_picture",
+    "dev_copy",
 }
 _PLOTS = ("hist", "barplot", "boxplot", "show_picture")
 

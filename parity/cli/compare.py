@@ -1,5 +1,7 @@
 """``parity compare``: one model in Python, in real R and in scikit-learn."""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,6 +24,7 @@ EXAMPLE = example(
     'parity compare "Survived ~ Pclass + Sex + Age + Fare" titanic_train --cp 0.005 --seed 1',
     'parity compare "medv ~ ." boston --no-r --html boston.html',
     'parity compare "medv ~ ." boston --forest --ntree 100 --seed 1',
+    'parity compare "medv ~ ." boston --gbm --interaction-depth 4 --seed 1',
 )
 
 
@@ -52,7 +55,8 @@ def compare(
     check_outputs({"--html": html}, data)
     if kind:
         model = kind.arguments(model, html=html) | {"model": kind.fitter.name}
-    result = parity.compare(formula, open_data(data, **table), r=not no_r, **model)
+    with redirect_stdout(sys.stderr):  # What a fit announces is no part of the report.
+        result = parity.compare(formula, open_data(data, **table), r=not no_r, **model)
     # The file comes first, so that a reader who closes the pipe early still gets it.
     if html is not None:
         result.to_html(html)

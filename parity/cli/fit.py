@@ -3,7 +3,6 @@
 import warnings
 from enum import StrEnum
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -31,6 +30,7 @@ EXAMPLE = example(
     'parity fit "Survived ~ Sex + Age + Pclass" titanic_train --method class --save fit.json',
     'parity fit "medv ~ ." boston --cp 0 --seed 1 --prune 1se --show cp --plot tree.png',
     'parity fit "medv ~ ." boston --forest --seed 1 --plot importance.png --save forest.json',
+    'parity fit "medv ~ ." boston --tree --prune 5 --plot tree.png',
     'parity fit "medv ~ ." boston --gbm --n-trees 500 --interaction-depth 4 --seed 1',
 )
 
@@ -51,7 +51,11 @@ def fit(
     table: dict[str, Any],
     prune: Annotated[
         str | None,
-        typer.Option(metavar="min|1se|CP", help="Prune at the least error, by 1 SE, or at a cp."),
+        typer.Option(
+            metavar="min|1se|CP",
+            help="Prune at the least error, by 1 SE, or at a cp. With --tree: min or N leaves, by "
+            "--method deviance or misclass.",
+        ),
     ] = None,
     show: Annotated[
         list[Show] | None,
@@ -83,16 +87,14 @@ def fit(
         raise ControlError("--keep-rows says what --save writes; give --save too")
     # Files come first, so that a reader who closes the pipe early still gets them.
     if kind:
-        pruned = kind.command.pruned
+        pruned = kind.command.pruned if prune else None
         refused = {"prune": None if pruned else prune, "show": show or None, "plotcp": plotcp}
-        # A fit that draws nothing leaves the seed to the pruning.
-        seed = model.pop("seed", None) if pruned else None
-        other = kind.fitter.fit(
-            formula, open_data(data, **table), **kind.arguments(model, **refused)
-        )
-        other = pruned(other, prune, seed) if pruned and prune else other
+        pruning = {name: model.pop(name) for name in ("method", "seed") if pruned and name in model}
+        arguments = kind.arguments(model, **refused)
+        other = kind.fitter.fit(formula, open_data(data, **table), **arguments)
+        other = pruned(other, prune, **pruning) if pruned else other
         if plot is not None:
-            resolve_name(kind.command.picture)(other, file=plot)
+            kind.command.picture(other, plot)
         if save is not None:
             other.save(save, keep_rows=keep_rows)
         print(kind.command.text(other))

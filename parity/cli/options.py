@@ -98,7 +98,10 @@ def model_options(
         list[str] | None,
         _option("NAME=X", "Divide a predictor's improvements by X. Can be repeated."),
     ] = None,
-    split: Annotated[str | None, _option("NAME", "For class: gini or information (gini).")] = None,
+    split: Annotated[
+        str | None,
+        _option("NAME", "For class: gini or information (gini). With --tree: deviance or gini."),
+    ] = None,
     prior: Annotated[
         str | None, _option("P,P", "For class: the prior probabilities, such as 0.5,0.5.")
     ] = None,

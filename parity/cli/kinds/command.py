@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import typer
@@ -19,10 +20,10 @@ class Command:
     #: The options of rpart that it takes too.
     shared: tuple[str, ...]
     text: Callable[[Any], str]
-    #: The function that draws it, as "module:name".
-    picture: str
-    #: Returns the model after ``--prune``, given that option's text and the seed.
-    pruned: Callable[[Any, str, int | None], Any] | None = None
+    #: Draws it into a file.
+    picture: Callable[[Any, Path], object]
+    #: Returns the model after ``--prune``, given that option's text and any `method` and `seed`.
+    pruned: Callable[..., Any] | None = None
 
 
 def option(flag: str, metavar: str, text: str) -> Any:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import parity
 from parity.cli.kinds.command import Command, option
 from parity.cli.options import numbers
 from parity.cli.printing import aligned
@@ -68,5 +69,5 @@ COMMAND = Command(
     _options,
     ("seed", "weights", "subset", "na_action"),
     _text,
-    "parity:var_imp_plot",
+    lambda forest, file: parity.var_imp_plot(forest, file=file),
 )

@@ -81,7 +81,12 @@ KINDS = {
         "parity.models.tree.model:DevianceTree",
         ("tree", "singlenode"),
         exact="parity.check.same.same_deviance_trees:compare_deviance_trees",
-        fitter=Fitter("parity.models.tree.fit:tree", "tree", "parity.models.tree.r_fit:r_fit"),
+        fitter=Fitter(
+            "parity.models.tree.fit:tree",
+            "tree",
+            "parity.models.tree.r_fit:r_fit",
+            "parity.cli.kinds.tree:COMMAND",
+        ),
     ),
     "forest": Kind(
         "parity.models.forest.model:Forest",
@@ -100,7 +105,12 @@ KINDS = {
         "parity.models.gbm.model:BoostedTrees",
         ("gbm",),
         exact="parity.check.same.same_boosted:compare_boosted_parts",
-        fitter=Fitter("parity.models.gbm.fit:gbm", "gbm", "parity.models.gbm.r_fit:r_fit"),
+        fitter=Fitter(
+            "parity.models.gbm.fit:gbm",
+            "gbm",
+            "parity.models.gbm.r_fit:r_fit",
+            "parity.cli.kinds.gbm:COMMAND",
+        ),
     ),
     "train": Kind("parity.tuning.training.model:TrainedModel", ("train",), wraps=True),
     "wrapped": Kind("parity.tuning.wrapped:WrappedModel", ("model_fit", "workflow"), wraps=True),

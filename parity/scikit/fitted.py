@@ -93,7 +93,8 @@ class _Fitted(BaseEstimator):
         return tags
 
     def _predicted(self, X: Any, type: str | None) -> Any:
-        predicted = self.model.labelled().predict(self._table(X), type, unseen=self.unseen)
+        model = self.model.for_batches().labelled()  # Each call settles ties alike.
+        predicted = model.predict(self._table(X), type, unseen=self.unseen)
         lacking = pd.DataFrame(predicted).isna().any(axis=1)
         if lacking.any():
             raise DataError(

@@ -51,7 +51,7 @@ class _Grid:
 
 def compare_values(ours: Any, theirs: Any, path: str, rules: Rules) -> list[Difference]:
     """Return the differences of two values, which are found at `path` in the whole."""
-    ours, theirs = (result_value(v) if isinstance(v, RObject) else v for v in (ours, theirs))
+    ours, theirs = _opened(ours), _opened(theirs)
 
     def both(kind: Any) -> bool:
         return isinstance(ours, kind) and isinstance(theirs, kind)
@@ -74,6 +74,13 @@ def compare_values(ours: Any, theirs: Any, path: str, rules: Rules) -> list[Diff
         if our_items and their_items:
             return _lists(our_items, their_items, path, rules)
     return [Difference(path, _summary(ours, our_grid), _summary(theirs, their_grid))]
+
+
+def _opened(value: Any) -> Any:
+    """Return R's object, or a result that knows its form in R, as the bridge hands it over."""
+    if hasattr(type(value), "as_r_object") and not isinstance(value, Model | RRecord):
+        value = value.as_r_object()
+    return result_value(value) if isinstance(value, RObject) else value
 
 
 def _models(ours: Model, theirs: Model, path: str, rules: Rules) -> list[Difference]:

@@ -13,7 +13,7 @@ from parity.models.tree.costs import loss_matrix, node_costs
 from parity.models.tree.growth import fitted_rows, grow
 from parity.models.tree.model import DevianceTree
 from parity.models.tree.parts import Control, Sample
-from parity.models.tree.predict import locate
+from parity.models.tree.predict import locate_sample
 from parity.models.tree.prune import TreeSequence, steps_at, training_costs, weakest_links
 from parity.rlang.rng import Stream
 
@@ -69,10 +69,6 @@ def _tested(
     """Grow a tree as R does, with the default controls, and cost its sequence on a fold's rows."""
     nodes, where = grow(others, tree.variables, len(tree.levels), Control(), threads)
     costs = training_costs(nodes, where, *fitted_rows(others), loss)
-    columns = [
-        np.nan_to_num(x + 1) if variable.coded else x
-        for variable, x in zip(tree.variables, own.x, strict=True)
-    ]
-    where = locate(nodes, tree.variables, columns)
+    where = locate_sample(nodes, tree.variables, own)
     reported = node_costs(nodes, where, own.y, np.ones(len(where)), loss, eps)
     return weakest_links(nodes, costs, reported)[0]

@@ -12,6 +12,7 @@ from parity.models.tree.design import prepare
 from parity.models.tree.growth import fitted_rows, grow
 from parity.models.tree.model import DevianceTree
 from parity.models.tree.parts import Control, Training
+from parity.models.tree.quirks import warn_of_quirks
 from parity.models.tree.r_call import SPLITS, call_text, r_call
 
 
@@ -79,6 +80,7 @@ def tree(
     if nobs is not None and finite_number("nobs", nobs) < len(rows):
         raise ControlError(f"nobs must be at least the {len(rows):,} rows, not {nobs!r}")
     nodes, where = grow(sample, design.variables, len(design.levels), control, threads)
+    warn_of_quirks(design, control, nodes, where)
     training = Training(design.data.index[rows], where + 1, *fitted_rows(sample))
     if subset is not None:  # R's folds look the rows up by name, and so find each only once.
         sample = sample.take(np.sort(np.unique(rows, return_index=True)[1]))

@@ -343,6 +343,12 @@ class DevianceTree(ReadOnlyArrays, Model):
 
         return validate(self)
 
+    def renumbered(self, step: int) -> Self:
+        rows, first = self.training, int(step < 0)
+        if rows is None or not rows.index.equals(pd.RangeIndex(first, first + len(rows.index))):
+            return self
+        return replace(self, training=replace(rows, index=rows.index + step))
+
     @classmethod
     def from_r(cls, fit: RObject) -> DevianceTree:
         from parity.models.tree.r_reader import tree_from_r

@@ -18,7 +18,7 @@ from parity.models.common.arguments import choose, stream_for, thread_count
 from parity.models.common.parts import Floats, Ints, Variable
 from parity.models.tree.costs import new_response, node_costs, row_weights, sums_below
 from parity.models.tree.model import DevianceTree
-from parity.models.tree.parts import LEVEL_MARKS, Nodes, Training
+from parity.models.tree.parts import LEVEL_MARKS, Nodes, Sample, Training
 from parity.rlang.formula.terms import Term, parse_term
 from parity.rlang.rng import Stream
 from parity.rlang.values.robject import NA_REAL
@@ -86,6 +86,11 @@ def locate(nodes: Nodes, variables: tuple[Variable, ...], columns: Columns) -> I
     """Return the position of the node where each row ends."""
     table = Table(columns, [len(variable.levels) for variable in variables])
     return route(table, shape_of(nodes), thread_count(None))
+
+
+def locate_sample(nodes: Nodes, variables: tuple[Variable, ...], sample: Sample) -> Ints:
+    pairs = zip(variables, sample.x, strict=True)
+    return locate(nodes, variables, [np.nan_to_num(x + 1) if v.coded else x for v, x in pairs])
 
 
 def shape_of(nodes: Nodes) -> Shape:

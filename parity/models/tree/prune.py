@@ -20,7 +20,15 @@ from parity.models.tree.predict import encode, locate
 from parity.models.tree.r_call import call_text
 from parity.rlang.text.number_format import format_numbers
 from parity.rlang.text.padding import vector_lines
-from parity.rlang.values.robject import call, integers, symbol
+from parity.rlang.values.robject import (
+    RObject,
+    call,
+    doubles,
+    integers,
+    named_list,
+    strings,
+    symbol,
+)
 
 #: R raises each of several k to at least this.
 LEAST_K = -1e100
@@ -42,6 +50,12 @@ class TreeSequence(ReadOnlyArrays):
         `order` may be "decreasing". `main`, `ax` and `file` are as for `parity.rpart_plot`.
         """
         return resolve_name("parity.plot.deviance_charts:plot_sequence")(self, order, **options)
+
+    def as_r_object(self) -> RObject:
+        """Return R's list, for the bridge and for `assert_same`."""
+        parts = {"size": integers(self.size), "dev": doubles(self.dev), "k": doubles(self.k)}
+        listed = named_list(parts | {"method": strings(self.method)})
+        return listed.with_attributes({"class": strings(["prune", "tree.sequence"])})
 
     def __repr__(self) -> str:
         sizes = [str(size).rjust(len(str(self.size.max()))) for size in self.size]
@@ -65,7 +79,9 @@ def weakest_links(nodes: Nodes, costs: Floats, reported: Floats) -> tuple[TreeSe
         size, total, least = prune_step(links, len(sizes), alphas[-1])
         if sizes and size == sizes[-1]:
             raise ParityError("this tree cannot be pruned, since its nodes' costs are not finite")
-        sizes, totals, alphas = [*sizes, size], [*totals, total], [*alphas, least]
+        sizes.append(size)
+        totals.append(total)
+        alphas.append(least)
     return TreeSequence(np.array(sizes), np.array(totals), np.array(alphas[:-1]), ""), steps
 
 
@@ -78,9 +94,19 @@ def training_costs(
     return costs
 
 
+def _own_costs(tree: DevianceTree, loss: Floats | None) -> Floats:
+    """The frame alone has the deviances, unless rows have stopped at its splits."""
+    nodes = tree.nodes
+    inner = np.flatnonzero(~nodes.is_leaf)
+    passed_on = np.array_equal(nodes.n[inner], nodes.n[inner + 1] + nodes.n[nodes.right[inner]])
+    if tree.training is None and loss is None and passed_on:
+        return np.array([nodes.dev, nodes.dev * nodes.is_leaf])
+    return training_costs(nodes, *tree.observed("pruning"), loss)
+
+
 def steps_at(sequence: TreeSequence, k: Floats) -> Any:
     """Return how many steps are taken for each cost of a leaf."""
-    return (sequence.k[1:] <= k[:, None]).sum(axis=1)
+    return np.searchsorted(np.sort(sequence.k[1:]), k, side="right")
 
 
 def prune(
@@ -94,7 +120,7 @@ def prune(
     eps: float,
 ) -> DevianceTree | TreeSequence:
     matrix, nodes = loss_matrix(tree, method, loss), tree.nodes
-    costs = reported = training_costs(nodes, *tree.observed("pruning"), matrix)
+    costs = reported = _own_costs(tree, matrix)
     if newdata is not None:
         table = tree.inputs.table(newdata)
         if (y := new_response(tree, table)) is None or np.isnan(y).any():

@@ -14,7 +14,6 @@ from parity.models.tree.model import DevianceTree
 from parity.models.tree.parts import LEVEL_MARKS
 from parity.rlang.runtime.stats.summaries import quantile
 from parity.rlang.text.abbreviate import abbreviate
-from parity.rlang.text.names import quoted
 from parity.rlang.text.number_format import as_character, format_numbers, round_to, signif
 from parity.rlang.text.padding import named_vector_lines, vector_lines
 
@@ -97,10 +96,8 @@ class TreeSummary:
     def __repr__(self) -> str:
         lines = ["", f"{self.type.capitalize()} tree:", self.call]
         if self.used is not None:
-            # The lines are those of names without backslashes, which vector_lines would double.
-            names = [quoted(name).replace("\\", "\ue000") for name in self.used]
             lines.append("Variables actually used in tree construction:")
-            lines += [line.replace("\ue000", "\\") for line in vector_lines(names)]
+            lines += vector_lines(self.used, quote=True)
         with np.errstate(all="ignore"):
             mean = float(np.float64(self.dev) / self.df)
         a, b, c = (_figures([x])[0] for x in (mean, self.dev, self.df))

@@ -39,11 +39,11 @@ def _right(text: str, columns: int) -> str:
     return " " * (columns - width(text)) + text
 
 
-def vector_lines(texts: Sequence[str]) -> list[str]:
-    """Return the lines of ``print(texts, quote = FALSE)``."""
+def vector_lines(texts: Sequence[str], quote: bool = False) -> list[str]:
+    """Return the lines of ``print(texts, quote = quote)``."""
     if not texts:
         return ["character(0)"]
-    shown = [escape(text) for text in texts]
+    shown = list(map(quoted if quote else escape, texts))
     widest = max(map(width, shown))
     cells = [text + " " * (widest - width(text)) for text in shown]
     margin = len(f"[{len(cells)}]")

@@ -81,7 +81,7 @@ def explains(model, row):
     """Tell whether a row's path ends at its prediction, or its shares add up to it."""
     with warnings.catch_warnings(action="ignore"):
         why = model.explain(row, unseen="missing")
-        predicted = model.predict(
+        predicted = model.for_batches().predict(
             row, "class" if model.levels else model.mean_type, unseen="missing"
         )
     if not str(why) or plain([why.prediction]) != plain(predicted):
@@ -89,6 +89,8 @@ def explains(model, row):
     final = getattr(model, "final_model", model)
     columns = row if final is model else model.final_columns(row, "missing")
     if not isinstance(why, Shares):
+        if "where" in final.export_types:
+            return [final.frame.index.get_loc(why.node) + 1] == expected(final, columns, "where")
         return [why.node] == expected(final, columns, "node")
     if why.prediction is None:
         return np.isnan(why.total)

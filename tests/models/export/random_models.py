@@ -11,6 +11,7 @@ import parity
 from tests.models.export.hard_cases import with_gaps
 from tests.models.forest.sweep import cases as forests
 from tests.models.linear import sweep as linear_models
+from tests.models.tree.sweep import cases as deviance_trees
 from tests.sweep import cases as trees
 from tests.tuning.saved import recipe_sweep
 from tests.tuning.sweep import training
@@ -32,6 +33,13 @@ def tree(seed, r=None):
     model = parity.rpart(case.formula, case.data, **case.arguments)
     cuts = model.splits.query("ncat < 2")["index"].groupby(level=0)
     return model, on_cuts(case.new[list(case.predictors)], cuts, seed)
+
+
+def deviance_tree(seed, r=None):
+    case = deviance_trees.make_case(seed, rows=(30, 600))
+    model = parity.tree(case.formula, case.data, **case.options)
+    cuts = pd.Series(model.nodes.cuts, model.frame["var"].astype(str)).dropna().groupby(level=0)
+    return model, on_cuts(case.new.drop(columns="y").head(40), cuts, seed)
 
 
 def forest(seed, r=None):
@@ -78,7 +86,9 @@ def bagging(seed, r):
         return parity.load_model(file), with_gaps(new, seed, 0.2)
 
 
-KINDS = {kind.__name__: kind for kind in (tree, forest, linear, train, wrapped, bagging)}
+KINDS = {
+    kind.__name__: kind for kind in (tree, deviance_tree, forest, linear, train, wrapped, bagging)
+}
 
 
 def random_model(kind, seed, r=None):

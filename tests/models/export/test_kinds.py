@@ -17,7 +17,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::parity.ParityWarning")
 TRAIN = parity.load_dataset("titanic_train").dropna(subset=["Age", "Embarked"])
 
 
-@pytest.mark.parametrize("kind", ["tree", "forest", "linear", "train"])
+@pytest.mark.parametrize("kind", ["tree", "deviance_tree", "forest", "linear", "train"])
 @pytest.mark.parametrize("seed", range(3))
 def test_a_slice_of_the_sweep(kind, seed):
     assert failures(*random_model(kind, seed), explained=3) == []

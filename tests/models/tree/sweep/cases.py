@@ -57,6 +57,9 @@ def make_case(seed, rows=(8, 1200)):
             classifying and "pass" in options.values()
         ):
             data = _with_gaps(rng, data, ["y"], 0.03)
+    for name in names:  # R knows no level of text that the gaps have taken away.
+        if not pd.api.types.is_numeric_dtype(data[name]) and data[name].dtype != "category":
+            new[name] = new[name].where(new[name].isin(data[name]))
     if sometimes(0.25):
         pools = [0.1, 1, 2.7], [1, 2, 3], rng.random(n) + 0.5, [2], [0, *[1] * 9, *[2] * 9]
         options["weights"] = rng.choice(pools[rng.integers(5)], n).astype(float)

@@ -9,7 +9,7 @@ import pandas as pd
 import parity
 from parity.check.same import differences
 from parity.check.same.same_trees import bits_differ
-from parity.models.tree.faults import reads_stray_memory
+from parity.models.tree.faults import TOO_BIG, reads_stray_memory
 from parity.models.tree.model import DevianceTree
 from parity.models.tree.prune import TreeSequence
 from parity.models.tree.r_fit import r_fit
@@ -24,8 +24,6 @@ RULES = {
     "broken": "broken-tree",
     "singlenode": "single-node-fold",
 }
-#: R takes these as products of matrices, whose rounding depends on its BLAS and the processor.
-BY_BLAS = ("shared", "detail")
 
 
 def load(r):
@@ -35,13 +33,13 @@ def load(r):
 def run_case(r, case):
     with warnings.catch_warnings(action="ignore"):
         try:
-            sent = r_fit(case.formula, case.data, case.options).values
+            request = r_fit(case.formula, case.data, case.options)
         except parity.ParityError as error:
             return Outcome([], [f"parity refuses to ask R: {error}"])
         code = "tree_answers(sent$call, sent$variables, seed, new, asked)"
         asked = {name: value for name, value in case.asked.items() if value is not None}
-        said = r.eval_object(code, sent=sent, seed=case.seed, new=case.new, asked=asked)
-        return _compared(case, said)
+        said = r.eval_object(code, sent=request.values, seed=case.seed, new=case.new, asked=asked)
+        return _compared(case, said, TOO_BIG in request.faults)
 
 
 def _attempt(function):
@@ -55,9 +53,13 @@ def _failure(answer):
     return "".join(answer.get("error").data or ())
 
 
-def _compared(case, said):
+def _compared(case, said, too_big):
     ours = _attempt(lambda: parity.tree(case.formula, case.data, **case.options))
     outcome, stream = Outcome(), Stream(case.seed)
+    if isinstance(ours, DevianceTree) and too_big != bool(_failure(said.get("fit"))):
+        return Outcome(
+            [], [f"R's want of room was foreseen: {too_big}; R: {_failure(said.get('fit'))}"]
+        )
     if not _both_answer("fit", ours, said.get("fit"), outcome):
         return outcome
     theirs = DevianceTree.from_r(said.get("fit"))
@@ -67,14 +69,27 @@ def _compared(case, said):
         return Outcome([], found)
     for name, question in _questions(ours, case, said, stream).items():
         if (expected := said.get(name)).type != "NULL":
+            if name == "cv" and _passes_repeats(case.options) and "NA" in _failure(expected):
+                outcome.faults.append("repeats-passed")
+                continue
             answer = _attempt(question)
             if not _both_answer(name, answer, expected, outcome):
                 continue
-            if name not in BY_BLAS or not np.allclose(r_numbers(answer), expected.data, 1e-13, 0):
+            # R takes these by products of matrices, whose rounding is its BLAS's.
+            by_blas = name == "shared" or (name == "detail" and (ours.weights % 1).any())
+            if not by_blas or not np.allclose(r_numbers(answer), expected.data, 1e-13, 0):
                 outcome.differences += [f"{name}: {gap}" for gap in _gaps(answer, expected)]
-    if not np.array_equal(stream.get_state(), said.get("state").data) and not outcome.refused:
+    finished = not outcome.refused and "repeats-passed" not in outcome.faults
+    if finished and not np.array_equal(stream.get_state(), said.get("state").data):
         outcome.differences.append("the stream afterwards")
     return outcome
+
+
+def _passes_repeats(options):
+    """R's folds then look up rows by names that the data lack, and pass them on as missing."""
+    rows = np.asarray(options.get("subset", []))
+    repeats = rows.dtype != bool and len(set(rows.tolist())) < len(rows)
+    return repeats and options.get("na_action") == "pass"
 
 
 def _both_answer(name, ours, theirs, outcome):

@@ -25,11 +25,8 @@ from parity.base.errors import (
 from parity.bridge.home import find_r
 from parity.bridge.messages import Reply, Request
 from parity.bridge.process import Worker
-from parity.bridge.results import result_value
 from parity.models.common.kinds import fitter_named
-from parity.rlang.values.from_r import NoPythonFormError
-from parity.rlang.values.robject import RObject, named_list, strings
-from parity.rlang.values.to_r import to_r
+from parity.rlang.values.robject import RObject, logicals, named_list, strings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -102,8 +99,8 @@ class Session(ABC):
             raise ControlError(f"give the name of an R function, not {function!r}")
         inside = re.fullmatch(r"([\w.]+)(:::?)(.+)", function)
         text = (inside[2], inside[1], inside[3]) if inside else (function,)
-        given = [to_r(value, f"argument {place}") for place, value in enumerate(args, 1)]
-        given += [to_r(value, name) for name, value in named.items()]
+        given = [_r_value(value, f"argument {place}") for place, value in enumerate(args, 1)]
+        given += [_r_value(value, name) for name, value in named.items()]
         names = {"names": strings([""] * len(args) + list(named))} if named else {}
         return _python_value(
             self._ask(Request("call", text, RObject("list", given, names), printed=True), timeout)
@@ -117,7 +114,8 @@ class Session(ABC):
         if not file.is_file():
             raise DataError(f"there is no R file {str(path)!r}")
         request = Request("source", (str(file.resolve()),))
-        self._ask(replace(request, values=to_r({"chdir": True})) if chdir else request, timeout)
+        values = named_list({"chdir": logicals([True])})
+        self._ask(replace(request, values=values) if chdir else request, timeout)
 
     def fit(
         self,
@@ -298,10 +296,19 @@ def _eval_request(code: str, values: dict[str, Any]) -> Request:
         raise ControlError(f"R code must be text, not {type(code).__name__}")
     # R's parser takes no carriage returns.
     text = (code.replace("\r\n", "\n"),)
-    return Request("eval", text, named_list({k: to_r(v, k) for k, v in values.items()}))
+    return Request("eval", text, named_list({k: _r_value(v, k) for k, v in values.items()}))
+
+
+def _r_value(value: Any, name: str) -> RObject:
+    from parity.rlang.values.to_r import to_r  # It needs pandas, which R need not wait for.
+
+    return to_r(value, name)
 
 
 def _python_value(reply: Reply) -> Any:
+    from parity.bridge.results import result_value
+    from parity.rlang.values.from_r import NoPythonFormError
+
     try:
         return result_value(reply.value, reply.r_class)
     except NoPythonFormError:

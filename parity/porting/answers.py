@@ -19,7 +19,8 @@ from parity.base.confinement import guard_files
 from parity.porting.values.invocation import Invocation
 from parity.porting.values.matching import Matcher
 from parity.porting.values.stored import ANSWERS, Pool, decoded
-from parity.porting.verify.checks import Expected, close_figures, mismatches, observe, working_in
+from parity.porting.verify.checks import close_figures, mismatches, observe, working_in
+from parity.porting.verify.expected import Expected
 from parity.porting.verify.preload import preload
 from parity.porting.verify.referee.cells import as_script
 from parity.porting.verify.referee.source import names_set

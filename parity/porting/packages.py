@@ -1,17 +1,21 @@
 """The R packages that a lab needs and R lacks, found before any of the lab is run."""
 
 import re
+import subprocess
+import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from parity.base.errors import ParityError
+from parity.base.errors import ParityError, RError
 from parity.base.shipped import shipped
 from parity.bridge import install as installer
-from parity.bridge.home import chosen_r
-from parity.bridge.session import R
+from parity.bridge.home import chosen_r, find_r
+from parity.bridge.rscript import find_rscript
 from parity.porting.translate.setup_lines import SKIPPED
 from parity.porting.verify.script import lab_text, read_lab
+from parity.rlang.serial.r_bytes import from_bytes, to_bytes
+from parity.rlang.values.robject import RObject, logicals, named_list, strings
 
 _MAY_LOAD = re.compile(r"library|require|Namespace|p_load|::|package|source|child")
 
@@ -23,15 +27,12 @@ def lacking_packages(script: Path, encoding: str = "utf-8") -> tuple[list[str], 
         text = "\n".join(block.text for block in read_lab(script, encoding) if block.is_code)
     if not _MAY_LOAD.search(text):
         return [], []
-    with R() as r:
-        r.source(shipped("r_scripts", "port", "start.R"))
-        found = r.eval_object(
-            ".port_lacking(lines, knit, folder, skipped)",
-            lines=text.split("\n"),
-            knit=knit,
-            folder=str(script.parent.resolve()),
-            skipped=list(SKIPPED),
-        )
+    found = _looked_up(
+        lines=strings(text.split("\n")),
+        knit=logicals([knit]),
+        folder=strings(str(script.parent.resolve())),
+        skipped=strings(SKIPPED),
+    )
     remarks = [
         f"The lab asks for the package {given}, which R spells {right.data[0]}."
         for given, right in found.get("misspelt").items()
@@ -39,6 +40,19 @@ def lacking_packages(script: Path, encoding: str = "utf-8") -> tuple[list[str], 
     if stood_in := ", ".join(found.get("stood_in").data):
         remarks.append(f"R lacks {stood_in}; a stand-in that draws nothing lets the lab go on.")
     return list(found.get("absent").data), remarks
+
+
+def _looked_up(**arguments: RObject) -> RObject:
+    """Ask a plain Rscript, which starts in a quarter of a session's time."""
+    environment, scripts = find_r().environment, shipped("r_scripts")
+    with tempfile.TemporaryDirectory() as scratch:
+        (file := Path(scratch, "lab.rds")).write_bytes(to_bytes(named_list(arguments)))
+        command = find_rscript(None)[0], scripts / "lacking.R", scripts, file
+        done = subprocess.run(command, input=b"", capture_output=True, env=environment)
+        if done.returncode:
+            said = done.stderr.decode(errors="replace").strip()[-2000:]
+            raise RError(f"R could not look for the lab's packages. It printed:\n{said}")
+        return from_bytes(file.read_bytes())
 
 
 def provide_packages(

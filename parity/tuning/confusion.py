@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy import special
 
 from parity.base.errors import ControlError, DataError
 from parity.engine import extended
@@ -133,8 +133,8 @@ def _overall(counts: Counts) -> dict[str, float]:
     return {
         "Accuracy": accuracy,
         "Kappa": kappa,
-        "AccuracyLower": special.betaincinv(correct, wrong + 1, 0.025) if correct else 0.0,
-        "AccuracyUpper": special.betaincinv(correct + 1, wrong, 0.975) if wrong else 1.0,
+        "AccuracyLower": scipy.special.betaincinv(correct, wrong + 1, 0.025) if correct else 0.0,
+        "AccuracyUpper": scipy.special.betaincinv(correct + 1, wrong, 0.975) if wrong else 1.0,
         "AccuracyNull": commonest,
         "AccuracyPValue": _against_chance(correct, n, commonest),
         "McnemarPValue": _mcnemar(counts),
@@ -142,7 +142,7 @@ def _overall(counts: Counts) -> dict[str, float]:
 
 
 def _against_chance(correct: int, n: int, chance: float) -> float:
-    p = special.betainc(correct, n - correct + 1, chance) if correct else 1.0
+    p = scipy.special.betainc(correct, n - correct + 1, chance) if correct else 1.0
     return math.nextafter(p, _MIDWAY.get((correct, n, chance), p))
 
 
@@ -153,7 +153,7 @@ def _mcnemar(counts: Counts) -> float:
         return math.nan
     if len(counts) == 2 and gaps[0]:
         gaps = gaps - 1
-    return special.chdtrc(len(sums), extended.total(gaps.astype(np.float64) ** 2 / sums))
+    return scipy.special.chdtrc(len(sums), extended.total(gaps.astype(np.float64) ** 2 / sums))
 
 
 def _quotient(above: float, below: float, undefined: float) -> float:

@@ -84,19 +84,6 @@ find_input <- function(given) {
 }
 
 input <- function(given) {
-  if (given %in% names(lab$places)) return(lab$places[[given]])
-  path <- tidy_path(given)
-  if (stays_inside(path) && is_file(in_scratch(path))) return(path)
-  name <- file_name(path)
-  found <- c(if (!is_address(path)) file.path(lab$folders, path), by_name(name))
-  found <- c(if (grepl("^[/~]", path)) path, found)
-  found <- found[is_file(found)]
-  if (!length(found)) return(NULL)
-  place <- if (stays_inside(path)) path else file.path("data", name)
-  take_in(given, normalizePath(found[[1L]]), place)
-}
-
-input <- function(given) {
   if (is_temporary(given) || is_installed(given)) return(given)
   place <- find_input(given)
   if (is.null(place)) {

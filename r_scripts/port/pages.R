@@ -17,6 +17,14 @@ is_on_screen <- function() {
 # These change what later plots look like, and draw nothing.
 SETTINGS <- c("C_par", "C_layout", "palette", "palette2", "C_strWidth", "C_strHeight", "C_clip")
 
+# A device notes each measuring of text as if it drew, and a tree's layout takes thousands of them,
+# which every copy of the page would hold.
+for (name in c("strwidth", "strheight")) {
+  measure <- get(name, asNamespace("graphics"))
+  environment(measure) <- list2env(list(.External.graphics = .External), parent = environment(measure))
+  replace_function(name, compiler::cmpfun(measure), "graphics")
+}
+
 replaying <- function(page) {
   force(page)
   function() grDevices::replayPlot(page)

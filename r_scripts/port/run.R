@@ -21,8 +21,6 @@ begin <- function(scratch, room, folders, skipped, seed, sample_kind, factors, g
   lab$options <- options(
     "digits", "scipen", "width", "na.action", "contrasts", "OutDec", "warn", "stringsAsFactors"
   )
-  # Compiling pays for the lab's loops, and not for the functions here.
-  lab$jit <- compiler::enableJIT(0)
   first_seed()
 }
 
@@ -83,7 +81,7 @@ take_place <- function() {
     .port_begin = begin, .port_again = again,
     .port_split = split_code, .port_sourced = sourced_scripts, .port_run = run_statement,
     .port_picture = page_picture,
-    .port_read = read_document, .port_lacking = lacking_packages,
+    .port_read = read_document,
     knitr_options = knitr_options, knitr_hook = knitr_hook,
     file.choose = choose_file, print = noting_print, message = noting_message
   )

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import parity.porting.phases  # noqa: F401  Each port's process would import it anew.
 from parity.porting.answers import Answers
 from parity.porting.port import port
 from parity.porting.translate.code import lines, python

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.linalg import solve_triangular
-from scipy.linalg.blas import daxpy
 
 from parity.base.errors import DataError
 from parity.engine import extended
@@ -79,13 +78,15 @@ def _substituted(triangle: Floats, effects: Floats) -> Floats:
     for at in reversed(range(len(found))):
         found[at] /= columns[at, at]
         if at:
-            daxpy(columns[at, :at], found[:at], a=-found[at])
+            scipy.linalg.blas.daxpy(columns[at, :at], found[:at], a=-found[at])
     return found
 
 
 def combinations(triangle: Floats, rotated: Floats) -> Floats:
     """Return the coefficients that give columns whose rotations by Q are known."""
-    return solve_triangular(triangle, rotated, check_finite=False) if rotated.size else rotated
+    if not rotated.size:
+        return rotated
+    return scipy.linalg.solve_triangular(triangle, rotated, check_finite=False)
 
 
 @np.errstate(over="ignore")

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import scipy
-from scipy import special
 
 
 @np.errstate(all="ignore")
@@ -14,8 +13,8 @@ def _continued(tail: Any, f: Any, above: Any, below: Any, share: float) -> Any:
     is_out = (tail < 1e-300) & (x > 0)
     if not np.any(is_out):
         return tail
-    series = special.hyp2f1(a + b, 1, a + 1, np.where(is_out, x, 0))
-    log = a * np.log(x) + b * np.log1p(-x) - special.betaln(a, b) + np.log(share * series / a)
+    series = scipy.special.hyp2f1(a + b, 1, a + 1, np.where(is_out, x, 0))
+    log = a * np.log(x) + b * np.log1p(-x) - scipy.special.betaln(a, b) + np.log(share * series / a)
     return np.where(is_out & np.isfinite(log), np.exp(log), tail)
 
 

@@ -14,7 +14,7 @@ from contextlib import (
     redirect_stdout,
     suppress,
 )
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -29,6 +29,7 @@ from parity.porting.values.invocation import Invocation, invoked
 from parity.porting.values.matching import Matcher, close_text, same_text
 from parity.porting.verify.comparing import WATCHERS, listening
 from parity.porting.verify.comparing.printed import ECHOES, PRINTED_AS_IN_R
+from parity.porting.verify.expected import Expected
 from parity.porting.verify.pieces import PRINTED
 from parity.rlang.rng import get_state, set_state
 from parity.rlang.runtime.base.printing import Console, Overview
@@ -42,31 +43,6 @@ OVERVIEW = "an overview in pandas' own words"
 CAT_RTOL = 1e-6
 _NUMERAL = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 _SIX = ["min", "25%", "50%", "mean", "75%", "max"]
-
-
-@dataclass
-class Expected:
-    """The effects in R that a translation must have too."""
-
-    #: By their names in Python.
-    variables: dict[str, RObject] = field(default_factory=dict)
-    shown: list[RObject] = field(default_factory=list)
-    #: What R printed for each of those; None where it was told to print in another way.
-    printed: list[str | None] = field(default_factory=list)
-    #: All other output, with `PRINTED` for each value. None if Python's is in other words.
-    text: str | None = None
-    messages: str | None = None
-    files: dict[str, str] = field(default_factory=dict)
-    #: By the name of a watcher, what it saw in R.
-    watched: dict[str, RObject] = field(default_factory=dict)
-    #: None if the random stream must stay where it was.
-    stream: RObject | None = None
-    #: False if the stream is put in its place afterwards, as after a plot that drew from it.
-    watch_stream: bool = True
-    #: Version 1 of the answers has these in the place of `text`: R's output if that is all trees,
-    #: or if it is all from cat(), of which it compares the numbers.
-    tree_text: str | None = None
-    numerals: str | None = None
 
 
 @dataclass

@@ -12,7 +12,7 @@ from parity.porting.translate.names import Names
 from parity.porting.translate.rule_table import invoke
 from parity.porting.values.forms import has_form
 from parity.porting.values.stored import value_file
-from parity.porting.verify.checks import Expected
+from parity.porting.verify.expected import Expected
 from parity.porting.verify.pieces import Place
 from parity.porting.verify.trace import Effects
 from parity.porting.verify.workspace import is_our_stream

@@ -19,11 +19,6 @@ class LabR(R):
         super().__init__()
         self._launch = replace(self._launch, environment=_HEAP | self._launch.environment)
 
-    def start(self) -> None:
-        """Start R now, and not with the first call."""
-        with self._lock:
-            self._running()
-
     @contextmanager
     def ahead(self) -> Iterator[Executor]:
         """Yield a thread for calls of this R. An error or a signal outside ends both at once."""

@@ -2,7 +2,6 @@
 
 import ast
 import logging
-import time
 from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
@@ -13,12 +12,7 @@ from parity.porting.translate.code import NOTHING, UNKNOWN, Code, Untranslatable
 from parity.porting.translate.lab_syntax import assigned_in, called_in, names_in, read_in
 from parity.porting.translate.names import Names
 from parity.porting.translate.old_r import Defaults, changes_sampler
-from parity.porting.translate.setup_lines import (
-    is_setup,
-    is_skipped,
-    only_chooses_generator,
-    only_looks_around,
-)
+from parity.porting.translate.setup_lines import is_setup, only_chooses_generator, only_looks_around
 from parity.porting.translate.statements import drop, show, statement as translated
 from parity.porting.translate.translator import ABSENT, FUNCTION, Notes, Translator
 from parity.porting.values.forms import has_form
@@ -34,7 +28,7 @@ from parity.porting.verify.progress import Progress
 from parity.porting.verify.seen_types import model_class, type_of
 from parity.porting.verify.sourcing import names_its_scripts
 from parity.porting.verify.steps import Status, Step
-from parity.porting.verify.trace import Effects, Tracer
+from parity.porting.verify.trace import Effects, Trace, Tracer
 from parity.porting.verify.workspace import Workspace, is_our_stream, sample_kind_of
 from parity.rlang.syntax.expression import Node, operands_of
 from parity.rlang.values.number_options import OPTIONS
@@ -42,15 +36,6 @@ from parity.rlang.values.robject import RObject
 
 #: Python gets this many times R's time limit, since its first tree may have to be compiled.
 PYTHON_PATIENCE = 5
-#: What a statement did in R, and in how many seconds. None for one that is not run.
-Trace = tuple[Effects, float] | None
-
-
-def trace_of(statement: Statement, tracer: Tracer) -> Trace:
-    node, started = statement.node, time.monotonic()
-    if statement.unfollowed or node is None or is_skipped(node, tracer.is_project):
-        return None
-    return tracer.run(statement), time.monotonic() - started
 
 
 def _for_effect(statements: list[ast.stmt]) -> list[ast.stmt]:

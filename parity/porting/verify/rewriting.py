@@ -10,7 +10,7 @@ from pathlib import Path
 
 from parity.porting.plain.plan import Exact, Plain, Promises, make_plain, restated
 from parity.porting.values.digests import code_digest
-from parity.porting.verify.checks import Expected
+from parity.porting.verify.expected import Expected
 from parity.porting.verify.pieces import PRINTED
 from parity.porting.verify.porter import Porter
 from parity.porting.verify.steps import Status, Step

@@ -9,7 +9,7 @@ from typing import Any
 from parity.porting.translate.code import source
 from parity.porting.translate.translator import Notes
 from parity.porting.values.invocation import Invocation
-from parity.porting.verify.checks import Expected
+from parity.porting.verify.expected import Expected
 from parity.porting.verify.lineage import Sources
 from parity.porting.verify.pieces import Place, Statement
 from parity.rlang.values.robject import RObject

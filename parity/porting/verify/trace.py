@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from parity.bridge.messages import Reply, Request
 from parity.bridge.session import R
 from parity.porting.translate.lab_syntax import assigned_in, read_syntax
 from parity.porting.translate.old_r import TODAY, Defaults
-from parity.porting.translate.setup_lines import SKIPPED
+from parity.porting.translate.setup_lines import SKIPPED, is_skipped
 from parity.porting.values.invocation import Invocation
 from parity.porting.verify.pieces import PRINTED, Block, Comment, Statement
 from parity.rlang.syntax.expression import call
@@ -78,6 +79,10 @@ class Effects:
     seen: list[str] = field(default_factory=list)
     #: Whether it looked into a folder that the port will not have.
     is_astray: bool = False
+
+
+#: What a statement did in R, and in how many seconds. None for one that is not run.
+Trace = tuple[Effects, float] | None
 
 
 class Tracer:
@@ -168,6 +173,13 @@ class Tracer:
         shutil.rmtree(self._scratch)
         self._scratch.mkdir()
         self._fill()
+
+    def trace(self, statement: Statement) -> Trace:
+        """Run a statement, unless it is one that a port never runs."""
+        node, started = statement.node, time.monotonic()
+        if statement.unfollowed or node is None or is_skipped(node, self.is_project):
+            return None
+        return self.run(statement), time.monotonic() - started
 
     def run(self, statement: Statement, seconds: float | None = None) -> Effects:
         before = self._listing()

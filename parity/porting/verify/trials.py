@@ -10,8 +10,9 @@ from parity.porting.translate.lab_syntax import assigned_in, names_in, read_in
 from parity.porting.translate.setup_lines import is_setup
 from parity.porting.values.forms import has_form
 from parity.porting.values.stored import value_file
-from parity.porting.verify.checks import Expected, working_in
+from parity.porting.verify.checks import working_in
 from parity.porting.verify.disturb import DISTURBANCES, disturbed_file, disturbed_frame, keeping
+from parity.porting.verify.expected import Expected
 from parity.porting.verify.porter import PYTHON_PATIENCE, Porter
 from parity.porting.verify.progress import Progress
 from parity.porting.verify.steps import Status, Step, Trial

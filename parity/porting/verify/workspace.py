@@ -22,8 +22,9 @@ from parity.porting.translate.names import IMPORTS, Names
 from parity.porting.values.forms import has_form, python_form
 from parity.porting.values.matching import Matcher
 from parity.porting.values.plainness import NotPlainError
-from parity.porting.verify.checks import Expected, as_in_r, close_figures, mismatches, observe
+from parity.porting.verify.checks import as_in_r, close_figures, mismatches, observe
 from parity.porting.verify.comparing.chance import HAZARDS
+from parity.porting.verify.expected import Expected
 from parity.porting.verify.steps import Step
 from parity.porting.verify.trace import SUPPLIED_SEED, Effects
 from parity.rlang.rng import get_state, set_seed, set_state

@@ -11,7 +11,8 @@ import numpy as np
 
 from parity.porting.values.forms import has_form, python_form
 from parity.porting.values.matching import said
-from parity.porting.verify.checks import Expected, without_echoes
+from parity.porting.verify.checks import without_echoes
+from parity.porting.verify.expected import Expected
 from parity.porting.verify.pieces import PRINTED
 from parity.porting.verify.referee.alike import (
     Word,

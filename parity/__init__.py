@@ -40,12 +40,11 @@ if TYPE_CHECKING:
     from parity.plot.canvas import use_pyplot as use_pyplot
     from parity.plot.cp import plotcp as plotcp
     from parity.plot.dot import export_graphviz as export_graphviz
-    from parity.plot.forest import (
-        partial_plot as partial_plot,
-        plot_forest as plot_forest,
-        var_imp_plot as var_imp_plot,
-    )
+    from parity.plot.forest import plot_forest as plot_forest
     from parity.plot.forest_tree import plot_forest_tree as plot_forest_tree
+    from parity.plot.gbm import perf_plot as perf_plot
+    from parity.plot.importance import var_imp_plot as var_imp_plot
+    from parity.plot.partial import partial_plot as partial_plot
     from parity.plot.scan import plot_cutpoints as plot_cutpoints
     from parity.plot.tree import prp as prp, rpart_plot as rpart_plot
     from parity.porting.values.plainness import expect_plain as expect_plain

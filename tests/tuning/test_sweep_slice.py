@@ -30,6 +30,11 @@ def test_random_calls_of_train_equal_r(r, seeds):
     check(r, "train", seeds)
 
 
+@pytest.mark.live_r
+def test_random_calls_of_train_with_gbm_equal_r(r):
+    check(r, "train_gbm", range(4))
+
+
 @pytest.mark.parametrize("subject", splitters.NAMES)
 def test_small_splits_equal_r(r, subject):
     check(r, subject, range(1000, 1005), most_rows=45)

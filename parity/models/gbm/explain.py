@@ -12,13 +12,6 @@ from parity.models.gbm.model import BoostedTrees
 from parity.models.gbm.predict import encode
 from parity.rlang.formula.terms import parse_term
 
-_MEASURES = {
-    "bernoulli": "log-odds of {}",
-    "adaboost": "half log-odds of {}",
-    "poisson": "log of {}",
-    "multinomial": "score of {}",
-}
-
 
 def explain(model: BoostedTrees, question: Question) -> Shares:
     """The shares are of the score, in which the trees add up, as one long path."""
@@ -41,8 +34,7 @@ def explain(model: BoostedTrees, question: Question) -> Shares:
     origins = [question.origin(name, parse_term(text).columns) for name, text in terms]
     name = question.response_name(model.response)
     path = Path(scores.tolist(), model.trees.column[parents].tolist())
-    subject = name if level is None else f"{name} = {shown(level)}"
-    measure = _MEASURES.get(model.distribution, "{}").format(subject)
+    measure = model.measure(name, None if level is None else shown(level))
     return replace(path_shares([path], origins, name, level, predicted), measure=measure)
 
 

@@ -31,6 +31,12 @@ if TYPE_CHECKING:
 
 #: R's names for the columns of `BoostedTrees.errors`.
 ERRORS = ("train.error", "valid.error", "oobag.improve")
+_SCORES = {
+    "bernoulli": "log-odds of {}",
+    "adaboost": "half log-odds of {}",
+    "poisson": "log of {}",
+    "multinomial": "score of {}",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -302,13 +308,11 @@ class BoostedTrees(ReadOnlyArrays, Model):
 
     def with_outer_levels(self, levels: tuple[str, ...]) -> Self:
         """caret fits its first class as 1, and R's gbm keeps no labels for two classes."""
-        if self.distribution in BINARY and len(levels) == 2:
-            return replace(self, levels=levels, event=0, inputs=self.inputs.with_classes(None))
-        return (
-            self
-            if self.distribution in BINARY and not levels
-            else super().with_outer_levels(levels)
-        )
+        if self.distribution not in BINARY or len(levels) > 2:
+            return super().with_outer_levels(levels)
+        if len(levels) < 2 or self.event == 0:
+            return super().with_outer_levels(levels or self.levels)
+        return replace(self, levels=levels, event=0, inputs=self.inputs.with_classes(None))
 
     @property
     def extent(self) -> tuple[int, str]:
@@ -329,6 +333,13 @@ class BoostedTrees(ReadOnlyArrays, Model):
         if {"valid.error", "cv.error"} & set(self.removed):
             return self.stripped_text(f"A {self.distribution} gbm of {self.n_trees} iterations")
         return model_text(self)
+
+    def measure(self, response: str, level: str | None, values_are_scores: bool = True) -> str:
+        """Name the scores, or else the means or probabilities that they stand for."""
+        subject = response if level is None else f"{response} = {level}"
+        if values_are_scores:
+            return _SCORES.get(self.distribution, "{}").format(subject)
+        return f"probability of {subject}" if self.levels else subject
 
     def by_class(self, values: Floats, index: pd.Index) -> Any:
         """Return a column per class as a DataFrame, and a single one as a Series."""

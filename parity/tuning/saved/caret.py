@@ -28,6 +28,8 @@ from parity.tuning.training.schemes import scheme_title
 from parity.tuning.wrapped import plain_terms
 
 _STEPS = ("center", "scale", "range", "medianImpute", "ignore", "remove")
+#: The parameters that are counts or truth values.
+_WHOLE = {name for own in LEARNERS.values() for name in own.parameters} - {"cp", "shrinkage"}
 
 
 def trained_from_r(value: RObject) -> TrainedModel:
@@ -54,7 +56,7 @@ def trained_from_r(value: RObject) -> TrainedModel:
         fields |= recipe_fields(value.get("recipe"), final, dict(table.items()), closed=False)
     else:
         fields["terms"] = plain_terms(texts(value, "finalModel$xNames") or final.inputs.by_name)
-    report, removed = _report(value, LEARNERS[method].parameter)
+    report, removed = _report(value, LEARNERS[method].parameters)
     return TrainedModel(
         levels=levels,
         preprocess=preprocess,
@@ -152,7 +154,7 @@ def _bounds(value: RObject) -> tuple[float, float]:
     return low, high
 
 
-def _column(value: RObject, path: str, parameter: str) -> list[Any]:
+def _column(value: RObject, path: str) -> list[Any]:
     found = part(value, path)
     if found.type == "character":
         return list(texts(value, path))
@@ -160,35 +162,31 @@ def _column(value: RObject, path: str, parameter: str) -> list[Any]:
     if "factor" in found.classes:
         levels = dict(enumerate(as_texts(found.attr("levels"), path), 1))
         return [levels.get(code, "NA") for code in values.tolist()]
-    if (
-        path.endswith(f"${parameter}")
-        and parameter not in ("cp", ".cp")
-        and (np.abs(values) < 2**31).all()
-    ):
+    if path.rpartition("$")[2].removeprefix(".") in _WHOLE and (np.abs(values) < 2**31).all():
         return values.astype(bool if found.type == "logical" else int).tolist()
     return values.tolist()
 
 
-def _table(value: RObject, member: str, parameter: str) -> pd.DataFrame | None:
+def _table(value: RObject, member: str) -> pd.DataFrame | None:
     if value.get(member).type != "list":
         return None
     names = as_texts(value.get(member).attr("names"), member)
-    columns = {name: _column(value, f"{member}${name}", parameter) for name in names}
+    columns = {name: _column(value, f"{member}${name}") for name in names}
     rows = max(map(len, columns.values()), default=0)
     return pd.DataFrame({name: cells for name, cells in columns.items() if len(cells) == rows})
 
 
-def _report(value: RObject, parameter: str) -> tuple[Report, tuple[str, ...]]:
+def _report(value: RObject, parameters: tuple[str, ...]) -> tuple[Report, tuple[str, ...]]:
     """Return what caret's ``print`` shows, and the parts of that which the object lacks."""
     # Early releases call it ".cp", and give lm no parameter of its own.
-    tuned = next(iter(as_texts(value.get("bestTune").attr("names"), "bestTune")), parameter)
-    best, parameter = _column(value, f"bestTune${tuned}", tuned), tuned.removeprefix(".")
+    tuned = as_texts(value.get("bestTune").attr("names"), "bestTune") or parameters
+    best = {name.removeprefix("."): _column(value, f"bestTune${name}") for name in tuned}
     removed = (
         *removed_from(value, "metric", "perfNames", "maximize"),
-        *([] if best else ["bestTune"]),
+        *([] if all(best.values()) else ["bestTune"]),
     )
-    results, shown = _table(value, "results", parameter), texts(value, "perfNames")
-    needed = {parameter, *shown, *texts(value, "metric")}
+    results, shown = _table(value, "results"), texts(value, "perfNames")
+    needed = {*best, *shown, *texts(value, "metric")}
     if results is None or (len(results) and not needed <= set(results)):
         results, removed = pd.DataFrame(), ("results", *removed)
     if removed_from(value.get("control"), "method", "selectionFunction"):
@@ -212,10 +210,9 @@ def _report(value: RObject, parameter: str) -> tuple[Report, tuple[str, ...]]:
         metric="".join(texts(value, "metric")),
         maximize=is_true(value, "maximize"),
         rule=text(value, "control$selectionFunction") if rule.type == "character" else "custom",
-        parameter=parameter,
-        best=best[0] if best else math.nan,
+        best={name: next(iter(own), math.nan) for name, own in best.items()},
         results=results,
-        resample=_table(value, "resample", parameter),
+        resample=_table(value, "resample"),
         steps=step_names(value.get("recipe")) if "recipe" in value.names else None,
     )
     return report, removed

@@ -17,17 +17,17 @@ _TOLERANCE = 1.5
 
 
 def results_table(
-    parameter: str, grid: list[Any], names: tuple[str, ...], scores: Floats, deviations: bool
+    grid: pd.DataFrame, names: tuple[str, ...], scores: Floats, deviations: bool
 ) -> pd.DataFrame:
     """Average `scores`, by resample, candidate and metric, over the resamples that have them."""
     known = [[x[~np.isnan(x)] for x in scores[:, :, k].T] for k in range(len(names))]
-    columns: dict[str, Any] = {parameter: grid}
+    columns: dict[str, Any] = dict(grid.items())
     for name, each in zip(names, known, strict=True):
         columns[name] = [extended.mean(x, refine=False) for x in each]
     if deviations:
         for name, each in zip(names, known, strict=True):
             columns[f"{name}SD"] = [math.sqrt(extended.covariance(x, x)) for x in each]
-    return pd.DataFrame(columns).sort_values(parameter, ignore_index=True)
+    return pd.DataFrame(columns)
 
 
 def chosen(ranked: pd.DataFrame, metric: str, maximize: bool, rule: str, resamples: int) -> Any:

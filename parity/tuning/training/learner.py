@@ -28,12 +28,13 @@ class Learner:
     name: ClassVar[str]
     title: ClassVar[str]
     #: What is tuned. A method with nothing to tune has "parameter", whose one value is "none".
-    parameter: ClassVar[str] = "parameter"
+    #: A candidate is the value of one parameter, or a tuple of those of several.
+    parameters: ClassVar[tuple[str, ...]] = ("parameter",)
     #: The arguments that reach every fit.
     accepts: ClassVar[tuple[str, ...]] = ()
-    #: Whether one fit per resample serves all candidates.
-    fits_once: ClassVar[bool] = False
     weighted: ClassVar[bool] = True
+    #: Whether a fit spends its time in kernels even on a small table, so that threads pay.
+    costly: ClassVar[bool] = False
 
     def __init__(self, arguments: Mapping[str, Any]) -> None:
         self.arguments = dict(arguments)
@@ -50,9 +51,18 @@ class Learner:
     def default_grid(self, sample: Sample, length: int, stream: Stream) -> list[Any]:
         return ["none"]
 
-    def in_turn(self, grid: list[Any]) -> list[Any]:
-        """Return the candidates in the order in which a resample tries them."""
-        return grid
+    def settings(self, value: Any) -> dict[str, Any]:
+        """Return a candidate by the names of its parameters."""
+        return dict(zip(self.parameters, value if self.parameters[1:] else [value], strict=True))
+
+    def fits(self, grid: list[Any]) -> list[list[Any]]:
+        """Return the candidates that each fit of a resample serves. It is made with the first."""
+        return [[value] for value in grid]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The parameters in the order that caret gives them when it lists several fits."""
+        return self.parameters
 
     @staticmethod
     def simplest_first(grid: list[Any]) -> list[Any]:

@@ -1,4 +1,4 @@
-"""The methods that ``train`` knows: lm, glm and rf here, and the trees."""
+"""The methods that ``train`` knows: lm, glm and rf here, the trees, and gbm."""
 
 import math
 from typing import Any
@@ -11,6 +11,7 @@ from parity.models.forest.fit import random_forest
 from parity.models.linear.fit import glm, lm
 from parity.rlang.random_stream import Stream
 from parity.tuning.arguments import count
+from parity.tuning.training.gbm_learner import Gbm
 from parity.tuning.training.learner import Learner, spaced
 from parity.tuning.training.sample import Sample, array_of, table_of
 from parity.tuning.training.tree_learners import Rpart, Rpart1SE, Rpart2
@@ -20,7 +21,7 @@ _MANY_COLUMNS = 500
 
 
 class Lm(Learner):
-    name, title, parameter = "lm", "Linear Regression", "intercept"
+    name, title, parameters = "lm", "Linear Regression", ("intercept",)
 
     def check(self, sample: Sample) -> None:
         if sample.y.coded:
@@ -52,7 +53,8 @@ class Glm(Learner):
 
 
 class Rf(Learner):
-    name, title, parameter, weighted = "rf", "Random Forest", "mtry", False
+    name, title, parameters = "rf", "Random Forest", ("mtry",)
+    weighted, costly = False, True
     accepts = (
         "ntree", "replace", "sampsize", "classwt", "cutoff", "nodesize", "maxnodes", "importance",
         "n_perm",
@@ -75,5 +77,5 @@ class Rf(Learner):
 
 
 LEARNERS: dict[str, type[Learner]] = {
-    learner.name: learner for learner in (Rpart, Rpart2, Rpart1SE, Lm, Glm, Rf)
+    learner.name: learner for learner in (Rpart, Rpart2, Rpart1SE, Lm, Glm, Rf, Gbm)
 }

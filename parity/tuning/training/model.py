@@ -70,7 +70,7 @@ class TrainedModel(WrappedModel):
     def best_tune(self) -> dict[str, Any]:
         """The winner, such as ``{"cp": 0.01}``."""
         self.needs("best_tune", "bestTune")
-        return {self.report.parameter: self.report.best}
+        return dict(self.report.best)
 
     @property
     def resample(self) -> pd.DataFrame | None:
@@ -128,7 +128,7 @@ class TrainedModel(WrappedModel):
         ax: Axes | None = None,
         file: PathLike | None = None,
     ) -> Picture:
-        """Draw a metric against the tuned parameter, and ring the winner.
+        """Draw a metric against the tuned parameters, and ring the winner.
 
         `main`, `ax` and `file` are as for `parity.rpart_plot`.
         """
@@ -137,13 +137,13 @@ class TrainedModel(WrappedModel):
         self.needs("plot")
         report = self.report
         metric = one_of("metric", metric or report.metric, report.metric_names)
-        if len(report.results) < 2:
+        if not report.varying:
             raise ControlError("a tuning curve needs at least 2 candidates")
-        table, errors = report.results.set_index(report.parameter), None
+        table, errors = report.results.set_index(report.varying), None
         if f"{metric}SD" in table and report.sizes:
             errors = table[f"{metric}SD"] / math.sqrt(len(report.sizes))
         scores = table[metric].rename(f"{metric}\n{report.scheme}")
-        return tuning_picture(scores, errors, float(report.best), main, ax, file)
+        return tuning_picture(scores, errors, report.best, main, ax, file)
 
     def compared_parts(self) -> dict[str, Any]:
         names = (

@@ -1,5 +1,6 @@
 """What a tuning found, and caret's text for it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -7,6 +8,7 @@ from typing import Any, Self
 import pandas as pd
 
 from parity.base.errors import ModelFileError
+from parity.models.common.members import Members, dump_fields
 from parity.models.common.parts import SINCE_3
 from parity.rlang.text.number_format import format_number, format_numbers
 from parity.rlang.text.padding import LINE_WIDTH, pad
@@ -37,8 +39,8 @@ class Report:
     maximize: bool
     #: The selection function; any other text than `RULES` for a user's own in R.
     rule: str
-    parameter: str
-    best: bool | int | float | str
+    #: The winner's value of each parameter.
+    best: dict[str, bool | int | float | str]
     results: pd.DataFrame
     resample: pd.DataFrame | None
     failures: Mapping[str, str] = field(default_factory=dict)
@@ -72,31 +74,64 @@ class Report:
             lines.append(f"{counts[2]} classes: {listed} ")
         return [*lines, ""]
 
+    @property
+    def varying(self) -> list[str]:
+        """The parameters in which the candidates differ."""
+        results = self.results
+        return [name for name in results if name in self.best and results[name].nunique() > 1]
+
     def _results_lines(self) -> list[str]:
-        best = _formatted([self.best])[0]
+        best, varying = {k: _formatted([value])[0] for k, value in self.best.items()}, self.varying
+        held = "\n".join(
+            f"Tuning parameter '{name}' was held constant at a value of {value}"
+            for name, value in best.items()
+            if name not in (*varying, "parameter")
+        )
+        table = ["", *self._table(varying), "", *([_broken(held)] if held else [])]
         if len(self.results) == 1:
-            lines = ["Resampling results:", "", *self._table(self.metric_names), ""]
-            held = f"Tuning parameter '{self.parameter}' was held constant at a value of {best}"
-            return lines if self.parameter == "parameter" else [*lines, _broken(held)]
+            return ["Resampling results:", *table]
         rule = _RULE_WORDS.get(self.rule, " a custom selection rule")
         if self.rule == RULES[0]:
             rule = f"the {'largest' if self.maximize else 'smallest'} value"
+        *others, last = (f"{name} = {value}" for name, value in best.items())
+        final = f"value used for the model was {last}"
+        if others:
+            final = f"values used for the model were {', '.join(others)} and {last}"
         return [
             "Resampling results across tuning parameters:",
-            "",
-            *self._table((self.parameter, *self.metric_names)),
-            "",
+            *table,
             _broken(f"{self.metric} was used to select the optimal model using {rule}."),
-            _broken(f"The final value used for the model was {self.parameter} = {best}."),
+            _broken(f"The final {final}."),
         ]
 
-    def _table(self, names: tuple[str, ...]) -> list[str]:
-        columns = [pad([name, *_formatted(self.results[name].tolist())]) for name in names]
-        return ["  " + "  ".join(row) for row in zip(*columns, strict=True)]
+    def _table(self, varying: list[str]) -> list[str]:
+        """Columns that do not fit the line go on below."""
+        results, lines = self.results.sort_values(varying), [""] * (rows := len(self.results) + 1)
+        for name in (*varying, *self.metric_names):
+            cells = [f"  {cell}" for cell in pad([name, *_formatted(results[name].tolist())])]
+            if lines[-1] and len(lines[-1] + cells[-1]) >= LINE_WIDTH:
+                lines += [""] * rows
+            lines[-rows:] = map(str.__add__, lines[-rows:], cells)
+        return lines
+
+    def to_members(self, keep_rows: bool) -> dict[str, Any]:
+        """A lone parameter's name is a member of its own, beside its value."""
+        members = dump_fields(self, keep_rows)
+        (name, value), *others = members["best"].items()
+        return members if others else members | {"parameter": name, "best": value}
+
+    @classmethod
+    def from_members(cls, saved: Members) -> Self:
+        if "parameter" in (own := saved.saved):
+            best = {saved.read("parameter", str): own.get("best")}
+            saved = Members(own | {"best": best}, saved.version)
+        return saved.record(cls)
 
     def checked(self) -> Self:
         """Return a report from a file, or raise ModelFileError."""
-        for name in (self.parameter, self.metric, *self.metric_names):
+        if not self.best:
+            raise ModelFileError("the winner has no parameters")
+        for name in (*self.best, self.metric, *self.metric_names):
             if name and name not in self.results and not self.results.empty:
                 raise ModelFileError(f"the results have no column {name!r}")
         return self
@@ -123,8 +158,13 @@ def _recipe_line(steps: tuple[str, ...]) -> str:
     return _broken(f"Recipe steps: {', '.join(s.removeprefix('step_') for s in steps)}") + " "
 
 
-def _broken(line: str) -> str:
-    if len(line) <= LINE_WIDTH:
-        return line
-    at = line.rindex(" ", 0, line.rindex(" ", 0, LINE_WIDTH))
-    return f"{line[:at]}\n{line[at:]}"
+def _broken(text: str) -> str:
+    """Break a long text into lines. As in R, only the first and the last two are kept."""
+    pieces = []
+    while len(text) > LINE_WIDTH:
+        gaps = [found.start() for found in re.finditer("[ \n]", text[:LINE_WIDTH])]
+        if len(gaps) < 2 or not gaps[-2]:
+            break
+        pieces.append(text[: gaps[-2]])
+        text = text[gaps[-2] :]
+    return "\n".join([*pieces[:1], *pieces[1:][-1:], text])

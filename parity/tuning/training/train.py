@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -32,6 +34,7 @@ from parity.tuning.wrapped import plain_terms
 
 #: With fewer rows times columns, a fit is mostly Python, and threads would wait for each other.
 _THREADED_CELLS = 300_000
+MAX_CANDIDATES = 100_000
 _SUMMARIES = ("defaultSummary", "twoClassSummary")
 
 
@@ -72,10 +75,12 @@ def train(
         As in R, a factor becomes an indicator column for each level but the first.
     x, y
         Instead of those: predictors that are used as they are, and the response.
-    method : {"rpart", "rpart2", "rpart1SE", "lm", "glm", "rf"}
-        These tune cp, maxdepth, nothing, intercept, nothing and mtry.
+    method : {"rpart", "rpart2", "rpart1SE", "lm", "glm", "rf", "gbm"}
+        These tune cp, maxdepth, nothing, intercept, nothing and mtry; gbm tunes n_trees,
+        interaction_depth, shrinkage and n_minobsinnode.
     tune_grid : dict or DataFrame
-        The candidates, such as ``{"cp": [0.001, 0.01]}``.
+        The candidates, such as ``{"cp": [0.001, 0.01]}``. A dict gives every combination of its
+        values, as R's ``expand.grid`` does, and a DataFrame a candidate in each row.
     tune_length : int, default 3
         Without a grid, how many candidates to take from the data.
     resampling : {"boot", "cv", "repeatedcv", "LOOCV", "LGOCV", "none"}
@@ -104,7 +109,8 @@ def train(
     n_jobs : int
         The most threads to use. Neither this nor a joblib backend changes the result.
     **arguments
-        Reach every fit: `parms` and the controls of `rpart`, `family`, or `ntree` and the like.
+        Reach every fit: `parms` and the controls of `rpart`, `family`, `ntree`, or gbm's
+        `distribution`, and the like.
 
     Examples
     --------
@@ -145,8 +151,9 @@ def train(
     else:
         index = schemes.given_index(index, len(sample))
     grid = list(dict.fromkeys(grid or learner.default_grid(sample, length, stream)))
-    tried = learner.in_turn(grid)
-    fits = [tried] if learner.fits_once else [[value] for value in tried]
+    by_key = {_snake_case(name): name for name in learner.parameters}
+    listed = [by_key[_snake_case(key)] for key in (by_key if tune_grid is None else tune_grid)]
+    fits, best = learner.fits(grid), grid[0]
     plan = Plan(learner, fits, steps, sampling, names, stream.sample_kind, resampling == "LOOCV")
     report = Report(
         *given.counts,
@@ -157,45 +164,58 @@ def train(
         metric=metric,
         maximize=maximize,
         rule=rule,
-        parameter=learner.parameter,
-        best=grid[0],
-        results=pd.DataFrame(columns=[*names, learner.parameter], dtype=float),
+        best=learner.settings(best),
+        results=pd.DataFrame(columns=[*names, *listed], dtype=float),
         resample=None,
     )
     if resampling == "none":
         schemes.skip_trial_draws(sample.y, weights is not None, class_probs, stream)
     else:
         own_seeds, last_seed = schemes.fit_seeds(seeds, len(index), len(fits), stream)
-        small = method != "rf" and len(sample) * len(sample.x) < _THREADED_CELLS
-        scores, failures = evaluate(plan, sample, index, own_seeds, 1 if small else threads)
-        report = _tuned(replace(report, failures=failures), plan, tried, list(index), scores)
+        small = not learner.costly and len(sample) * len(sample.x) < _THREADED_CELLS
+        in_turn = small or arguments.get("verbose")
+        scores, failures = evaluate(plan, sample, index, own_seeds, 1 if in_turn else threads)
+        report, best = _tuned(replace(report, failures=failures), plan, list(index), scores)
         stream.set_seed(last_seed, stream.sample_kind)
-    return replace(_final(given, sample, plan, report, stream, n_jobs), index=index)
+    return replace(_final(given, sample, plan, report, best, stream, n_jobs), index=index)
 
 
 def _learner(method: str, arguments: dict[str, Any]) -> Learner:
     kind = LEARNERS[one_of("method", method, LEARNERS)]
-    if (name := kind.parameter) in arguments:
+    tuned = [*map(_snake_case, kind.parameters)]
+    for name in arguments.keys() & tuned:
         raise ControlError(f"{name} is tuned; give it as tune_grid={{{name!r}: [...]}}")
-    refuse_unknown(train, arguments, *kind.accepts, kind.parameter)
+    refuse_unknown(train, arguments, *kind.accepts, *tuned)
     return kind({name: value for name, value in arguments.items() if value is not None})
 
 
+def _snake_case(name: Any) -> str:
+    """Old scripts write .cp, which caret still takes."""
+    return str(name).removeprefix(".").replace(".", "_")
+
+
 def _given_grid(given: Any, learner: Learner) -> list[Any]:
-    name = learner.parameter
+    names = [*map(_snake_case, learner.parameters)]
     if not isinstance(given, Mapping | pd.DataFrame):
-        raise ControlError(f"tune_grid must be a dict or a DataFrame, such as {{{name!r}: [...]}}")
-    keys = list(given)
-    # Old scripts write .cp, which caret still takes.
-    if [str(key).removeprefix(".") for key in keys] != [name]:
+        example = ", ".join(f"{name!r}: [...]" for name in names)
+        raise ControlError(f"tune_grid must be a dict or a DataFrame, such as {{{example}}}")
+    keys = [*map(_snake_case, given)]
+    if sorted(keys) != sorted(names):
         raise ControlError(
-            f"the tune_grid of method {learner.name} must have just {name!r}, not {keys}"
+            f"the tune_grid of method {learner.name} must have just "
+            f"{', '.join(map(repr, names))}, not {list(given)}"
         )
-    values = given[keys[0]]
-    grid = [learner.candidate(value) for value in (values if np.ndim(values) else [values])]
-    if not grid:
-        raise ControlError("tune_grid has no candidates")
-    return list(dict.fromkeys(grid))
+    columns = [list(values) if np.ndim(values) else [values] for _, values in given.items()]
+    crossed = isinstance(given, Mapping)
+    if not 0 < (size := math.prod(map(len, columns)) if crossed else len(given)) <= MAX_CANDIDATES:
+        raise ControlError(
+            f"tune_grid has {f'{size:,}' if size else 'no'} candidates; "
+            f"train takes 1 to {MAX_CANDIDATES:,}"
+        )
+    # As in expand.grid, the first parameter varies fastest.
+    rows = (row[::-1] for row in product(*columns[::-1])) if crossed else zip(*columns, strict=True)
+    values = ([row[keys.index(name)] for name in names] for row in rows)
+    return list(dict.fromkeys(learner.candidate(own if own[1:] else own[0]) for own in values))
 
 
 def _sample_for(learner: Learner, sample: Sample, sampling: str | None) -> Sample:
@@ -233,11 +253,10 @@ def _goal(metric: str | None, maximize: bool | None, names: tuple[str, ...]) -> 
     return metric, metric not in metrics.ERRORS if maximize is None else bool(maximize)
 
 
-def _tuned(
-    report: Report, plan: Plan, tried: list[Any], labels: list[str], scores: Floats
-) -> Report:
-    """Add the results and the winner, and tell of the resamples that they leave out."""
-    names, parameter, failures = report.metric_names, report.parameter, report.failures
+def _tuned(report: Report, plan: Plan, labels: list[str], scores: Floats) -> tuple[Report, Any]:
+    """Return the report with its results, and the winner. Tell of the resamples left out."""
+    names, failures, learner = report.metric_names, report.failures, plan.learner
+    tried = [value for fit in plan.fits for value in fit]
     own = scores[:, :, names.index(report.metric)]
     for label, reason in list(failures.items())[:1]:
         told = f"{len(failures):,} of {len(labels):,} resamples failed, first {label}: {reason}"
@@ -245,10 +264,11 @@ def _tuned(
             raise DataError(told)
         message = f"{told}. As in R, the results leave them out; see .failures"
         warnings.warn(message, ParityWarning, stacklevel=3)
-    results = choice.results_table(parameter, tried, names, scores, not plan.pooled)
-    order = plan.learner.simplest_first(tried)
-    ranked = results.set_index(parameter).reindex(order).reset_index()
-    best = order[choice.chosen(ranked, report.metric, report.maximize, report.rule, len(labels))]
+    columns = learner.parameters if plan.pooled or len(tried) == 1 else learner.columns
+    grid = pd.DataFrame([*map(learner.settings, tried)], columns=columns)
+    results = choice.results_table(grid, names, scores, not plan.pooled)
+    ranked = results.iloc[[*map(tried.index, learner.simplest_first(tried))]]
+    winner = choice.chosen(ranked, report.metric, report.maximize, report.rule, len(labels))
     if not failures and (undefined := np.isnan(own).any(axis=1).sum()):
         warnings.warn(
             f"{report.metric} is undefined for some candidate in {undefined:,} of {len(own):,} "
@@ -258,17 +278,24 @@ def _tuned(
         )
     resample = None
     if not plan.pooled:
-        rows = choice.scrambled(len(labels), len(tried), tried.index(best))
-        resample = pd.DataFrame(scores[rows, tried.index(best)], columns=names)
+        rows = choice.scrambled(len(labels), len(tried), winner)
+        resample = pd.DataFrame(scores[rows, winner], columns=names)
         resample["Resample"] = [labels[row] for row in rows]
-    return replace(report, best=best, results=results, resample=resample)
+    results, best = results.sort_values([*learner.parameters], ignore_index=True), tried[winner]
+    return replace(report, best=learner.settings(best), results=results, resample=resample), best
 
 
 def _final(
-    given: Data, sample: Sample, plan: Plan, report: Report, stream: Stream, n_jobs: int | None
+    given: Data,
+    sample: Sample,
+    plan: Plan,
+    report: Report,
+    best: Any,
+    stream: Stream,
+    n_jobs: int | None,
 ) -> TrainedModel:
     sample, preprocess = plan.prepared(replace(sample, index=given.source.index), stream)
-    final = plan.learner.fit(sample, report.best, stream, n_jobs)
+    final = plan.learner.fit(sample, best, stream, n_jobs)
     if final.levels == sample.y.levels:
         final = final.with_inputs(final.inputs.with_classes(given.inputs.classes))
     return TrainedModel(

@@ -134,7 +134,6 @@ class _Grown:
 
 class _TreeLearner(Learner):
     title = "CART"
-    fits_once = True
 
     def check(self, sample: Sample) -> None:
         make_control({k: v for k, v in self.arguments.items() if k not in ("parms", "cost")})
@@ -154,7 +153,7 @@ class _TreeLearner(Learner):
 
 
 class Rpart(_TreeLearner):
-    name, parameter, accepts = "rpart", "cp", (*_COMMON, "maxdepth")
+    name, parameters, accepts = "rpart", ("cp",), (*_COMMON, "maxdepth")
 
     def candidate(self, value: Any) -> float:
         return finite_number("cp", value)
@@ -163,8 +162,8 @@ class Rpart(_TreeLearner):
         listed = self._pilot(sample, stream)[:, 0].tolist()
         return listed[:length] if len(listed) >= length else spaced(min(listed), listed[0], length)
 
-    def in_turn(self, grid: list[Any]) -> list[Any]:
-        return sorted(grid)
+    def fits(self, grid: list[Any]) -> list[list[Any]]:
+        return [sorted(grid)]
 
     @staticmethod
     def simplest_first(grid: list[Any]) -> list[Any]:
@@ -181,7 +180,7 @@ class Rpart(_TreeLearner):
 
 
 class Rpart2(_TreeLearner):
-    name, parameter, accepts = "rpart2", "maxdepth", (*_COMMON, "cp")
+    name, parameters, accepts = "rpart2", ("maxdepth",), (*_COMMON, "cp")
 
     def candidate(self, value: Any) -> int:
         return make_control({"maxdepth": count("maxdepth", value)}).maxdepth
@@ -192,8 +191,8 @@ class Rpart2(_TreeLearner):
             raise ControlError("a default tree has no split here, so give depths as tune_grid")
         return sizes[:length]
 
-    def in_turn(self, grid: list[Any]) -> list[Any]:
-        return sorted(grid, reverse=True)
+    def fits(self, grid: list[Any]) -> list[list[Any]]:
+        return [sorted(grid, reverse=True)]
 
     def fit(self, sample: Sample, value: Any, stream: Stream, n_jobs: int | None) -> Tree:
         return self._rpart(sample, maxdepth=value, xval=0, n_jobs=n_jobs)

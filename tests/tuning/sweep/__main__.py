@@ -29,7 +29,7 @@ def main():
                 totals += outcomes
                 for failed, text in failures.items():
                     print(f"{subject}, seed {failed}: {text:.4000}\n", flush=True)
-                if subject == "train":
+                if subject.startswith("train"):
                     print(f"before seed {seed}: {dict(totals)}", file=sys.stderr, flush=True)
             differing += totals.pop("differ", 0)
             equal = totals.pop("equal", 0)

@@ -78,6 +78,7 @@ train_arguments <- function(case) {
     index = if (!is.null(o[["index"]])) lapply(o[["index"]], function(rows) as.integer(rows) + 1L),
     summaryFunction = if (!is.null(o[["summary_function"]])) caret::twoClassSummary
   ))
+  names(o)[names(o) == "bag_fraction"] <- "bag.fraction"
   controls <- o[intersect(names(o), names(formals(rpart::rpart.control)))]
   data <- if (is.null(case$formula)) {
     list(x = case$d[setdiff(names(case$d), "out")], y = case$d$out)
@@ -86,7 +87,8 @@ train_arguments <- function(case) {
           na.action = if (!is.null(o[["na_action"]])) as.name(paste0("na.", o[["na_action"]])))
   }
   c(data, o[intersect(names(o), c("method", "metric", "maximize", "weights", "parms", "ntree",
-                                  "nodesize", "importance"))],
+                                  "nodesize", "importance", "distribution", "bag.fraction",
+                                  "verbose"))],
     given(trControl = control, preProcess = unlist(o[["pre_process"]]),
           tuneLength = o[["tune_length"]],
           tuneGrid = if (!is.null(o[["tune_grid"]])) as.data.frame(lapply(o[["tune_grid"]], unlist)),
@@ -99,7 +101,7 @@ answer_train <- function(case) {
   level <- compiler::enableJIT(0)
   on.exit(compiler::enableJIT(level))
   separated <- FALSE
-  capture.output(m <- withCallingHandlers(
+  printed <- capture.output(m <- withCallingHandlers(
     do.call(caret::train, train_arguments(case)),
     warning = function(w) separated <<- separated || grepl("converge|0 or 1", conditionMessage(w))
   ))
@@ -112,12 +114,17 @@ answer_train <- function(case) {
   final <- m$finalModel
   final$call <- quote(rpart())
   list(
-    separated = separated, metric = m$metric,
-    index = spelt(m$control$index), best = m$bestTune[[1]], results = m$results,
+    separated = separated, metric = m$metric, printed = paste(printed, collapse = "\n"),
+    index = spelt(m$control$index), best = m$bestTune, results = m$results,
     resample = m$resample, text = shown(m), tree = if (inherits(final, "rpart")) final,
     raw = unname(predicted("raw")), prob = if (is.factor(case$d$out)) predicted("prob"),
     importance = afresh(varImp(m, scale = FALSE)$importance),
     importance_text = afresh(shown(varImp(m))),
     file = serialize(replace(m, "modelInfo", list(NULL)), NULL)
   )
+}
+
+answer_train_gbm <- function(case) {
+  library(gbm)
+  answer_train(case)
 }

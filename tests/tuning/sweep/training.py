@@ -1,7 +1,9 @@
 """Random calls of train, on small data."""
 
+import io
 import tempfile
 import warnings
+from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +15,7 @@ from parity.models.linear.design import polynomial_scores
 from tests.tuning.sweep.columns import pick, some
 from tests.tuning.sweep.scores import RTOL, close, same_text
 
-NAMES = ("train",)
+NAMES = ("train", "train_gbm")
 METHODS = ("rpart",) * 8 + ("rpart2",) * 3 + ("rpart1SE", "lm", "lm", "glm", "glm", "rf", "rf")
 STEPS = ("center", "scale", "zv", "nzv", "medianImpute")
 
@@ -57,7 +59,25 @@ def _resampling(rng, n, method):
     return options
 
 
-def _tuning(rng, method, single):
+def _grid_of_gbm(rng, single):
+    values = {
+        "n.trees": [2, 5, 10, 25],
+        "interaction.depth": [1, 2, 5],
+        "shrinkage": [0.01, 0.1, 0.25],
+        "n.minobsinnode": [1, 2, 3],
+    }
+    sizes = [1 if single else pick(rng, 1, 1, 2, 2, 3) for _ in values]
+    chosen = [rng.permutation(own)[:size] for own, size in zip(values.values(), sizes, strict=True)]
+    grid = pd.MultiIndex.from_product(chosen, names=values).to_frame(index=False)
+    grid = grid.sample(min(len(grid), pick(rng, 3, 12, 12)), random_state=rng, ignore_index=True)
+    return grid[rng.permutation(grid.columns)]
+
+
+def _tuning(rng, method, single, n):
+    if method == "gbm" and n >= 130 and rng.random() < 0.5:
+        return some(rng, tune_length=1 if single else pick(rng, 1, 2))
+    if method == "gbm":
+        return {"tune_grid": _grid_of_gbm(rng, single)}
     size = 1 if single else pick(rng, 1, 2, 3, 4, 7)
     values = {
         "rpart": {"cp": [0, 1e-4, 0.001, 0.01, 0.02, 0.05, 0.1, 0.3]},
@@ -73,6 +93,10 @@ def _tuning(rng, method, single):
 def _arguments(rng, method, classes):
     if method == "rf":
         return {"ntree": pick(rng, 3, 8)} | some(rng, nodesize=4, importance=True)
+    if method == "gbm":
+        others = {0: ["laplace"], 2: ["adaboost", "multinomial"]}.get(classes, ["multinomial"])
+        given = {"distribution": pick(rng, *others)} if rng.random() < 0.3 else {}
+        return given | some(rng, bag_fraction=0.8) | {"verbose": rng.random() < 0.1}
     if not method.startswith("rpart") or rng.random() < 0.4:
         return {}
     parms = {"parms": {"split": "information"}} if classes else {}
@@ -81,10 +105,15 @@ def _arguments(rng, method, classes):
 
 
 def make_case(name, rng, methods=METHODS):
+    methods = ("gbm",) if name == "train_gbm" else methods
     method, n = pick(rng, *methods), pick(rng, 40, 45, 60, 90, 130, 200)
     is_tree, by_formula = method.startswith("rpart"), rng.random() < 0.6
     missing, ranks = rng.random() < 0.35, pick(rng, 3, 3, 4, 5)
-    (d, y), (new, _) = _table(rng, n, missing, ranks), _table(rng, 12, missing and is_tree, ranks)
+    takes_gaps = is_tree or method == "gbm"
+    (d, y), (new, _) = (
+        _table(rng, n, missing, ranks),
+        _table(rng, 12, missing and takes_gaps, ranks),
+    )
     classes = 0 if method == "lm" else pick(rng, 0, 2, 2, 2 if method == "glm" else 3)
     if classes:
         cuts = np.quantile(y, [pick(rng, 0.3, 0.5), 0.75][: classes - 1])
@@ -95,11 +124,13 @@ def make_case(name, rng, methods=METHODS):
     if method != "rf" and not by_formula and rng.random() < 0.2:
         d.loc[3, "s"] = "once"
     optional = ["f", "s", "l", "o", *(["rare", "same"] if is_tree else [])]
+    if method == "gbm" and not by_formula:
+        optional = ["f", "o"]  # R refuses text and truth values.
     names = ["a", "b", "k", *(str(x) for x in rng.permutation(optional)[: rng.integers(6)])]
     d, new = d[names].assign(out=y), new[names]
 
     options = {"method": method} | _resampling(rng, n, method)
-    options |= _tuning(rng, method, options["resampling"] == "none")
+    options |= _tuning(rng, method, options["resampling"] == "none", n)
     options |= _arguments(rng, method, classes)
     if rng.random() < 0.4:
         steps = [str(step) for step in rng.permutation(STEPS)[: rng.integers(1, 6)]]
@@ -110,7 +141,7 @@ def make_case(name, rng, methods=METHODS):
         formula = pick(rng, "out ~ .", "out ~ .", "out ~ . - k", "out ~ log(b) + a * k")
         formula = "out ~ . + a:f" if "f" in names and rng.random() < 0.2 else formula
         if missing:
-            options["na_action"] = pick(rng, "omit", "pass") if is_tree else "omit"
+            options["na_action"] = pick(rng, "omit", "pass") if takes_gaps else "omit"
         if rng.random() < 0.1:
             options["subset"] = rng.random(n) < 0.9
     elif missing and method == "rf":
@@ -127,7 +158,8 @@ def make_case(name, rng, methods=METHODS):
         options["sampling"] = pick(rng, "up", "down")
     if "number" in options and not missing and "subset" not in options and rng.random() < 0.15:
         options["index"] = {f"part{k}": rng.permutation(n)[: 2 * n // 3] for k in (3, 1, 2)}
-        options |= some(rng, seeds=[rng.integers(1, 99, size) for size in (7, 7, 7, 1)])
+        fits = 12 if method == "gbm" else 7
+        options |= some(rng, seeds=[rng.integers(1, 99, size) for size in (fits, fits, fits, 1)])
     scores = polynomial_scores(ranks).ravel("F")
     return {"d": d, "new": new, "formula": formula, "options": options, "scores": scores}
 
@@ -161,7 +193,7 @@ def _same_predictions(model, case, theirs, rtol):
 
 
 def compare(name, case, theirs):
-    with warnings.catch_warnings(record=True) as caught:
+    with warnings.catch_warnings(record=True) as caught, redirect_stdout(io.StringIO()) as printed:
         warnings.simplefilter("always")
         ours = fit(case)
     index = [(key, " ".join(map(str, rows + 1))) for key, rows in ours.index.items()]
@@ -184,11 +216,13 @@ def compare(name, case, theirs):
     merits = theirs["results"].get(theirs["metric"], [])
     if method == "lm" and len(merits) == 2 and np.ptp(merits) < RTOL:
         return "rounding picks between equal linear models"
-    assert [*ours.best_tune.values()] == np.ravel(theirs["best"]).tolist()
+    assert ours.best_tune == theirs["best"].iloc[0].to_dict()
     assert (ours.resample is None) == (theirs["resample"] is None)
     if ours.resample is not None:
         _same_table(ours.resample, theirs["resample"], rtol)
     same_text(ours, theirs["text"])
+    if method == "gbm":
+        assert printed.getvalue().strip() == theirs["printed"].strip()
     if (tree := theirs["tree"]) is not None:
         # caret renames the rows, and R's fit does not keep its weights.
         own = ours.final_model.training
@@ -206,6 +240,9 @@ def compare(name, case, theirs):
         Path(folder, "r.rds").write_bytes(theirs["file"])
         ours.save(Path(folder, "ours.json"))
         loaded = [parity.load_model(Path(folder, file)) for file in ("r.rds", "ours.json")]
+    if method == "gbm":
+        for model in loaded:
+            parity.assert_same(ours, model)
     for model in (ours, *loaded):
         same_text(model, theirs["text"])
         # A forest from R does not know the stream by which R broke its ties.
@@ -218,6 +255,13 @@ def explain(name, case, r_error):
         ours = fit(case)
     except parity.ParityError:
         return "both fail"
+    options = case["options"]
+    if options["method"] == "gbm" and "differing number of rows" in r_error:
+        assert "no longer finite" in " ".join(ours.failures.values())
+        return "R stops at a resample whose scores are NaN"
+    if options.get("distribution") == "multinomial" and len(ours.levels) == 2:
+        assert options.get("class_probs"), f"only R fails: {r_error}"
+        return "R has no probabilities from a multinomial gbm of two classes"
     lone = case["d"]["out"].dtype == "category" and case["d"]["out"].value_counts().min() == 1
     assert case["options"].get("class_probs"), f"only R fails: {r_error}"
     assert ours.failures if "new level" in r_error else lone, f"only R fails: {r_error}"

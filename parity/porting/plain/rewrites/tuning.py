@@ -220,7 +220,9 @@ def best_value(m: Match, x: Value, name: Value) -> Value:
 @rewrite("field", takes=KEPT)
 def best_tune(m: Match, x: Value, name: Value) -> Value:
     need(x.facts.kind == "train" and name.constant == "bestTune")
-    facts = Facts(kind="best tune", about=LEARNERS[known(x.facts.about).method].parameter)
+    parameter, *others = LEARNERS[known(x.facts.about).method].parameters
+    need(not others)
+    facts = Facts(kind="best tune", about=parameter)
     return m.plain("M.best_tune", facts, [Gap.FORM], CARRIED, M=x)
 
 

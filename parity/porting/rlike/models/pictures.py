@@ -173,7 +173,9 @@ def _plot_importance(x: Importance, top: Any = None, **options: Any) -> None:
 
 @gg.chart_of.register
 def _chart_of_tuning(x: TrainedModel, metric: Any = None) -> Chart:
-    names = x.report.parameter, x.report.metric if metric is None else text(metric)
+    if len(x.report.best) > 1:
+        raise Unsupported("ggplot() of a model with several tuning parameters")
+    names = *x.report.best, x.report.metric if metric is None else text(metric)
     chart = gg.ggplot(x.results[[*names]], gg.aes(x=names[0], y=names[1]))
     return chart + gg.geom_point() + gg.geom_line()
 

@@ -207,7 +207,7 @@ def train(
     model = tuning.train(
         **inputs,
         method=name,
-        tune_grid=None if grid is None else {key: grid[key].tolist() for key in grid},
+        tune_grid=grid,
         tune_length=None if grid is not None else length,
         pre_process=None if pre_process is None else known_steps(pre_process),
         # For a metric that it does not know, R takes the first.
@@ -254,15 +254,18 @@ def _progress(model: TrainedModel, grid: pd.DataFrame | None) -> list[str]:
     if OPTIONS["scipen"] != DEFAULTS["scipen"]:
         raise Unsupported("verboseIter with scipen")
     report, learner = model.report, LEARNERS[model.method]({})
-    best = f"Fitting {report.parameter} = {_written([report.best], 3)[0]} on full training set"
+    if len(report.best) > 1:
+        raise Unsupported("verboseIter with several tuning parameters")
+    ((parameter, winner),) = report.best.items()
+    best = f"Fitting {parameter} = {_written([winner], 3)[0]} on full training set"
     if not model.index:
         return [best]
-    candidates = report.results[report.parameter] if grid is None else grid.iloc[:, 0]
-    tried = learner.in_turn(candidates.drop_duplicates().tolist())
+    candidates = report.results[parameter] if grid is None else grid.iloc[:, 0]
+    tried = candidates.drop_duplicates().tolist()
     lines = [
-        f"{sign} {resample}: {report.parameter}={value} "
+        f"{sign} {resample}: {parameter}={value} "
         for resample in model.index
-        for value in _written(tried[:1] if learner.fits_once else tried, 4)
+        for value in _written([fit[0] for fit in learner.fits(tried)], 4)
         for sign in "+-"
     ]
     if len(tried) == 1:
@@ -300,13 +303,16 @@ def _predict(
 
 def _best_tune(model: TrainedModel) -> pd.DataFrame:
     report = model.report
-    rows = np.flatnonzero(report.results[report.parameter] == report.best)
+    # R numbers the candidates as they sort by the columns of the results, from the left.
+    ranked = report.results.sort_values(report.varying)[[*report.best]]
+    rows = np.flatnonzero((ranked == [*report.best.values()]).all(axis=1))
     return pd.DataFrame(model.best_tune, rows if len(rows) else [0])
 
 
 def get_train_perf(x: TrainedModel) -> pd.DataFrame:
     """caret's `getTrainPerf`: a trained model's scores for its best candidate, as one row."""
-    best = x.results.loc[field(x, "bestTune").index, list(x.report.metric_names)]
+    ranked = x.results.sort_values(x.report.varying, ignore_index=True)
+    best = ranked.loc[field(x, "bestTune").index, list(x.report.metric_names)]
     return best.add_prefix("Train").reset_index(drop=True).assign(method=x.method)
 
 

@@ -11,10 +11,10 @@ import pandas as pd
 import parity
 from parity.base.errors import RSessionError
 from parity.check.same import differences
-from parity.models.gbm.r_fit import r_fit
+from parity.models.gbm.r_fit import ZERO_WEIGHTS, r_fit
 from parity.models.gbm.r_reader import boosted_from_r
 from parity.rlang.rng import Stream
-from tests.models.forest.sweep.differential import Outcome
+from tests.sweep.runner import Outcome
 
 
 def load(r):
@@ -82,15 +82,8 @@ def _run(r, case):
     asked = r_fit(*case.form(), case.options)
     rng, trees = np.random.default_rng(case.seed), case.options["n_trees"]
     counts = rng.integers(0, trees + 1, 3).tolist()
-    names = (
-        []
-        if refusal
-        else [
-            v.name
-            for v, ends in zip(ours.variables, ours.deciles)
-            if v.coded or np.isfinite(ends).all()
-        ]
-    )
+    bounded = () if refusal else zip(ours.variables, ours.deciles, strict=True)
+    names = [v.name for v, ends in bounded if v.coded or np.isfinite(ends).all()]
     names = rng.permutation(names)[:2].tolist()
     plotted = [ours.names.index(name) + 1 for name in names]
     code = "gbm_answers(sent$call, sent$variables, sent$seed, new, counts, plotted)"
@@ -98,7 +91,7 @@ def _run(r, case):
         said = r.eval_object(code, sent=asked.values, new=case.new, counts=counts, plotted=plotted)
     except RSessionError:
         load(r)
-        return Outcome(["crash"], ["R crashes"])
+        return Outcome(["crash"], [] if ZERO_WEIGHTS in asked.faults else ["R crashes"])
     except parity.RError as error:
         return Outcome(refused=True) if refusal else Outcome([], [f"only R refuses: {error}"])
     if faults := faults_of(said.get("fit")):
@@ -115,7 +108,8 @@ def _run(r, case):
         if expected.type == "character":
             if answer() != expected.data:
                 found.append("\n".join([name, *answer(), *expected.data]))
-        elif expected.type != "NULL" and (len(expected.data) or name != "mean"):
-            if not np.array_equal(_numbers(answer()), expected.data):
-                found.append(name)
+        elif expected.type == "NULL" or (name == "mean" and not len(expected.data)):
+            continue  # R was not asked, or has no such scale for this distribution.
+        elif not np.array_equal(_numbers(answer()), expected.data):
+            found.append(name)
     return Outcome([], found)

@@ -84,7 +84,7 @@ class Gbm(Learner):
             weights=sample.weights,
             seed=stream,
             **value._asdict(),
-            **{"verbose": False} | self.arguments | {"distribution": distribution} | more,
+            **{"verbose": False, **self.arguments, "distribution": distribution, **more},
         )
         return model.with_outer_levels(sample.y.levels)
 

@@ -85,7 +85,7 @@ def var_imp_plot(
     main: RValue = None,
 ) -> RValue:
     """randomForest's `varImpPlot`: draw a panel for each measure of importance, and return them."""
-    from parity.plot import forest as pictures
+    from parity.plot import importance as pictures
 
     table = importance(x, type, class_, scale).iloc[:, -2:]
     both = table.shape[1] > 1

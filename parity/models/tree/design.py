@@ -59,10 +59,11 @@ def prepare(formula: str, data: Any, weights: Any, subset: Any, na_action: str |
     action, data = na_rule(na_action, *NA_ACTIONS), fitting_table(data)
     if not 0 < len(data) <= MAX_ROWS:
         raise DataError(f"a tree takes 1 to {MAX_ROWS:,} rows, and the table has {len(data):,}")
-    crossed = cross(formula, data.columns)
+    crossed = cross(formula, data.columns, keep_response=True)
     predictors = _predictors(crossed)
     # R's model frame has these columns, in the order in which the formula mentions them.
-    mentioned = sorted([*crossed.variables, *crossed.offsets], key=lambda t: t.node.span.start)
+    others = (t for t in (*crossed.variables, *crossed.offsets) if t is not crossed.response)
+    mentioned = sorted(others, key=lambda term: term.node.span.start)
     frame = [(term.name, term.evaluate(data)) for term in (crossed.response, *mentioned)]
     named, (name, response) = dict(frame[1:]), frame[0]
     vectors = [named.get(term.name) or term.evaluate(data) for term in predictors]

@@ -62,7 +62,8 @@ def tree(
     Examples
     --------
     >>> import parity
-    >>> parity.tree("medv ~ rm + lstat", parity.load_dataset("boston"), mindev=0.1)
+    >>> boston = parity.load_dataset("boston")
+    >>> parity.tree("medv ~ rm + lstat", boston, mindev=0.1)  # doctest: +NORMALIZE_WHITESPACE
     node), split, n, deviance, yval
           * denotes terminal node
     <BLANKLINE>

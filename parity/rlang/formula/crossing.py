@@ -48,8 +48,10 @@ class Crossed:
         return text if self.intercept else f"{text} - 1"
 
 
-def cross(text: str, columns: Iterable[Hashable]) -> Crossed:
+def cross(text: str, columns: Iterable[Hashable], keep_response: bool = False) -> Crossed:
     """Expand a formula for a table with these columns.
+
+    A response that is also a term is dropped, as by ``model.matrix``, unless `keep_response`.
 
     Examples
     --------
@@ -57,24 +59,24 @@ def cross(text: str, columns: Iterable[Hashable]) -> Crossed:
     'y ~ a + b + c + a:b + b:c - 1'
     """
     crossing = _Crossing(parse_formula(text), ColumnNames([str(label) for label in columns]))
-    return crossing.expanded()
+    return crossing.expanded(keep_response)
 
 
 class _Crossing(Mentions):
     intercept = True
 
-    def expanded(self) -> Crossed:
+    def expanded(self, keep_response: bool) -> Crossed:
         right = self.formula.right
         found = self.members(right, adding=True)
         response = self.mentioned[self.response]
         if any(self.response in term and len(term) > 1 for term in found):
             raise right.span.error(f"the response {response.label} cannot be in an interaction")
-        if frozenset([self.response]) in found:
-            note = f"the response {response.label} is also a predictor, and is dropped"
+        if repeated := frozenset([self.response]) in found:
+            fate = "so it predicts itself" if keep_response else "and is dropped"
+            note = f"the response {response.label} is also a predictor, {fate}"
             warnings.warn(note, ParityWarning, stacklevel=2)
-        keys = [
-            k for k, term in self.mentioned.items() if k != self.response and not is_offset(term)
-        ]
+        dropped = None if repeated and keep_response else self.response
+        keys = [k for k, term in self.mentioned.items() if k != dropped and not is_offset(term)]
         place = {key: at for at, key in enumerate(keys)}
         terms = [
             tuple(sorted(place[key] for key in term)) for term in found if term <= place.keys()

@@ -104,12 +104,20 @@ LEVELS = pd.DataFrame({"g": [f"g{k:02}" for k in range(30)] * 4, "y": [0, 1, 2] 
         ("y ~ x + g", RANKED, {}, "'g' is split as an unordered factor"),
         ("g ~ factor(x %% 3)", RANKED, {}, "is split as an ordered factor"),
         ("y ~ I(x + 1e9)", STEPS, {}, "30 of the 60 rows"),
+        ("y ~ g + y", STEPS, {}, "so it predicts itself"),
         ("y ~ g", LEVELS, {}, "16 of the 120 rows"),
     ],
 )
 def test_a_quirk_that_touches_the_fit_warns(formula, table, options, words):
     with pytest.warns(ParityWarning, match=words):
         parity.tree(formula, table, **options)
+
+
+@pytest.mark.live_r
+@pytest.mark.filterwarnings("ignore::parity.ParityWarning")
+def test_a_response_among_the_predictors_stays_there_as_in_r(r):
+    formula, table = "x ~ g + x + factor(y)", RANKED
+    parity.assert_same(parity.tree(formula, table), r.fit("tree", formula, table))
 
 
 def test_one_that_does_not_is_silent():

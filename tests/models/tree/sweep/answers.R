@@ -67,7 +67,9 @@ own_answers <- function(call, variables, seed, new, asked) {
     ask("nodes", unique(inner[ceiling(asked$places * length(inner))]))
     ask("snipped", subtree(snip.tree(tree, answers$nodes)))
     given <- asked[intersect(names(asked), c("method", "loss", "eps"))]
-    ask("cv", sequence(do.call(cv.tree, c(list(tree, K = asked$folds), given))))
+    if (!is.null(asked$folds)) {
+      ask("cv", sequence(do.call(cv.tree, c(list(tree, K = asked$folds), given))))
+    }
   }
   answers$state <- .Random.seed
   answers

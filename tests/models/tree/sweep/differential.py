@@ -38,8 +38,12 @@ def run_case(r, case):
             return Outcome([], [f"parity refuses to ask R: {error}"])
         code = "tree_answers(sent$call, sent$variables, seed, new, asked)"
         asked = {name: value for name, value in case.asked.items() if value is not None}
+        if repeats := _passes_repeats(case.options):
+            del asked["folds"]
         said = r.eval_object(code, sent=request.values, seed=case.seed, new=case.new, asked=asked)
-        return _compared(case, said, TOO_BIG in request.faults)
+        outcome = _compared(case, said, TOO_BIG in request.faults)
+    outcome.faults += ["repeats-passed"] * repeats
+    return outcome
 
 
 def _attempt(function):
@@ -56,10 +60,10 @@ def _failure(answer):
 def _compared(case, said, too_big):
     ours = _attempt(lambda: parity.tree(case.formula, case.data, **case.options))
     outcome, stream = Outcome(), Stream(case.seed)
-    if isinstance(ours, DevianceTree) and too_big != bool(_failure(said.get("fit"))):
-        return Outcome(
-            [], [f"R's want of room was foreseen: {too_big}; R: {_failure(said.get('fit'))}"]
-        )
+    # Where we have a tree, R must fail just if `compare` foresees it. A crash may be a fold's.
+    failure = _failure(said.get("fit"))
+    if isinstance(ours, DevianceTree) and too_big != bool(failure) and failure != "crashed":
+        return Outcome([], [f"too-big is foreseen: {too_big}, but R says {failure!r}"])
     if not _both_answer("fit", ours, said.get("fit"), outcome):
         return outcome
     theirs = DevianceTree.from_r(said.get("fit"))
@@ -69,9 +73,6 @@ def _compared(case, said, too_big):
         return Outcome([], found)
     for name, question in _questions(ours, case, said, stream).items():
         if (expected := said.get(name)).type != "NULL":
-            if name == "cv" and _passes_repeats(case.options) and "NA" in _failure(expected):
-                outcome.faults.append("repeats-passed")
-                continue
             answer = _attempt(question)
             if not _both_answer(name, answer, expected, outcome):
                 continue
@@ -79,14 +80,13 @@ def _compared(case, said, too_big):
             by_blas = name == "shared" or (name == "detail" and (ours.weights % 1).any())
             if not by_blas or not np.allclose(r_numbers(answer), expected.data, 1e-13, 0):
                 outcome.differences += [f"{name}: {gap}" for gap in _gaps(answer, expected)]
-    finished = not outcome.refused and "repeats-passed" not in outcome.faults
-    if finished and not np.array_equal(stream.get_state(), said.get("state").data):
+    if not outcome.refused and not np.array_equal(stream.get_state(), said.get("state").data):
         outcome.differences.append("the stream afterwards")
     return outcome
 
 
 def _passes_repeats(options):
-    """R's folds then look up rows by names that the data lack, and pass them on as missing."""
+    """R's folds then look up rows by names that the data lack, and fail or crash on the gaps."""
     rows = np.asarray(options.get("subset", []))
     repeats = rows.dtype != bool and len(set(rows.tolist())) < len(rows)
     return repeats and options.get("na_action") == "pass"

@@ -9,8 +9,9 @@ from parity.base.atomic_write import PathLike
 from parity.base.errors import ControlError
 from parity.models.rpart.model import Tree
 from parity.models.rpart.prune import chosen_row
-from parity.plot.canvas import BLUE, GREY, RED, Picture, chart_axes, finish
-from parity.plot.wording import Estimator, name_chart, tree_of
+from parity.plot.canvas import BLUE, GREY, RED, Picture, chart_axes
+from parity.plot.charts import titled
+from parity.plot.wording import Estimator, tree_of
 
 _MOST_TICKS = 10
 _MOST_MARKERS = 60
@@ -78,5 +79,4 @@ def plotcp(
         top = ax.secondary_xaxis("top")
         top.set_xticks(rows[::step], map(str, splits[::step] + (upper == "size")), fontsize="small")
         top.set_xlabel("leaves" if upper == "size" else "splits")
-    name_chart(ax, main)
-    return finish(ax, file)
+    return titled(ax, main, file)

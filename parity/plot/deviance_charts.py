@@ -19,16 +19,19 @@ from parity.models.tree.model import DevianceTree
 from parity.models.tree.predict import terms_of
 from parity.models.tree.prune import LEAST_K, TreeSequence
 from parity.models.tree.text import node_labels
-from parity.plot.canvas import BLUE, INK, Picture, chart_axes, check_target, finish
+from parity.plot import charts
+from parity.plot.canvas import BLUE, INK, Picture, chart_axes, check_target
 from parity.plot.colours import ink_on
-from parity.plot.fonts import text_style
+from parity.plot.fonts import text_style, text_width
 from parity.plot.palettes import Palette, box_fills
 from parity.plot.tree import drawable
-from parity.plot.wording import name_chart, number, printable
+from parity.plot.wording import number, printable
 
 _MOST_TICKS, _MOST_MARKERS = 9, 60
 #: The share of its range by which an axis reaches beyond the data on each side.
 _MARGIN = 0.025
+#: The usual and the least size of a cell's label.
+_TYPE, _LEAST_TYPE, _POINTS_PER_INCH = 10.0, 5.0, 72
 
 
 def plot_sequence(
@@ -53,8 +56,8 @@ def plot_sequence(
     top = ax.secondary_xaxis("top")
     top.set_xticks(list(ticks), list(ticks.values()), fontsize="small")
     top.set_xlabel("k")
-    name_chart(ax, main, "size", sequence.method)
-    return finish(ax, file)
+    ax.set(xlabel="size", ylabel=sequence.method)
+    return charts.titled(ax, main, file)
 
 
 def plot_partition(
@@ -80,18 +83,20 @@ def plot_partition(
         limits = _ranges(tree, columns, data)
     ax, names = chart_axes(ax, file), [tree.names[at] for at in columns]
     cells = _cells(tree, columns, np.sort(limits))
+    ax.set_xlim(*limits[0])
     if len(columns) == 1:
         values, name = _heights(tree, label)
         ax.plot(cells[leaves, 0].ravel(), values[leaves].repeat(2), color=INK if adding else BLUE)
         names.append(name)
     else:
+        ax.set_ylim(*limits[1])
         _draw_cuts(ax, tree, columns, cells)
         for at, text in zip(leaves, texts or [""] * len(leaves), strict=True):
             _draw_cell(ax, cells[at], printable(text), None if adding else fills[at])
-        ax.set_ylim(*limits[1])
-    ax.set_xlim(*limits[0])
-    name_chart(ax, main, *(() if adding else names))
-    return finish(ax, file)
+    if not adding:
+        charts.label(ax.xaxis, names[0])
+        charts.label(ax.yaxis, names[1])
+    return charts.titled(ax, main, file)
 
 
 def _columns(tree: DevianceTree, ordvars: Sequence[str] | None) -> list[int]:
@@ -112,8 +117,10 @@ def _columns(tree: DevianceTree, ordvars: Sequence[str] | None) -> list[int]:
 
 def _ranges(tree: DevianceTree, columns: list[int], data: Any) -> Floats:
     if data is not None:
-        terms, variables = ([x[at] for at in columns] for x in (terms_of(tree), tree.variables))
-        values = tree.inputs.encode(terms, variables, tree.inputs.table(data))
+        terms, variables = terms_of(tree), [tree.variables[at] for at in columns]
+        values = tree.inputs.encode(
+            [terms[at] for at in columns], variables, tree.inputs.table(data)
+        )
     elif tree.sample is not None:
         values = tuple(tree.sample.x[columns])
     else:
@@ -162,5 +169,11 @@ def _draw_cell(ax: Axes, cell: Floats, text: str, fill: str | None) -> None:
         return
     if fill is not None:
         ax.add_artist(Rectangle((x, y), width, height, facecolor=fill, zorder=0))
-    ink = INK if fill is None else ink_on(fill)
-    ax.text(*cell.mean(axis=1), text, color=ink, ha="center", va="center", **text_style(text))
+    # The label is turned, and shrunk as far as it stays legible, to fit its cell.
+    room = np.ptp(ax.transData.transform(cell.T), axis=0) * _POINTS_PER_INCH / ax.figure.dpi
+    needed = np.array([text_width(text, _TYPE, "normal") + 2, _TYPE])
+    level, turned = (min(1, (room / shape).min()) for shape in (needed, needed[::-1]))
+    style = text_style(text)
+    style.update(ha="center", va="center", rotation=90 * (turned > level))
+    style["fontsize"] = max(_TYPE * max(level, turned), _LEAST_TYPE)
+    ax.text(x + width / 2, y + height / 2, text, color=ink_on(fill) if fill else INK, **style)

@@ -23,6 +23,8 @@ from parity.plot.wording import WRAP, wrapped
 #: In points: what all the deviance that the longest way down removes is drawn as; the least
 #: visible part of a branch; the space between labels; and the step of the outlines.
 _HEIGHT, _STUB, _GAP, _STEP = 280.0, 9.0, 6.0, 2.0
+#: A small tree has this much space to share out among its nodes.
+_SPREAD = 200.0
 
 
 def plot_tree(
@@ -96,7 +98,7 @@ def _ys(nodes: Nodes, above: Labels, below: Labels, uniform: bool) -> Floats:
 def _xs(nodes: Nodes, above: Labels, below: Labels, ys: Floats) -> Floats:
     """Push each pair of subtrees together until they would touch."""
     over, under = _heights(above), _heights(below)
-    top = over[0] + _GAP
+    top, gap = over[0] + _GAP, max(_GAP, _SPREAD / len(nodes))
     steps = int((top + (ys + under).max() + _GAP) / _STEP) + 2
     # Per subtree and step down, how far it reaches to the left and to the right of its root.
     outlines, halves = dict[int, Floats](), np.zeros(len(nodes))
@@ -105,7 +107,7 @@ def _xs(nodes: Nodes, above: Labels, below: Labels, ys: Floats) -> Floats:
         split, box = (label.width / 2 if label else 0.0 for label in (above[at], below[at]))
         if not nodes.is_leaf[at]:
             left, right = outlines.pop(at + 1), outlines.pop(nodes.right[at])
-            halves[at] = half = max((np.max(left[1] + right[0]) + _GAP) / 2, box + _GAP, 2 * _GAP)
+            halves[at] = half = max((np.max(left[1] + right[0]) + gap) / 2, box + _GAP, 2 * _GAP)
             shift = np.array([[half], [-half]])
             outline = np.maximum(left + shift, right - shift)
         stem = ys[nodes.parent[at]] if at else y

@@ -16,7 +16,8 @@ def dressed(tree: DevianceTree) -> Tree:
     if own.yprob is not None:
         counts = np.round(own.yprob * own.n[:, None], 9)
         yval2 = np.column_stack([own.yval, counts, own.yprob, own.n / (own.n[0] or 1)])
-    left, right = np.where(own.is_leaf, -1, [np.arange(len(own)) + 1, own.right]).astype(np.int32)
+    children = np.array([np.arange(len(own)) + 1, own.right], np.int32)
+    left, right = np.where(own.is_leaf, -1, children)
     rows, none = np.minimum(own.n.round(), 2**31 - 1).astype(np.int32), np.zeros_like(left)
     return Tree(
         method="class" if tree.levels else "anova",

@@ -10,7 +10,6 @@ from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
 from parity.base.errors import ControlError, ParityWarning
 from parity.models.rpart.model import Tree
@@ -26,7 +25,6 @@ from parity.models.rpart.text.labels import (
 )
 from parity.models.tree.model import DevianceTree
 from parity.plot.dressing import dressed
-from parity.plot.fonts import text_style
 from parity.rlang.text.abbreviate import abbreviate
 from parity.rlang.text.number_format import signif
 
@@ -114,15 +112,6 @@ def printable(text: str) -> str:
 def wrapped(text: str, width: int = WRAP) -> Lines:
     lines = textwrap.wrap(printable(text[: width * MAX_LINES * 2]), width, break_on_hyphens=False)
     return tuple(lines if len(lines) <= MAX_LINES else [*lines[: MAX_LINES - 1], "…"])
-
-
-def name_chart(ax: Axes, main: str | None, *axes: str) -> None:
-    """Give a chart its title, if there is one, and the names of its axes."""
-    for write, text in zip(
-        (ax.set_title, ax.set_xlabel, ax.set_ylabel), (main, *axes), strict=False
-    ):
-        if text:
-            write("\n".join(wrapped(str(text), 60)), **text_style(str(text)))
 
 
 def number(value: float, digits: int) -> str:

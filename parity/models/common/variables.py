@@ -1,4 +1,4 @@
-"""Check the variables of a model of many trees that comes from a file."""
+"""Check the variables of a model that comes from a file."""
 
 from typing import Any
 

@@ -9,7 +9,7 @@ from parity.base.errors import FormulaError, ModelFileError
 from parity.engine.records import MAX_DEPTH
 from parity.engine.tree.records import LEAF, MAX_LEVELS
 from parity.models.common.parts import Variable
-from parity.models.common.r_fields import check_encoding
+from parity.models.common.variables import check_variables
 from parity.models.tree.model import DevianceTree
 from parity.models.tree.parts import LEVEL_MARKS, Nodes, Training
 from parity.rlang.formula.terms import parse_term
@@ -19,19 +19,14 @@ _CUT = re.compile(r"<(-?(?:[0-9]{1,17}(?:\.[0-9]{1,20})?(?:e[-+][0-9]{1,3})?|inf
 
 def validate(tree: DevianceTree) -> DevianceTree:
     """Return the tree, or raise ModelFileError."""
-    names, classes = tree.names, len(tree.levels)
-    _need(0 < len(set(names)) == len(names) == len(tree.terms), "variables are missing or repeated")
-    check_encoding([tree.call, tree.response, *names], "its names")
+    check_variables(tree, "tree", MAX_LEVELS)
     try:
-        for text in (tree.response, *tree.terms):
-            parse_term(text)
+        parse_term(tree.response)
     except FormulaError as error:
-        raise ModelFileError(f"the tree's names cannot be read: {error}") from None
-    response = Variable(tree.response, "factor" if classes else "numeric", tree.levels)
-    for variable in (response, *tree.variables):
-        check_encoding(levels := variable.levels, "its levels")
-        sound = len(set(levels)) == len(levels) <= MAX_LEVELS and variable.coded == bool(levels)
-        _need(sound, f"levels of {variable.name!r} are damaged")
+        raise ModelFileError(f"the tree's response cannot be read: {error}") from None
+    classes = len(tree.levels)
+    most = max(classes, *(len(variable.levels) for variable in tree.variables))
+    _need(len(set(tree.levels)) == classes and most <= MAX_LEVELS, "levels are damaged")
     _check_nodes(tree.nodes, tree.variables, classes)
     if tree.training is not None:
         _check_rows(tree.training, len(tree.nodes), classes)

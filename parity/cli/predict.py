@@ -36,7 +36,7 @@ def predict(
     ] = None,
     rounded: Annotated[
         bool,
-        typer.Option("--round", help="Round as R does (0.5 to 0). A class tree gives its class."),
+        typer.Option("--round", help="Round as R does (0.5 to 0). A classifier gives its class."),
     ] = False,
     unseen: Unseen = "error",
     unit: Units = None,

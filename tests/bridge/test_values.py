@@ -333,7 +333,6 @@ def test_bytes_that_are_not_utf8_survive(live):
         ("addNA(factor(NA))", "class 'factor'.*missing or repeated level"),
         ("structure(1e7, class = 'Date')", "class 'Date' is outside the years"),
         ("structure(1:2, levels = c('a', 'a'), class = 'factor')", "the level 'a' twice"),
-        ("structure(list(), class = 'rpart')", "class 'rpart'.*not a whole fit"),
         ("list(a = list(1, sum))", r"class 'function', at \$a\[\[2\]\],"),
         ("data.frame(t = Nile)", r"class 'ts', at \$t,"),
     ],
@@ -341,6 +340,18 @@ def test_bytes_that_are_not_utf8_survive(live):
 def test_a_value_with_no_python_form_names_its_class(live, code, message):
     with pytest.raises(DataError, match=message):
         live.eval(code)
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("structure(list(), class = 'rpart')", "rpart comes as a record.*frame"),
+        ("gbm::gbm(eruptions ~ waiting, 'tdist', faithful)", "gbm comes as a record.*'tdist'"),
+    ],
+)
+def test_a_fit_that_is_no_model_of_ours_is_a_record(live, code, cause):
+    with pytest.warns(ParityWarning, match=cause):
+        assert live.eval(code).r_class[0] in code
 
 
 def looped():

@@ -58,7 +58,7 @@ def predict_file(
     """Yield the kept columns of a file or bundled data set, then the predictions, in batches.
 
     Kept columns have the file's own text, so an id 007 stays 007. `rounded` rounds as R does,
-    halves to even, and gives the class where the default is a probability per class.
+    halves to even, and gives the class of a model that has classes.
 
     Examples
     --------
@@ -69,11 +69,10 @@ def predict_file(
     ['PassengerId,Survived', '892,0', '893,1']
     """
     model, done, lacking, first = model.for_batches(), 0, 0, 0
+    type = "class" if rounded and type is None and model.levels else type
     for batch in new_rows(model, data, keep, **options):
         kept = {name: _column(batch, name, done) for name in keep}
         predicted = model.predict(batch, type, unseen=unseen)
-        if rounded and type is None and isinstance(predicted, pd.DataFrame):
-            predicted = model.predict(batch, type := "class", unseen=unseen)
         rounds = rounded and CLASSES not in predicted.attrs
         if isinstance(predicted, pd.Series):
             predicted = predicted.to_frame(predicted.name or "prediction")

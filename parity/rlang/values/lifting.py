@@ -199,7 +199,7 @@ def _from_series(series: pd.Series) -> Vec:
         return cells.but(
             data=cells.data.reshape(dim).ravel(order="F"),
             dim=dim,
-            dimnames=tuple(map(labels_of, sides)),
+            dimnames=tuple(None if side.dtype.kind == "i" else labels_of(side) for side in sides),
             titles=tuple(side.name or "" for side in sides),
             is_table=r_class == "table",
         )

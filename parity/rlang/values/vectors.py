@@ -329,8 +329,10 @@ class Vec:
     def _many_ways(self) -> Any:
         if not any(self.dimnames) and isinstance(cells := self.array(), np.ndarray):
             return cells.reshape(self.dim, order="F")
-        if not all(side and len(set(side)) == len(side) for side in self.dimnames):
-            raise Unsupported("an array of more than two dimensions without names for all of them")
+        if not len(self) or any(side and len(set(side)) < len(side) for side in self.dimnames):
+            raise Unsupported(
+                "an array of more than two dimensions that is empty or repeats a name"
+            )
         index = pd.MultiIndex.from_product([self._side(axis) for axis in range(len(self.dim))])
         result = pd.Series(Vec(self.type, self.grid().ravel()).array(), index)
         result.attrs[R_CLASS] = "table" if self.is_table else "array"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from parity.bridge.messages import Reply, Request
-from parity.bridge.results import python_value
+from parity.bridge.results import result_value
 from parity.check.plugin.files import Files
 from parity.check.plugin.recording import (
     Answer,
@@ -117,6 +117,6 @@ def test_version_1_keeps_its_keys_and_its_values():
     inputs = {"x": [True, None], "n": 1, "d": [-0.0, np.nan, None], "s": "é", "z": 1j, "b": b"\xff"}
     assert sent.key == request_key("", Request("call", ("list",), to_r(inputs)))
     assert to_bytes(sent.reply.value) == to_bytes(to_r(inputs))
-    assert python_value(fit.reply.value).frame["n"].tolist() == [81, 62, 29, 33, 12, 21, 14, 7, 19]
+    assert result_value(fit.reply.value).frame["n"].tolist() == [81, 62, 29, 33, 12, 21, 14, 7, 19]
     assert (fault.reply.output, fault.reply.warnings) == ("a\nb", ("careful",))
     assert fault.reply.error == "Error: boom"

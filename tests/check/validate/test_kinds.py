@@ -18,6 +18,9 @@ same.lm <- other.family <- lm(y ~ x, d)
 unverified.quasi <- glm(y ~ x, quasi("logit", "mu(1-mu)"), d)
 same.tree <- other.tree <- other.kind <- rpart::rpart(x ~ z + y, d, xval = 0)
 set.seed(1); same.forest <- other.forest <- randomForest::randomForest(x ~ z, d, ntree = 3)
+same.small <- other.small <- tree::tree(x ~ z + y, d)
+set.seed(1); same.boosted <- other.boosted <- gbm::gbm(x ~ z + g, "gaussian", d, n.trees = 3)
+set.seed(7); same.folds <- other.folds <- tree::cv.tree(same.small)
 set.seed(2); same.tuned <- other.tuned <- caret::train(
   g ~ x + z, d, method = "rpart", tuneGrid = data.frame(cp = c(0, 0.9)), trControl = caret::trainControl("cv", 3))
 models <- list(other = same.glm)
@@ -61,6 +64,9 @@ other_glm = other_family = other_kind = parity.glm("y ~ x + z", d, family="binom
 same_lm = parity.lm("y ~ x", d)
 same_tree, other_tree = (parity.rpart("x ~ z + y", d, xval=0, cp=cp) for cp in (0.01, 0.02))
 same_forest, other_forest = (parity.random_forest("x ~ z", d, ntree=3, seed=s) for s in (1, 2))
+same_small, other_small = (parity.tree("x ~ z + y", d, mindev=n) for n in (0.01, 0.9))
+same_boosted, other_boosted = (parity.gbm("x ~ z + g", d, distribution="gaussian", n_trees=3, seed=s) for s in (1, 2))
+same_folds, other_folds = (same_small.cv(seed=s) for s in (7, 8))
 same_tuned, other_tuned = (
     parity.train("g ~ x + z", d, method="rpart", tune_grid={"cp": [0, 0.9]}, resampling="cv", number=3, seed=s)
     for s in (2, 3)
@@ -115,7 +121,7 @@ def test_each_name_has_its_outcome(report):
         report.gaps,
         [checks(report).get(n) for n in wrong],
     )
-    assert len(named) == 58
+    assert len(named) == 64
     assert (found["models$same"], found["models$other"]) == ("same", "different")
     lines = PYTHON.split("\n")
     assert lines[checks(report)["models$other"].python_line] == 'models = {"other": other_glm}'

@@ -69,5 +69,4 @@ def boosted_predict(
 def relative_influence(m: Match, object: Value, n_trees: Value | None = None) -> Value:
     need(object.facts.kind == "gbm")
     given = settings(m, {"n_trees": n_trees} if n_trees else {})
-    facts = Facts(kind="named")
-    return m.plain("M.relative_influence(**K)", facts, settles=CARRIED, M=object, K=given)
+    return m.plain("M.relative_influence(**K)", Facts(), [Gap.FORM], CARRIED, M=object, K=given)

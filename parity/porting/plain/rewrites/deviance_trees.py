@@ -24,6 +24,7 @@ _SEQUENCE = "tree sequence"
 _LABELS: dict[str, Any] = {
     "pretty": range(100),
     "digits": range(1, 16),
+    "cex": [size / 20 for size in range(2, 61)],
     "label": ("yval", "n", "dev"),
     "all": (True, False),
     "splits": (True, False),
@@ -58,8 +59,9 @@ def tree(
     return m.plain("parity.tree(F, D, **K)", facts, settles=CARRIED, F=formula, D=data, K=given)
 
 
-@tells("tree", "snip_tree")
+@tells("tree", "snip_tree", "prune_tree")
 def exact_tree(m: Match, tree: Value | None = None, **others: Any) -> Value:
+    need(m.name != "prune_tree" or (others.keys() & {"best", "k"}) == {"best"})
     return m.exact(Facts("model", kind="tree", about=tree and tree.facts.about))
 
 

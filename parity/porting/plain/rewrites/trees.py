@@ -131,7 +131,7 @@ def branches(m: Match, x: Value, options: dict[str, Value] | None = None) -> Val
 
 
 @rewrite("text", takes=KEPT)
-def labels(m: Match, x: Value, others: dict[str, Value] | None = None) -> Value:
+def labels(m: Match, x: Value, **others: Any) -> Value:
     need(m.walker.done == m.site)
     return Value(x.tree, writes=[])
 

@@ -31,6 +31,7 @@ def _text(
     all: Any = False,
     pretty: Any = 0,
     digits: Any = 4,
+    cex: Any = None,
     **looks: Any,
 ) -> None:
     """R's ``plot`` draws only the branches, so the tree is drawn again with these labels.
@@ -41,8 +42,16 @@ def _text(
     ax = current_axes()
     heading, kind = ax.get_title(), "uniform" if ax.get_label() == "uniform" else "proportional"
     ax.clear()
-    flags = {"splits": bool(number(splits)), "all": bool(number(all))}
-    fit.plot(kind, label=plain(label), pretty=plain(pretty), digits=count(digits), ax=ax, **flags)
+    fit.plot(
+        kind,
+        splits=bool(number(splits)),
+        label=plain(label),
+        all=bool(number(all)),
+        pretty=plain(pretty),
+        digits=count(digits),
+        cex=plain(cex),
+        ax=ax,
+    )
     ax.set_title(heading, weight="bold")
 
 
@@ -63,8 +72,10 @@ def partition_tree(
     main: RValue = None,
 ) -> None:
     """tree's `partition.tree`: draw the cells of a tree that splits on one or two numbers."""
-    as_tree(tree, "partition.tree").partition(
-        plain(label),
+    fit = as_tree(tree, "partition.tree")
+    fit.partition(
+        # R passes over a label that is no class. Labs often give the response's name.
+        name if (name := words(label)[0]) in fit.levels else "yval",
         ordvars=None if ordvars is None else words(ordvars),
         main=plain(main),
         ax=current_axes() if number(add) else new_axes(),

@@ -39,7 +39,10 @@ _LOOKS = {
     "minlength", "fwidth", "fheight", "lend", "ticksize", "na.rm", "cex.labels", "font.labels",
 } - {"add", "log", "type"}  # fmt: skip
 #: The looks that the pictures of these models have.
-_OF_MODELS: dict[str | None, set[str]] = {"rpart": {"main"}, "tree": {"main", "pretty", "splits"}}
+_OF_MODELS: dict[str | None, set[str]] = {
+    "rpart": {"main"},
+    "tree": {"main", "pretty", "splits", "cex"},
+}
 _RENAMED = {"prob": "probability", "names": "names_arg", "legend": "legend_text"}
 
 

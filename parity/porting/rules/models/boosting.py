@@ -7,9 +7,9 @@ from parity.porting.translate.code import Code, Type, need
 from parity.porting.translate.formulas import model_inputs
 from parity.porting.translate.rule_table import Rule, invoke, matched, rows, snake, special
 from parity.porting.translate.translator import Translator
-from parity.rlang.syntax.expression import Call, Node
+from parity.rlang.syntax.expression import Call, Constant, Node
 
-BOOSTED = Type(kind="gbm")
+BOOSTED, _NULL = Type(kind="gbm"), Constant("NULL", None)
 
 
 def _fit(
@@ -31,9 +31,21 @@ def gbm(t: Translator, call: Call) -> Code:
 
 @special("gbm.fit")
 def gbm_fit(t: Translator, call: Call) -> Code:
-    first = "x", "y", "offset", "misc", "distribution", "w"
-    given, _ = matched(call, *first, *SETTINGS, "nTrain", "train.fraction", "keep.data", "verbose")
-    need({"x", "y"} <= given.keys() and "misc" not in given, "this gbm.fit()")
+    first, last = ("x", "y", "offset", "misc", "distribution", "w"), ("nTrain", "train.fraction")
+    unused = {"misc", "var.names", "group"}
+    given, _ = matched(
+        call,
+        *first,
+        *SETTINGS,
+        *last,
+        "keep.data",
+        "verbose",
+        "var.names",
+        "response.name",
+        "group",
+    )
+    given = {name: x for name, x in given.items() if x != _NULL and name != "response.name"}
+    need({"x", "y"} <= given.keys() and not given.keys() & unused, "this gbm.fit()")
     inputs = t.expression(given.pop("x")), t.expression(given.pop("y"))
     return _fit(t, inputs, {"weights": t.expression(given.pop("w"))} if "w" in given else {}, given)
 

@@ -56,7 +56,7 @@ def cross_validate(t: Translator, call: Call) -> Code:
     return invoke(rlike.cv_tree, t.expression(given["object"]), dots=options.items())
 
 
-_LOOKS = "cex", "col", "lwd", "lty", "font", "xlab", "ylab", "xlim", "ylim"
+_LOOKS = "cex", "col", "lwd", "lty", "font", "family", "pch", "xlab", "ylab", "xlim", "ylim"
 special("partition.tree")(
     picture(Rule("partition.tree", rlike.partition_tree, NOTHING, looks=_LOOKS))
 )

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from parity.bridge.results import python_value
 from parity.check.same import Difference, differences
 from parity.models.rpart.faults import r_faults
 from parity.models.rpart.model import Tree
@@ -37,7 +36,7 @@ def _with_their_cuts(ours: Tree, theirs: Tree) -> Tree:
 def _tree(ours: Tree, theirs: RObject, match: Matcher, path: str) -> list[str]:
     if "rpart" not in theirs.classes:
         return [said(path, "a tree", theirs)]
-    other = python_value(theirs)
+    other = Tree.from_r(theirs).renumbered(-1)
 
     def apart(tree: Tree) -> list[Difference]:
         # R's fit does not keep the response if it was told y = FALSE or model = TRUE.

@@ -22,6 +22,7 @@ if _typing.TYPE_CHECKING:
         segments,
     )
     from parity.porting.rlike.charts.bars import barplot, mosaicplot, pie, spineplot
+    from parity.porting.rlike.charts.boosting import gbm_perf, plot_gbm, summary_gbm
     from parity.porting.rlike.charts.boxes import boxplot, boxplot_stats
     from parity.porting.rlike.charts.colours import (
         adjustcolor,
@@ -750,10 +751,11 @@ else:  # A type checker would take any name for one that exists.
 _generics.METHOD_MODULES += [
     f"{__name__}.{name}"
     for name in (
-        "charts.deviance_trees", "charts.pages", "charts.trees", "models.boosting", "models.curves",
-        "models.deviance_trees", "models.forests", "models.inference", "models.linear",
-        "models.pictures", "models.preprocessing", "models.rocr", "models.scores", "models.splits",
-        "models.training", "models.trees", "stats.hypotheses",
+        "charts.boosting", "charts.deviance_trees", "charts.pages", "charts.trees",
+        "models.boosting", "models.curves", "models.deviance_trees", "models.forests",
+        "models.inference", "models.linear", "models.pictures", "models.preprocessing",
+        "models.rocr", "models.scores", "models.splits", "models.training", "models.trees",
+        "stats.hypotheses",
     )
 ]  # fmt: skip
 
@@ -978,6 +980,7 @@ __all__ = [
     "fwrite",
     "gather",
     "gbm",
+    "gbm_perf",
     "ge",
     "get_train_perf",
     "get_tree",
@@ -1173,6 +1176,7 @@ __all__ = [
     "plogis",
     "plot",
     "plot_against",
+    "plot_gbm",
     "plot_r_square",
     "plot_resamples",
     "plot_roc",
@@ -1399,6 +1403,7 @@ __all__ = [
     "summarise",
     "summarise_at",
     "summary",
+    "summary_gbm",
     "sweep",
     "switch",
     "sys_date",

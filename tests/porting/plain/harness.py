@@ -152,7 +152,7 @@ def check(code, data, any_data=False):
 
 def same(ours, theirs, facts, name):
     """The two may differ only by the gaps that the facts admit, and the facts must be true."""
-    if facts.kind in ("rpart control", "train control"):
+    if facts.kind in ("rpart control", "train control", "grid"):
         names = theirs if is_data(theirs) else ["classProbs"]
         assert repr(whole_control(ours, names)) == repr(theirs), name
         return

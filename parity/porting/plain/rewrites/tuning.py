@@ -5,6 +5,7 @@ from typing import Any
 
 from parity.base.errors import ParityError
 from parity.porting.plain.facts import ALWAYS, CARRIED, KEPT, Facts, Gap, both
+from parity.porting.plain.rewrites import boosting
 from parity.porting.plain.rewrites.forests import Grown, fit_of_columns, settings
 from parity.porting.plain.rewrites.models import (
     Fit,
@@ -29,6 +30,7 @@ from parity.porting.plain.table import (
     rewrite,
     statements,
 )
+from parity.porting.rlike.models.training import is_grid
 from parity.rlang.formula.crossing import cross
 from parity.tuning import metrics
 from parity.tuning.training.methods import LEARNERS
@@ -90,13 +92,27 @@ def one_setting(m: Match, named: dict[str, Value]) -> Value:
     return data_frame(m, (), named)
 
 
+@rewrite("expand_grid", takes=HARMLESS)
+def crossed_settings(m: Match, named: dict[str, Value]) -> Value:
+    """For `parity.train`, a dict stands for every combination."""
+    need(m.target is not None and is_grid(named))
+    need(all(x.facts.cells == "number" and x.facts.shape is not None for x in named.values()))
+    return m.plain("D", Facts(kind="grid"), [Gap.FORM], CARRIED, D=named)
+
+
 def _grid(m: Match, grid: Value) -> Any:
+    if grid.facts.kind == "grid":
+        return grid
     m.read(grid.facts, HARMLESS)
     function, given = grid.made
     if function not in ("expand_grid", "data_frame") or given.keys() != {"named"}:
         need(grid.facts.is_table)
         return grid
-    need([x.facts.cells for x in given["named"].values()] == ["number"])
+    columns = [x.facts for x in given["named"].values()]
+    need(all(x.cells == "number" for x in columns))
+    if function == "data_frame" and sum(x.shape != "scalar" for x in columns) > 1:
+        need(grid.facts.is_table)
+        return grid
     return {name.removeprefix("."): x for name, x in given["named"].items()}
 
 
@@ -105,6 +121,13 @@ def _passed_on(m: Match, method: str, given: dict[str, Value]) -> dict[str, Any]
     if method == "rf":
         need(given.keys() <= {*LEARNERS[method].accepts} - {"n_perm"})
         return settings(m, given)
+    if method == "gbm":
+        given = {name.replace(".", "_"): x for name, x in given.items()}
+        need(given.keys() <= {*LEARNERS[method].accepts})
+        words = {"verbose": True, **boosting.settings(m, given)}  # That is R's default.
+        return {
+            k: x for k, x in words.items() if k != "verbose" or x is True or x.constant is not False
+        }
     if method == "glm":
         need(given.keys() <= {"family"})
         return scalars(m, given)

@@ -20,6 +20,7 @@ from parity.porting.rlike.models.rocr import Performance
 from parity.porting.rlike.models.scores import Resamples
 from parity.rlang.rng import shared_stream
 from parity.rlang.runtime.arguments import choice, count, number, text, words
+from parity.rlang.runtime.base.factors import factor
 from parity.rlang.runtime.base.printing import Overview, show
 from parity.rlang.runtime.stats.models import by_row, model_table
 from parity.rlang.values.lifting import lift
@@ -173,10 +174,17 @@ def _plot_importance(x: Importance, top: Any = None, **options: Any) -> None:
 
 @gg.chart_of.register
 def _chart_of_tuning(x: TrainedModel, metric: Any = None) -> Chart:
-    if len(x.report.best) > 1:
-        raise Unsupported("ggplot() of a model with several tuning parameters")
-    names = *x.report.best, x.report.metric if metric is None else text(metric)
-    chart = gg.ggplot(x.results[[*names]], gg.aes(x=names[0], y=names[1]))
+    results, score = x.results, x.report.metric if metric is None else text(metric)
+    varying = [name for name in x.report.best if name in x.report.varying] or [*x.report.best]
+    across, *others = sorted(varying, key=lambda name: -results[name].nunique())
+    if others[1:]:
+        raise Unsupported("ggplot() of a model with more than two tuning parameters")
+    table = results[[across, score]].assign(**{name: factor(results[name]) for name in others})
+    chart = gg.ggplot(table, gg.aes(x=across, y=score))
+    for name in others:
+        return (
+            chart + gg.geom_point(gg.aes(color=name, shape=name)) + gg.geom_line(gg.aes(color=name))
+        )
     return chart + gg.geom_point() + gg.geom_line()
 
 

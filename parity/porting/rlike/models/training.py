@@ -3,6 +3,7 @@
 import inspect
 import re
 import sys
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from parity.models.forest.model import Forest
-from parity.porting.rlike.models import forests, trees
+from parity.porting.rlike.models import boosting, forests, trees
 from parity.porting.rlike.models.linear import told
 from parity.porting.rlike.models.parts import (
     PREDICTING,
@@ -143,6 +144,10 @@ def _passed_on(method: str, given: dict[str, Any]) -> dict[str, Any]:
         return forests.forest_options(
             {named.get(k, k): x for k, x in found.items() if k not in idle}
         )
+    if method == "gbm":
+        given = {name.replace(".", "_"): value for name, value in given.items()}
+        pass_over("train", given.keys() - {*LEARNERS[method].accepts}, given)
+        return {"verbose": True} | boosting.gbm_options(given)
     if not method.startswith("rpart"):
         pass_over("train", given.keys() - {"family"}, given)
         return given if method == "glm" else {}
@@ -153,6 +158,11 @@ def _passed_on(method: str, given: dict[str, Any]) -> dict[str, Any]:
     controls |= trees.only_controls("train", given.get("control"))
     options = {name: x for name, x in controls.items() if name in LEARNERS[method].accepts}
     return options | {"parms": trees.parms_of(given.get("parms")), "cost": plain(given.get("cost"))}
+
+
+def is_grid(names: Collection[str]) -> bool:
+    """Tell whether these are the tuning parameters of a method that has several."""
+    return len(names) > 1 and any({*names} == {*x.parameters} for x in LEARNERS.values())
 
 
 def _not_carets(what: str) -> Unsupported:
@@ -202,7 +212,9 @@ def train(
         raise Unsupported("train() with x, y and na.action=")  # It would reach each fit.
     else:
         inputs |= {"y": plain_column(y).array, "na_action": "pass"}
-    grid = model_table(tune_grid)
+    grid, passed = model_table(tune_grid), _passed_on(name, arguments)
+    if passed.get("verbose") and number(control.verbose_iter):
+        raise Unsupported("train() with both verboseIter and the errors of each fit")
     length = None if tune_length is None else count(tune_length)
     model = tuning.train(
         **inputs,
@@ -216,7 +228,7 @@ def train(
         weights=weights,
         subset=subset,
         **control.options(),
-        **_passed_on(name, arguments),
+        **passed,
     )
     if grid is None and model.index:
         sys.stdout.write(_note_on_grid(model, length or 3))
@@ -254,19 +266,20 @@ def _progress(model: TrainedModel, grid: pd.DataFrame | None) -> list[str]:
     if OPTIONS["scipen"] != DEFAULTS["scipen"]:
         raise Unsupported("verboseIter with scipen")
     report, learner = model.report, LEARNERS[model.method]({})
-    if len(report.best) > 1:
-        raise Unsupported("verboseIter with several tuning parameters")
-    ((parameter, winner),) = report.best.items()
-    best = f"Fitting {parameter} = {_written([winner], 3)[0]} on full training set"
+    winner = ", ".join(f"{name} = {_written([x], 3)[0]}" for name, x in report.best.items())
+    best = f"Fitting {winner} on full training set"
     if not model.index:
         return [best]
-    candidates = report.results[parameter] if grid is None else grid.iloc[:, 0]
-    tried = candidates.drop_duplicates().tolist()
+    candidates = report.results if grid is None else grid.rename(columns=lambda n: n.lstrip("."))
+    rows = candidates[[*learner.parameters]].drop_duplicates().itertuples(index=False, name=None)
+    tried = [learner.candidate(row if row[1:] else row[0]) for row in rows]
+    fitted = pd.DataFrame([learner.settings(fit[0]) for fit in learner.fits(tried)])
+    cells = (
+        [f"{name}={x}" for x in _written(fitted[name].tolist(), 4)] for name in learner.columns
+    )
+    settings = [", ".join(row) for row in zip(*cells, strict=True)]
     lines = [
-        f"{sign} {resample}: {parameter}={value} "
-        for resample in model.index
-        for value in _written([fit[0] for fit in learner.fits(tried)], 4)
-        for sign in "+-"
+        f"{sign} {fold}: {each} " for fold in model.index for each in settings for sign in "+-"
     ]
     if len(tried) == 1:
         return [*lines, "Aggregating results", "Fitting final model on full training set"]

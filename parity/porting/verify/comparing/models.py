@@ -11,10 +11,12 @@ from parity.models.common.parts import Floats
 from parity.models.forest.faults import CLASSLESS_LEAF, NAN_IMPORTANCE
 from parity.models.forest.model import Forest
 from parity.models.gbm.model import BoostedTrees
+from parity.models.gbm.text import Influence
 from parity.models.linear.model import LinearModel
 from parity.models.linear.summary import Summary
 from parity.models.linear.tables import Anova
 from parity.models.tree.text import TreeSummary
+from parity.porting.rlike import expand_grid
 from parity.porting.rlike.clock import Seconds
 from parity.porting.rlike.models.curves import Roc
 from parity.porting.rlike.models.forests import treesize
@@ -23,7 +25,7 @@ from parity.porting.rlike.models.preprocessing import Dummies
 from parity.porting.rlike.models.rocr import Performance, Prediction
 from parity.porting.rlike.models.scores import Resamples, ResamplesSummary
 from parity.porting.rlike.models.splits import Folds, Split
-from parity.porting.rlike.models.training import TrainControl, train_control
+from parity.porting.rlike.models.training import TrainControl, is_grid, train_control
 from parity.porting.rlike.models.trees import CONTROLS, rpart_control
 from parity.porting.rlike.stats.hypotheses import Hypothesis
 from parity.porting.values.forms import python_form
@@ -81,6 +83,11 @@ def _boosted(ours: BoostedTrees, theirs: RObject, match: Matcher, path: str) -> 
     return [] if found and blames_scores(polynomials(theirs), match) else found
 
 
+@compare_model.register
+def _influence(ours: Influence, theirs: RObject, match: Matcher, path: str) -> list[str]:
+    return match(ours.table, theirs, path)
+
+
 def _is_separated(ours: LinearModel, theirs: RObject, match: Matcher) -> bool:
     """Tell whether R's glm is separated, and ours the same to within its standard errors."""
     if theirs.attr("port_separated").type == "NULL":
@@ -131,7 +138,9 @@ def _control(ours: TrainControl, theirs: RObject, match: Matcher, path: str) -> 
 
 
 def whole_control(ours: dict[str, Any], names: Collection[Any]) -> Any:
-    """Return the control with R's names that some arguments of a fit stand for, if they do."""
+    """Return the control or the grid with R's names that arguments of a fit stand for, if any."""
+    if is_grid(ours):
+        return expand_grid(**ours)
     if "classProbs" in names and "resampling" in ours:
         return train_control(**{key.replace("resampling", "method"): x for key, x in ours.items()})
     return rpart_control(**ours) if {*ours} < {*names} == {*CONTROLS} else ours

@@ -5,6 +5,7 @@ import re
 
 from parity.models.forest.model import Forest
 from parity.models.gbm.model import BoostedTrees
+from parity.models.gbm.text import Influence
 from parity.models.linear.model import LinearModel
 from parity.models.linear.summary import Summary
 from parity.models.linear.tables import Anova
@@ -23,8 +24,8 @@ from parity.tuning.training.model import TrainedModel
 
 #: The classes whose `str` is what R prints, to the character.
 PRINTED_AS_IN_R = (
-    Anova, BoostedTrees, ConfusionMatrix, DevianceTree, Forest, Hypothesis, Importance, LinearModel,
-    Split, Summary, TrainedModel, Tree, TreeSequence, TreeSummary,
+    Anova, BoostedTrees, ConfusionMatrix, DevianceTree, Forest, Hypothesis, Importance, Influence,
+    LinearModel, Split, Summary, TrainedModel, Tree, TreeSequence, TreeSummary,
 )  # fmt: skip
 #: The calls that models echo, which are left out.
 ECHOES = (

@@ -27,6 +27,8 @@ SMALL = {
     "forest, regression": ((f"Fare ~ {COLUMNS} + Age + Survived", *FOREST), 5),
     "tree, 2 classes": ((f"factor(Survived) ~ {COLUMNS} + Age + Fare", "--tree"), 5),
     "tree, regression": ((f"Fare ~ {COLUMNS} + Age + Survived", "--tree"), 5),
+    "gbm, 2 classes": ((f"Survived ~ {COLUMNS} + Age + Fare", "--gbm"), 5),
+    "gbm, regression": ((f"Fare ~ {COLUMNS} + Age + Survived", "--gbm"), 5),
 }
 LARGE = {"A anova": "mixed(100_000)", "B 2 classes": "with_classes(mixed(100_000), 2)"}
 LARGE_FIT = "import parity; from benchmarks.workloads import *; parity.rpart('y ~ .', {}, seed=1)"

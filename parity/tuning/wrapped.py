@@ -89,9 +89,9 @@ class WrappedModel(Model):
 
         return explain(self, question)
 
-    @property
-    def export_tolerance(self) -> float:
-        return self.final_model.export_tolerance
+    def export_tolerance(self, type: str) -> float:
+        final = self.final_model
+        return final.export_tolerance(type if self.levels else final.mean_type or type)
 
     def exported(self, scope: Scope, output: Output) -> Expression:
         from parity.tuning.wrapped_export import exported

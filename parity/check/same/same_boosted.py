@@ -1,9 +1,12 @@
 """Compare two models of boosted trees bit for bit."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from parity.check.same.platforms import loose_in_gbm, snapped
 from parity.check.same.same_cells import Difference
 from parity.check.same.same_trees import bits_differ, exact_differences
 from parity.models.gbm.model import ERRORS, BoostedTrees
@@ -15,6 +18,7 @@ _UNSET = "No tree had been split yet, so R chose this value by memory that it ne
 
 def compare_boosted_parts(ours: BoostedTrees, theirs: BoostedTrees) -> list[Difference]:
     """Return the differences in all but the call, the row labels and what only one has kept."""
+    ours = _within_rounding(ours, theirs)
     if found := list(_settings(ours, theirs)) or _first_different_tree(ours, theirs):
         return found
     # A sort may leave 0 and -0 in either order.
@@ -29,6 +33,25 @@ def compare_boosted_parts(ours: BoostedTrees, theirs: BoostedTrees) -> list[Diff
         if a is not None and b is not None:
             found += exact_differences(a.values, b.values, f".{name}.values")
     return found
+
+
+def _within_rounding(ours: BoostedTrees, theirs: BoostedTrees) -> BoostedTrees:
+    def near(a: Any, b: Any, *names: str) -> Any:
+        return a and b and replace(a, **{k: snapped(getattr(a, k), getattr(b, k)) for k in names})
+
+    cuts, figures = loose_in_gbm(ours)
+    if cuts:
+        trees = near(ours.trees, theirs.trees, "cut")
+        ours = replace(ours, trees=trees, deciles=snapped(ours.deciles.T, theirs.deciles.T).T)
+    if not figures:
+        return ours
+    return replace(
+        near(ours, theirs, "errors", "cv_errors"),
+        init_f=float(snapped([ours.init_f], [theirs.init_f])[0]),
+        trees=near(ours.trees, theirs.trees, "gain", "value"),
+        scores=near(ours.scores, theirs.scores, "values"),
+        held_out=near(ours.held_out, theirs.held_out, "values"),
+    )
 
 
 def _settings(ours: BoostedTrees, theirs: BoostedTrees) -> Iterator[Difference]:

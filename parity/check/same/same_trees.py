@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.check.same.platforms import ALLOWED, loose_fields
+from parity.check.same.platforms import loose_fields, snapped
 from parity.check.same.same_cells import Difference, Locate, Words, list_cells
 from parity.models.rpart.model import CP_COLUMNS, Tree
 from parity.models.rpart.parts import CSPLIT_LEFT, CSPLIT_RIGHT
@@ -33,16 +33,12 @@ def compare_tree_parts(ours: Tree, theirs: Tree) -> list[Difference]:
 def _within_rounding(ours: Tree, theirs: Tree, loose: set[str]) -> Tree:
     """Return our tree with their numbers wherever the C library can account for the gap."""
 
-    def snapped(name: str, a: Any, b: Any) -> Any:
-        if name not in loose or a is None or b is None or np.shape(a) != np.shape(b):
-            return a
-        size = np.abs(np.nan_to_num(b, posinf=0, neginf=0)).max(axis=0, initial=0)
-        with np.errstate(invalid="ignore"):
-            return np.where(np.abs(np.subtract(a, b)) <= ALLOWED * size, b, a)
+    def near(name: str, a: Any, b: Any) -> Any:
+        return snapped(a, b) if name in loose else a
 
     def record(a: Any, b: Any) -> Any:
         names = loose & vars(a).keys() & vars(b).keys() - {"index" if a is ours.training else ""}
-        return replace(a, **{k: snapped(k, getattr(a, k), getattr(b, k)) for k in names})
+        return replace(a, **{k: near(k, getattr(a, k), getattr(b, k)) for k in names})
 
     names = [name for name, _ in ours.importance]
     worths = ([worth for _, worth in tree.importance] for tree in (ours, theirs))
@@ -50,8 +46,8 @@ def _within_rounding(ours: Tree, theirs: Tree, loose: set[str]) -> Tree:
         ours,
         nodes=record(ours.nodes, theirs.nodes),
         split_rows=record(ours.split_rows, theirs.split_rows),
-        cp_rows=snapped("cptable", ours.cp_rows, theirs.cp_rows),
-        importance=tuple(zip(names, snapped("variable_importance", *worths), strict=True)),
+        cp_rows=near("cptable", ours.cp_rows, theirs.cp_rows),
+        importance=tuple(zip(names, near("variable_importance", *worths), strict=True)),
         training=theirs.training and ours.training and record(ours.training, theirs.training),
     )
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from concurrent.futures import Executor, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -9,15 +10,13 @@ import numpy as np
 from parity.base.errors import DataError
 from parity.engine.gbm.cuts import Scratch, new_scratch
 from parity.engine.gbm.estimates import new_ledger
-from parity.engine.gbm.iterations import COUNTERS, Run, advance, begin
+from parity.engine.gbm.iterations import CELLS_PER_THREAD, COUNTERS, Run, advance, begin
 from parity.engine.gbm.records import Floats, Nodes, Rows, Rules, Scores, Table
 from parity.engine.gbm.search import new_growth, search
 from parity.engine.gbm.sorting import new_sorter, sort_rows
 from parity.engine.threads import ThreadPool
 from parity.engine.twister import State
 
-#: The bagged rows times columns that pay for a thread's start at every search.
-CELLS_PER_THREAD = 150_000
 #: A kernel returns after about so many cells, so that the fit can report and be stopped.
 _CELLS_PER_CALL = 4_000_000
 
@@ -65,22 +64,24 @@ def boost(
         )
     run.scores.f[:] = first
     batches, errors = [], np.empty((iterations, 3))
-    for done in range(0, iterations, batch):
-        pool.check()
-        count = min(batch, iterations - done)
-        batches.append(trees := _grown(run, count * classes, scratches, pool))
-        if not (np.isfinite(trees.value).all() and np.isfinite(run.scores.f).all()):
-            raise DataError(
-                f"the scores are no longer finite after {done + count:,} iterations; lower "
-                "shrinkage, raise n_minobsinnode, or leave out rows that have no weight"
-            )
-        errors[done : done + count] = run.errors[:count]
-        report(done, run.errors[:count])
+    # A search takes a millisecond, so its threads wait for the next and keep their caches.
+    with ThreadPoolExecutor(max(parts - 1, 1), "parity-fit") as crew:
+        for done in range(0, iterations, batch):
+            pool.check()
+            count = min(batch, iterations - done)
+            batches.append(trees := _grown(run, count * classes, scratches, crew))
+            if not (np.isfinite(trees.value).all() and np.isfinite(run.scores.f).all()):
+                raise DataError(
+                    f"the scores are no longer finite after {done + count:,} iterations; lower "
+                    "shrinkage, raise n_minobsinnode, or leave out rows that have no weight"
+                )
+            errors[done : done + count] = run.errors[:count]
+            report(done, run.errors[:count])
     trees = Nodes(*map(np.concatenate, zip(*batches, strict=True)))
     return Boosted(first, trees, errors, run.scores.f)
 
 
-def _grown(run: Run, trees: int, scratches: list[Scratch], pool: ThreadPool) -> Nodes:
+def _grown(run: Run, trees: int, scratches: list[Scratch], crew: Executor) -> Nodes:
     now, out = run.counters[0], run.out
 
     def search_part(part: int) -> None:
@@ -89,7 +90,10 @@ def _grown(run: Run, trees: int, scratches: list[Scratch], pool: ThreadPool) -> 
 
     now["trees"] = now["nodes"] = now["sides"] = 0
     while not advance(run, trees, scratches[0]):
-        pool.each(search_part, range(len(scratches)))
+        others = [crew.submit(search_part, part) for part in range(1, len(scratches))]
+        search_part(0)
+        for other in others:
+            other.result()
     ends = dict.fromkeys(Nodes._fields, now["nodes"]) | {"sizes": trees, "sides": now["sides"]}
     return Nodes._make(getattr(out, name)[:end].copy() for name, end in ends.items())
 

@@ -161,12 +161,8 @@ def _search_numbers(
     left, right, floor = (0.0, 0.0, 0), whole, best.gain
     for block in range(blocks):
         mark, stop = marks[block], (block + 1) * BLOCK
-        mark.left, mark.left_weight, mark.right, mark.right_weight = (
-            left[0],
-            left[1],
-            right[0],
-            right[1],
-        )
+        mark.left, mark.left_weight = left[0], left[1]
+        mark.right, mark.right_weight = right[0], right[1]
         mark.bound = math.inf
         if block + 1 < blocks:
             left, right, mark.bound = _crossed(

@@ -13,6 +13,8 @@ from parity.engine.gbm.trees import split_best, start_leaf, write_tree
 from parity.engine.jit import kernel, lengthy
 from parity.engine.twister import State, _uniform
 
+#: The rows times columns of a search that pay for waking a thread.
+CELLS_PER_THREAD = 60_000
 #: How many trees, nodes and sides `Run.out` has; the splits of the growing tree, or -1 if there is
 #: none; the last node that was split; and the count of rows that an unsplit root is taken to have.
 COUNTERS = np.dtype(
@@ -45,15 +47,10 @@ def begin(run: Run) -> float:
 def advance(run: Run, trees: int, scratch: Scratch) -> bool:
     """Go on until `out` has so many trees, and return True.
 
-    If the columns are in several ranges, return False instead whenever they must be searched.
+    If the columns are in several ranges, return False instead whenever threads should search them.
     """
-    now, table, rules, scores, growth = (
-        run.counters[0],
-        run.table,
-        run.rules,
-        run.scores,
-        run.growth,
-    )
+    now, table, rules = run.counters[0], run.table, run.rules
+    scores, growth = run.scores, run.growth
     while True:
         if now.splits >= 0:
             now.parent = split_best(now.splits, table, scores, growth, scratch)
@@ -64,9 +61,11 @@ def advance(run: Run, trees: int, scratch: Scratch) -> bool:
             if now.trees == trees:
                 return True
             _start_tree(run, now)
-        if len(growth.found) > 1:
+        node, parts = growth.nodes[max(now.parent, 0)], len(growth.found)
+        if parts > 1 and (node.stop - node.start) * len(table.x) >= 2 * CELLS_PER_THREAD:
             return False
-        search(0, now.parent, table, rules, scores, growth, scratch)
+        for part in range(parts):
+            search(part, now.parent, table, rules, scores, growth, scratch)
 
 
 def _start_tree(run: Run, now: Any) -> None:

@@ -22,7 +22,7 @@ GAUSSIAN, LAPLACE, BERNOULLI, ADABOOST, POISSON, MULTINOMIAL = range(6)
 Totals = tuple[float, float, int]
 
 #: A node of the tree that is growing. Nodes are numbered as they are made, so its children are
-#: `left` and the next two. Its bagged rows are from `start` to `stop` in each of `Search.lists`.
+#: `left` and the next two. Its bagged rows are from `start` to `stop` in each of `Growth.lists`.
 NODE = np.dtype(
     [(name, "f8") for name in ("total", "weight", "value", "gain", "cut")]
     + [(name, "i8") for name in ("count", "start", "stop", "column", "left")]

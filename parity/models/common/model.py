@@ -100,8 +100,9 @@ class Model:
     def explain(self, row: Any, level: Any = None, *, unseen: str = "error") -> Any:
         """Return why one row of raw columns gets its prediction. Printing the result tells it.
 
-        For a tree that is the way down. For a forest or a linear model it is each term's share.
-        A forest's shares are of the votes for the class `level`, by default the predicted one.
+        For a tree that is the way down. For other models it is each term's share. A forest's
+        shares are of the votes for the class `level`, by default the predicted one, and a gbm's
+        of that class's score.
         """
         from parity.models.common.explanation import Question
 
@@ -162,8 +163,7 @@ class Model:
         """The types of prediction that it exports, the default first."""
         return ("class", "prob") * bool(self.levels and self.own_exports) + self.own_exports
 
-    @property
-    def export_tolerance(self) -> float:
+    def export_tolerance(self, type: str) -> float:
         """How far an export may be from `predict`, relative to 1 or to a larger prediction."""
         return 0.0
 

@@ -5,14 +5,13 @@ from functools import cache
 
 import numpy as np
 
-from parity.base.errors import ControlError
 from parity.engine.gbm.records import LEAF
 from parity.models.common.export import expressions as e, numbers
 from parity.models.common.export.expressions import Expression
 from parity.models.common.export.outputs import Output
 from parity.models.common.export.scope import Scope
 from parity.models.gbm.model import BoostedTrees
-from parity.models.gbm.parts import BINARY
+from parity.models.gbm.parts import BINARY, IDENTITY
 from parity.rlang.formula.terms import parse_term
 
 #: Beyond this a database's exp may raise an error, and a probability is 0 or 1 within 1e-300.
@@ -25,7 +24,7 @@ def exported(model: BoostedTrees, scope: Scope, output: Output) -> Expression:
     if model.distribution == "multinomial":
         return _of_classes(scores, levels, output)
     (score,) = scores
-    if output.type == "link" or model.distribution in ("gaussian", "laplace"):
+    if output.type == "link" or model.distribution in IDENTITY:
         return score
     if model.distribution not in BINARY:
         return numbers.RISING["exp"](score)
@@ -49,10 +48,6 @@ def _of_classes(scores: list[Expression], levels: tuple[str, ...], output: Outpu
             for at, score in enumerate(scores)
         )
         return e.case(*zip(leads, map(output.answer, levels), strict=True))
-    if output.type != "prob":
-        raise ControlError(
-            f"type {output.type!r} has a column for each class; export 'class' or 'prob'"
-        )
     own = scores[levels.index(output.level)]
     odds = (e.constant(1) if score is own else _exp(e.apply("-", score, own)) for score in scores)
     return e.apply("/", 1, e.total(odds))

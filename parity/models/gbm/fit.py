@@ -115,12 +115,9 @@ def gbm(
     own.set_state(stream.get_state())
     fitting = Fitting(design, settings, own, threads)
     with progress_bar("Boosting") as show:
-        (cv_errors, held_out), fit = fitting.pool.watch(
-            lambda: (
-                fitting.cross_validate() if settings.cv_folds else (None, None),
-                fitting.final(),
-            ),
-            lambda: show(fitting.fraction) if progress and not settings.verbose else None,
+        shown = progress and not settings.verbose
+        fit, cv_errors, held_out = fitting.pool.watch(
+            fitting.run, lambda: show(fitting.fraction) if shown else None
         )
     stream.set_state(own.get_state())
     index = problem.data.index

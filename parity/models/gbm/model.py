@@ -19,7 +19,15 @@ from parity.models.common.arguments import choose, count, flag
 from parity.models.common.inputs.remembered import Inputs
 from parity.models.common.model import Model
 from parity.models.common.parts import ROWS, FloatRows, Floats, ReadOnlyArrays, Variable
-from parity.models.gbm.parts import BINARY, Distribution, PerRow, Trees, level_counts, links_of
+from parity.models.gbm.parts import (
+    BINARY,
+    IDENTITY,
+    Distribution,
+    PerRow,
+    Trees,
+    level_counts,
+    links_of,
+)
 from parity.models.gbm.text import Influence, model_text
 from parity.rlang.values.robject import RObject
 
@@ -190,12 +198,8 @@ class BoostedTrees(ReadOnlyArrays, Model):
         values = extended.group_totals(in_trees, pairs % width, width)
         if flag("scale", scale):
             values /= values.max() or 1
-        influence = pd.Series(values, list(self.labels), name="rel.inf")
-        return (
-            influence.iloc[np.argsort(values, kind="stable")[::-1]]
-            if flag("sort", sort)
-            else influence
-        )
+        places = np.argsort(values, kind="stable")[::-1] if flag("sort", sort) else slice(None)
+        return pd.Series(values, list(self.labels), name="rel.inf").iloc[places]
 
     def summary(
         self, n_trees: int | None = None, order: bool = True, normalize: bool = True
@@ -300,6 +304,16 @@ class BoostedTrees(ReadOnlyArrays, Model):
         from parity.models.gbm.explain import explain
 
         return explain(self, question)
+
+    @property
+    def export_types(self) -> tuple[str, ...]:
+        """A multinomial's scores are a column for each class, and an export gives one value."""
+        return super().export_types[: 2 if self.trees_per_iteration > 1 else None]
+
+    def export_tolerance(self, type: str) -> float:
+        """Scores are exact. What follows from them depends on the engine's ``exp``."""
+        is_score = type in ("class", "link") or self.distribution in IDENTITY
+        return 0.0 if is_score else 1e-12
 
     def exported(self, scope: Scope, output: Output) -> Expression:
         from parity.models.gbm.export import exported

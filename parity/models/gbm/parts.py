@@ -13,7 +13,8 @@ from parity.models.common.parts import FloatRows, Floats, Ints, ReadOnlyArrays, 
 #: In the order of the engine's numbers for them.
 Distribution = Literal["gaussian", "laplace", "bernoulli", "adaboost", "poisson", "multinomial"]
 DISTRIBUTIONS: tuple[Distribution, ...] = get_args(Distribution)
-BINARY = ("bernoulli", "adaboost")
+#: Those of two classes, and those whose score is the prediction itself.
+BINARY, IDENTITY = ("bernoulli", "adaboost"), ("gaussian", "laplace")
 DECILES = np.arange(11) / 10
 
 

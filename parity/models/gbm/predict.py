@@ -19,7 +19,7 @@ from parity.models.common.arguments import choose, thread_count
 from parity.models.common.parts import Floats
 from parity.models.common.problem import named_matrix
 from parity.models.gbm.design import from_zero
-from parity.models.gbm.parts import BINARY
+from parity.models.gbm.parts import BINARY, IDENTITY
 from parity.rlang.formula.terms import parse_term
 
 if TYPE_CHECKING:
@@ -55,6 +55,9 @@ def predict(
     scores = staged_scores(
         model.init_f, trees, model.links, x, classes, counts, thread_count(n_jobs)
     )
+    if several and classes == 1 and kind in ("link", "response"):  # Thousands of columns, at once.
+        values = scores[:, 0] if kind == "link" else responses(model.distribution, scores[:, 0])
+        return pd.DataFrame(values.T, index, pd.Index(counts, name="n_trees"))
     answers = [_answer(model, each, kind, index) for each in scores]
     return pd.concat(answers, axis=1, keys=counts, names=["n_trees"]) if several else answers[0]
 
@@ -96,7 +99,7 @@ def staged_scores(
 
 def responses(distribution: str, scores: Floats) -> Floats:
     """Return the means or probabilities of scores that have a row per class."""
-    if distribution in ("gaussian", "laplace"):
+    if distribution in IDENTITY:
         return scores
     powers = scores * {"bernoulli": -1.0, "adaboost": -2.0}.get(distribution, 1.0)
     if distribution == "multinomial":  # Past these R's powers overflow or vanish, and give NaN.

@@ -304,8 +304,7 @@ class LinearModel(Model):
 
         return exported(self, scope, output)
 
-    @property
-    def export_tolerance(self) -> float:
+    def export_tolerance(self, type: str) -> float:
         return 1e-12
 
     def summary(self) -> Summary:

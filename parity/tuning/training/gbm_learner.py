@@ -70,6 +70,10 @@ class Gbm(Learner):
     def columns(self) -> tuple[str, ...]:
         return "shrinkage", "interaction.depth", "n.minobsinnode", "n.trees"
 
+    @property
+    def default_columns(self) -> tuple[str, ...]:
+        return "interaction.depth", "n.trees", "shrinkage", "n.minobsinnode"
+
     def fit(self, sample: Sample, value: Any, stream: Stream, n_jobs: int | None) -> BoostedTrees:
         return self._boosted(sample, value, stream, n_jobs=n_jobs)
 

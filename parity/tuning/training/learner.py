@@ -64,6 +64,11 @@ class Learner:
         """The parameters in the order that caret gives them when it lists several fits."""
         return self.parameters
 
+    @property
+    def default_columns(self) -> tuple[str, ...]:
+        """The same for the default grid. A lone candidate keeps the order of its grid."""
+        return self.parameters
+
     @staticmethod
     def simplest_first(grid: list[Any]) -> list[Any]:
         return sorted(grid)

@@ -151,7 +151,7 @@ def train(
     else:
         index = schemes.given_index(index, len(sample))
     grid = list(dict.fromkeys(grid or learner.default_grid(sample, length, stream)))
-    by_key = {_snake_case(name): name for name in learner.parameters}
+    by_key = {_snake_case(name): name for name in learner.default_columns}
     listed = [by_key[_snake_case(key)] for key in (by_key if tune_grid is None else tune_grid)]
     fits, best = learner.fits(grid), grid[0]
     plan = Plan(learner, fits, steps, sampling, names, stream.sample_kind, resampling == "LOOCV")
@@ -164,7 +164,7 @@ def train(
         metric=metric,
         maximize=maximize,
         rule=rule,
-        best=learner.settings(best),
+        best={name: learner.settings(best)[name] for name in listed},
         results=pd.DataFrame(columns=[*names, *listed], dtype=float),
         resample=None,
     )
@@ -264,7 +264,9 @@ def _tuned(report: Report, plan: Plan, labels: list[str], scores: Floats) -> tup
             raise DataError(told)
         message = f"{told}. As in R, the results leave them out; see .failures"
         warnings.warn(message, ParityWarning, stacklevel=3)
-    columns = learner.parameters if plan.pooled or len(tried) == 1 else learner.columns
+    columns = (
+        learner.parameters if plan.pooled else learner.columns if tried[1:] else [*report.best]
+    )
     grid = pd.DataFrame([*map(learner.settings, tried)], columns=columns)
     results = choice.results_table(grid, names, scores, not plan.pooled)
     ranked = results.iloc[[*map(tried.index, learner.simplest_first(tried))]]

@@ -33,7 +33,8 @@ def expected(model, new, type, level=None):
 def agrees(found, model, new, type, level=None):
     """Trees and forests must be exact. Of two probabilities, the first is 1 less the second."""
     right = expected(model, new, type, level)
-    if not model.export_tolerance or not isinstance(next(filter(None, right), None), float):
+    is_number = isinstance(next(filter(None, right), None), float)
+    if not (is_number and model.export_tolerance(type)):
         return plain(found) == right
     found, right = (np.array(values, float) for values in (found, right))
     return np.allclose(found, right, 1e-12, 1e-15 * (type == "prob"), equal_nan=True)
@@ -94,7 +95,11 @@ def explains(model, row):
         return [why.node] == expected(final, columns, "node")
     if why.prediction is None:
         return np.isnan(why.total)
-    if "link" in final.export_types:
+    if final.kind == "gbm" and model.levels:
+        level, link = model.label_of(why.prediction), final.predict(columns, unseen="missing")
+        right = link[level].item() if link.ndim > 1 else link.item()
+        right *= 1 if link.ndim > 1 or level == final.levels[final.event] else -1
+    elif "link" in final.export_types:
         (right,) = expected(final, columns, "link")
     elif model.levels:
         (right,) = expected(model, row, "prob", model.label_of(why.prediction))

@@ -10,6 +10,7 @@ import pandas as pd
 import parity
 from tests.models.export.hard_cases import with_gaps
 from tests.models.forest.sweep import cases as forests
+from tests.models.gbm.sweep import cases as boosting
 from tests.models.linear import sweep as linear_models
 from tests.models.tree.sweep import cases as deviance_trees
 from tests.sweep import cases as trees
@@ -51,6 +52,20 @@ def forest(seed, r=None):
     return model, on_cuts(with_gaps(new, seed, 0.02), cuts, seed)
 
 
+def gbm(seed, r=None):
+    case = boosting.make_case(seed, rows=(30, 600))
+    model = parity.gbm(*case.form(), **case.options | {"verbose": False, "n_cores": None})
+    inner = model.trees.column >= 0
+    cuts = pd.Series(model.trees.cut[inner]).groupby(
+        np.take(model.names, model.trees.column[inner])
+    )
+    return model, on_cuts(case.new, cuts, seed)
+
+
+def train_gbm(seed, r=None):
+    return train(seed, subject="train_gbm")
+
+
 def linear(seed, r=None):
     """Every other one has one of the rarer families or links."""
     case = linear_models.make_case(seed // 2 + seed % 2 * linear_models.OTHER_FAMILIES)
@@ -58,8 +73,8 @@ def linear(seed, r=None):
     return case.fit(case.formula), with_gaps(new, seed, 0.03)
 
 
-def train(seed, r=None):
-    case = training.make_case("train", np.random.default_rng([seed, 28]))
+def train(seed, r=None, subject="train"):
+    case = training.make_case(subject, np.random.default_rng([seed, 28]))
     new = pd.concat([case["new"], case["d"].drop(columns="out").head(30)], ignore_index=True)
     return training.fit(case, seed=seed), new
 
@@ -87,7 +102,8 @@ def bagging(seed, r):
 
 
 KINDS = {
-    kind.__name__: kind for kind in (tree, deviance_tree, forest, linear, train, wrapped, bagging)
+    kind.__name__: kind
+    for kind in (tree, deviance_tree, forest, linear, gbm, train_gbm, train, wrapped, bagging)
 }
 
 

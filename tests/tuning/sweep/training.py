@@ -260,8 +260,7 @@ def explain(name, case, r_error):
         assert "no longer finite" in " ".join(ours.failures.values())
         return "R stops at a resample whose scores are NaN"
     if options.get("distribution") == "multinomial" and len(ours.levels) == 2:
-        assert options.get("class_probs"), f"only R fails: {r_error}"
-        return "R has no probabilities from a multinomial gbm of two classes"
+        return "R cannot score a multinomial gbm of two classes"
     lone = case["d"]["out"].dtype == "category" and case["d"]["out"].value_counts().min() == 1
     assert case["options"].get("class_probs"), f"only R fails: {r_error}"
     assert ours.failures if "new level" in r_error else lone, f"only R fails: {r_error}"

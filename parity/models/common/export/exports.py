@@ -27,7 +27,7 @@ def to_sql(model: Model, dialect: str, type: str | None, level: Any, self_test: 
     dialect_of(dialect)
     output = output_of(model, type, level)
     with _exported(model, output, f"{dialect} SQL") as root:
-        text = sql_expression(root, dialect, exact=not model.export_tolerance)
+        text = sql_expression(root, dialect, exact=not model.export_tolerance(output.type))
         return self_test_query(model, output, root, dialect, text) if self_test else text
 
 

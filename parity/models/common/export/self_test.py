@@ -22,7 +22,7 @@ def self_test_query(
     model: Model, output: Output, root: Expression, dialect: str, export: str
 ) -> str:
     """The right answers are those of `predict`, which owes nothing to the export."""
-    values, tolerance = Values(dialect), model.export_tolerance
+    values, tolerance = Values(dialect), model.export_tolerance(output.type)
     traits, settled = values.traits, model.without_draws().labelled()
 
     def predict(rows: pd.DataFrame) -> pd.Series:

@@ -56,15 +56,21 @@ def _answers(model, new, counts, names):
 
 def faults_of(fit):
     """Name the faults in R's fit, from that alone."""
+
+    def finite(*names):
+        return all(np.isfinite(x.data).all() for x in map(fit.get, names) if x.data is not None)
+
     kind, trees = fit.get("distribution").get("name").data[0], fit.get("trees").data
-    finite = ("initF", "fit", "train.error", "cv.error")
-    if not all(
-        np.isfinite(part.data).all() for part in map(fit.get, finite) if part.data is not None
-    ):
-        return ["not-finite"]
+    if not finite("initF", "fit"):
+        return ["scores-not-finite"]
     if kind in ("laplace", "multinomial") and len(trees[0].data[0].data) == 1:
         return ["unset-count"]
-    return []
+    return [] if finite("train.error", "cv.error") else ["errors-not-finite"]
+
+
+def _different_trees(ours, fit):
+    theirs = boosted_from_r(fit).trees.nodes
+    return [] if all(map(np.array_equal, ours.trees.nodes, theirs)) else ["the trees"]
 
 
 def run_case(r, case):
@@ -95,7 +101,11 @@ def _run(r, case):
     except parity.RError as error:
         return Outcome(refused=True) if refusal else Outcome([], [f"only R refuses: {error}"])
     if faults := faults_of(said.get("fit")):
-        return Outcome(faults)
+        # A fold whose scores are not finite is an error here.
+        sound = faults == ["errors-not-finite"] and not (refusal and "cv_folds" in case.options)
+        if sound and refusal:
+            return Outcome(faults, [f"only parity refuses: {refusal}"])
+        return Outcome(faults, _different_trees(ours, said.get("fit")) if sound else [])
     if refusal:
         return Outcome([], [f"only parity refuses: {refusal}"])
     found = differences(ours, boosted_from_r(said.get("fit")))

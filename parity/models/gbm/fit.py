@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
+from parity.base.errors import ParityWarning
 from parity.base.terminal import progress_bar
 from parity.models.common.arguments import flag, refuse_unknown, stream_for, thread_count
-from parity.models.gbm.design import prepare
+from parity.models.gbm.design import Design, prepare
 from parity.models.gbm.folds import Fitting
 from parity.models.gbm.model import BoostedTrees
 from parity.models.gbm.parts import PerRow, Trees
 from parity.models.gbm.r_call import call_text, r_call
-from parity.models.gbm.settings import settings_of
+from parity.models.gbm.settings import Settings, settings_of
 from parity.rlang.rng import Stream
 
 
@@ -106,7 +109,9 @@ def gbm(
     stream, threads = stream_for(seed), thread_count(n_jobs)
     design = prepare(formula, data, arguments)
     settings, problem = settings_of(design, arguments), design.problem
-    settings.rules(design, settings.n_train)
+    settings.rules(design, settings.n_train)  # Too few rows are refused before anything is printed.
+    for note in _quirks(design, settings):
+        warnings.warn(f"as in R, {note}", ParityWarning, stacklevel=2)
     # Without a formula, bernoulli is R's default and no guess.
     if distribution is None and (problem.left or design.distribution != "bernoulli"):
         print(f"Distribution not specified, assuming {design.distribution} ...")
@@ -146,3 +151,14 @@ def gbm(
         data=PerRow(index, design.x.T) if keep_data else None,
         inputs=design.inputs,
     )
+
+
+def _quirks(design: Design, settings: Settings) -> Iterator[str]:
+    """Yield the mistakes of R that this fit repeats."""
+    if settings.cv_folds and np.ptp(design.weights[: settings.n_train]):
+        yield (
+            "the folds' rows get one another's weights, so cv_error is not that of the weighted "
+            "fit; train_fraction has no such fault"
+        )
+    if design.distribution == "adaboost" and settings.monotone.any():
+        yield "adaboost reverses var_monotone: 1 makes the score fall, and -1 rise"

@@ -1,6 +1,5 @@
 """The fits of one call: the folds of its cross-validation, and the final one."""
 
-import warnings
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parity.base.errors import DataError, ParityWarning
+from parity.base.errors import DataError
 from parity.engine import extended
 from parity.engine.gbm.boosting import Boosted, boost
 from parity.engine.gbm.descent import Links
@@ -42,13 +41,6 @@ class Fitting:
         self.design, self.settings, self.stream = replace(design, weights=weights), settings, stream
         self.pool = ThreadPool(threads)
         self._done = [0] * (settings.cv_folds + 1)
-        if settings.cv_folds and np.ptp(design.weights[: settings.n_train]):
-            warnings.warn(
-                "as in R, the folds' rows get one another's weights, so cv_error is not that of "
-                "the weighted fit; train_fraction has no such fault",
-                ParityWarning,
-                stacklevel=3,
-            )
 
     @property
     def fraction(self) -> float:

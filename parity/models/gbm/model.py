@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from parity.base.errors import ControlError, DataError, ParityError, ParityWarning, did_you_mean
+from parity.base.errors import (
+    ControlError,
+    DataError,
+    ModelFileError,
+    ParityError,
+    ParityWarning,
+    did_you_mean,
+)
 from parity.engine import extended
 from parity.engine.gbm.descent import Links
 from parity.engine.gbm.records import LEAF
@@ -322,10 +329,13 @@ class BoostedTrees(ReadOnlyArrays, Model):
 
     def with_outer_levels(self, levels: tuple[str, ...]) -> Self:
         """caret fits its first class as 1, and R's gbm keeps no labels for two classes."""
-        if self.distribution not in BINARY or len(levels) > 2:
-            return super().with_outer_levels(levels)
-        if len(levels) < 2 or self.event == 0:
-            return super().with_outer_levels(levels or self.levels)
+        if len(levels) != 2 or self.event == 0:
+            return super().with_outer_levels(levels or self.levels * (self.distribution in BINARY))
+        if self.distribution not in BINARY:
+            raise ModelFileError(
+                f"it has two classes and a {self.distribution} gbm, which caret misreads; "
+                "train it again with the distribution bernoulli"
+            )
         return replace(self, levels=levels, event=0, inputs=self.inputs.with_classes(None))
 
     @property

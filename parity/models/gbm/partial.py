@@ -21,9 +21,13 @@ def partial_dependence(
     model: BoostedTrees, names: Any, n_trees: Any, resolution: Any, type: str | None
 ) -> Any:
     kind = choose("type", type or "link", ("link", "response"))
-    chosen = [model.variable_position(name) for name in np.atleast_1d(names).tolist()]
+    listed = np.atleast_1d(names).tolist() if np.ndim(names) < 2 else []
+    chosen = [*map(model.variable_position, listed)]
     if not 0 < len(set(chosen)) == len(chosen):
-        raise ControlError("partial dependence needs one variable, or several different ones")
+        raise ControlError(
+            "a gbm's partial dependence needs no table, but the name of one variable, or a list of "
+            "different ones"
+        )
     points = count("continuous_resolution", resolution, 100, 1, MAX_POINTS)
     axes = [_axis(model, at, points) for at in chosen]
     if math.prod(len(values) for values, _ in axes) > MAX_POINTS:
@@ -40,9 +44,8 @@ def partial_dependence(
 def _axis(model: BoostedTrees, at: int, points: int) -> tuple[Floats, pd.Index]:
     variable = model.variables[at]
     if variable.coded:
-        return np.arange(len(variable.levels), dtype=float), pd.Index(
-            variable.levels, name=variable.name
-        )
+        labels = pd.Index(variable.levels, name=variable.name)
+        return np.arange(len(labels), dtype=float), labels
     if variable.kind == "logical":
         return np.array([0.0, 1.0]), pd.Index([False, True], name=variable.name)
     low, high = model.deciles[at, [0, -1]].tolist()

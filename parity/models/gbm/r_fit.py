@@ -17,7 +17,7 @@ from parity.models.gbm.model import BoostedTrees
 from parity.models.gbm.parts import BINARY, PerRow
 from parity.models.gbm.r_call import r_call
 from parity.models.gbm.r_reader import boosted_from_r
-from parity.models.gbm.settings import settings_of
+from parity.models.gbm.settings import Settings, settings_of
 from parity.rlang.values.robject import RObject, doubles
 from parity.rlang.values.to_r import frame_of
 
@@ -26,20 +26,26 @@ ZERO_WEIGHTS = Fault(
     "rows without weight can give R errors or trees of NaN, or make it read outside its arrays",
     "tree",
 )
+FOLDS_FAIL = Fault(
+    "folds-fail", "R's gbm cannot cross-validate a transformed predictor, or a single tree", "tree"
+)
+MULTINOMIAL_TERMS = Fault(
+    "multinomial-terms", "R's multinomial gbm fails on one predictor, or on an interaction", "tree"
+)
 
 
 def r_fit(formula: Any, data: Any, arguments: Mapping[str, Any]) -> RFit:
     """R refuses truth values, and two classes that are not 0 and 1, so it is given numbers."""
     refuse_unknown(gbm, arguments)
     design = prepare(formula, data, arguments)
-    problem, left = design.problem, design.problem.left
+    problem, left, settings = design.problem, design.problem.left, settings_of(design, arguments)
     as_numbers = {
         variable.name: doubles(x)
         for variable, x in zip(design.variables, design.x, strict=True)
         if variable.kind == "logical"
     }
     if left is None:
-        if settings_of(design, arguments).cv_folds:
+        if settings.cv_folds:
             raise ControlError("R's gbm takes cv_folds only with a formula")
         names = [variable.name for variable in design.variables]
         columns = dict(zip(names, (column_for_r(x) for _, x in problem.data.items()), strict=True))
@@ -53,11 +59,17 @@ def r_fit(formula: Any, data: Any, arguments: Mapping[str, Any]) -> RFit:
     variables["data" if left else "x"] = frame_of(list(columns), values, len(design.y))
     variables["weights"] = doubles(design.weights)
     code, read = r_call(formula, design, arguments), partial(_boosted, design)
-    return plain_fit("gbm", code, variables, arguments.get("seed"), read, faults_of(design))
+    return plain_fit("gbm", code, variables, arguments.get("seed"), read, _faults(design, settings))
 
 
-def faults_of(design: Design) -> list[Fault]:
-    return [] if design.weights.all() else [ZERO_WEIGHTS]
+def _faults(design: Design, settings: Settings) -> list[Fault]:
+    transformed = any(term.columns != (term.name,) for term in design.problem.predictors)
+    met = {
+        ZERO_WEIGHTS: not design.weights.all(),
+        FOLDS_FAIL: settings.cv_folds and (transformed or settings.n_trees == 1),
+        MULTINOMIAL_TERMS: design.classes > 1 and not 1 < len(design.x) == len(design.labels),
+    }
+    return [fault for fault, holds in met.items() if holds]
 
 
 def _boosted(design: Design, reply: RObject) -> BoostedTrees:

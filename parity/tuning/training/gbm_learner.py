@@ -10,7 +10,7 @@ from parity.engine.gbm.records import MAX_SPLITS
 from parity.models.common.arguments import choose, count, finite_number
 from parity.models.gbm.fit import gbm
 from parity.models.gbm.model import BoostedTrees
-from parity.models.gbm.parts import BINARY, DISTRIBUTIONS
+from parity.models.gbm.parts import BINARY, DISTRIBUTIONS, IDENTITY
 from parity.models.gbm.settings import MAX_TREES
 from parity.rlang.random_stream import Stream
 from parity.tuning.training.learner import Learner, Prediction
@@ -38,13 +38,12 @@ class Gbm(Learner):
 
     def _distribution(self, sample: Sample) -> str:
         classes = len(sample.y.levels)
-        suited = [*BINARY * (classes == 2), "multinomial"]
-        if not classes:
-            suited = [name for name in DISTRIBUTIONS if name not in (*BINARY, *suited)]
+        # For two classes, caret's multinomial fails or gives each the other's probability.
+        suited = {0: (*IDENTITY, "poisson", *BINARY), 2: BINARY}.get(classes, ("multinomial",))
         given = choose("distribution", self.arguments.get("distribution", suited[0]), DISTRIBUTIONS)
         if given not in suited:
-            response = f"{classes} classes" if classes else "numbers, even 0 and 1,"
-            raise ControlError(f"for {response} train needs the distribution {' or '.join(suited)}")
+            response = f"{classes} classes" if classes else "numbers"
+            raise ControlError(f"for {response} the distribution must be {' or '.join(suited)}")
         return given
 
     def candidate(self, value: Any) -> Candidate:
@@ -81,10 +80,11 @@ class Gbm(Learner):
         self, sample: Sample, value: Candidate, stream: Stream, **more: Any
     ) -> BoostedTrees:
         distribution = self._distribution(sample)
+        as_event = sample.y.coded and distribution in BINARY
         model = gbm(
             x=table_of(sample.x, sample.index),
             # Of two classes, caret fits the first as 1.
-            y=(sample.y.values == 1) * 1.0 if distribution in BINARY else array_of(sample.y),
+            y=(sample.y.values == 1) * 1.0 if as_event else array_of(sample.y),
             weights=sample.weights,
             seed=stream,
             **value._asdict(),

@@ -23,6 +23,11 @@ def test_a_slice_of_the_sweep(kind, seed):
     assert failures(*random_model(kind, seed), explained=3) == []
 
 
+@pytest.mark.parametrize(("kind", "seed"), [("gbm", 0), ("gbm", 3), ("gbm", 5), ("train_gbm", 0)])
+def test_a_slice_of_the_sweep_of_boosted_trees(kind, seed):
+    assert failures(*random_model(kind, seed), explained=2) == []
+
+
 @pytest.mark.live_r
 @pytest.mark.parametrize(("kind", "seed"), [("wrapped", 3), ("wrapped", 146), ("bagging", 2)])
 def test_a_slice_of_the_sweep_of_rs_models(r, kind, seed):

@@ -94,7 +94,7 @@ def _arguments(rng, method, classes):
     if method == "rf":
         return {"ntree": pick(rng, 3, 8)} | some(rng, nodesize=4, importance=True)
     if method == "gbm":
-        others = {0: ["laplace"], 2: ["adaboost", "multinomial"]}.get(classes, ["multinomial"])
+        others = {0: ["laplace"], 2: ["adaboost"]}.get(classes, ["multinomial"])
         given = {"distribution": pick(rng, *others)} if rng.random() < 0.3 else {}
         return given | some(rng, bag_fraction=0.8) | {"verbose": rng.random() < 0.1}
     if not method.startswith("rpart") or rng.random() < 0.4:
@@ -132,6 +132,9 @@ def make_case(name, rng, methods=METHODS):
     options = {"method": method} | _resampling(rng, n, method)
     options |= _tuning(rng, method, options["resampling"] == "none", n)
     options |= _arguments(rng, method, classes)
+    if options.get("distribution") == "laplace" and rng.random() < 0.7:
+        options["distribution"] = pick(rng, "poisson", "bernoulli")
+        d["out"] = (y > 1) * 1.0 if options["distribution"] == "bernoulli" else np.abs(y).round()
     if rng.random() < 0.4:
         steps = [str(step) for step in rng.permutation(STEPS)[: rng.integers(1, 6)]]
         ranged = [step for step in steps if step not in ("center", "scale")]
@@ -259,8 +262,6 @@ def explain(name, case, r_error):
     if options["method"] == "gbm" and "differing number of rows" in r_error:
         assert "no longer finite" in " ".join(ours.failures.values())
         return "R stops at a resample whose scores are NaN"
-    if options.get("distribution") == "multinomial" and len(ours.levels) == 2:
-        return "R cannot score a multinomial gbm of two classes"
     lone = case["d"]["out"].dtype == "category" and case["d"]["out"].value_counts().min() == 1
     assert case["options"].get("class_probs"), f"only R fails: {r_error}"
     assert ours.failures if "new level" in r_error else lone, f"only R fails: {r_error}"

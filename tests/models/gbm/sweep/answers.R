@@ -1,15 +1,27 @@
+suppressPackageStartupMessages(library(gbm))
+# A fit does not keep the models of its folds, so note the size of each one's first tree.
+first_trees <- NULL
+suppressMessages(trace("gbm.fit", where = asNamespace("gbm"), print = FALSE, exit = quote(
+  first_trees <<- c(first_trees, length(returnValue()$trees[[1]][[1]]))
+)))
+
 # What R says of one case of the sweep of gbm.
 gbm_answers <- function(call, variables, seed, new, counts, plotted) {
-  suppressPackageStartupMessages(library(gbm))
   labelled <- function(x) {
     if (is.data.frame(x)) x[] <- lapply(x, labelled)
     if (is.character(x)) factor(x) else x
   }
   quietly <- function(x) suppressMessages(suppressWarnings(x))
   numbers <- function(x) as.numeric(unlist(x))
-  set.seed(seed)
-  printed <- capture.output(fit <- quietly(eval(call, list2env(lapply(variables, labelled)))))
+  fitted <- function(call) {
+    set.seed(seed)
+    quietly(eval(call, list2env(lapply(variables, labelled))))
+  }
+  first_trees <<- NULL
+  printed <- capture.output(fit <- fitted(call))
   answers <- list(fit = fit, state = .Random.seed, printed = printed)
+  if (identical(call$n.cores, 2)) capture.output(fitted(replace(call, "n.cores", 1)))
+  answers$first_trees <- c(first_trees, length(fit$trees[[1]][[1]]))
   if (!all(is.finite(c(fit$initF, fit$fit, fit$train.error, fit$cv.error)))) return(answers)
   new <- labelled(new)
   # R finds its own rows again only with a formula, and names that need no backticks.
@@ -22,7 +34,7 @@ gbm_answers <- function(call, variables, seed, new, counts, plotted) {
     text = capture.output(print(fit)),
     summary = capture.output(print(summary(fit, plotit = FALSE))),
     shares = summary(fit, n.trees = max(counts[1], 1), plotit = FALSE, order = FALSE)$rel.inf,
-    influence = relative.influence(fit),
+    influence = { capture.output(values <- relative.influence(fit)); values },
     ranked = names(relative.influence(fit, fit$n.trees, scale. = TRUE, sort. = TRUE)),
     link = numbers(predict(fit, new)),
     staged = numbers(predict(fit, new, n.trees = counts, type = "response")),

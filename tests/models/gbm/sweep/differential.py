@@ -54,18 +54,24 @@ def _answers(model, new, counts, names):
     }
 
 
-def faults_of(fit):
-    """Name the faults in R's fit, from that alone."""
+def faults_of(said):
+    """Name the faults in R's answers, from those alone."""
 
-    def finite(*names):
-        return all(np.isfinite(x.data).all() for x in map(fit.get, names) if x.data is not None)
+    def holds(test, owner, *names):
+        return all(test(x.data).all() for x in map(owner.get, names) if x.data is not None)
 
-    kind, trees = fit.get("distribution").get("name").data[0], fit.get("trees").data
-    if not finite("initF", "fit"):
+    fit, is_number = said.get("fit"), pd.notna
+    kind, bag = fit.get("distribution").get("name").data[0], fit.get("bag.fraction").data[0]
+    if not holds(np.isfinite, fit, "initF", "fit"):
         return ["scores-not-finite"]
-    if kind in ("laplace", "multinomial") and len(trees[0].data[0].data) == 1:
+    if kind in ("laplace", "multinomial") and 1 in said.get("first_trees").data:
         return ["unset-count"]
-    return [] if finite("train.error", "cv.error") else ["errors-not-finite"]
+    sound = (
+        holds(np.isfinite, fit, "train.error", "cv.error")
+        and (bag == 1 or holds(is_number, fit, "oobag.improve"))
+        and holds(is_number, said, "staged", "mean")
+    )
+    return [] if sound else ["figures-not-finite"]
 
 
 def _different_trees(ours, fit):
@@ -99,10 +105,12 @@ def _run(r, case):
         load(r)
         return Outcome(["crash"], [] if ZERO_WEIGHTS in asked.faults else ["R crashes"])
     except parity.RError as error:
-        return Outcome(refused=True) if refusal else Outcome([], [f"only R refuses: {error}"])
-    if faults := faults_of(said.get("fit")):
+        if refusal or asked.faults:
+            return Outcome([] if refusal else [asked.faults[-1].name], refused=bool(refusal))
+        return Outcome([], [f"only R refuses: {error}"])
+    if faults := faults_of(said):
         # A fold whose scores are not finite is an error here.
-        sound = faults == ["errors-not-finite"] and not (refusal and "cv_folds" in case.options)
+        sound = faults == ["figures-not-finite"] and not (refusal and "cv_folds" in case.options)
         if sound and refusal:
             return Outcome(faults, [f"only parity refuses: {refusal}"])
         return Outcome(faults, _different_trees(ours, said.get("fit")) if sound else [])

@@ -330,7 +330,7 @@ class BoostedTrees(ReadOnlyArrays, Model):
     def with_outer_levels(self, levels: tuple[str, ...]) -> Self:
         """caret fits its first class as 1, and R's gbm keeps no labels for two classes."""
         if len(levels) != 2 or self.event == 0:
-            return super().with_outer_levels(levels or self.levels * (self.distribution in BINARY))
+            return super().with_outer_levels(levels)
         if self.distribution not in BINARY:
             raise ModelFileError(
                 f"it has two classes and a {self.distribution} gbm, which caret misreads; "

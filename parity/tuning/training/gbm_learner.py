@@ -39,11 +39,14 @@ class Gbm(Learner):
     def _distribution(self, sample: Sample) -> str:
         classes = len(sample.y.levels)
         # For two classes, caret's multinomial fails or gives each the other's probability.
-        suited = {0: (*IDENTITY, "poisson", *BINARY), 2: BINARY}.get(classes, ("multinomial",))
+        suited = {0: (*IDENTITY, "poisson"), 2: BINARY}.get(classes, ("multinomial",))
         given = choose("distribution", self.arguments.get("distribution", suited[0]), DISTRIBUTIONS)
         if given not in suited:
             response = f"{classes} classes" if classes else "numbers"
-            raise ControlError(f"for {response} the distribution must be {' or '.join(suited)}")
+            hint = "" if classes else ". For classes, make the response text or a factor"
+            raise ControlError(
+                f"for {response} the distribution must be {' or '.join(suited)}{hint}"
+            )
         return given
 
     def candidate(self, value: Any) -> Candidate:
@@ -80,11 +83,10 @@ class Gbm(Learner):
         self, sample: Sample, value: Candidate, stream: Stream, **more: Any
     ) -> BoostedTrees:
         distribution = self._distribution(sample)
-        as_event = sample.y.coded and distribution in BINARY
         model = gbm(
             x=table_of(sample.x, sample.index),
             # Of two classes, caret fits the first as 1.
-            y=(sample.y.values == 1) * 1.0 if as_event else array_of(sample.y),
+            y=(sample.y.values == 1) * 1.0 if distribution in BINARY else array_of(sample.y),
             weights=sample.weights,
             seed=stream,
             **value._asdict(),

@@ -53,17 +53,22 @@ def places(value, path=()):
             yield from places(value[key], (*path, key))
 
 
-@settings(max_examples=300)
-@given(st.sampled_from(list(FORESTS)), st.data())
-def test_a_damaged_file_is_refused_or_works(response, data):
-    saved = json.loads(model_to_json(FORESTS[response], keep_rows=True))
+def damaged_file(model, data):
+    """Return a model's JSON with one value replaced, as hypothesis' `data` chooses."""
+    saved = json.loads(model_to_json(model, keep_rows=True))
     *path, last = data.draw(st.sampled_from(list(places(saved))[1:]))
     holder = saved
     for key in path:
         holder = holder[key]
     holder[last] = data.draw(st.sampled_from([None, -1, 0, 3, 99, 2**40, 0.5, "NaN", [], [[]], {}]))
+    return json.dumps(saved).encode()
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(list(FORESTS)), st.data())
+def test_a_damaged_file_is_refused_or_works(response, data):
     with suppress(parity.ParityError):
-        forest = model_from_json(json.dumps(saved).encode(), parity.Forest)
+        forest = model_from_json(damaged_file(FORESTS[response], data), parity.Forest)
         assert len(forest.predict(DATA)) == len(DATA) and "Call" in str(forest)
         assert len(forest.importance()) == len(forest.variables)
 
@@ -130,21 +135,20 @@ def test_forests_that_cannot_be_read_say_why(r, call, message):
         forest_from_r(fitted_in_r(r, call)[0])
 
 
+def variants(value):
+    """Yield an R list with each of its parts missing, short or out of range in turn."""
+    for at, part in enumerate(value.data):
+        changed = [RObject("NULL")]
+        if part.type in ("integer", "double"):
+            changed += [
+                RObject(part.type, data, part.attributes) for data in (part.data[1:], part.data + 9)
+            ]
+        for one in [*changed, *(variants(part) if part.type == "list" else ())]:
+            yield RObject("list", [*value.data[:at], one, *value.data[at + 1 :]], value.attributes)
+
+
 def test_every_part_of_rs_fit_may_be_missing_or_short(r):
     fit = fitted_in_r(r, "randomForest(y ~ fare + class_, d, ntree = 2, importance = TRUE)")[0]
-
-    def variants(value):
-        for at, part in enumerate(value.data):
-            changed = [RObject("NULL")]
-            if part.type in ("integer", "double"):
-                changed += [
-                    RObject(part.type, data, part.attributes)
-                    for data in (part.data[1:], part.data + 9)
-                ]
-            for one in [*changed, *(variants(part) if part.type == "list" else ())]:
-                yield RObject(
-                    "list", [*value.data[:at], one, *value.data[at + 1 :]], value.attributes
-                )
 
     refused = 0
     for variant in variants(fit):

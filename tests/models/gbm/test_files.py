@@ -11,8 +11,7 @@ from parity import ModelFileError
 from parity.check.same import differences, platforms
 from parity.models.common.model_json import model_from_json, model_to_json
 from parity.models.gbm.r_reader import boosted_from_r
-from parity.rlang.values.robject import RObject
-from tests.models.forest.test_files import places
+from tests.models.forest.test_files import damaged_file, variants
 
 DATA = parity.load_dataset("titanic_train").head(60)[["Survived", "Pclass", "Sex", "Age", "Fare"]]
 DATA = DATA.set_axis([f"passenger {row}" for row in range(60)])
@@ -52,14 +51,8 @@ def use(model):
 @settings(max_examples=150)
 @given(st.sampled_from(list(MODELS)), st.data())
 def test_a_damaged_file_is_refused_or_works(name, data):
-    saved = json.loads(model_to_json(MODELS[name], keep_rows=True))
-    *path, last = data.draw(st.sampled_from(list(places(saved))[1:]))
-    holder = saved
-    for key in path:
-        holder = holder[key]
-    holder[last] = data.draw(st.sampled_from([None, -1, 0, 3, 99, 2**40, 0.5, "NaN", [], [[]], {}]))
     with suppress(parity.ParityError):
-        use(model_from_json(json.dumps(saved).encode(), parity.BoostedTrees))
+        use(model_from_json(damaged_file(MODELS[name], data), parity.BoostedTrees))
 
 
 @pytest.mark.parametrize(
@@ -91,16 +84,6 @@ def test_another_distribution_is_refused_by_name(r):
 
 
 def test_every_part_of_rs_fit_may_be_missing_or_short(r):
-    def variants(value):
-        for at, part in enumerate(value.data):
-            changed = [RObject("NULL")]
-            if part.type in ("integer", "double"):
-                shorter, larger = part.data[1:], part.data + 9
-                changed += [RObject(part.type, x, part.attributes) for x in (shorter, larger)]
-            for one in [*changed, *(variants(part) if part.type == "list" else ())]:
-                items = [*value.data[:at], one, *value.data[at + 1 :]]
-                yield RObject("list", items, value.attributes)
-
     usable = refused = 0
     for variant in variants(fitted_in_r(r, "distribution = 'bernoulli', train.fraction = 0.9")):
         try:

@@ -132,9 +132,8 @@ def make_case(name, rng, methods=METHODS):
     options = {"method": method} | _resampling(rng, n, method)
     options |= _tuning(rng, method, options["resampling"] == "none", n)
     options |= _arguments(rng, method, classes)
-    if options.get("distribution") == "laplace" and rng.random() < 0.7:
-        options["distribution"] = pick(rng, "poisson", "bernoulli")
-        d["out"] = (y > 1) * 1.0 if options["distribution"] == "bernoulli" else np.abs(y).round()
+    if options.get("distribution") == "laplace" and rng.random() < 0.5:
+        options["distribution"], d["out"] = "poisson", np.abs(y).round()
     if rng.random() < 0.4:
         steps = [str(step) for step in rng.permutation(STEPS)[: rng.integers(1, 6)]]
         ranged = [step for step in steps if step not in ("center", "scale")]
@@ -262,6 +261,9 @@ def explain(name, case, r_error):
     if options["method"] == "gbm" and "differing number of rows" in r_error:
         assert "no longer finite" in " ".join(ours.failures.values())
         return "R stops at a resample whose scores are NaN"
+    if "numbers of columns of arguments" in r_error and options["resampling"] == "LOOCV":
+        assert options["method"] == "gbm" and options["class_probs"]
+        return "R cannot pool the probabilities of fits that serve unequal numbers of candidates"
     lone = case["d"]["out"].dtype == "category" and case["d"]["out"].value_counts().min() == 1
     assert case["options"].get("class_probs"), f"only R fails: {r_error}"
     assert ours.failures if "new level" in r_error else lone, f"only R fails: {r_error}"

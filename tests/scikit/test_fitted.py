@@ -29,6 +29,7 @@ TABLE = X.assign(
 FITS = {
     "tree": partial(parity.rpart, xval=0),
     "forest": partial(parity.random_forest, ntree=9, seed=1),
+    "gbm": partial(parity.gbm, n_trees=20, n_minobsinnode=3, shrinkage=0.5, seed=1),
     "tuned": partial(parity.train, method="glm", resampling="none"),
 }
 CLASSIFIERS = FITS | {"glm": partial(parity.glm, family="binomial")}

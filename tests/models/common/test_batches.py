@@ -50,6 +50,7 @@ MODELS = {
     "glm": lambda: parity.glm("c ~ x + g + day", TRAIN, family="binomial"),
     "forest": forest,
     "tuned forest": tuned_forest,
+    "gbm": lambda: parity.gbm("y ~ x + g + day", TRAIN, n_trees=5, n_minobsinnode=1, seed=1),
 }
 ROWS = st.lists(
     st.fixed_dictionaries(

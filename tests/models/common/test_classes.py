@@ -41,6 +41,7 @@ FITS = {
     "tree": partial(parity.rpart, "factor(y) ~ x", xval=0),
     "tree of method class": partial(parity.rpart, "y ~ x", method="class", xval=0),
     "forest": partial(parity.random_forest, "as.factor(y) ~ x", ntree=15, maxnodes=2, seed=1),
+    "gbm": partial(parity.gbm, "factor(y) ~ x", n_trees=20, n_minobsinnode=3, seed=1),
     "glm": partial(parity.glm, "factor(y) ~ x", family="binomial"),
     "tuned": partial(parity.train, "factor(y) ~ x", method="glm", **QUICK),
 }

@@ -96,6 +96,7 @@ def test_a_first_tree_without_a_split_takes_the_median():
     data = pd.DataFrame({"x": 1.0, "y": np.arange(61.0) ** 2})
     model = boost("y ~ x", data, distribution="laplace", bag_fraction=1, n_trees=1)
     assert model.predict(data).eq(900).all()
+    assert model.summary().table["rel.inf"].tolist() == [0]  # R has NaN.
 
 
 def test_two_classes_come_back_in_their_own_type():

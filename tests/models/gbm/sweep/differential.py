@@ -121,7 +121,10 @@ def _run(r, case):
         found.append("the stream afterwards")
     if printed.getvalue().splitlines() != said.get("printed").data:
         found.append(f"what it prints:\n{printed.getvalue()}" + "\n".join(said.get("printed").data))
-    for name, answer in _answers(ours, case.new, counts, names).items():
+    answers = _answers(ours, case.new, counts, names)
+    if faults := ["no-split"] * bool(np.isnan(said.get("shares").data).all()):
+        del answers["summary"], answers["shares"], answers["ranked"]  # R divides 0 by 0.
+    for name, answer in answers.items():
         expected = said.get(name)
         if expected.type == "character":
             if answer() != expected.data:
@@ -130,4 +133,4 @@ def _run(r, case):
             continue  # R was not asked, or has no such scale for this distribution.
         elif not np.array_equal(_numbers(answer()), expected.data):
             found.append(name)
-    return Outcome([], found)
+    return Outcome(faults, found)

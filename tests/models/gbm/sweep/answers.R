@@ -1,9 +1,12 @@
 suppressPackageStartupMessages(library(gbm))
-# A fit does not keep the models of its folds, so note the size of each one's first tree.
-first_trees <- NULL
-suppressMessages(trace("gbm.fit", where = asNamespace("gbm"), print = FALSE, exit = quote(
-  first_trees <<- c(first_trees, length(returnValue()$trees[[1]][[1]]))
-)))
+# A fit does not keep the models of its folds, so note what the rules need of every model.
+note <- function(fit) {
+  weights <- unlist(lapply(fit$trees, `[[`, 7))
+  noted <<- rbind(noted, c(length(fit$trees[[1]][[1]]), min(weights, Inf)))
+}
+suppressMessages(
+  trace("gbm.fit", where = asNamespace("gbm"), print = FALSE, exit = quote(note(returnValue())))
+)
 
 # What R says of one case of the sweep of gbm.
 gbm_answers <- function(call, variables, seed, new, counts, plotted) {
@@ -17,11 +20,12 @@ gbm_answers <- function(call, variables, seed, new, counts, plotted) {
     set.seed(seed)
     quietly(eval(call, list2env(lapply(variables, labelled))))
   }
-  first_trees <<- NULL
+  noted <<- NULL
   printed <- capture.output(fit <- fitted(call))
   answers <- list(fit = fit, state = .Random.seed, printed = printed)
   if (identical(call$n.cores, 2)) capture.output(fitted(replace(call, "n.cores", 1)))
-  answers$first_trees <- c(first_trees, length(fit$trees[[1]][[1]]))
+  note(fit)
+  answers <- c(answers, list(first_sizes = noted[, 1], least_weight = min(noted[, 2])))
   if (!all(is.finite(c(fit$initF, fit$fit, fit$train.error, fit$cv.error)))) return(answers)
   new <- labelled(new)
   # R finds its own rows again only with a formula, and names that need no backticks.

@@ -64,8 +64,11 @@ def faults_of(said):
     kind, bag = fit.get("distribution").get("name").data[0], fit.get("bag.fraction").data[0]
     if not holds(np.isfinite, fit, "initF", "fit"):
         return ["scores-not-finite"]
-    if kind in ("laplace", "multinomial") and 1 in said.get("first_trees").data:
+    if kind in ("laplace", "multinomial") and 1 in said.get("first_sizes").data:
         return ["unset-count"]
+    # Only rounding gives such a weight. R then reads the median from outside its array.
+    if kind == "laplace" and said.get("least_weight").data[0] < 1e-9:
+        return ["weightless-median"]
     sound = (
         holds(np.isfinite, fit, "train.error", "cv.error")
         and (bag == 1 or holds(is_number, fit, "oobag.improve"))

@@ -88,7 +88,7 @@ class Grower:
         """Describe the root, or a child of the latest node."""
         problem, figures = self.problem, np.empty((3, self.problem.classes))
         size, deviance = describe(problem, self.lists[0, slice(*span)], figures)
-        if not (size > 0 and math.isfinite(deviance)):
+        if math.isnan(figures[1, 0]):
             raise GrowthError("undefined", self.nodes[-1].column if self.nodes else LEAF)
         node = Node(number, span, size, deviance, figures, self._value(figures))
         root = self.nodes[0].deviance if self.nodes else deviance
@@ -98,7 +98,8 @@ class Grower:
             for share in figures[1].tolist() * self.classifying:
                 purity += share * share
             target = size * (1 - purity) * 2
-        if size >= self.minsize and target > 1e-6 * root:
+        # The deviance is NaN if a class has rows here, but no weight. R searches all the same.
+        if size >= self.minsize and not target <= 1e-6 * root:
             node.target = target
         return node
 
@@ -146,6 +147,8 @@ class Grower:
         _, _, node.cut, node.left, node.present = self.offers[column].item()
         node.column, start = column, node.span[0]
         lefts, rights = direct(self.problem.x[column], rows, node.cut, node.left, self.sides)
+        if lefts == len(rows) or rights == len(rows):  # R would make this split again and again.
+            raise GrowthError("undefined", column)
         divide(self.lists[:1], node.span, self.sides, self.scratch[0].rows)
         spans = (start, start + lefts), (start + lefts, start + lefts + rights)
         children = [self._node(2 * node.number + side, spans[side]) for side in (0, 1)]

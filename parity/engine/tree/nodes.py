@@ -35,7 +35,8 @@ def describe(problem: Problem, rows: Rows, figures: Floats) -> tuple[float, floa
         else:
             sums[problem.y[row]] += weight(problem, row)
     for k in range(problem.classes):
-        figures[1, k] = sums[k] / size
+        even = size == 0 and problem.y.dtype.kind != "f"  # Without weight, all classes are alike.
+        figures[1, k] = 1 / problem.classes if even else sums[k] / size
         figures[2, k] = math.log(figures[1, k])
     for row in rows:
         deviance += _misfit(problem, row, figures)

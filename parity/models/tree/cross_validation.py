@@ -67,7 +67,7 @@ def _tested(
     tree: DevianceTree, others: Sample, own: Sample, loss: Floats | None, eps: float, threads: int
 ) -> TreeSequence:
     """Grow a tree as R does, with the default controls, and cost its sequence on a fold's rows."""
-    nodes, where = grow(others, tree.variables, len(tree.levels), Control(), threads)
+    nodes, where = grow(others, tree.variables, len(tree.levels), Control(), threads, loss is None)
     costs = training_costs(nodes, where, *fitted_rows(others), loss)
     where = locate_sample(nodes, tree.variables, own)
     reported = node_costs(nodes, where, own.y, np.ones(len(where)), loss, eps)

@@ -1,6 +1,7 @@
 """From a formula and a table to the rows and columns that a deviance tree fits."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -92,9 +93,8 @@ def prepare(formula: str, data: Any, weights: Any, subset: Any, na_action: str |
         raise DataError(
             f"the class {name!r} is missing in row {index[np.argmin(y)]}; leave such rows out"
         )
-    offset = np.zeros(len(rows))
-    for term in () if levels else crossed.offsets:
-        offset += finite(term.name, kept(named[term.name]), index)
+    offsets = [finite(t.name, kept(named[t.name]), index) for t in crossed.offsets if not levels]
+    offset = reduce(np.add, offsets) if offsets else np.zeros(len(rows))
     w = np.ones(len(rows)) if weights is None else checked_weights(kept(frame[-1][1]), index)
     for label, values in ((name, y), ("the offset", offset), ("weights", w)):
         _check_size(label, values, index, _LARGEST_TERM, infinite=False)

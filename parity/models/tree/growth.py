@@ -20,7 +20,12 @@ def fitted_rows(sample: Sample) -> tuple[Floats, Floats]:
 
 
 def grow(
-    sample: Sample, variables: tuple[Variable, ...], classes: int, control: Control, threads: int
+    sample: Sample,
+    variables: tuple[Variable, ...],
+    classes: int,
+    control: Control,
+    threads: int,
+    needs_deviance: bool = True,
 ) -> tuple[Nodes, Ints]:
     """Return the nodes, and for each row the position of its node, from 0."""
     y, weights = fitted_rows(sample)
@@ -45,6 +50,8 @@ def grow(
         cause, column = error.args
         raise DataError(_why(cause, variables[column].name, weights)) from None
     grown = grower.nodes
+    if needs_deviance and not np.isfinite([node.deviance for node in grown]).all():
+        raise DataError(_why("undefined", "", weights))
     cutleft, cutright = zip(*map(_sides, grown), strict=True)
     nodes = Nodes(
         column=np.array([node.column for node in grown], np.int32),

@@ -36,6 +36,17 @@ def test_a_large_table_with_ties_and_gaps_equals_r(r, classes, monkeypatch):
     parity.assert_same(ours, r.fit("tree", "y ~ .", table, **options))
 
 
+@pytest.mark.parametrize(
+    "seed",
+    [2611, 2968, 2974],
+    ids=["an offset of -0", "an empty side", "a fold's deviance is undefined"],
+)
+def test_a_rare_case_equals_r(r, seed, monkeypatch):
+    monkeypatch.setattr(jit, "TIER", "draft")
+    load(r)
+    assert run_case(r, make_case(seed)).differences == []
+
+
 def test_one_wrong_bit_is_found(r, monkeypatch):
     def off_by_one_bit(*args, **kwargs):
         fit = grow(*args, **kwargs)

@@ -23,7 +23,7 @@ class Table:
         self, arrays: Sequence[NDArray[Any]], levels: Sequence[int], cost: Floats | None = None
     ) -> None:
         self.arrays = [
-            np.require(array, np.int32 if count else np.float64, ["C", "A"])
+            _aligned(np.ascontiguousarray(array, np.int32 if count else np.float64))
             for array, count in zip(arrays, levels, strict=True)
         ]
         self.n_rows = len(self.arrays[0])
@@ -31,8 +31,12 @@ class Table:
         self.columns = np.zeros(len(levels), COLUMN)
         self.columns["address"] = [array.__array_interface__["data"][0] for array in self.arrays]
         self.columns["levels"] = levels
-        self.columns["first_level"][1:] = np.cumsum(levels[:-1])
+        self.columns["first_level"][1:] = self.columns["levels"][:-1].cumsum()
         self.columns["cost"] = 1.0 if cost is None else cost
+
+
+def _aligned(array: NDArray[Any]) -> NDArray[Any]:
+    return array if array.flags.aligned else array.copy()
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from parity.engine.criteria.cuts import differ, next_cut
 from parity.engine.criteria.level_order import clear_levels, direct_levels, level_of, order_levels
 from parity.engine.prefetch import fetch_ahead
+from parity.engine.primitives import floats_at
 from parity.engine.records import BOTH, LEFT, RIGHT, STAY, Floats, Rows, Sums
 from parity.engine.weights import unweighted, weight
 
@@ -261,11 +262,12 @@ def _scan_few(
     It lists the cuts and their rough gains with no branch, and tries only the very best exactly.
     """
     n, groups, cuts, gains = len(rows), sums.groups, sums.cuts, sums.gains
-    count, seconds, before = 0, crit.y[rows[0]], rows[0]
+    x = floats_at(column.address)
+    count, seconds, before = 0, crit.y[rows[0]], x[rows[0]]
     for i in range(n - 1):
         row = rows[i + 1]
-        cut, cuts[count] = differ(column, before, row), seconds << 16 | i
-        count, seconds, before = count + cut, seconds + crit.y[row], row
+        value, cuts[count] = x[row], seconds << 16 | i
+        count, seconds, before = count + (value != before), seconds + crit.y[row], value
     for k in range(count):
         i = cuts[k] & 0xFFFF
         cross = (cuts[k] >> 16) * n - seconds * (i + 1)

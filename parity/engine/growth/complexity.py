@@ -42,23 +42,48 @@ def cp_table(nodes: Records, alpha: float, pool: ThreadPool) -> Floats:
     complexity = nodes["complexity"]
     if len(nodes) == 1:
         return np.array([[complexity[0], 0.0, nodes["risk"][0]]])
-    ascending, ranks = np.unique(np.maximum(complexity, alpha), return_inverse=True)
-    count = len(ascending)
-    # A node is split from the row after its own threshold's. It is a leaf from its parent's on.
-    inner = np.flatnonzero(nodes["right"])
-    split_from = np.full(len(nodes), count)
-    split_from[inner] = count - ranks[inner]
-    leaf_from = np.zeros(len(nodes), np.int64)
-    leaf_from[inner + 1] = leaf_from[nodes["right"][inner]] = split_from[inner]
-
+    ascending = np.maximum(complexity, alpha)
+    ascending.sort()
+    leaf_from, split_from, n_splits = np.zeros((3, len(nodes) + 1), np.int64)
+    count = _rank(nodes, ascending, leaf_from, split_from, n_splits)
     risks = np.zeros(count)
 
     def add(start: int) -> None:
         _add_risks(nodes, leaf_from, split_from, start, risks[start : start + _ROWS_PER_CALL])
 
     pool.each(add, range(0, count, _ROWS_PER_CALL))
-    n_splits = np.cumsum(np.bincount(split_from[inner], minlength=count))[:count]
-    return np.column_stack((ascending[::-1], n_splits, risks))
+    return np.array((ascending[:count][::-1], n_splits[:count], risks)).T.copy()
+
+
+@kernel
+def _rank(
+    nodes: Records,
+    ascending: Floats,
+    leaf_from: NDArray[np.int64],
+    split_from: NDArray[np.int64],
+    n_splits: NDArray[np.int64],
+) -> int:
+    """Move the distinct thresholds to the front, and return how many rows the table has for them.
+
+    A node is split from the row after its own threshold's. It is a leaf from its parent's on.
+    """
+    count = 1
+    for threshold in ascending:
+        if threshold > ascending[count - 1]:
+            ascending[count] = threshold
+            count += 1
+    for at in range(len(nodes)):
+        node, low, high = nodes[at], 0, count - 1
+        while node.right > 0 and low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if ascending[middle] < node.complexity else (low, middle)
+        split_from[at] = count - low
+        if node.right > 0:
+            leaf_from[at + 1] = leaf_from[node.right] = count - low
+            n_splits[count - low] += 1
+    for row in range(1, count):
+        n_splits[row] += n_splits[row - 1]
+    return count
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Depth-first growth under rpart's complexity rule, as a kernel that can pause and resume."""
 
+import math
 from typing import Any, NamedTuple
 
 from parity.engine import records
@@ -42,7 +43,10 @@ def _describe(crit: Criterion, rows: Rows, path: Path, at: int) -> None:
 
 
 @kernel
-def describe_root(crit: Criterion, rows: Rows, path: Path) -> None:
+def describe_root(crit: Criterion, rows: Rows, path: Path, record: float) -> None:
+    state = path.state[0]
+    state.record, state.weakest = record, math.inf
+    state.at = state.top = state.nodes = state.splits = state.sides = state.settled = 0
     _describe(crit, rows, path, 0)
     path.frames[0].bound = path.frames[0].risk
 

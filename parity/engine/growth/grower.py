@@ -61,13 +61,7 @@ class Grower:
             np.empty(_FEW_ROWS, np.int64),
             np.empty(_FEW_ROWS),
         )
-        self.shape = Shape(
-            np.empty(_FIRST_NODES, records.NODE),
-            np.empty((_FIRST_NODES, n_details)),
-            np.empty(4 * _FIRST_NODES, records.SPLIT),
-            np.empty(4 * _FIRST_NODES, np.uint8),
-        )
-        self.state = self.path.state[0]
+        self.shape, self.state = self._new_shape(), self.path.state[0]
 
     def plant(
         self, orders: Orders, folds: NDArray[np.int32], fold: int, rules: Records, record: float
@@ -77,8 +71,7 @@ class Grower:
         rows = self.lists.spare[:n]
         self.crit = for_root(self.crit, rows)
         self.path = growth.Path(rules, *self.path[1:])
-        self.path.state[0] = (record, np.inf, 0, 0, 0, 0, 0, 0)
-        growth.describe_root(self.crit, rows, self.path)
+        growth.describe_root(self.crit, rows, self.path, record)
 
     def grow(self, pool: ThreadPool) -> Shape:
         """Grow the planted tree, and return it with complexities not yet capped."""
@@ -106,6 +99,20 @@ class Grower:
                 away[at] = self._fork(at, pool)
             elif status == growth.JOIN:
                 self._join(pool.result(away.pop(int(state["at"]))))
+
+    def harvest(self, pool: ThreadPool) -> Shape:
+        """Like `grow`, but the tree is the caller's to keep."""
+        tree = self.grow(pool)
+        self.shape = self._new_shape()
+        return tree
+
+    def _new_shape(self) -> Shape:
+        return Shape(
+            np.empty(_FIRST_NODES, records.NODE),
+            np.empty((_FIRST_NODES, self.path.details.shape[1])),
+            np.empty(4 * _FIRST_NODES, records.SPLIT),
+            np.empty(4 * _FIRST_NODES, np.uint8),
+        )
 
     def _grown(self) -> Shape:
         nodes, splits, sides = self._used()

@@ -18,7 +18,7 @@ _SMALLEST_BLOCK = 16
 
 def worth_bounding(column: Any, n: int) -> bool:
     """Tell whether bounds pay. On few rows they are loose, and few cuts are quickly tried."""
-    return n >= 2000 or (n >= 192 and 4 * column.distinct > n)
+    return n >= 2000 or (n >= 192 and column.distinct >= n)
 
 
 def block_size(n: int) -> int:

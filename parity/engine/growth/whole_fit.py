@@ -230,7 +230,7 @@ class _Job:
         return grown
 
     def _finish(self, grower: Grower) -> _Grown:
-        tree = Shape._make(part.copy() for part in grower.grow(self.pool))
+        tree = grower.harvest(self.pool)
         cap_complexities(tree.nodes)
         return _Grown(tree, float(grower.state["record"]), float(grower.state["weakest"]))
 
@@ -252,7 +252,7 @@ class _Job:
             masses = np.array([np.cumsum(w * (self.folds != k))[-1] for k in range(self.n_folds)])
         with np.errstate(all="ignore"):
             growths = masses / np.concatenate(([self.mass], masses[:-1]))
-            alphas = np.cumprod(np.concatenate(([alpha], growths)))[1:]
+            alphas = np.concatenate(([alpha], growths)).cumprod()[1:]
         self.growths, self.fold_rules = growths.tolist(), self.rules.repeat(self.n_folds)
         own = {"alpha": alphas, "is_fold": True, "listed": 1, "fork_rows": _NEVER}
         for name, value in own.items():

@@ -171,6 +171,8 @@ def as_character(x: float, scipen: int = 0) -> str:
     >>> as_character(0.1 + 0.2), as_character(100000.0), as_character(3.0)
     ('0.3', '1e+05', '3')
     """
+    if scipen >= 0 and abs(x) < 1e5 and x == int(x):
+        return str(int(x))
     text = format_numbers([x], 15, scipen=scipen)[0].lstrip()
     mantissa, marker, exponent = text.partition("e")
     return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + marker + exponent

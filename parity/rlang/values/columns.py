@@ -73,15 +73,16 @@ def moment_type(
     return "date" if isinstance(first, dt.date) else None
 
 
-def coded(kind: Kind, positions: NDArray[Any], labels: Sequence[str]) -> Vector:
-    """Return the vector of ``labels[positions]``, where -1 is missing. Equal labels are merged.
+def coded(kind: Kind, positions: NDArray[Any], labels: Sequence[str | None]) -> Vector:
+    """Return the vector of ``labels[positions]``, where -1 and None are missing.
 
-    A character vector's levels are sorted; a factor's stay in the order of `labels`.
+    Equal labels are merged. A character vector's levels are sorted; a factor's stay in the order of
+    `labels`.
     """
-    distinct = list(dict.fromkeys(labels))
+    distinct = [label for label in dict.fromkeys(labels) if label is not None]
     if kind == "character":
         distinct.sort(key=sort_key)
-    code = {label: number for number, label in enumerate(distinct, 1)}
+    code = {label: number for number, label in enumerate([None, *distinct])}
     codes = np.array([*map(code.__getitem__, labels), 0], np.int32)
     return Vector(kind, codes.take(positions), tuple(distinct))
 
@@ -116,8 +117,8 @@ def _moment_label(moment: Any) -> str:
 def _from_arrow(array: Any, series: pd.Series) -> Vector:
     type, types = array.type, pa.types
     if types.is_large_string(type) or types.is_string(type) or types.is_string_view(type):
-        encoded = _whole(array.dictionary_encode())
-        return coded("character", _positions(encoded), encoded.dictionary.to_pylist())
+        encoded = _whole(array.dictionary_encode("encode"))
+        return coded("character", encoded.indices.to_numpy(), encoded.dictionary.to_pylist())
     array = _whole(array)
     if types.is_dictionary(type):
         return as_vector(array.to_pandas())
@@ -142,11 +143,6 @@ def _whole(array: Any) -> Any:
     if not array.num_chunks:
         return pa.nulls(0, array.type)
     return array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
-
-
-def _positions(encoded: Any) -> NDArray[Any]:
-    indices = encoded.indices
-    return (indices.fill_null(-1) if indices.null_count else indices).to_numpy()
 
 
 def _doubles(array: Any) -> NDArray[np.float64]:

@@ -66,3 +66,9 @@ def test_joint_format_is_close_to_each_number(values, digits):
     for value, text in zip(values, format_numbers(values, digits), strict=True):
         if abs(value) < 1e308:
             assert float(text) == pytest.approx(value, rel=10.0 ** (1 - digits), abs=5e-324)
+
+
+@given(st.integers(-100_001, 100_001) | st.sampled_from([-0.0, 10_000, 99_999, 100_000]))
+def test_a_whole_number_is_written_as_by_the_general_rule(whole):
+    for scipen in (-3, 0, 2):
+        assert as_character(whole, scipen) == format_numbers([whole], 15, scipen=scipen)[0].strip()

@@ -9,6 +9,7 @@ import pyarrow as pa
 from pandas.api.types import is_list_like
 
 from parity.base.errors import DataError
+from parity.rlang.formula.evaluate import column_names
 from parity.rlang.reading.arrow_tables import UNNAMED_INDEX, arrow_column, arrow_frame
 from parity.rlang.reading.expected import SECONDS
 from parity.rlang.text.names import ColumnNames
@@ -26,7 +27,7 @@ def as_table(data: Any) -> pd.DataFrame:
     True
     """
     table = as_data_frame(data)
-    stray = [name for name in table.columns if UNNAMED_INDEX.fullmatch(str(name))]
+    stray = [*filter(UNNAMED_INDEX.fullmatch, column_names(table).own)]
     return in_units(table.drop(columns=stray) if stray else table)
 
 

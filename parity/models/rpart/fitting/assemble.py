@@ -74,7 +74,7 @@ def make_splits(tree: Shape, variables: tuple[Variable, ...]) -> Splits:
     index = splits["cut"].copy()
 
     # In `csplit` the unordered splits come first.
-    unordered, ordered = np.flatnonzero(is_factor[var]), np.flatnonzero(is_ordered[var])
+    unordered, ordered = is_factor[var].nonzero()[0], is_ordered[var].nonzero()[0]
     listed = np.concatenate((unordered, ordered))
     csplit = np.empty((0, 0), np.int32)
     if len(listed):
@@ -101,16 +101,16 @@ def importance(
     inner = nodes.left >= 0
     surrogates = nodes.nsurrogate[inner]
     sizes = 1 + nodes.ncompete[inner] + surrogates
-    ends = np.cumsum(sizes)
+    ends = sizes.cumsum()
     primary = ends - sizes
-    owner = np.repeat(np.arange(len(sizes)), surrogates)
-    surrogate = np.arange(len(owner)) + (ends - np.cumsum(surrogates))[owner]
+    owner = np.arange(len(sizes)).repeat(surrogates)
+    surrogate = np.arange(len(owner)) + (ends - surrogates.cumsum())[owner]
     with np.errstate(invalid="ignore"):
         worth = splits.improve[primary] * (nodes.dev[inner] if method == "anova" else 1.0)
         credits = np.concatenate((worth, worth[owner] * splits.adj[surrogate]))
     credited = splits.var[np.concatenate((primary, surrogate))]
     totals = extended.group_totals(credits, credited, len(variables))
-    pairs = [(variables[j].name, float(totals[j])) for j in np.flatnonzero(np.bincount(credited))]
+    pairs = [(variables[j].name, float(totals[j])) for j in np.bincount(credited).nonzero()[0]]
     if len({total for _, total in pairs}) < len(pairs):
         pairs.sort(key=lambda pair: sort_key(pair[0]))
     return tuple(sorted(pairs, key=lambda pair: -pair[1]))

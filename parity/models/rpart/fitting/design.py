@@ -27,6 +27,7 @@ from parity.models.common.rows import (
 )
 from parity.models.rpart.fitting.response import make_response
 from parity.models.rpart.parts import Method
+from parity.rlang.formula.evaluate import column_names
 from parity.rlang.formula.table_checks import check_response, warn_of_labels
 from parity.rlang.formula.terms import parse_formula
 from parity.rlang.values.vector import Vector
@@ -71,7 +72,7 @@ def prepare(
     if not 0 < len(data) <= MAX_ROWS:
         raise DataError(f"the table has {'too many' if len(data) else 'no'} rows")
     data = in_units(data)
-    terms = parse_formula(formula).resolve(data.columns)
+    terms = parse_formula(formula).resolve(column_names(data).own)
     name = terms.response.name
     response = terms.response.evaluate(data)
     predictors = [term.evaluate(data) for term in terms.predictors]
@@ -104,7 +105,7 @@ def prepare(
         raise DataError(f"row {row} has a missing value; drop such rows with na_action='omit'")
     if not keep.any():
         raise DataError(_why_no_rows(name, response.missing, rows, action))
-    dropped = (np.flatnonzero(~keep) + 1).astype(np.int32)
+    dropped = ((~keep).nonzero()[0] + 1).astype(np.int32)
     if len(dropped):
         rows = np.flatnonzero(keep) if rows is None else rows[keep]
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Callable
-from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -39,8 +38,8 @@ _CONTAINERS = (
     *(Vec, pd.Series, pd.DataFrame, np.ndarray, list, tuple, range, dict),
     *(pd.Index, pd.api.extensions.ExtensionArray),
 )
-#: By the id of an object that is still in use, what `_once` has read of it.
-_READ: dict[int, Any] = {}
+#: By a reader and the id of an object that is still in use, what `once` has read of it.
+_READ: dict[tuple[object, int], Any] = {}
 #: A longer column of text is not worth holding twice.
 _MOST_KEPT = 200_000
 
@@ -131,7 +130,7 @@ def _cells(series: pd.Series) -> Vec:
     if isinstance(dtype, pd.StringDtype):
         return from_texts(cells)
     if isinstance(dtype, pd.CategoricalDtype) and dtype.categories.inferred_type == "string":
-        codes, levels = cells.codes, _once(dtype, lambda: tuple(map(str, dtype.categories)))
+        codes, levels = cells.codes, once(_levels, dtype)
         return Vec("factor", np.where(codes < 0, NA, codes + 1.0), levels, bool(dtype.ordered))
     if isinstance(cells, pd.arrays.IntegerArray | pd.arrays.BooleanArray):
         data = cells.to_numpy(float, na_value=NA)
@@ -141,10 +140,9 @@ def _cells(series: pd.Series) -> Vec:
 
 def from_texts(cells: Any) -> Vec:
     """Return one of pandas' arrays of text."""
-    read = partial(cells.to_numpy, object, na_value=None)
     if not isinstance(cells, pd.arrays.ArrowStringArray) or len(cells) > _MOST_KEPT:
-        return Vec("character", read())
-    data = _once(texts := cells.__arrow_array__(), read).copy()
+        return Vec("character", cells.to_numpy(object, na_value=None))
+    data = once(_objects, texts := cells.__arrow_array__()).copy()
     return Vec("character", data, complete=None if texts.null_count else data)
 
 
@@ -152,12 +150,20 @@ def _whole_numbers(data: Floats) -> Vec:
     return Vec("double" if np.count_nonzero(np.abs(data) > MAX_INTEGER) else "integer", data)
 
 
-def _once(source: object, read: Callable[[], T]) -> T:
+def once(read: Callable[[Any], T], source: object) -> T:
     """Read something that never changes only once, as a loop over rows meets it again and again."""
-    if (key := id(source)) not in _READ:
-        _READ[key] = read()
+    if (key := (read, id(source))) not in _READ:
+        _READ[key] = read(source)
         weakref.finalize(source, _READ.pop, key)
     return _READ[key]
+
+
+def _levels(dtype: pd.CategoricalDtype) -> tuple[str, ...]:
+    return tuple(map(str, dtype.categories))
+
+
+def _objects(texts: Any) -> NDArray[np.object_]:
+    return texts.to_numpy()
 
 
 def _without_times(series: pd.Series) -> Vec:

@@ -1,7 +1,6 @@
 """R's recorded answers, and the run of a ported lab against them that its test makes."""
 
 import ast
-import atexit
 import gc
 import json
 import os
@@ -157,7 +156,7 @@ class Answers:
                     Path(scratch, path).parent.mkdir(parents=True, exist_ok=True)
                     shutil.copyfile(self._lab.parent / path, Path(scratch, path))
             given = self._content.get("invocation", {"script": self._lab.name})
-            with working_in(Path(scratch), Invocation(**given)):
+            with working_in(Path(scratch), Invocation(**given), is_finished=True):
                 yield Path(scratch)
 
     def _answers(self) -> list[Answer]:
@@ -178,10 +177,10 @@ class Answers:
 if __name__ == "__main__":
     # `port` runs the finished lab so, in a process of its own, and reads a line for each statement.
     gc.set_threshold(100_000)  # See `cli.main.program`.
-    atexit.register(gc.freeze)
     guard_files()
     load_methods()
     preload(sys.argv[1:])
     get_state()  # It loads the engine.
     for statement, _, differences in Answers(os.fsdecode(sys.stdin.buffer.read())).steps():
         print(json.dumps([statement, differences]), flush=True)
+    os._exit(0)  # The port would only wait while the libraries are taken apart.

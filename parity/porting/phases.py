@@ -43,6 +43,8 @@ def ported(
         progress.begin("translating")
         Path(scratch, "python").mkdir()
         with working_in(Path(scratch, "python"), job.invocation):
+            if not begun.traces[-1].done():  # On two cores, a third process would hold R up.
+                preload(job.libraries)
             python = ending.enter_context(fresh_python(job.libraries, environment))
             preload(job.libraries)
             porter = Porter(tracer, statements, timeout)

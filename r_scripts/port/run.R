@@ -143,9 +143,11 @@ note_condition <- function(condition) {
 }
 
 evaluate <- function(code) {
-  compiler::enableJIT(lab$jit)
+  # While a package loads, R would compile only the functions that guard the files.
+  compiles <- !(is.call(code) && called_name(code) %in% loaders)
+  if (compiles) compiler::enableJIT(lab$jit)
   on.exit({
-    lab$jit <- compiler::enableJIT(0)
+    if (compiles) lab$jit <- compiler::enableJIT(0)
     take_place()
   })
   guarded({

@@ -22,6 +22,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+import parity
 from parity.base.terminal import Text
 from parity.porting import rlike
 from parity.porting.rlike.charts.grammar import SESSION, Picture
@@ -56,13 +57,17 @@ class Observed:
 
 
 @contextmanager
-def working_in(folder: Path, invocation: Invocation | None = None) -> Iterator[None]:
-    """Run a lab's code in a folder, with no windows, and leave R's settings as they were."""
+def working_in(
+    folder: Path, invocation: Invocation | None = None, is_finished: bool = False
+) -> Iterator[None]:
+    """Run a lab's code in a folder, with no windows, and leave R's settings as they were.
+
+    A finished script turns to pyplot by itself if it draws, and else need not wait for its import.
+    """
     import matplotlib
 
-    from parity.plot.canvas import use_pyplot
-
-    tracked, invocation = use_pyplot(), invocation or Invocation()
+    tracked = _set_tracking(False) if is_finished else parity.use_pyplot()
+    invocation = invocation or Invocation()
     stream, backend, options = get_state(), matplotlib.get_backend(auto_select=False), dict(OPTIONS)
     matplotlib.use("agg")
     OPTIONS.update(DEFAULTS)
@@ -78,12 +83,16 @@ def working_in(folder: Path, invocation: Invocation | None = None) -> Iterator[N
             invocation.lay_out()
             yield
     finally:
-        use_pyplot(tracked)
+        _set_tracking(tracked)
         set_state(stream)
         OPTIONS.update(options)
         close_figures()
         if backend is not None:
             matplotlib.use(backend)
+
+
+def _set_tracking(on: bool) -> bool:
+    return "parity.plot.canvas" in sys.modules and parity.use_pyplot(on)
 
 
 def _as_in_pandas_3() -> AbstractContextManager[Any]:

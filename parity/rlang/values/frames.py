@@ -113,8 +113,8 @@ def frame_of(
     if rows is None:
         rows = pd.RangeIndex(len(pairs[0][1]) if pairs else 0)
     cells = {at: column.array() for at, (_, column) in enumerate(pairs)}
-    result = pd.DataFrame(cells, pd.RangeIndex(len(rows)))
-    result.index, result.columns = rows, _header(tuple(name for name, _ in pairs)).copy()
+    result = pd.DataFrame(cells, rows)
+    result.columns = _header(tuple(name for name, _ in pairs)).copy()
     result.attrs = dict(like.attrs) if is_frame(like) else {}
     result.attrs.pop(OWN_CLASSES, None)
     return result

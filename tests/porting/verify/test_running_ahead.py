@@ -2,15 +2,20 @@
 
 import io
 import os
+import subprocess
 import sys
 import threading
+from pkgutil import resolve_name
 
 import pytest
 
+import parity
 from parity import RSessionError
 from parity.base import terminal
+from parity.porting import rlike
 from parity.porting.verify.lab_r import LabR
 from parity.porting.verify.pieces import Block, Statement
+from parity.porting.verify.preload import libraries_for
 from parity.porting.verify.trace import Tracer
 
 
@@ -38,6 +43,19 @@ def test_the_bar_moves_while_the_job_is_silent(monkeypatch):
             assert screen.writes.acquire(timeout=60)
     *_, last, cleared = screen.getvalue().split("\r\x1b[K")
     assert last.startswith("Porting [#####-----]  50%") and len(last) == 49 and not cleared
+
+
+def test_r_can_start_before_the_large_libraries_are_loaded():
+    code = "import sys, parity.porting.packages, parity.porting.port; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
+    assert not {"pandas", "matplotlib", "scipy"} & {*loaded.decode().split()}
+
+
+def test_what_a_lab_calls_is_loaded_ahead():
+    names = libraries_for("d <- read.csv(file)\nprp(rpart(y ~ x, d))\nggplot(d)\nmy.own(d)")
+    found = [resolve_name(name) for name in names]
+    assert {parity.prp, parity.rpart, rlike.read_csv} <= {*found}
+    assert not libraries_for("my.own(rpart)")
 
 
 @pytest.mark.live_r

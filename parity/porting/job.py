@@ -1,6 +1,6 @@
 """A lab to port, and its start in R, which waits for none of Python's large libraries."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
@@ -54,8 +54,11 @@ class Begun:
 
 
 @contextmanager
-def beginning_in_r(job: Job, scratch: Path) -> Iterator[Future[Begun]]:
-    """Have R start and run the whole lab in the scratch folder, ahead of the caller."""
+def beginning_in_r(job: Job, scratch: Path, then: Callable[[], object]) -> Iterator[Future[Begun]]:
+    """Have R start and run the whole lab in the scratch folder, ahead of the caller.
+
+    `then` is called from another thread, once R has no statement left.
+    """
 
     def begin() -> Begun:
         tracer = Tracer(r, scratch / "r", job.folders, job.timeout, job.defaults, job.invocation)
@@ -63,6 +66,7 @@ def beginning_in_r(job: Job, scratch: Path) -> Iterator[Future[Begun]]:
         if all(statement.unfollowed for statement in statements):
             raise DataError(f"{job.source.name!r} holds no R code that is switched on")
         traces = [thread.submit(tracer.trace, statement) for statement in statements]
+        thread.submit(then)
         return Begun(r, tracer, parts, statements, traces)
 
     with invoked(job.invocation):

@@ -1,15 +1,14 @@
 """The phases of a port: translate, check on other data, write, and check what is written."""
 
-import os
 import time
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
 from parity.base.confinement import Tell
 from parity.porting.answers import ANSWERS_FILE
 from parity.porting.job import Begun, Job
-from parity.porting.output.afresh import fresh_python, run_afresh
+from parity.porting.output.afresh import FreshPython, run_afresh
 from parity.porting.output.data_sets import DataSets
 from parity.porting.output.kernel import can_run, executed
 from parity.porting.output.notebook import notebook_of, prose_about_r, without_hidden
@@ -30,12 +29,11 @@ from parity.porting.verify.trials import Run, replay, run_disturbed
 
 
 def ported(
-    job: Job, begun: Begun, scratch: Path, tell: Tell, with_r: ExitStack, ending: ExitStack
+    job: Job, begun: Begun, scratch: Path, tell: Tell, with_r: ExitStack, fresh: FreshPython
 ) -> tuple[dict[str, bytes | Path], Report]:
-    """`with_r` ends R, and `ending` the process that is started early for the finished script."""
+    """Return the port's files and its report. `with_r` ends R, and `fresh` runs the script."""
     source, timeout, quick = job.source, job.timeout, job.quick
     tracer, parts, statements = begun.tracer, begun.parts, begun.statements
-    environment = dict(os.environ)
     with with_r, working_in(scratch, job.invocation):
         kinds = [] if quick else [*DISTURBANCES]
         phases = 2 + 3 * len(kinds) + (job.text is not None)
@@ -43,10 +41,8 @@ def ported(
         progress.begin("translating")
         Path(scratch, "python").mkdir()
         with working_in(Path(scratch, "python"), job.invocation):
-            if not begun.traces[-1].done():  # On two cores, a third process would hold R up.
-                preload(job.libraries)
-            python = ending.enter_context(fresh_python(job.libraries, environment))
             preload(job.libraries)
+            fresh.start()
             porter = Porter(tracer, statements, timeout)
             steps = porter.port(begun.traces, progress)
         versions, seconds = begun.r.versions(), time.monotonic() - started
@@ -95,8 +91,7 @@ def ported(
     def check() -> dict[Step, str]:
         """Return how each step differs, in the finished script or on disturbed data."""
         progress.begin("finished script")
-        unused = nullcontext(python) if python.poll() is None else fresh_python([], environment)
-        with data_sets.rewritten(steps), unused as fresh:
+        with data_sets.rewritten(steps):
             found = run_afresh(fresh, *(tried := written()), f"{name}.py", patience, progress)
         for number, run in enumerate(runs if rewriter.restatements else (), 1):
             progress.begin(f"disturbed data {number} again")

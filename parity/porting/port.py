@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,9 @@ from pathlib import Path
 from parity.base.atomic_write import PathLike
 from parity.base.confinement import Tell, confined
 from parity.base.errors import ControlError, DataError, ParityError
+from parity.engine.threads import usable_cores
 from parity.porting.job import Job, beginning_in_r
+from parity.porting.output.afresh import FreshPython
 from parity.porting.output.folder import check_folder, write_folder
 from parity.porting.output.kernel import NO_KERNEL, can_run
 from parity.porting.translate.old_r import defaults_as_of
@@ -117,11 +119,13 @@ def port(
 
 def _checked_port(job: Job, scratch: Path, tell: Tell) -> tuple[dict[str, bytes | Path], Report]:
     """Do all that runs the lab's code. Return the port's files, the Python lab first."""
-    with ExitStack() as ending, ExitStack() as with_r:
-        beginning = with_r.enter_context(beginning_in_r(job, scratch))
+    with closing(FreshPython(job.libraries)) as fresh, ExitStack() as with_r:
+        if usable_cores() > 2:  # On two, it starts when R or this process leaves one free.
+            fresh.start()
+        beginning = with_r.enter_context(beginning_in_r(job, scratch, fresh.start))
         from parity.porting.phases import ported  # R works while this is imported.
 
-        return ported(job, beginning.result(), scratch, tell, with_r, ending)
+        return ported(job, beginning.result(), scratch, tell, with_r, fresh)
 
 
 def check_arguments(

@@ -118,7 +118,7 @@ def _normal(eta: Expression) -> Expression:
     fitted = np.polynomial.Chebyshev.interpolate(smooth, 16, domain)
     z = numbers.clipped(apply("abs", eta), -math.inf, far)
     t = e.held(apply("/", apply("-", z, middle), apply("+", z, middle)))
-    curve = _polynomial(t, fitted.convert(kind=np.polynomial.Polynomial).coef.tolist())
+    curve = _polynomial(t, [*map(float, fitted.convert(kind=np.polynomial.Polynomial).coef)])
     tail = apply("*", apply("exp", apply("/", apply("*", z, z), -2)), curve)
     return _inside(e.case((e.below(eta, 0), tail), (ALWAYS, apply("-", 1, tail))))
 

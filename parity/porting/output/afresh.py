@@ -1,42 +1,66 @@
 """Run the finished script in a process of its own, against R's answers."""
 
+from __future__ import annotations
+
 import json
 import os
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from parity.base.errors import ParityError
 from parity.base.shipped import import_path
 from parity.porting.output.folder import write_folder
-from parity.porting.output.writer import Writer
 from parity.porting.verify.progress import Progress
 from parity.porting.verify.steps import Step
+
+if TYPE_CHECKING:  # The process may start before pandas is loaded.
+    from parity.porting.output.writer import Writer
 
 Python = subprocess.Popen[bytes]
 _GLANCE_SECONDS = 0.25
 
 
-@contextmanager
-def fresh_python(libraries: list[str], environment: dict[str, str]) -> Iterator[Python]:
-    """Start a process that imports these, and then waits to be given one lab."""
-    command = [sys.executable, "-P", "-m", "parity.porting.answers", *libraries]
-    pipe, settings = subprocess.PIPE, environment | {"PYTHONPATH": import_path()}
-    with subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, stderr=pipe, env=settings, cwd=tempfile.gettempdir()
-    ) as python:
-        try:
-            yield python
-        finally:
-            python.kill()
+class FreshPython:
+    """A process that imports some libraries, and then waits to be given one lab."""
+
+    def __init__(self, libraries: list[str]) -> None:
+        self._command = [sys.executable, "-P", "-m", "parity.porting.answers", *libraries]
+        self._environment = os.environ | {"PYTHONPATH": import_path()}
+        self._python: Python | None = None
+        self._lock = threading.Lock()
+
+    def start(self) -> Python:
+        """Start it, unless it is waiting already."""
+        with self._lock:
+            if self._python is None or self._python.poll() is not None:
+                self.close()
+                pipe, home = subprocess.PIPE, tempfile.gettempdir()
+                self._python = subprocess.Popen(
+                    self._command,
+                    stdin=pipe,
+                    stdout=pipe,
+                    stderr=pipe,
+                    env=self._environment,
+                    cwd=home,
+                )
+            return self._python
+
+    def close(self) -> None:
+        """End it. The next `start` makes another."""
+        python, self._python = self._python, None
+        if python is not None:
+            with python:
+                python.kill()
 
 
 def run_afresh(
-    python: Python,
+    fresh: FreshPython,
     writer: Writer,
     files: dict[str, bytes | Path],
     lab: str,
@@ -44,10 +68,10 @@ def run_afresh(
     progress: Progress,
 ) -> dict[Step, str]:
     """Return how each step differs that does."""
-    with tempfile.TemporaryDirectory(prefix="parity-port-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="parity-port-") as scratch, closing(fresh):
         write_folder(Path(scratch), files)
         steps = [*writer.named.values()]
-        output, errors = _results(python, Path(scratch, lab), seconds, steps, progress)
+        output, errors = _results(fresh.start(), Path(scratch, lab), seconds, steps, progress)
     results = dict(json.loads(line) for line in output.splitlines())
     cause = (errors.decode(errors="replace").strip().splitlines() or [""])[-1]
     found = {}

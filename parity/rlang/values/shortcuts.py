@@ -46,7 +46,7 @@ def _complete(x: Any) -> tuple[str | None, Any]:
     return None if dtype.kind == "f" and np.count_nonzero(cells != cells) else "f", cells
 
 
-def _as_codes(x: Any, text: str) -> tuple[Any, int] | None:
+def _as_codes(x: Any, text: str) -> tuple[Any, Any] | None:
     """Return a short column of text in which nothing is missing, and one text, as numbers."""
     if not _is_column(x) or type(cells := x.array) is not pd.arrays.ArrowStringArray:
         return None

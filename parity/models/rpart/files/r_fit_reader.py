@@ -220,8 +220,8 @@ def _ordered_by_terms(fit: RObject) -> RObject:
     """Return the fit's list of its predictors, which says whether each is ordered."""
     terms = fit.get("terms")
     classes, matrices = data_classes(terms), _matrix_columns(terms)
-    used = as_matrix(terms.attr("factors"), "terms").any(axis=1)
-    whole = (name for name, is_used in zip(classes, used, strict=False) if is_used)
+    uses = as_matrix(terms.attr("factors"), "terms")
+    whole = (name for name, row in zip(classes, uses, strict=False) if row.any())
     names = [column for name in whole for column in matrices.get(name, [name])]
     return logicals([classes.get(name) == "ordered" for name in names], names=strings(names))
 

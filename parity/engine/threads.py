@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 _WATCH_SECONDS = 0.1
 #: The least work that pays for a thread.
-WORTH_A_THREAD = 0.001
+WORTH_A_THREAD = 0.0006
 
 
 class StoppedError(Exception):

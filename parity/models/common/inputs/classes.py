@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -73,7 +72,7 @@ def column_classes(column: pd.Series, levels: Sequence[str]) -> pd.Index | None:
         return None
     dtype = column.dtype
     if dtype == np.int64 and set(levels) <= {*"0123456789"}:  # The usual case, and a quick one.
-        return _digits(tuple(levels))
+        return pd.Index(np.array([*map(int, levels)], np.int64))
     declared = isinstance(dtype, pd.CategoricalDtype)
     values = dtype.categories if declared else pd.Index(column.dropna().unique())
     if isinstance(values.dtype, pd.ArrowDtype) or values.dtype == object:
@@ -97,11 +96,6 @@ def column_classes(column: pd.Series, levels: Sequence[str]) -> pd.Index | None:
         plain = values.dtype.kind in "biufmM"
         return pd.Index(classes, values.dtype) if plain else pd.CategoricalIndex(classes, classes)
     return text_classes(levels)
-
-
-@lru_cache(maxsize=16)
-def _digits(levels: tuple[str, ...]) -> pd.Index:
-    return pd.Index(np.array([*map(int, levels)], np.int64))
 
 
 def _unused(level: str, values: pd.Index) -> Any:

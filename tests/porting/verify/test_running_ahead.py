@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import threading
+from contextlib import closing
 from pkgutil import resolve_name
 
 import pytest
@@ -13,6 +14,7 @@ import parity
 from parity import RSessionError
 from parity.base import terminal
 from parity.porting import rlike
+from parity.porting.output.afresh import FreshPython
 from parity.porting.verify.lab_r import LabR
 from parity.porting.verify.pieces import Block, Statement
 from parity.porting.verify.preload import libraries_for
@@ -56,6 +58,23 @@ def test_what_a_lab_calls_is_loaded_ahead():
     found = [resolve_name(name) for name in names]
     assert {parity.prp, parity.rpart, rlike.read_csv} <= {*found}
     assert not libraries_for("my.own(rpart)")
+
+
+@pytest.mark.live_r
+def test_with_cores_to_spare_the_finished_script_is_checked_alike(ported, monkeypatch):
+    monkeypatch.setattr("parity.porting.port.usable_cores", lambda: 4)
+    assert ported("x <- cars$speed\nsum(x)").statuses == ["checked", "checked"]
+
+
+def test_a_waiting_process_is_started_once_and_replaced_if_it_has_ended():
+    with closing(FreshPython([])) as fresh:
+        first = fresh.start()
+        assert fresh.start() is first
+        first.kill()
+        first.wait()
+        second = fresh.start()
+        assert second.poll() is None
+    assert second.poll() is not None
 
 
 @pytest.mark.live_r

@@ -39,6 +39,7 @@ PACKAGES = {
     "base": 900, "stats": 60, "utils": 10, "dplyr": 80, "rpart": 25, "tidyr": 50, "data.table": 75,
     "plyr": 35, "stringr": 150, "tibble": 35, "forcats": 60, "reshape2": 2, "readr": 8, "caret": 65,
     "randomForest": 50, "pROC": 8, "ROCR": 10, "rsample": 4, "lubridate": 20, "purrr": 40,
+    "tree": 20, "gbm": 20,
 }  # fmt: skip
 
 

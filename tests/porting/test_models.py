@@ -130,3 +130,41 @@ def test_a_picture_uses_an_option_or_refuses_it():
     with pytest.raises(Unsupported, match="with sub="):
         rlike.plot(forest, sub="errors")
     rlike.dev_off()
+
+
+@pytest.mark.live_r
+def test_a_wrong_deviance_tree_sequence_or_gbm_differs(ported, plant):
+    plant("prune.tree", "A.prune(best=2)")
+    plant("cv.tree", "A.cv(k=3)")
+    plant("gbm", "parity.gbm(A, B, n_trees=3, shrinkage=0.1001)")
+    lab = ported("""
+        fit <- tree::tree(Age ~ Start + Number, kyphosis)
+        small <- tree::prune.tree(fit, best = 3)
+        set.seed(1); folds <- tree::cv.tree(fit)
+        set.seed(1); boost <- gbm::gbm(Age ~ Start, data = kyphosis, n.trees = 3)
+    """)
+    assert lab.step("fit").status == "checked"
+    assert [lab.step(name).status for name in ("small", "folds", "boost")] == ["differing"] * 3
+
+
+@pytest.mark.live_r
+def test_saved_trees_and_boosting_go_on_and_the_faults_of_tree_are_named(ported):
+    lab = ported("""
+        library(tree); library(gbm)
+        d <- transform(kyphosis, Long = ifelse(Number > 4, "yes", "no"))
+        fit <- tree(Number ~ factor(Long) + Kyphosis + Start, d)
+        set.seed(1); boost <- gbm(Age ~ Start, "gaussian", d, n.trees = 3)
+        saveRDS(boost, "boost.rds")
+        predict(readRDS("boost.rds"), d, n.trees = 2)
+        best <- gbm.perf(boost, FALSE, method = "OOB")
+        c(predict(boost, d, best))
+        spoiled <- tree(Number ~ Long + Start, d)
+        summary(spoiled)$size
+        coded <- tree(Start ~ Kyphosis, d)
+        mean(predict(coded, transform(d, Kyphosis = relevel(Kyphosis, "present"))))
+    """)
+    assert lab.report.counts["differing"] == 0
+    assert [lab.step(start).status for start in ("fit", "predict(", "c(")] == ["checked"] * 3
+    assert lab.step("best").note == "no rule for gbm.perf() by the method OOB"
+    for start, fault in (("spoiled", "text-as"), ("summary", "text-as"), ("mean", "recoded")):
+        assert lab.step(start).status == "unchecked" and f"fault {fault}" in lab.step(start).note

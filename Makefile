@@ -10,7 +10,7 @@ R_PACKAGES := caret randomForest caTools tidymodels ipred pROC ROCR e1071 haven 
 	stringr tidyr forcats lubridate purrr plyr reshape2 yaml ranger fs writexl nanoparquet \
 	gridExtra tree gbm ISLR2
 
-.PHONY: help demo test test-long test-blas lint r test-wheel sweep sweep-forest bench
+.PHONY: help demo test test-long test-blas lint r test-wheel sweep sweep-tree sweep-forest sweep-gbm bench
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 16
@@ -41,12 +41,18 @@ test-wheel: r ## Install from a wheel and from a git URL, and use each outside t
 sweep: r ## Compare 10,000 random fits with R, bit for bit
 	$(PY) -m tests.sweep
 
+sweep-tree: r ## Compare 3,000 random fits of the package tree with R, bit for bit
+	$(PY) -m tests.models.tree.sweep
+
 sweep-forest: r ## Compare 5,000 random forests with R, bit for bit
 	$(PY) -m tests.models.forest.sweep
 
+sweep-gbm: r ## Compare 3,000 random fits of gbm with R, bit for bit
+	$(PY) -m tests.models.gbm.sweep
+
 bench: r ## Time parity, R and the other rivals; with BESIDE=DIR, another checkout too
 	$(PY) -m pip install --quiet -e ".[bench]"
-	status=0; for part in speed reading train forests scoring exports \
+	status=0; for part in speed reading train deviance_trees forests boosting scoring exports \
 		$(if $(BESIDE),"first_fit --beside $(BESIDE)" "ports --beside $(BESIDE)" "beside $(BESIDE)",first_fit ports); \
 		do $(PY) -m benchmarks.$$part || status=1; done; exit $$status
 

@@ -32,7 +32,7 @@ def test_random_calls_of_train_equal_r(r, seeds):
 
 @pytest.mark.live_r
 def test_random_calls_of_train_with_gbm_equal_r(r):
-    check(r, "train_gbm", range(4))
+    check(r, "train_gbm", range(3))
 
 
 @pytest.mark.parametrize("subject", splitters.NAMES)

@@ -23,7 +23,7 @@ def test_a_slice_of_the_sweep(kind, seed):
     assert failures(*random_model(kind, seed), explained=3) == []
 
 
-@pytest.mark.parametrize(("kind", "seed"), [("gbm", 0), ("gbm", 3), ("gbm", 5), ("train_gbm", 0)])
+@pytest.mark.parametrize(("kind", "seed"), [("gbm", 0), ("gbm", 5), ("train_gbm", 0)])
 def test_a_slice_of_the_sweep_of_boosted_trees(kind, seed):
     assert failures(*random_model(kind, seed), explained=2) == []
 

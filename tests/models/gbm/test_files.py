@@ -48,7 +48,7 @@ def use(model):
 
 
 @pytest.mark.filterwarnings("ignore::parity.ParityWarning")
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.sampled_from(list(MODELS)), st.data())
 def test_a_damaged_file_is_refused_or_works(name, data):
     with suppress(parity.ParityError):

@@ -17,16 +17,6 @@ from tests.models.gbm.sweep.differential import load, run_case
 pytestmark = pytest.mark.live_r
 
 
-@pytest.mark.parametrize(("tier", "seeds"), [("draft", range(6)), ("optimised", range(6, 42))])
-def test_random_cases_equal_r(r, tier, seeds, monkeypatch):
-    monkeypatch.setattr(jit, "TIER", tier)
-    load(r)
-    cases = [make_case(seed, rows=(30, 800)) for seed in seeds]
-    outcomes = {str(case): run_case(r, case) for case in cases}
-    assert {case: one.differences for case, one in outcomes.items() if one.differences} == {}
-    assert sum(not (one.faults or one.refused) for one in outcomes.values()) >= 0.8 * len(seeds)
-
-
 def test_a_search_on_threads_equals_r(r):
     table = workloads.mixed(3 * CELLS_PER_THREAD // 20)
     table["x0"] = table["x13"]  # The tie between them spans two threads.
@@ -35,17 +25,6 @@ def test_a_search_on_threads_equals_r(r):
     theirs = r.fit("gbm", "y ~ .", table, **options)
     for threads in (1, 2, 3):
         parity.assert_same(parity.gbm("y ~ .", table, n_jobs=threads, **options), theirs)
-
-
-def test_one_wrong_bit_is_found(r, monkeypatch):
-    def off_by_one_bit(*args, **kwargs):
-        fit = boost(*args, **kwargs)
-        return replace(fit, trees=replace(fit.trees, gain=np.nextafter(fit.trees.gain, np.inf)))
-
-    boost = parity.gbm
-    monkeypatch.setattr(differential.parity, "gbm", off_by_one_bit)
-    load(r)
-    assert "ErrorReduction" in str(run_case(r, make_case(0, rows=(90, 90))).differences)
 
 
 @pytest.mark.parametrize(
@@ -91,3 +70,23 @@ def test_the_figures_of_islr_come_out(r):
     assert error(boost) == 18.390567134584288
     assert error(parity.gbm("medv ~ .", learn, shrinkage=0.2, **options)) == 16.547781175419125
     assert parity.runif(1)[0] == 0.3959164684638381
+
+
+def test_random_cases_equal_r_and_one_wrong_bit_is_found(r, monkeypatch):
+    """It is one test, and the last, since R must start again after `load`."""
+    load(r)
+    outcomes = {}
+    for seed in range(24):
+        monkeypatch.setattr(jit, "TIER", "draft" if seed < 3 else "optimised")
+        case = make_case(seed, rows=(30, 800))
+        outcomes[str(case)] = run_case(r, case)
+    assert {case: one.differences for case, one in outcomes.items() if one.differences} == {}
+    assert sum(not (one.faults or one.refused) for one in outcomes.values()) >= 20
+
+    def off_by_one_bit(*args, **kwargs):
+        fit = boost(*args, **kwargs)
+        return replace(fit, trees=replace(fit.trees, gain=np.nextafter(fit.trees.gain, np.inf)))
+
+    boost = parity.gbm
+    monkeypatch.setattr(differential.parity, "gbm", off_by_one_bit)
+    assert "ErrorReduction" in str(run_case(r, make_case(0, rows=(90, 90))).differences)

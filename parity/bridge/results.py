@@ -16,7 +16,7 @@ from parity.rlang.values.robject import RObject
 def result_value(value: RObject, r_class: str = "") -> Any:
     """Return the Python form of an R value. Any classed list but a model is a mapping."""
     exact = (kind for kind in KINDS.values() if kind.exact)
-    models = {name: partial(_model, kind) for kind in exact for name in kind.r_classes}
+    models: Models = {name: partial(_model, kind) for kind in exact for name in kind.r_classes}
     others: Models = {"list": _record, "language": _code, "symbol": _code}
     return from_r(value, r_class, {**models, **others})
 

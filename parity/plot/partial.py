@@ -22,8 +22,8 @@ _TENTHS = np.arange(1, 10) / 10
 
 def partial_plot(
     model: Forest | BoostedTrees,
-    data: Any,
-    variable: Any,
+    data: Any = None,
+    variable: Any = None,
     which_class: Any = None,
     *,
     n_pt: int | None = None,
@@ -43,7 +43,7 @@ def partial_plot(
     ----------
     model : Forest or BoostedTrees
     data
-        The rows that a forest averages over. A gbm needs them only for the rug, and takes None.
+        The rows that a forest averages over. A gbm needs none, and uses them for the rug.
     variable
         A name or, for a gbm, a list of two.
     which_class
@@ -69,6 +69,8 @@ def partial_plot(
     'mean prediction of medv'
     """
     check_target(ax, file)
+    if variable is None or (data is None and isinstance(model, Forest)):
+        raise ControlError("name the variable, as in variable='age'; a forest needs its table too")
     if isinstance(model, Forest):
         if n_trees is not None or type is not None or np.ndim(variable):
             raise ControlError("n_trees, type and a list of variables are for a gbm, not a forest")

@@ -32,7 +32,7 @@ def test_the_errors_have_a_line_each_and_the_best_is_marked():
 
 
 def test_one_variable_is_a_line_or_bars_for_each_class():
-    (ax,) = parity.partial_plot(THREE, None, "Age", type="response", n_pt=5).axes
+    (ax,) = parity.partial_plot(THREE, variable="Age", type="response", n_pt=5).axes
     expected = THREE.partial_dependence("Age", type="response", continuous_resolution=5)
     assert [line.get_ydata().tolist() for line in ax.lines] == expected.T.to_numpy().tolist()
     (ax,) = parity.partial_plot(THREE, TRAIN, "Sex", 2, n_trees=3).axes
@@ -57,6 +57,7 @@ def test_two_variables_are_a_map_or_a_line_for_each_level():
     [
         (lambda: parity.partial_plot(TWO, TRAIN, ["Sex", "Age", "Embarked"]), "one or two"),
         (lambda: parity.partial_plot(TWO, TRAIN, "Age", 1), "multinomial"),
+        (lambda: parity.partial_plot(TWO, "Age"), "name the variable"),
         (lambda: parity.var_imp_plot(TWO, type=1), "for a forest"),
         (lambda: parity.perf_plot(THREE, "OOB"), "lacks the method 'OOB'"),
         (lambda: parity.perf_plot(TRAIN), "needs a gbm"),

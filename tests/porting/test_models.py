@@ -134,7 +134,7 @@ def test_a_picture_uses_an_option_or_refuses_it():
 
 @pytest.mark.live_r
 def test_a_wrong_deviance_tree_sequence_or_gbm_differs(ported, plant):
-    plant("prune.tree", "A.prune(best=2)")
+    plant("prune.tree", "A.prune(best=1)")
     plant("cv.tree", "A.cv(k=3)")
     plant("gbm", "parity.gbm(A, B, n_trees=3, shrinkage=0.1001)")
     lab = ported("""
@@ -142,8 +142,10 @@ def test_a_wrong_deviance_tree_sequence_or_gbm_differs(ported, plant):
         small <- tree::prune.tree(fit, best = 3)
         set.seed(1); folds <- tree::cv.tree(fit)
         set.seed(1); boost <- gbm::gbm(Age ~ Start, data = kyphosis, n.trees = 3)
+        d <- data.frame(x = c(1:9, 9), y = factor(rep(c("a", "b"), 5)))
+        tied <- tree::prune.tree(tree::tree(y ~ x, d, mincut = 1, minsize = 2, mindev = 0), k = -1)
     """)
-    assert lab.step("fit").status == "checked"
+    assert lab.step("fit").status == "checked" and "fault stray-memory" in lab.step("tied").note
     assert [lab.step(name).status for name in ("small", "folds", "boost")] == ["differing"] * 3
 
 

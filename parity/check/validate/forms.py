@@ -10,6 +10,7 @@ import pandas as pd
 from parity.bridge.results import result_value
 from parity.check.validate.pairing import namesakes
 from parity.models.common.kinds import kind_of
+from parity.models.gbm.text import Influence
 from parity.rlang.values.from_r import TRANSPARENT
 from parity.rlang.values.robject import DTYPES, RObject
 from parity.rlang.values.times import TIME_CLASSES
@@ -39,7 +40,7 @@ def counterparts(ours: Any, theirs: Any, mirror: str) -> tuple[Any, Any]:
     if kind_of(theirs):
         return ours, python_form(theirs)
     value = result_value(_plain(theirs, ours, mirror))
-    ours = _without_periods(ours)
+    ours = ours.table if isinstance(ours, Influence) else _without_periods(ours)
     if "tsp" in theirs.attributes and isinstance(ours, pd.Series | pd.DataFrame):
         start, _, frequency = theirs.attr("tsp").data.tolist()
         if not is_default(ours.index):  # Then the times are compared too.

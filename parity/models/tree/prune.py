@@ -51,6 +51,10 @@ class TreeSequence(ReadOnlyArrays):
         """
         return resolve_name("parity.plot.deviance_charts:plot_sequence")(self, order, **options)
 
+    def r_fields(self) -> dict[str, Any]:
+        """Return the results under the names that R has for them."""
+        return dict(vars(self))
+
     def as_r_object(self) -> RObject:
         """Return R's list, for the bridge and for `assert_same`."""
         parts = {"size": integers(self.size), "dev": doubles(self.dev), "k": doubles(self.k)}

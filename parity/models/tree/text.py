@@ -93,6 +93,12 @@ class TreeSummary:
     #: For a regression.
     residuals: pd.Series | None
 
+    def r_fields(self) -> dict[str, Any]:
+        """Return the figures under the names that R has for them."""
+        parts = {name: getattr(self, name) for name in ("size", "df", "dev", "misclass")}
+        parts["residuals"] = None if self.residuals is None else self.residuals.to_numpy()
+        return {name: value for name, value in parts.items() if value is not None}
+
     def __repr__(self) -> str:
         lines = ["", f"{self.type.capitalize()} tree:", self.call]
         if self.used is not None:

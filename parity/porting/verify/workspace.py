@@ -142,8 +142,8 @@ class Workspace:
     def judge(
         self, step: Step, effects: Effects, restate: Callable[[Expected], Expected] | None = None
     ) -> Verdict:
-        """Run a step's translation. If it stops, the variables are as they were before."""
-        before, match = dict(self.namespace), Matcher()
+        """Run a step's translation. If it stops, the variables and the stream are as before."""
+        before, stream, match = dict(self.namespace), get_state(), Matcher()
         HAZARDS.met.clear()
         try:
             with _time_limit(self._seconds):
@@ -156,6 +156,7 @@ class Workspace:
         except Exception as error:
             self.namespace.clear()
             self.namespace.update(before)
+            set_state(stream)
             return Verdict(error=_cause(error), refused=isinstance(error, NotPlainError))
         finally:
             close_figures(keep_last=True)

@@ -20,7 +20,7 @@ same.tree <- other.tree <- other.kind <- rpart::rpart(x ~ z + y, d, xval = 0)
 set.seed(1); same.forest <- other.forest <- randomForest::randomForest(x ~ z, d, ntree = 3)
 same.small <- other.small <- tree::tree(x ~ z + y, d)
 set.seed(1); same.boosted <- other.boosted <- gbm::gbm(x ~ z + g, "gaussian", d, n.trees = 3)
-set.seed(7); same.folds <- other.folds <- tree::cv.tree(same.small)
+set.seed(7); folds <- refolded <- tree::cv.tree(same.small)
 set.seed(2); same.tuned <- other.tuned <- caret::train(
   g ~ x + z, d, method = "rpart", tuneGrid = data.frame(cp = c(0, 0.9)), trControl = caret::trainControl("cv", 3))
 models <- list(other = same.glm)
@@ -29,6 +29,8 @@ same.list <- other.list <- list(same.lm, same.tree)
 guess <- factor(ifelse(d$x > 30, "b", "a"))
 confusion <- caret::confusionMatrix(guess, d$g)
 of.lm <- summary(same.lm); of.glm <- summary(same.glm)
+of.small <- summary(same.small)
+same.influence <- other.influence <- summary(same.boosted, plotit = FALSE)
 importance <- caret::varImp(same.tuned)
 rising <- pROC::roc(d$y, d$x, direction = "<", quiet = TRUE)
 falling <- pROC::roc(d$y, d$x, direction = ">", quiet = TRUE)
@@ -66,7 +68,9 @@ same_tree, other_tree = (parity.rpart("x ~ z + y", d, xval=0, cp=cp) for cp in (
 same_forest, other_forest = (parity.random_forest("x ~ z", d, ntree=3, seed=s) for s in (1, 2))
 same_small, other_small = (parity.tree("x ~ z + y", d, mindev=n) for n in (0.01, 0.9))
 same_boosted, other_boosted = (parity.gbm("x ~ z + g", d, distribution="gaussian", n_trees=3, seed=s) for s in (1, 2))
-same_folds, other_folds = (same_small.cv(seed=s) for s in (7, 8))
+of_small = same_small.summary()
+same_influence, other_influence = same_boosted.summary(), other_boosted.summary(normalize=False)
+folds, refolded = (same_small.cv(seed=s) for s in (7, 8))
 same_tuned, other_tuned = (
     parity.train("g ~ x + z", d, method="rpart", tune_grid={"cp": [0, 0.9]}, resampling="cv", number=3, seed=s)
     for s in (2, 3)
@@ -131,6 +135,8 @@ def test_each_name_has_its_outcome(report):
 def test_scores_are_compared_by_their_fields(report):
     found = outcomes(report)
     counts = {"confusion": 4, "importance": 2, "rising": 6, "falling": 6, "of.lm": 4, "of.glm": 4}
+    counts |= {"folds": 4, "of.small": 4}
+    assert (found["refolded$k"], found["refolded$dev"]) == ("same", "different")
     for owner, count in counts.items():
         fields = {name: each for name, each in found.items() if name.startswith(f"{owner}$")}
         assert list(fields.values()) == ["same"] * count, [checks(report).get(n) for n in fields]

@@ -56,6 +56,12 @@ def test_translation_that_never_ends_is_loaded(ported, plant):
     assert lab.statuses == ["checked", "loaded", "checked"]
 
 
+def test_translation_that_stops_after_drawing_leaves_the_stream(ported, plant):
+    plant("runif", "parity.runif(A)[5]")
+    lab = ported("set.seed(1)\nu <- runif(2)\nrnorm(1)")
+    assert lab.statuses == ["checked", "loaded", "checked"]
+
+
 def test_what_has_no_rule_is_loaded_and_later_trees_are_checked(ported):
     lab = ported("""
         set.seed(5)

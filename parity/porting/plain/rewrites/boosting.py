@@ -138,5 +138,5 @@ def dependence(m: Match, x: Value, i_var: Value, **options: Value) -> Value:
     need("type" not in options or options["type"].constant in ("link", "response"))
     given = scalars(m, options) | on_page(m, uses=["print"])
     m.walker.overview = True  # R draws it by printing it.
-    picture = m.plain("parity.partial_plot(M, None, V, **K)", M=x, V=i_var, K=given)
+    picture = m.plain("parity.partial_plot(M, variable=V, **K)", M=x, V=i_var, K=given)
     return picture.but(writes=statements("P", P=picture))

@@ -124,10 +124,11 @@ def _passed_on(m: Match, method: str, given: dict[str, Value]) -> dict[str, Any]
     if method == "gbm":
         given = {name.replace(".", "_"): x for name, x in given.items()}
         need(given.keys() <= {*LEARNERS[method].accepts})
-        words = {"verbose": True, **boosting.settings(m, given)}  # That is R's default.
-        return {
-            k: x for k, x in words.items() if k != "verbose" or x is True or x.constant is not False
-        }
+        words: dict[str, Any] = {**boosting.settings(m, given)}
+        if "verbose" in words and words["verbose"].constant is False:
+            del words["verbose"]
+            return words
+        return {"verbose": True} | words  # That is R's default.
     if method == "glm":
         need(given.keys() <= {"family"})
         return scalars(m, given)

@@ -1,7 +1,7 @@
 """The trees of R's package tree in a ported lab."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,7 @@ from parity.porting.values.forms import READERS
 from parity.rlang.runtime.arguments import choice, count, number, text
 from parity.rlang.runtime.base.names import names
 from parity.rlang.runtime.base.printing import summary
+from parity.rlang.runtime.base.replacement import assign
 from parity.rlang.runtime.base.types import class_
 from parity.rlang.runtime.stats.models import by_row, deviance, model_table, predict, residuals
 from parity.rlang.values.lifting import lift
@@ -77,7 +78,8 @@ def tree(
     """tree's `tree`: `parity.tree`, for arguments in any of R's forms. `subset` counts from 1."""
     table, subset, weights = fitting_rows(data, subset, weights)
     if control is not None:
-        controls = dict(zip(lift(control).names or (), lift(control).items(), strict=False))
+        parts = lift(control)
+        controls = dict(zip(map(str, parts.names or ()), parts.items(), strict=False))
         if controls.keys() != {*CONTROLS, "nmax"}:
             raise Unsupported("tree() with a control that is not tree.control's")
     return fitting.tree(
@@ -143,7 +145,7 @@ def cv_tree(
     eps: RValue = _EPS,
 ) -> TreeSequence:
     """tree's `cv.tree`: the sequence of subtrees, with their costs on `k` held-out folds."""
-    folds = None if rand is None else lift(rand).texts()
+    folds: Any = None if rand is None else lift(rand).texts()
     return as_tree(object, "cv.tree").cv(k=count(k), rand=folds, **_costs(method, loss, eps))
 
 
@@ -237,6 +239,17 @@ offer_parts(
         "residuals": lambda about: None if about.residuals is None else by_row(about.residuals),
     },
 )
+
+
+@assign.register
+def _with_figures(sequence: TreeSequence, /, **parts: Any) -> TreeSequence:
+    """Labs add up the deviances of several cross-validations in one of them."""
+    figures = {name: lift(value) for name, value in parts.items()}
+    for name, value in figures.items():
+        if name not in ("dev", "k") or value.type != "double" or len(value) != len(sequence.k):
+            raise Unsupported(f"this new ${name} of a sequence of trees")
+    new: dict[str, Any] = {name: np.array(value.data) for name, value in figures.items()}
+    return replace(sequence, **new)
 
 
 def _read_sequence(value: RObject) -> TreeSequence:

@@ -5,6 +5,7 @@ import pandas as pd
 from parity.check.same import differences
 from parity.models.common.parts import Fault
 from parity.models.common.r_fields import data_classes
+from parity.models.tree.faults import STRAY_MEMORY, reads_stray_memory
 from parity.models.tree.model import DevianceTree
 from parity.models.tree.prune import TreeSequence
 from parity.porting.values.forms import python_form
@@ -34,7 +35,9 @@ def _tree(ours: DevianceTree, theirs: RObject, match: Matcher, path: str) -> lis
         match.faults.append(TEXT_AS_MISSING)
         match.uncompared.append(TEXT_AS_MISSING.name)
         return []
-    found = differences(ours, DevianceTree.from_r(theirs))
+    found = differences(ours, in_r := DevianceTree.from_r(theirs))
+    if in_r.training is not None and reads_stray_memory(in_r.nodes, len(in_r.training.where)):
+        HAZARDS.met.add(STRAY_MEMORY)
     if found and blames_scores(polynomials(theirs), match):
         return []
     return [said(path + d.path, repr(d.ours), repr(d.theirs)) for d in found]

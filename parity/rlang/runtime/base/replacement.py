@@ -14,6 +14,7 @@ from parity.rlang.runtime.base.subscripts import (
     positions,
     row_positions,
 )
+from parity.rlang.runtime.generics import generic
 from parity.rlang.values.frames import (
     column_at,
     column_names,
@@ -237,6 +238,7 @@ def _is_list(x: Any) -> bool:
     return not isinstance(x, np.ndarray) and lift(x).type == "list"
 
 
+@generic
 def assign(x: RValue, /, **parts: RValue) -> RValue:
     """R's `$<-`: the table or list with new parts, by position and not by label. None removes one.
 

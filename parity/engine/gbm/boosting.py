@@ -90,10 +90,13 @@ def _grown(run: Run, trees: int, scratches: list[Scratch], crew: Executor) -> No
 
     now["trees"] = now["nodes"] = now["sides"] = 0
     while not advance(run, trees, scratches[0]):
-        others = [crew.submit(search_part, part) for part in range(1, len(scratches))]
+        others = {part: crew.submit(search_part, part) for part in range(1, len(scratches))}
         search_part(0)
-        for other in others:
-            other.result()
+        for part, other in others.items():
+            if other.cancel():  # On a busy machine, its thread has not had a turn yet.
+                search_part(part)
+            else:
+                other.result()
     ends = dict.fromkeys(Nodes._fields, now["nodes"]) | {"sizes": trees, "sides": now["sides"]}
     return Nodes._make(getattr(out, name)[:end].copy() for name, end in ends.items())
 

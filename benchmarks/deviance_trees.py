@@ -1,4 +1,4 @@
-"""Time `tree` against R's: ``python -m benchmarks.deviance_trees [T1 ...]``. Exits 1 on a miss."""
+"""Time `tree` against R's: ``python -m benchmarks.deviance_trees [V1 ...]``. Exits 1 on a miss."""
 
 import argparse
 import sys
@@ -15,10 +15,10 @@ seconds <- function() system.time(tree(y ~ ., d, mindev = mindev))[["elapsed"]]
 """
 #: A title, the table, its number of classes, `mindev`, and the least ratio to R.
 WORKS = {
-    "T1": ("regression", workloads.continuous, 0, 0.01, 5),
-    "T2": ("2 classes", workloads.continuous, 2, 0.01, 5),
-    "T3": ("regression, mindev 0.0001", workloads.continuous, 0, 1e-4, 5),
-    "T4": ("regression, ties and factors", workloads.mixed, 0, 0.01, 1),
+    "V1": ("regression", workloads.continuous, 0, 0.01, 5),
+    "V2": ("2 classes", workloads.continuous, 2, 0.01, 5),
+    "V3": ("regression, mindev 0.0001", workloads.continuous, 0, 1e-4, 5),
+    "V4": ("regression, ties and factors", workloads.mixed, 0, 0.01, 1),
 }
 
 

@@ -57,7 +57,8 @@ def heading(work, other):
 def small_fits(cache):
     heading("`parity fit`, Titanic", "Warm")
     for name, ((formula, *options), target) in SMALL.items():
-        command = [PROGRAM, "fit", formula, "titanic_train", "--seed=1", *options]
+        seed = [] if "--tree" in options else ["--seed=1"]  # That fit draws nothing.
+        command = [PROGRAM, "fit", formula, "titanic_train", *seed, *options]
         run(command, cache, "optimised")  # The warm command is as quick as it will ever be.
         yield row(name, *best_seconds([timer(run, command), timer(run, command, cache)]), target)
 

@@ -345,7 +345,7 @@ def test_a_value_with_no_python_form_names_its_class(live, code, message):
 @pytest.mark.parametrize(
     ("code", "cause"),
     [
-        ("structure(list(), class = 'rpart')", "rpart comes as a record.*frame"),
+        ("structure(list(), class = 'rpart')", "rpart comes as a record.*terms"),
         ("gbm::gbm(eruptions ~ waiting, 'tdist', faithful)", "gbm comes as a record.*'tdist'"),
     ],
 )

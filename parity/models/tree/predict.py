@@ -133,7 +133,8 @@ def _share_out(tree: DevianceTree, columns: Columns, where: Ints, shares: Floats
         split, right = shape.splits[at], nodes.right[at]
         values = columns[split["column"]][rows]
         if tree.variables[split["column"]].coded:
-            sides = np.append(records.STAY, shape.sides[split["first_side"] :][:MAX_LEVELS])[values]
+            by_level = shape.sides[split["first_side"] :][:MAX_LEVELS]
+            sides = np.insert(by_level, 0, records.STAY)[values]
         else:
             sides = LEFT * (values < split["cut"]) + RIGHT * (values >= split["cut"])
         # R drops the sizes' fractions, and so gives NaN if both are below 1.

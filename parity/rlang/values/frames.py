@@ -47,10 +47,12 @@ def column_names(data: pd.DataFrame) -> list[str]:
 
 def column_place(data: pd.DataFrame, name: Any) -> int | None:
     """Return at once the position from 0 of the only column with this name, if there is one."""
-    if not isinstance(name, str) or not name or name not in data.columns:
+    if not isinstance(name, str) or not name or (names := data.columns).inferred_type != "string":
         return None
-    is_plain = data.columns.inferred_type == "string"
-    return place if is_plain and isinstance(place := data.columns.get_loc(name), int) else None
+    try:
+        return place if isinstance(place := names.get_loc(name), int) else None
+    except KeyError:
+        return None
 
 
 def column_at(data: pd.DataFrame, place: int) -> pd.Series:

@@ -124,8 +124,8 @@ class _Grown:
     def _check_text(self) -> None:
         for name, vector in self.new.items():
             if vector.kind == "character":
-                known = np.append(self.sample.x[name].values, 0)
-                for code in np.setdiff1d(vector.values, known)[:1]:
+                given = vector.values[vector.values != 0]
+                for code in np.setdiff1d(given, self.sample.x[name].values)[:1]:
                     raise DataError(
                         f"only its held-out rows have the value {vector.levels[code - 1]!r} of "
                         f"{name!r}; make the column categorical"

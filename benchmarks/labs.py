@@ -26,13 +26,13 @@ from parity.porting.verify.script import SUFFIXES
 ROOT = Path(__file__).parents[1]
 #: The functions that fit a model outside parity's scope.
 FOREIGN = {
-    *("svm", "ksvm", "tune.svm", "naiveBayes", "gbm", "xgboost", "xgb.train", "ranger", "knn"),
-    *("mice", "missForest", "amelia", "tree", "cv.tree", "prune.tree", "prune.misclass"),
+    *("svm", "ksvm", "tune.svm", "naiveBayes", "xgboost", "xgb.train", "ranger", "knn"),
+    *("mice", "missForest", "amelia"),
     *("ctree", "cforest", "ctree_control", "cforest_unbiased", "C5.0", "J48"),
     *("glmnet", "cv.glmnet", "neuralnet", "nnet", "multinom", "lda", "qda", "bagging", "boosting"),
     *("fit", "fit_resamples", "tune_grid", "last_fit"),
 }
-OUR_METHODS = {"rpart", "rpart1SE", "rpart2", "rf", "lm", "glm"}
+OUR_METHODS = {"rpart", "rpart1SE", "rpart2", "rf", "gbm", "lm", "glm"}
 _NOT_CODE = re.compile(r"""#.*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
 
 Result = dict[str, Any]

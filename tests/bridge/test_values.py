@@ -342,16 +342,9 @@ def test_a_value_with_no_python_form_names_its_class(live, code, message):
         live.eval(code)
 
 
-@pytest.mark.parametrize(
-    ("code", "cause"),
-    [
-        ("structure(list(), class = 'rpart')", "rpart comes as a record.*terms"),
-        ("gbm::gbm(eruptions ~ waiting, 'tdist', faithful)", "gbm comes as a record.*'tdist'"),
-    ],
-)
-def test_a_fit_that_is_no_model_of_ours_is_a_record(live, code, cause):
-    with pytest.warns(ParityWarning, match=cause):
-        assert live.eval(code).r_class[0] in code
+def test_a_fit_that_is_no_model_of_ours_is_a_record(live):
+    with pytest.warns(ParityWarning, match="rpart comes as a record.*terms"):
+        assert live.eval("structure(list(), class = 'rpart')").r_class[0] == "rpart"
 
 
 def looped():

@@ -1,5 +1,7 @@
 """`tree`: fit a tree as R's package of that name does."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np

@@ -111,7 +111,8 @@ class TreeSummary:
         lines.append(f"Residual mean deviance:  {a} = {b} / {c} ")
         if self.misclass is not None:
             wrong, total = self.misclass
-            a, b, c = _figures([wrong / total]) + format_numbers([wrong]) + format_numbers([total])
+            rate = wrong / total if total else np.nan
+            a, b, c = _figures([rate]) + format_numbers([wrong]) + format_numbers([total])
             lines.append(f"Misclassification error rate: {a} = {b} / {c} ")
         if self.residuals is not None:
             lines += ["Distribution of residuals:", *_distribution(self.residuals.to_numpy())]

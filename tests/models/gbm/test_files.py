@@ -83,6 +83,12 @@ def test_another_distribution_is_refused_by_name(r):
         boosted_from_r(fitted_in_r(r, "distribution = 'huberized'"))
 
 
+@pytest.mark.live_r
+def test_r_returns_a_fit_of_another_distribution_as_a_record(r):
+    with pytest.warns(parity.ParityWarning, match="gbm comes as a record.*'tdist'"):
+        assert r.eval("gbm::gbm(eruptions ~ waiting, 'tdist', faithful)").r_class[0] == "gbm"
+
+
 def test_every_part_of_rs_fit_may_be_missing_or_short(r):
     usable = refused = 0
     for variant in variants(fitted_in_r(r, "distribution = 'bernoulli', train.fraction = 0.9")):

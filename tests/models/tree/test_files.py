@@ -53,6 +53,12 @@ def test_a_damaged_file_is_refused_or_works(response, data):
         use(model_from_json(json.dumps(saved).encode(), DevianceTree))
 
 
+def test_a_root_without_weight_has_no_error_rate():
+    saved = json.loads(model_to_json(TREES["y"], keep_rows=True))
+    saved["nodes"]["n"][0] = 0
+    assert "error rate: NaN" in str(model_from_json(json.dumps(saved).encode()).summary())
+
+
 def fitted_in_r(r, call, then="NULL"):
     code = f"library(tree); d <- d[-3]; fit <- {call}; list(fit = fit, then = {then})"
     said = r.eval_object(code, d=DATA)

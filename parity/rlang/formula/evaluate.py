@@ -24,6 +24,7 @@ from parity.rlang.syntax.expression import (
 from parity.rlang.syntax.parser import COMPARISONS, INFIX
 from parity.rlang.text.names import ColumnNames, quote_name
 from parity.rlang.values.columns import as_vector, coded
+from parity.rlang.values.frames import column_at
 from parity.rlang.values.lifting import from_column
 from parity.rlang.values.vector import Kind, Vector
 from parity.rlang.values.vectors import MOMENTS, NA, NAN, Vec, doubles, logicals, strings
@@ -127,13 +128,7 @@ def unwrapped(node: Node) -> Node:
 
 
 def _column(node: Name, data: pd.DataFrame) -> pd.Series:
-    return series_at(data, position(node, column_names(data)))
-
-
-def series_at(data: pd.DataFrame, at: int) -> pd.Series:
-    label = column_names(data).labels[at]
-    # By label is the quicker way, where the label is one of a kind.
-    return data[label] if type(label) is str and data.columns.is_unique else data.iloc[:, at]
+    return column_at(data, position(node, column_names(data)))
 
 
 def _value(node: Node, data: pd.DataFrame) -> Vec:

@@ -124,7 +124,7 @@ class _Grown:
     def _check_text(self) -> None:
         for name, vector in self.new.items():
             if vector.kind == "character":
-                given = vector.values[vector.values != 0]
+                given = vector.values[~vector.missing]
                 for code in np.setdiff1d(given, self.sample.x[name].values)[:1]:
                     raise DataError(
                         f"only its held-out rows have the value {vector.levels[code - 1]!r} of "

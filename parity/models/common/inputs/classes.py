@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from parity.models.common.inputs.tables import as_table
-from parity.rlang.formula.evaluate import column_name, column_names, series_at
+from parity.rlang.formula.evaluate import column_name, column_names
 from parity.rlang.formula.terms import Term
 from parity.rlang.syntax.expression import Call
 from parity.rlang.text.number_format import as_character
 from parity.rlang.values.columns import as_vector
+from parity.rlang.values.frames import column_at
 
 #: In `attrs`, marks predicted classes that are no categorical. It maps each level to its class.
 CLASSES = "classes"
@@ -46,7 +47,7 @@ def _classes_of(response: Term, data: pd.DataFrame, levels: Sequence[str]) -> pd
             return text_classes(levels)
         node = named["x"] if "x" in named else unnamed[0]
     if (name := column_name(node)) and (found := column_names(data).find(name.name)):
-        return column_classes(series_at(data, found[0]), levels)
+        return column_classes(column_at(data, found[0]), levels)
     vector = response.computed_by(node).evaluate(data)
     if vector.coded:
         return text_classes(levels)
